@@ -62,6 +62,9 @@ type Options struct {
 	// stops early enough to leave most of it for solving. The default is three
 	// quarters of what the machine or the container allows.
 	MaxMemory int64
+	// Workers is how many goroutines explore and solve; the default is one for
+	// each core. The chain and the answers are the same for any number.
+	Workers int
 	// MapOrder fixes the order in which maps range: "ascending" or
 	// "descending". By default Check tries both, and refuses if they disagree.
 	MapOrder string
@@ -97,6 +100,8 @@ func (o Options) Validate() error {
 		return errors.New("--max-states must not be negative")
 	case o.MaxMemory < 0:
 		return errors.New("--max-memory must not be negative")
+	case o.Workers < 0:
+		return errors.New("--workers must not be negative")
 	case o.MaxTime < 0:
 		return errors.New("--max-time must not be negative")
 	case o.Search != "" && o.Frontier != nil:

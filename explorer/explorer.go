@@ -27,6 +27,15 @@ type System interface {
 	Expand(state []byte, out *Successors) error
 }
 
+// A Forker is a System whose states can be expanded on several cores.
+type Forker interface {
+	System
+	// Fork, called after Initial, returns a System for another goroutine. It
+	// gives equal states the same bytes as this one and its other forks do.
+	// Only its Expand is called.
+	Fork() (System, error)
+}
+
 // Options steer an exploration. The zero value explores everything, breadth first.
 type Options struct {
 	// Frontier chooses the order. It must be unused.

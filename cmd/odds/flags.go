@@ -121,6 +121,7 @@ func (e *exploreFlags) define(flags *pflag.FlagSet) {
 	flags.Var((*seconds)(&o.MaxTime), "max-time", "stop exploring after `TIME`, such as 30s or 5m")
 	flags.IntVar(&o.MaxStates, "max-states", 0, "stop exploring at `N` states")
 	flags.Var((*byteSize)(&o.MaxMemory), "max-memory", "keep the heap to about `SIZE`, exploring and solving (default three quarters of the machine's)")
+	flags.IntVar(&o.Workers, "workers", 0, "use `N` cores; the answers are the same for any number (default all)")
 	flags.StringVar(&o.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
 	e.programFlags.define(flags, program.DefaultSteps)
 }
