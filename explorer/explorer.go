@@ -28,11 +28,20 @@ type System interface {
 }
 
 // A Forker is a System whose states can be expanded on several cores.
+//
+// Forks expand states ahead of their turn, and some of those turns never come.
+// So a fork must leave no trace. Where it would record something that the
+// original has not yet recorded, such as a note, its Expand returns an error.
+// Any error will do: the row is dropped with it, and the original expands that
+// state again if its turn comes. The same happens once Successors.Stopped
+// reports true, after which the fork must be fit for its next Expand.
 type Forker interface {
 	System
-	// Fork, called after Initial, returns a System for another goroutine. It
-	// gives equal states the same bytes as this one and its other forks do.
-	// Only its Expand is called.
+	// Fork, called after Initial and between two expansions, returns a System
+	// for another goroutine, which runs beside any method of this one. It gives
+	// a state the same successors as this one does, in the same order and with
+	// the same bytes. Only its Expand is called, and not after Explore returns.
+	// If Fork fails, the run goes on without further forks.
 	Fork() (System, error)
 }
 
