@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/cli"
 )
 
-var checkCommand = command{
-	name:    "check",
-	summary: "print the distribution of outcomes, or answer properties",
-	help: `Usage: odds check TARGET [CALL] [flags]
+var checkCommand = cli.Command{
+	Name:    "check",
+	Summary: "print the distribution of outcomes, or answer properties",
+	Help: `Usage: odds check TARGET [CALL] [flags]
 
 Explores every way in which CALL can run. With no property, prints the
 probability of each outcome. Properties are in PRISM's syntax, such as
@@ -38,12 +37,10 @@ Exit status:
   2  bad usage, bad input, or a program that cannot be modelled
   3  a budget or Ctrl-C came first; the bounds printed are still true
 `,
-	define: func(flags *pflag.FlagSet) action {
+	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f checkFlags
-		o := &f.options
-		flags.StringArrayVarP(&o.Properties, "prop", "p", nil, "answer this `PROPERTY`, in PRISM's syntax (repeats)")
-		flags.StringVar(&f.file, "props", "", "answer the properties in this `FILE`")
-		flags.StringArrayVar(&o.Picks, "property", nil, "answer only the file's property of this `NAME` or number (repeats)")
+		o := &f.Options
+		f.DefineProperties(flags, "answer")
 		flags.BoolVar(&o.Exact, "exact", false, "give exact fractions")
 		flags.IntVar(&o.Witnesses, "witness", 0, "show the `N` most probable paths to each outcome, or for each property")
 		flags.Lookup("witness").NoOptDefVal = "1"
@@ -59,28 +56,28 @@ Exit status:
 
 type checkFlags struct {
 	exploreFlags
-	file, where string
-	progress    string
-	vector      string
-	csv         bool
+	where    string
+	progress string
+	vector   string
+	csv      bool
 }
 
 func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err error) {
 	switch {
-	case f.csv && f.json:
+	case f.csv && f.JSON:
 		return 0, errors.New("give --csv or --json, not both")
-	case f.csv && f.options.Witnesses > 0:
+	case f.csv && f.Options.Witnesses > 0:
 		return 0, errors.New("give --csv or --witness, not both")
 	case f.where != "" && len(f.constants) == 0:
 		return 0, errors.New("--where filters a sweep, so it needs --const")
 	}
-	if err := f.keepProperties(f.vector); err != nil {
+	if err := f.KeepProperties(f.vector); err != nil {
 		return 0, err
 	}
-	if err := f.readProperties(); err != nil {
+	if err := f.ReadProperties(f.flags); err != nil {
 		return 0, err
 	}
-	if err := f.validate(); err != nil {
+	if err := f.Validate(f.flags); err != nil {
 		return 0, err
 	}
 	config, grid, err := f.resolve(arguments)
@@ -88,19 +85,19 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 		return 0, err
 	}
 	if f.flags.Changed("progress") {
-		finish, failure := recordTo(f.progress, &f.options)
+		finish, failure := cli.RecordTo(f.progress, &f.Options)
 		if failure != nil {
 			return 0, failure
 		}
 		defer func() { err = errors.Join(err, finish()) }()
 	}
-	grid.Where, f.options.Outcomes = f.where, f.json
+	grid.Where, f.Options.Outcomes = f.where, f.JSON
 	var single bool
 	if config.Constants, single = grid.Single(); !single {
 		if f.flags.Changed("vector") {
 			return 0, errors.New("--vector is for one run, not a sweep")
 		}
-		table, err := odds.Sweep(ctx, config, grid, f.options)
+		table, err := odds.Sweep(ctx, config, grid, f.Options)
 		if err != nil && len(table.Runs) == 0 {
 			return 0, err
 		}
@@ -113,9 +110,9 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	}
 	var report *odds.Report
 	if f.flags.Changed("vector") {
-		report, err = model.CheckVector(ctx, f.vector, f.options)
+		report, err = model.CheckVector(ctx, f.vector, f.Options)
 	} else {
-		report, err = model.Check(ctx, f.options)
+		report, err = model.Check(ctx, f.Options)
 	}
 	switch {
 	case err != nil:
@@ -123,40 +120,14 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	case f.csv:
 		return f.printTable(&odds.Table{Runs: []odds.Row{{Constants: config.Constants, Report: report}}, Finished: true})
 	}
-	return f.print(report)
-}
-
-func (f *checkFlags) readProperties() error {
-	const longest = 16 << 20
-	if !f.flags.Changed("props") {
-		return nil
-	}
-	file, err := os.Open(f.file)
-	if err != nil {
-		return fmt.Errorf("--props: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, longest+1))
-	if err != nil {
-		return fmt.Errorf("--props: %w", err)
-	}
-	if len(text) > longest {
-		return fmt.Errorf("--props: %s is longer than %d MiB", f.file, longest>>20)
-	}
-	if f.options.File, err = property.ParseFile(f.file, text); err != nil {
-		return err
-	}
-	if len(f.options.File.Names())+len(f.options.Properties) == 0 {
-		return fmt.Errorf("%s has no properties, and -p gives none", f.file)
-	}
-	return nil
+	return f.PrintReport(report)
 }
 
 func (f *checkFlags) printTable(table *odds.Table) (int, error) {
 	var err error
 	switch {
-	case f.json:
-		err = printJSON(table)
+	case f.JSON:
+		err = cli.PrintJSON(table)
 	case f.csv:
 		err = table.WriteCSV(os.Stdout)
 		for _, assumption := range table.Assumptions() {
@@ -165,8 +136,8 @@ func (f *checkFlags) printTable(table *odds.Table) (int, error) {
 	default:
 		err = table.WriteText(os.Stdout)
 	}
-	if !f.quiet {
-		printNotes(table.Notes())
+	if !f.Quiet {
+		cli.PrintNotes(table.Notes())
 	}
-	return exitStatus(table.Failed(), table.Answered()), err
+	return cli.Status(table.Failed(), table.Answered()), err
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,14 +12,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/classes"
+	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/junit"
 	"github.com/odds/odds/program"
 )
 
-var classesCommand = command{
-	name:    "classes",
-	summary: "test that a program treats equivalent inputs alike",
-	help: `Usage: odds classes MODEL [flags] -- COMMAND [ARGUMENT ...]
+var classesCommand = cli.Command{
+	Name:    "classes",
+	Summary: "test that a program treats equivalent inputs alike",
+	Help: `Usage: odds classes MODEL [flags] -- COMMAND [ARGUMENT ...]
        odds classes MODEL TARGET CALL [flags]
 
 Tests a program without knowing its right answers. MODEL divides the values of
@@ -48,7 +47,7 @@ Exit status:
   2  bad usage, bad input, or every row gave the same output
   3  a limit or Ctrl-C left a row undecided
 `,
-	define: func(flags *pflag.FlagSet) action {
+	Define: func(flags *pflag.FlagSet) cli.Action {
 		f := classesFlags{subject: classes.Command{Timeout: classes.DefaultTimeout}, maxOutput: classes.DefaultMaxOutput}
 		o := &f.options
 		flags.IntVarP(&o.Primary, "primary", "t", classes.DefaultPrimary, "cover every combination of the classes of `N` parameters")
@@ -64,7 +63,7 @@ Exit status:
 
 		f.forCommand = pflag.NewFlagSet("", pflag.ContinueOnError)
 		f.forCommand.StringVar(&f.subject.Stdin, "stdin", "", "write this `TEXT`, with its placeholders filled, and a newline to standard input")
-		f.forCommand.Var((*seconds)(&f.subject.Timeout), "timeout", "end a run of COMMAND, and its children, after `TIME`")
+		f.forCommand.Var((*cli.Seconds)(&f.subject.Timeout), "timeout", "end a run of COMMAND, and its children, after `TIME`")
 		f.forCommand.Var(&f.maxOutput, "max-output", "give up on a row if COMMAND prints more than `SIZE`")
 		f.forCommand.IntVar(&o.Workers, "workers", 0, "run `N` commands at once (default one for each core)")
 
@@ -84,7 +83,7 @@ type classesFlags struct {
 	flags, forCommand *pflag.FlagSet
 	options           classes.Options
 	subject           classes.Command
-	maxOutput         byteSize
+	maxOutput         cli.ByteSize
 	call              programFlags
 	maxStates         int
 	junit             string
@@ -107,17 +106,10 @@ func (f *classesFlags) test(ctx context.Context, arguments []string) (int, error
 	if err != nil {
 		// An earlier run's file would tell CI that all is well.
 		suite := junit.Suite{Name: arguments[0], Cases: []junit.Case{{Name: "odds classes", Error: &junit.Problem{Message: "nothing was tested", Detail: err.Error()}}}}
-		return 0, errors.Join(err, f.writeJUnit(suite.Write))
+		return 0, errors.Join(err, cli.WriteFile(f.junit, suite.Write))
 	}
-	if f.json {
-		err = printJSON(report)
-	} else {
-		err = report.WriteText(os.Stdout)
-	}
-	if !f.quiet {
-		printNotes(report.Notes)
-	}
-	return exitStatus(len(report.Findings) > 0, report.Complete), errors.Join(err, f.writeJUnit(report.WriteJUnit))
+	err = cli.Output{JSON: f.json, Quiet: f.quiet}.Print(report, report.Notes)
+	return cli.Status(len(report.Findings) > 0, report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit))
 }
 
 func (f *classesFlags) resolve(arguments []string) (classes.Subject, error) {
@@ -166,15 +158,4 @@ func (f *classesFlags) checkJUnitPath(modelPath string) error {
 		return errors.New("--junit would overwrite the model")
 	}
 	return nil
-}
-
-func (f *classesFlags) writeJUnit(write func(io.Writer) error) error {
-	if f.junit == "" {
-		return nil
-	}
-	var document bytes.Buffer
-	if err := write(&document); err != nil {
-		return err
-	}
-	return os.WriteFile(f.junit, document.Bytes(), 0o666)
 }

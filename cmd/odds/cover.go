@@ -12,12 +12,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/covering"
+	"github.com/odds/odds/internal/cli"
 )
 
-var coverCommand = command{
-	name:    "cover",
-	summary: "print a covering array for a PICT or ACTS model",
-	help: `Usage: odds cover MODEL [-t N] [flags]
+var coverCommand = cli.Command{
+	Name:    "cover",
+	Summary: "print a covering array for a PICT or ACTS model",
+	Help: `Usage: odds cover MODEL [-t N] [flags]
 
 Prints few rows in which every possible combination of the values of any N
 parameters appears. MODEL is a model file of PICT or a text file of ACTS. A
@@ -30,7 +31,7 @@ Examples:
   odds cover model.txt -t 3 > tests.tsv
   odds cover model.txt -t 3 --verify tests.tsv
 `,
-	define: func(flags *pflag.FlagSet) action {
+	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f coverFlags
 		flags.IntVarP(&f.options.Strength, "strength", "t", 2, "combine `N` parameters")
 		flags.StringVar(&f.format, "format", "tsv", "the table's `FORMAT`: tsv, csv or json")
@@ -53,7 +54,7 @@ Examples:
 			if flags.Changed("verify") {
 				return f.measure(ctx, model)
 			}
-			return exitAnswered, f.generate(ctx, model)
+			return cli.Answered, f.generate(ctx, model)
 		}
 	},
 }
@@ -157,9 +158,9 @@ func (f *coverFlags) measure(ctx context.Context, model *covering.Model) (int, e
 		}
 	}
 	if _, err := fmt.Print(report.String()); err != nil || c.Complete() {
-		return exitAnswered, err
+		return cli.Answered, err
 	}
-	return exitFalse, nil
+	return cli.Failed, nil
 }
 
 func printCoverWarnings(warnings []string) {

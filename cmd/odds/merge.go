@@ -7,12 +7,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/cli"
 )
 
-var mergeCommand = command{
-	name:    "merge",
-	summary: "join the shards of a simulation",
-	help: `Usage: odds merge FILE... [flags]
+var mergeCommand = cli.Command{
+	Name:    "merge",
+	Summary: "join the shards of a simulation",
+	Help: `Usage: odds merge FILE... [flags]
 
 Joins the files that odds simulate --shard wrote, and prints the intervals. It
 needs neither the program nor Go. A shard that is repeated, damaged, of another
@@ -23,7 +24,7 @@ Example:
   parallel -q odds simulate ./examples/knuthyao 'Roll()' --seed 7 --shard {}/4 -o die.{}.json ::: 1 2 3 4
   odds merge die.*.json
 `,
-	define: func(flags *pflag.FlagSet) action {
+	Define: func(flags *pflag.FlagSet) cli.Action {
 		json := flags.Bool("json", false, "print one JSON object")
 		quiet := flags.BoolP("quiet", "q", false, "print no notes")
 		return func(_ context.Context, files []string) (int, error) {

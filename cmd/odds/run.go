@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/program"
 )
 
-var runCommand = command{
-	name:    "run",
-	summary: "execute the program once, from a seed or a list of draws",
-	help: `Usage: odds run TARGET [CALL] [flags]
+var runCommand = cli.Command{
+	Name:    "run",
+	Summary: "execute the program once, from a seed or a list of draws",
+	Help: `Usage: odds run TARGET [CALL] [flags]
 
 Executes the program once, and passes on its output and its exit status. With
 CALL, the last line is the outcome. With both --draws and --seed, the seed takes
@@ -26,7 +27,7 @@ Examples:
   odds run ./examples/shuffle 'Naive(3)' --seed 7
   odds run ./examples/shuffle 'Naive(3)' --draws 2,0,1
 `,
-	define: func(flags *pflag.FlagSet) action {
+	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f runFlags
 		flags.Uint64Var(&f.execution.Seed, "seed", 0, "draw from a generator with this `SEED` (default a random one, given in a note)")
 		flags.StringSliceVar(&f.execution.Draws, "draws", nil, "the `VALUES` that the draws return, in call order, separated by commas")
@@ -61,13 +62,13 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 		execution.ThenSeed = seeded
 	} else if !seeded {
 		if execution.Seed = uint64(rand.Uint32()); !f.quiet {
-			printNotes([]string{fmt.Sprintf("repeat this run with --seed %d", execution.Seed)})
+			cli.PrintNotes([]string{fmt.Sprintf("repeat this run with --seed %d", execution.Seed)})
 		}
 	}
 	ending, err := model.Run(ctx, execution)
 	for _, assumption := range ending.Assumptions {
 		if !f.quiet {
-			printNotes([]string{"assuming " + assumption})
+			cli.PrintNotes([]string{"assuming " + assumption})
 		}
 	}
 	if err == nil && len(arguments) > 1 {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -13,13 +12,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/program"
 )
 
-var simulateCommand = command{
-	name:    "simulate",
-	summary: "estimate the same by sampling, with confidence intervals",
-	help: `Usage: odds simulate TARGET [CALL] [flags]
+var simulateCommand = cli.Command{
+	Name:    "simulate",
+	Summary: "estimate the same by sampling, with confidence intervals",
+	Help: `Usage: odds simulate TARGET [CALL] [flags]
 
 Samples runs of CALL on all cores, continuous draws included, until each interval
 is as narrow as --precision and each threshold is decided. With no property, it
@@ -39,11 +39,11 @@ Exit status:
   2  bad usage, bad input, or a program that cannot be modelled
   3  the precision was not reached, or a threshold is undecided; the bounds printed still hold
 `,
-	define: func(flags *pflag.FlagSet) action {
+	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f simulateFlags
 		o := &f.sampling
 		flags.StringArrayVarP(&o.Properties, "prop", "p", nil, "estimate this `PROPERTY`, in PRISM's syntax (repeats)")
-		flags.StringVar(&f.file, "props", "", "estimate the properties in this `FILE`")
+		flags.StringVar(&f.PropertyFile, "props", "", "estimate the properties in this `FILE`")
 		flags.StringArrayVar(&o.Picks, "property", nil, "estimate only the file's property of this `NAME` or number (repeats)")
 		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
 		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for check (repeats)")
@@ -53,13 +53,13 @@ Exit status:
 		flags.Uint64Var(&o.Seed, "seed", 0, "draw from the seed `N` (default a random one, which a note gives)")
 		flags.IntVar(&o.Workers, "workers", 0, "make `N` runs at a time (default one for each core)")
 		flags.Int64Var(&o.MaxRuns, "max-runs", 0, "give up after `N` runs, and no sooner; with --shard, the runs of all shards together")
-		flags.Var((*seconds)(&f.maxTime), "max-time", "stop sampling after this `TIME`, such as 30s or 5m")
+		flags.Var((*cli.Seconds)(&f.maxTime), "max-time", "stop sampling after this `TIME`, such as 30s or 5m")
 		flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
 		flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
 		flags.StringVarP(&f.output, "output", "o", "", "write the shard to `FILE`")
 		flags.StringVar(&o.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
-		flags.BoolVar(&f.json, "json", false, "print one JSON object")
-		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
+		flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
+		flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")
 		f.programFlags.define(flags, odds.DefaultRunSteps)
 		flags.Lookup("max-steps").Usage = "cut a run of a Go program short after about `N` instructions, counted from its first draw"
 		return f.simulate
@@ -95,7 +95,7 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 		if err != nil {
 			return 0, err
 		}
-		return exitStatus(false, made == due), f.printShard(made, due)
+		return cli.Status(false, made == due), f.printShard(made, due)
 	}
 	simulation, err := model.Simulate(ctx, f.sampling)
 	if err != nil {
@@ -104,7 +104,7 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 	if !f.flags.Changed("seed") {
 		simulation.Notes = append(simulation.Notes, fmt.Sprintf("to repeat these runs, give --seed %d", simulation.Seed))
 	}
-	return printSimulation(simulation, f.json, f.quiet)
+	return printSimulation(simulation, f.JSON, f.Quiet)
 }
 
 func (f *simulateFlags) completeOptions() error {
@@ -114,12 +114,12 @@ func (f *simulateFlags) completeOptions() error {
 			return fmt.Errorf("--%s must be above 0", name)
 		}
 	}
-	f.options.Properties = o.Properties
-	if err := f.readProperties(); err != nil {
+	f.Options.Properties = o.Properties
+	if err := f.ReadProperties(f.flags); err != nil {
 		return err
 	}
 	// What comes before the first draw is run once, so it keeps the usual limit.
-	o.File, o.RunSteps = f.options.File, f.config.Limits.Steps
+	o.File, o.RunSteps = f.Options.File, f.config.Limits.Steps
 	f.config.Limits.Steps = max(o.RunSteps, program.DefaultSteps)
 	if !f.flags.Changed("seed") {
 		o.Seed = uint64(rand.Uint32())
@@ -149,8 +149,8 @@ func (f *simulateFlags) parseShard() (index, shards int, err error) {
 }
 
 func (f *simulateFlags) printShard(made, due int64) error {
-	if f.json {
-		return printJSON(struct {
+	if f.JSON {
+		return cli.PrintJSON(struct {
 			Files []string `json:"files"`
 			Runs  int64    `json:"runs"`
 			Due   int64    `json:"due"`
@@ -161,14 +161,5 @@ func (f *simulateFlags) printShard(made, due int64) error {
 }
 
 func printSimulation(s *odds.Simulation, json, quiet bool) (int, error) {
-	var err error
-	if json {
-		err = printJSON(s)
-	} else {
-		err = s.WriteText(os.Stdout)
-	}
-	if !quiet {
-		printNotes(s.Notes)
-	}
-	return exitStatus(s.Failed(), s.Answered), err
+	return cli.Status(s.Failed(), s.Answered), cli.Output{JSON: json, Quiet: quiet}.Print(s, s.Notes)
 }

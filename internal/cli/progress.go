@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -48,9 +48,9 @@ func outward(lower, upper float64) string {
 	return "[" + widen(lower, -1) + ", " + widen(upper, +1) + "]"
 }
 
-// recordTo makes options write explored probability against states to a CSV
+// RecordTo makes options write explored probability against states to a CSV
 // file. The function that it returns closes the file.
-func recordTo(path string, options *odds.Options) (finish func() error, err error) {
+func RecordTo(path string, options *odds.Options) (finish func() error, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("--progress: %w", err)

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+)
+
+// PrintJSON writes a value to standard output, on one line.
+func PrintJSON[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// Status returns the exit status of a command that came to its end.
+func Status(failed, answered bool) int {
+	switch {
+	case failed:
+		return Failed
+	case !answered:
+		return Unfinished
+	}
+	return Answered
+}
+
+// PrintNotes writes notes to standard error.
+func PrintNotes(notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(os.Stderr, "note:", note)
+	}
+}
+
+// Output holds --json and --quiet.
+type Output struct{ JSON, Quiet bool }
+
+// Define adds the flags.
+func (o *Output) Define(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.JSON, "json", false, "print one JSON object")
+	flags.BoolVarP(&o.Quiet, "quiet", "q", false, "print no progress and no notes")
+}
+
+// A Result is what a command prints, as text or through encoding/json.
+type Result interface{ WriteText(io.Writer) error }
+
+// Print writes a result to standard output, and its notes to standard error.
+func (o Output) Print(result Result, notes []string) error {
+	var err error
+	if o.JSON {
+		err = PrintJSON(result)
+	} else {
+		err = result.WriteText(os.Stdout)
+	}
+	if !o.Quiet {
+		PrintNotes(notes)
+	}
+	return err
+}
+
+// WriteFile writes a document once it is whole. With no path it does nothing.
+func WriteFile(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var document bytes.Buffer
+	if err := write(&document); err != nil {
+		return err
+	}
+	return os.WriteFile(path, document.Bytes(), 0o666)
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/odds/odds"
+	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/property"
+)
+
+// DefineProperties adds -p, --props and --property. The verb says what the command does with a property.
+func (e *Exploration) DefineProperties(flags *pflag.FlagSet, verb string) {
+	flags.StringArrayVarP(&e.Options.Properties, "prop", "p", nil, verb+" this `PROPERTY`, in PRISM's syntax (repeats)")
+	flags.StringVar(&e.PropertyFile, "props", "", verb+" the properties in this `FILE`")
+	flags.StringArrayVar(&e.Options.Picks, "property", nil, verb+" only the file's property of this `NAME` or number (repeats)")
+}
+
+// ReadProperties reads the file of --props, if that flag was given, into Options.
+func (e *Exploration) ReadProperties(flags *pflag.FlagSet) error {
+	const longest = 16 << 20
+	if !flags.Changed("props") {
+		return nil
+	}
+	file, err := os.Open(e.PropertyFile)
+	if err != nil {
+		return fmt.Errorf("--props: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(file, longest+1))
+	if err != nil {
+		return fmt.Errorf("--props: %w", err)
+	}
+	if len(text) > longest {
+		return fmt.Errorf("--props: %s is longer than %d MiB", e.PropertyFile, longest>>20)
+	}
+	if e.Options.File, err = property.ParseFile(e.PropertyFile, text); err != nil {
+		return err
+	}
+	if len(e.Options.File.Names())+len(e.Options.Properties) == 0 {
+		return fmt.Errorf("%s has no properties, and -p gives none", e.PropertyFile)
+	}
+	return nil
+}
+
+// KeepProperties refuses to write over the file of --props.
+func (e *Exploration) KeepProperties(output string) error {
+	if replace.Same(e.PropertyFile, output) {
+		return fmt.Errorf("%s is the file of --props; write to another name", output)
+	}
+	return nil
+}
+
+// A Loader makes the model that a command's arguments name.
+type Loader func(ctx context.Context, arguments []string) (*odds.Model, error)
+
+// DefineExport adds the flags that only export has, and returns its action.
+func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
+	prefix := flags.StringP("output", "o", "", "begin the files' names with `PREFIX`")
+	format := flags.String("format", string(export.PRISM), "the files' `FORMAT`: prism, pm, drn, dot or jpf")
+	flags.BoolVar(&e.Options.Exact, "exact", false, "write probabilities and rewards as fractions")
+	e.DefineProperties(flags, "export")
+	return func(ctx context.Context, arguments []string) (int, error) {
+		if err := e.prepareExport(flags, *prefix, export.Format(*format)); err != nil {
+			return 0, err
+		}
+		model, err := load(ctx, arguments)
+		if err != nil {
+			return 0, err
+		}
+		report, err := model.Export(ctx, *prefix, export.Format(*format), e.Options)
+		if err != nil {
+			return 0, err
+		}
+		return e.PrintReport(report)
+	}
+}
+
+func (e *Exploration) prepareExport(flags *pflag.FlagSet, prefix string, format export.Format) error {
+	if prefix == "" {
+		return errors.New("export needs -o PREFIX")
+	}
+	if _, err := format.Path(prefix); err != nil {
+		return err
+	}
+	if err := errors.Join(e.KeepProperties(prefix+".props"), e.KeepProperties(prefix+".exact.props")); err != nil {
+		return err
+	}
+	if err := e.ReadProperties(flags); err != nil {
+		return err
+	}
+	return e.Validate(flags)
+}
