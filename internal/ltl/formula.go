@@ -3,7 +3,8 @@
 //
 // A state of the product pairs a state of the chain with what remains to be
 // shown of the formula. Bounds on steps and rewards count down inside that
-// remainder. The method is explained in docs/solver.md.
+// remainder. The method is explained in docs/solver.md. A [Tableau] makes a Büchi
+// automaton of the same remainders, for systems that have no probabilities.
 package ltl
 
 import "math/big"
@@ -68,6 +69,7 @@ const (
 	or
 	until
 	release
+	promise // that the until in left is put off; only in the clauses of a Tableau
 )
 
 type node struct {

@@ -26,8 +26,10 @@ type progression struct {
 	// taken to be as hope says.
 	cost func(meter int) *big.Rat
 	hope bool
-	done map[Formula]sum
-	err  error
+	// promises makes a clause record each unbounded until that it puts off.
+	promises bool
+	done     map[Formula]sum
+	err      error
 }
 
 func truth(b bool) sum {
@@ -66,7 +68,11 @@ func (p *progression) progress(f Formula) sum {
 	case or:
 		result = p.either(p.progress(n.left), p.progress(n.right))
 	case until:
-		if result = p.both(p.progress(n.left), p.later(n)); n.window.started() {
+		result = p.both(p.progress(n.left), p.later(n))
+		if p.promises && n.window == (Window{}) {
+			result = p.both(result, sum{{p.intern(node{kind: promise, left: f})}})
+		}
+		if n.window.started() {
 			result = p.either(p.progress(n.right), result)
 		}
 	case release:

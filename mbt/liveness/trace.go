@@ -1,0 +1,79 @@
+package liveness
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/odds/odds/internal/textfile"
+)
+
+const maxTraceBytes = 256 << 20
+
+// Replay resets the monitor, and has it observe a recorded trace. Each line is an
+// action, or a JSON object whose key "action" holds one. Blank lines, and those
+// that begin with #, are skipped.
+//
+// It returns the number of actions observed. An error gives the file's name and
+// the line, and wraps a *Violation if the monitor failed the trace.
+func (m *Monitor) Replay(name string, trace io.Reader) (actions int, err error) {
+	m.Reset()
+	data, err := io.ReadAll(io.LimitReader(trace, maxTraceBytes+1))
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("%s: %w", name, err)
+	case len(data) > maxTraceBytes:
+		return 0, fmt.Errorf("%s: a trace may have %d MiB; give a longer one to Observe, an action at a time", name, maxTraceBytes>>20)
+	}
+	number := 0
+	for line := range strings.Lines(textfile.Decode(data)) {
+		number++
+		// Files that were joined have a byte-order mark in the middle.
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); line == "" || line[0] == '#' {
+			continue
+		}
+		action, err := actionOn(line)
+		if err == nil {
+			err = m.Observe(action)
+		}
+		if err != nil {
+			return m.steps, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+	}
+	if m.steps == 0 {
+		return 0, fmt.Errorf("%s: the trace has no actions", name)
+	}
+	return m.steps, nil
+}
+
+func actionOn(line string) (string, error) {
+	const maxAction = 64 << 10
+	action := line
+	switch line[0] {
+	case '[':
+		return "", errors.New("a trace has one action or one JSON object a line, and no array")
+	case '"':
+		if json.Unmarshal([]byte(line), &action) != nil {
+			return "", errors.New("a line that begins with a quote must be one JSON string")
+		}
+	case '{':
+		var object map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(line), &object); err != nil {
+			return "", fmt.Errorf("the line is not one whole JSON object: %w", err)
+		}
+		if action = ""; json.Unmarshal(object["action"], &action) != nil || action == "" {
+			return "", errors.New(`the object needs a key "action" that holds a name`)
+		}
+	}
+	switch {
+	case len(action) > maxAction:
+		return "", fmt.Errorf("an action of %d bytes is too long; the limit is %d", len(action), maxAction)
+	case strings.ContainsRune(action, 0):
+		return "", errors.New("this is not text in UTF-8 or UTF-16")
+	case nameOf(action) != action && !strings.HasSuffix(action, ")"):
+		return "", errors.New("an action with parameters must end with )")
+	}
+	return action, nil
+}
