@@ -1,9 +1,11 @@
 package odds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/odds/odds/dtmc"
@@ -42,6 +44,7 @@ func (g *group) explore(ctx context.Context) (*exploration, error) {
 		Frontier:  frontier,
 		Progress:  &meter.counters,
 		MaxStates: g.stateLimit(),
+		Workers:   cmp.Or(g.Workers, runtime.GOMAXPROCS(0)),
 		Absorbing: func(state []byte) bool { return !g.names.prism && system.Holds(label.End, state) },
 		Review: func(graph *explorer.Graph) error {
 			e, err := g.over(system, graph)

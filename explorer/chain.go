@@ -7,41 +7,46 @@ import (
 )
 
 // Chain returns the graph as a Markov chain with the same state numbers, which
-// the caller must not change. After a breadth-first exploration it copies no
-// edges. It is an error for a state to have several actions.
+// the caller must not change. Once a breadth-first exploration is over, it
+// copies no edges. It is an error for a state to have several actions.
 func (g *Graph) Chain() (*dtmc.Chain, error) {
 	if g.branching() {
 		return nil, errors.New("a state has several actions, so the graph is not a Markov chain")
 	}
-	chain := &dtmc.Chain{RowStart: g.starts, Target: g.targets, Prob: g.weights, Fractions: g.fractions.values}
-	if g.rowOf == nil && len(g.starts) == g.Len()+1 {
-		return chain, nil
-	}
-	chain.RowStart = make([]int, g.Len()+1)
-	if g.rowOf == nil {
-		for i := copy(chain.RowStart, g.starts); i <= g.Len(); i++ {
-			chain.RowStart[i] = len(g.targets)
+	edges := g.targets.size
+	chain := &dtmc.Chain{Fractions: g.fractions.values}
+	if !g.permuted {
+		chain.Target, chain.Prob = g.targets.slice(0, edges), g.weights.slice(0, edges)
+		if g.starts.size == g.Len()+1 {
+			chain.RowStart = g.starts.slice(0, g.starts.size)
+			return chain, nil
+		}
+		chain.RowStart = allocate[int](g.Len() + 1)
+		g.starts.copyTo(chain.RowStart, 0, g.starts.size)
+		for i := g.starts.size; i <= g.Len(); i++ {
+			chain.RowStart[i] = edges
 		}
 		return chain, nil
 	}
-	chain.Target, chain.Prob = make([]int32, 0, len(g.targets)), make([]uint32, 0, len(g.targets))
+	chain.RowStart, chain.Target, chain.Prob = allocate[int](g.Len()+1), allocate[int32](edges), allocate[uint32](edges)
 	for state := range g.Len() {
 		start, end := g.span(state)
-		chain.Target = append(chain.Target, g.targets[start:end]...)
-		chain.Prob = append(chain.Prob, g.weights[start:end]...)
-		chain.RowStart[state+1] = len(chain.Target)
+		next := chain.RowStart[state]
+		g.targets.copyTo(chain.Target[next:], start, end)
+		g.weights.copyTo(chain.Prob[next:], start, end)
+		chain.RowStart[state+1] = next + end - start
 	}
 	return chain, nil
 }
 
 // branching reports whether some action starts in the middle of a row.
 func (r *rows) branching() bool {
-	starts := r.starts
+	row := 0
 	for _, action := range r.actions {
-		for starts[0] < action.edge {
-			starts = starts[1:]
+		for r.starts.at(row) < action.edge {
+			row++
 		}
-		if starts[0] != action.edge {
+		if r.starts.at(row) != action.edge {
 			return true
 		}
 	}

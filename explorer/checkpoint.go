@@ -57,9 +57,9 @@ func (c *Checkpoint) close() {
 	}
 	g := c.out.graph
 	g.rows = *c.before
-	for state, row := range g.rowOf {
-		if int(row) >= len(g.starts)-1 {
-			g.rowOf[state] = noRow
+	for state := range g.rowOf.size {
+		if int(g.rowOf.at(state)) >= g.starts.size-1 {
+			g.rowOf.set(state, noRow)
 		}
 	}
 }
@@ -88,6 +88,7 @@ func (a *alarm) ringing(g *Graph) bool {
 }
 
 func (s *Successors) checkpoint(a *alarm) error {
+	s.publish()
 	c := &Checkpoint{States: s.graph.Len(), Transitions: s.graph.Transitions(), out: s}
 	due, err := s.options.Checkpoint(c)
 	c.close()

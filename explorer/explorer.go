@@ -68,6 +68,11 @@ type Options struct {
 	// ErrEnough, or fails it with any other error. See [Paced].
 	Checkpoint      func(*Checkpoint) (Due, error)
 	FirstCheckpoint Due
+	// Workers, if positive and the system is a Forker, is how many goroutines may
+	// expand states at once. The graph is the same for any number. They are used
+	// once the run has taken 20 ms, for as long as the search takes the oldest
+	// state first. Every function here is called by the goroutine of Explore.
+	Workers int
 	// Progress, if set, is kept up to date.
 	Progress *Progress
 }
@@ -104,7 +109,7 @@ func Explore(ctx context.Context, system System, options Options) (*Graph, error
 		}
 	}
 	out.publish()
-	graph.store.freeze()
+	graph.freeze()
 	return graph, nil
 }
 
@@ -117,8 +122,12 @@ func (s *Successors) run(ctx context.Context, system System) error {
 	defer next.set(Due{})
 
 	err := s.initial(system)
-	for err == nil && !s.abandoned && s.waiting > 0 {
-		s.publish()
+	ahead := newLookahead(ctx, system, s)
+	defer ahead.close()
+	for turn := 0; err == nil && !s.abandoned && s.waiting > 0; turn++ {
+		if s.options.MaxBytes > 0 || turn < 1024 || turn%64 == 0 {
+			s.publish()
+		}
 		if ctx.Err() != nil || s.limit != nil {
 			s.abandoned = true
 			break
@@ -127,11 +136,11 @@ func (s *Successors) run(ctx context.Context, system System) error {
 		if !ok {
 			break
 		}
-		if state < 0 || state >= s.graph.Len() || s.graph.store.isBlank(state) || s.graph.Explored(state) {
+		if state < 0 || state >= s.graph.Len() || !s.graph.waits(state) {
 			return fmt.Errorf("the search chose state %d, which is not waiting", state)
 		}
 		s.waiting--
-		err = s.expand(system, state)
+		err = s.expand(system, state, ahead)
 		if err == nil && !s.abandoned && s.waiting > 0 && next.ringing(s.graph) {
 			err = s.checkpoint(&next)
 		}
@@ -152,9 +161,14 @@ func (s *Successors) initial(system System) error {
 	return nil
 }
 
-func (s *Successors) expand(system System, state int) error {
+func (s *Successors) expand(system System, state int, ahead *lookahead) (err error) {
 	s.begin(state)
-	if err := s.finish(system.Expand(s.graph.store.key(state), s)); err != nil || s.abandoned {
+	if tape, row := ahead.take(state); row.start < row.end {
+		s.replay(tape, int(row.start), int(row.end))
+	} else {
+		err = system.Expand(s.graph.store.key(state), s)
+	}
+	if err := s.finish(err); err != nil || s.abandoned {
 		return err
 	}
 	if len(s.row) == 0 {
@@ -173,7 +187,7 @@ func (s *Successors) expand(system System, state int) error {
 // announce tells the frontier of the states that the row in hand found.
 func (s *Successors) announce() {
 	g, state := s.graph, s.known
-	firstEdge := len(g.targets) - len(s.row)
+	firstEdge := g.targets.size - len(s.row)
 	for i := 0; i < len(s.row) && state < g.Len(); i++ {
 		if int(s.row[i].target) != state { // new states were numbered in the row's order
 			continue
@@ -181,7 +195,7 @@ func (s *Successors) announce() {
 		if !g.store.isBlank(state) {
 			found := search.Discovery{State: state, Parent: s.source}
 			if s.source != noState {
-				found.Probability = g.fractions.values[g.weights[firstEdge+i]]
+				found.Probability = g.fractions.values[g.weights.at(firstEdge+i)]
 			}
 			found.Absorbing = s.options.Absorbing != nil && s.options.Absorbing(g.store.key(state))
 			s.options.Frontier.Push(found)
@@ -198,12 +212,12 @@ func (f followed) Fractions() []*big.Rat { return f.fractions.values }
 
 func (f followed) Steps(state int) ([]int32, []uint32) {
 	start, end := f.span(state)
-	return f.targets[start:end], f.weights[start:end]
+	return f.targets.slice(start, end), f.weights.slice(start, end)
 }
 
 func (g *Graph) closeAbsorbing(absorbing func([]byte) bool) {
 	for state := range g.Len() {
-		if !g.Explored(state) && !g.store.isBlank(state) && absorbing(g.store.key(state)) {
+		if g.waits(state) && absorbing(g.store.key(state)) {
 			g.addEdge(edgeKey{target: int32(state)}, g.fractions.indexSmall(1, 1))
 			g.endRow(state)
 		}

@@ -98,7 +98,7 @@ func (t *fractionTable) index(m *mass) uint32 {
 	if num, den, ok := fitsWords(p); ok {
 		return t.indexSmall(num, den)
 	}
-	key := string(appendRat(nil, p))
+	key := string(appendAmount(nil, p))
 	index, ok := t.large[key]
 	if !ok {
 		index = uint32(len(t.values))
@@ -125,13 +125,4 @@ func (t *fractionTable) indexSmall(num, den uint64) uint32 {
 	}
 	*recent = recentFraction{num, den, index}
 	return index
-}
-
-// appendRat appends a form of p that no other fraction has.
-func appendRat(key []byte, p *big.Rat) []byte {
-	key = p.Num().Append(key, 16)
-	if !p.IsInt() {
-		key = p.Denom().Append(append(key, '/'), 16)
-	}
-	return key
 }

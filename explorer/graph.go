@@ -3,6 +3,7 @@ package explorer
 import (
 	"iter"
 	"math/big"
+	"runtime/debug"
 	"slices"
 	"sort"
 )
@@ -25,13 +26,14 @@ type Graph struct {
 
 // rows holds the edges, in the order in which states were expanded.
 type rows struct {
-	starts []int // by row, and one more: the first edge
-	// rowOf gives each state's row. It is nil while states are expanded in
-	// ascending order, and then a state's row is its own number.
-	rowOf    []int32
-	targets  []int32
-	weights  []uint32      // indices into the fraction table
-	payments []uint32      // ends at the last edge that pays
+	starts list[int] // by row, and one more: the first edge
+	// While states are expanded in ascending order, a state's row is its own
+	// number. After that they are permuted, and rowOf gives it.
+	permuted bool
+	rowOf    list[int32]
+	targets  list[int32]
+	weights  list[uint32]  // indices into the fraction table
+	payments list[uint32]  // ends at the last edge that pays
 	actions  []actionStart // only for rows that named one
 }
 
@@ -56,19 +58,20 @@ type Edge struct {
 }
 
 func newGraph() *Graph {
-	return &Graph{
+	g := &Graph{
 		store:     newStore(),
 		fractions: fractionTable{small: map[[2]uint64]uint32{}, large: map[string]uint32{}},
 		amounts:   [][]*big.Rat{nil},
-		rows:      rows{starts: []int{0}},
 	}
+	g.starts.push(0)
+	return g
 }
 
 // Len returns the number of states.
-func (g *Graph) Len() int { return len(g.store.places) }
+func (g *Graph) Len() int { return g.store.count }
 
 // Transitions returns the number of edges.
-func (g *Graph) Transitions() int { return len(g.targets) }
+func (g *Graph) Transitions() int { return g.targets.size }
 
 // Initial returns the number of initial states. It is 0 only if the run was
 // stopped before they were all found.
@@ -109,9 +112,9 @@ func (g *Graph) Edges(state int) iter.Seq[Edge] {
 					edge.Action++
 				}
 			}
-			edge.Target, edge.Probability, edge.Rewards = int(g.targets[i]), g.fractions.values[g.weights[i]], nil
-			if i < len(g.payments) {
-				edge.Rewards = g.amounts[g.payments[i]]
+			edge.Target, edge.Probability, edge.Rewards = int(g.targets.at(i)), g.fractions.values[g.weights.at(i)], nil
+			if i < g.payments.size {
+				edge.Rewards = g.amounts[g.payments.at(i)]
 			}
 			if !yield(edge) {
 				return
@@ -120,48 +123,75 @@ func (g *Graph) Edges(state int) iter.Seq[Edge] {
 	}
 }
 
+// waits reports whether a state is yet to be expanded.
+func (g *Graph) waits(state int) bool {
+	return !g.store.isBlank(state) && (!g.permuted && state >= g.starts.size-1 || !g.Explored(state))
+}
+
+// freeze frees what only an exploration needs, and joins the lists that Chain
+// can share. In a large graph each step has its garbage collected, so that the
+// next can use that memory.
+func (g *Graph) freeze() {
+	const large = 256 << 20
+	collect := func() {}
+	if g.Bytes() >= large {
+		collect = debug.FreeOSMemory
+	}
+	g.store.freeze()
+	if collect(); g.permuted {
+		return
+	}
+	for g.starts.size <= g.Len() {
+		g.starts.push(g.targets.size)
+	}
+	for _, join := range []func(){g.starts.join, g.targets.join, g.weights.join} {
+		join()
+		collect()
+	}
+}
+
 func (r *rows) span(state int) (start, end int) {
 	row := state
-	if r.rowOf != nil {
-		if row = noRow; state < len(r.rowOf) {
-			row = int(r.rowOf[state])
+	if r.permuted {
+		if row = noRow; state < r.rowOf.size {
+			row = int(r.rowOf.at(state))
 		}
 	}
-	if row == noRow || row+1 >= len(r.starts) {
+	if row == noRow || row+1 >= r.starts.size {
 		return 0, 0
 	}
-	return r.starts[row], r.starts[row+1]
+	return r.starts.at(row), r.starts.at(row + 1)
 }
 
 func (r *rows) addEdge(edge edgeKey, weight uint32) {
 	if edge.payment != 0 {
-		for len(r.payments) < len(r.targets) {
-			r.payments = push(r.payments, 0)
+		for r.payments.size < r.targets.size {
+			r.payments.push(0)
 		}
-		r.payments = push(r.payments, edge.payment)
+		r.payments.push(edge.payment)
 	}
-	r.targets = push(r.targets, edge.target)
-	r.weights = push(r.weights, weight)
+	r.targets.push(edge.target)
+	r.weights.push(weight)
 }
 
 // endRow gives the edges added since the last row to state.
 func (r *rows) endRow(state int) {
-	row := len(r.starts) - 1
-	if r.rowOf == nil && state >= row {
+	row := r.starts.size - 1
+	if !r.permuted && state >= row {
 		for ; row < state; row++ { // skipped states get empty rows
-			r.starts = push(r.starts, r.starts[row])
+			r.starts.push(r.starts.at(row))
 		}
 	} else {
-		if r.rowOf == nil {
-			r.rowOf = make([]int32, row)
-			for i := range r.rowOf {
-				r.rowOf[i] = int32(i)
+		if !r.permuted {
+			for i := range row {
+				r.rowOf.push(int32(i))
 			}
+			r.permuted = true
 		}
-		for len(r.rowOf) <= state {
-			r.rowOf = push(r.rowOf, noRow)
+		for r.rowOf.size <= state {
+			r.rowOf.push(noRow)
 		}
-		r.rowOf[state] = int32(row)
+		r.rowOf.set(state, int32(row))
 	}
-	r.starts = push(r.starts, len(r.targets))
+	r.starts.push(r.targets.size)
 }

@@ -64,16 +64,16 @@ func (w *walker) leaves() bool {
 		if edge == end {
 			return w.absorbing == nil || g.store.isBlank(state) || !w.absorbing(g.store.key(state))
 		}
-		if edge+1 == end && int(g.targets[edge]) == state {
+		if edge+1 == end && int(g.targets.at(edge)) == state {
 			break
 		}
 		for rest := w.generator.Float64(); edge+1 < end; edge++ {
-			if rest -= w.fractions[g.weights[edge]]; rest < 0 {
+			if rest -= w.fractions[g.weights.at(edge)]; rest < 0 {
 				break
 			}
 			w.budget--
 		}
-		state = int(g.targets[edge])
+		state = int(g.targets.at(edge))
 	}
 	return false
 }

@@ -22,9 +22,9 @@ func (p *Progress) Bytes() int64 { return p.bytes.Load() }
 
 // Bytes returns the memory that the graph holds, spare capacity included.
 func (g *Graph) Bytes() int64 {
-	return g.store.arenaBytes + bytesOf(g.store.arenas) + bytesOf(g.store.places) + bytesOf(g.store.slots) +
+	return g.store.bytes() +
 		g.fractions.bytes + bytesOf(g.fractions.values) + g.scattered + bytesOf(g.amounts) + bytesOf(g.refusals) +
-		bytesOf(g.starts) + bytesOf(g.rowOf) + bytesOf(g.targets) + bytesOf(g.weights) + bytesOf(g.payments) + bytesOf(g.actions)
+		g.starts.bytes() + g.rowOf.bytes() + g.targets.bytes() + g.weights.bytes() + g.payments.bytes() + bytesOf(g.actions)
 }
 
 // publish updates Options.Progress, and stops the run if it is past MaxBytes.
@@ -33,7 +33,7 @@ func (s *Successors) publish() {
 	if progress == nil && most <= 0 {
 		return
 	}
-	bytes := s.graph.Bytes() + bytesOf(s.row) + bytesOf(s.position) + int64(len(s.paidPosition))*mapEntryBytes
+	bytes := s.graph.Bytes() + bytesOf(s.row) + s.position.bytes() + int64(len(s.paidPosition))*mapEntryBytes
 	if s.sizer != nil {
 		bytes += s.sizer.Bytes()
 	}
@@ -58,7 +58,7 @@ func ratBytes(r *big.Rat) int64 {
 // allocated rounds a small object up, about as the allocator does.
 func allocated(bytes int64) int64 { return (bytes + 15) &^ 15 }
 
-func bytesOf[T any](list []T) int64 {
+func bytesOf[T any](items []T) int64 {
 	var item T
-	return int64(cap(list)) * int64(unsafe.Sizeof(item))
+	return int64(cap(items)) * int64(unsafe.Sizeof(item))
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *Successors) begin(source int) {
-	s.source, s.known = source, s.graph.Len()
+	s.source, s.known, s.knownAmounts = source, s.graph.Len(), len(s.graph.amounts)
 	s.row, s.actions = s.row[:0], s.actions[:0]
 	s.startAction()
 }
@@ -18,7 +18,7 @@ func (s *Successors) startAction() {
 }
 
 // finish takes what the System returned. If the run was stopped, the row may
-// be short, so it is dropped with the states that only it had found.
+// be short, so it is dropped with the states and amounts that only it had found.
 func (s *Successors) finish(err error) error {
 	if s.failure != nil {
 		return s.failure
@@ -28,7 +28,8 @@ func (s *Successors) finish(err error) error {
 	}
 	s.abandoned = true
 	g := s.graph
-	g.store.places = g.store.places[:s.known]
+	g.store.truncate(s.known)
+	g.amounts = g.amounts[:s.knownAmounts]
 	g.refusals = slices.DeleteFunc(g.refusals, func(r Refusal) bool { return r.State >= s.known })
 	return nil
 }
@@ -36,7 +37,7 @@ func (s *Successors) finish(err error) error {
 func (s *Successors) commit() {
 	g := s.graph
 	for _, action := range s.actions {
-		g.actions = append(g.actions, actionStart{len(g.targets) + action.edge, action.name})
+		g.actions = append(g.actions, actionStart{g.targets.size + action.edge, action.name})
 	}
 	for i := range s.row {
 		edge := &s.row[i]
@@ -86,9 +87,9 @@ func (s *Successors) review() {
 		s.fail(err)
 	}
 	// Only appends were made, but for the source's own place in rowOf.
-	if g.rows = before; s.source < len(g.rowOf) {
-		g.rowOf[s.source] = noRow
+	if g.rows = before; s.source < g.rowOf.size {
+		g.rowOf.set(s.source, noRow)
 	}
-	g.store.places = g.store.places[:states]
+	g.store.truncate(states)
 	s.row = s.row[:length]
 }

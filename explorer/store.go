@@ -2,124 +2,123 @@ package explorer
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/maphash"
-	"math"
 )
 
-const (
-	firstArena   = 4 << 10
-	largestArena = 4 << 20
-	blank        = math.MaxUint64 // the place of a state that has no bytes
-)
-
-// A store numbers byte strings in the order met. It holds no pointer per
-// state, so the garbage collector has nothing to trace.
+// A store numbers byte strings in the order met.
 type store struct {
-	arenas [][]byte // each key follows its length; keys never move
-	places []uint64 // by state: arena<<32 | offset
+	keys
 	// slots is an open-addressed table of hash<<32 | state+1. A slot's home is
 	// the top bits of its hash, so growing reads no key and writes in order.
-	slots []uint64
-	shift uint // 64 - log2(len(slots))
+	slots list[uint64]
+	spare [][]uint64 // cleared pages, left over from growing
+	shift uint       // 32 - log2(slots.size)
 	seed  maphash.Seed
 
-	arenaBytes int64
+	touched uint64 // keeps the loads of prefetch from being optimised away
 }
 
 func newStore() store {
-	return store{
-		arenas: [][]byte{make([]byte, 0, firstArena)},
-		slots:  make([]uint64, 1<<8),
-		shift:  64 - 8,
-		seed:   maphash.MakeSeed(),
-
-		arenaBytes: firstArena,
-	}
+	const bits = 8
+	slots := list[uint64]{pages: [][]uint64{make([]uint64, 1<<bits)}, size: 1 << bits, room: 1 << bits}
+	return store{slots: slots, shift: 32 - bits, seed: maphash.MakeSeed()}
 }
 
-func (s *store) isBlank(state int) bool { return s.places[state] == blank }
+func hashOf(seed maphash.Seed, key []byte) uint32 { return uint32(maphash.Bytes(seed, key) >> 32) }
 
-func (s *store) key(state int) []byte {
-	place := s.places[state]
-	data := s.arenas[place>>32][uint32(place):]
-	length, width := uint64(data[0]), 1
-	if length >= 0x80 {
-		length, width = binary.Uvarint(data)
-	}
-	return data[width:][:length:length]
-}
+func (s *store) home(hash uint32) int { return int(hash >> (s.shift & 31)) }
 
 // intern returns the number of key. It reports false if key is new and the
 // store already holds limit states.
-func (s *store) intern(key []byte, limit int) (int, bool) {
-	hash := maphash.Bytes(s.seed, key) &^ math.MaxUint32
-	mask := uint64(len(s.slots) - 1)
-	i := hash >> s.shift
-	for ; s.slots[i] != 0; i = (i + 1) & mask {
-		if slot := s.slots[i]; slot&^math.MaxUint32 == hash {
+func (s *store) intern(key []byte, hash uint32, limit int) (int, bool) {
+	i := s.home(hash)
+	for slot := s.slots.at(i); slot != 0; slot = s.slots.at(i) {
+		if uint32(slot>>32) == hash {
 			if state := int(uint32(slot)) - 1; bytes.Equal(s.key(state), key) {
 				return state, true
 			}
 		}
+		i = (i + 1) & (s.slots.size - 1)
 	}
-	state := len(s.places)
+	state := s.count
 	if state >= limit {
 		return 0, false
 	}
-	s.places = push(s.places, s.save(key))
-	s.slots[i] = hash | uint64(state+1)
-	if len(s.places) > len(s.slots)/4*3 {
+	s.add(key)
+	s.slots.set(i, uint64(hash)<<32|uint64(state+1))
+	if s.count > s.slots.size/4*3 {
 		s.grow()
 	}
 	return state, true
 }
 
-// addBlank numbers a state that equals no key.
-func (s *store) addBlank() int {
-	s.places = push(s.places, blank)
-	return len(s.places) - 1
-}
-
-func (s *store) save(key []byte) uint64 {
-	last := len(s.arenas) - 1
-	arena := s.arenas[last]
-	if need := len(key) + binary.MaxVarintLen64; need > cap(arena)-len(arena) {
-		arena = make([]byte, 0, max(need, min(2*cap(arena), largestArena)))
-		s.arenas = append(s.arenas, nil)
-		s.arenaBytes += int64(cap(arena))
-		last++
+// prefetch brings into the cache the slots that some steps will need. These
+// loads wait for memory together, where intern would wait for each in turn.
+func (s *store) prefetch(steps []step) {
+	if s.slots.size <= 2*pageSize {
+		return
 	}
-	place := uint64(last)<<32 | uint64(len(arena))
-	s.arenas[last] = append(binary.AppendUvarint(arena, uint64(len(key))), key...)
-	return place
+	var sum uint64
+	for i := range steps {
+		home := s.home(steps[i].hash)
+		sum += s.slots.at(home) + s.slots.at((home+3)&(s.slots.size-1)) // a probe may run into the next line
+	}
+	s.touched = sum
 }
 
+// grow doubles the table. Each old page, once read, becomes part of the new one.
 func (s *store) grow() {
-	old := s.slots
-	s.slots = make([]uint64, 2*len(old))
-	s.shift--
-	mask := uint64(len(s.slots) - 1)
-	for _, slot := range old {
-		if slot == 0 {
-			continue
-		}
-		i := slot >> s.shift
-		for s.slots[i] != 0 {
-			i = (i + 1) & mask
-		}
-		s.slots[i] = slot
+	old, size := s.slots.pages, 2*s.slots.size
+	pages := make([][]uint64, max(1, size>>pageBits))
+	if size <= pageSize {
+		pages[0] = make([]uint64, size)
+	} else {
+		s.spare = appendPages(s.spare, allocate[uint64](size/2))
 	}
+	s.shift--
+	shift := (32 + s.shift) & 63
+	for _, page := range old {
+		// Empty slots go first, by a loop that has no branch to mispredict.
+		used := 0
+		for _, slot := range page {
+			page[used] = slot
+			used += int((slot | -slot) >> 63)
+		}
+		for _, slot := range page[:used] {
+			for i := int(slot >> shift); ; i = (i + 1) & (size - 1) {
+				if pages[i>>pageBits] == nil {
+					pages[i>>pageBits] = s.emptyPage()
+				}
+				if place := &pages[i>>pageBits][i&(pageSize-1)]; *place == 0 {
+					*place = slot
+					break
+				}
+			}
+		}
+		if len(page) == pageSize {
+			clear(page)
+			s.spare = append(s.spare, page)
+		}
+	}
+	for i := range pages {
+		if pages[i] == nil {
+			pages[i] = s.emptyPage()
+		}
+	}
+	s.slots = list[uint64]{pages: pages, size: size, room: size + len(s.spare)*pageSize}
+}
+
+func (s *store) emptyPage() []uint64 {
+	last := len(s.spare) - 1
+	if last < 0 {
+		return make([]uint64, pageSize)
+	}
+	page := s.spare[last]
+	s.spare = s.spare[:last]
+	return page
 }
 
 // freeze frees the table. Nothing can be interned afterwards.
-func (s *store) freeze() { s.slots = nil }
+func (s *store) freeze() { s.slots, s.spare = list[uint64]{}, nil }
 
-// push is append with doubling: append's gentler growth copies a long list
-// five times over.
-func push[T any](list []T, item T) []T {
-	if len(list) == cap(list) {
-		list = append(make([]T, 0, 2*len(list)+16), list...)
-	}
-	return append(list, item)
-}
+func (s *store) bytes() int64 { return s.held + bytesOf(s.arenas) + s.places.bytes() + s.slots.bytes() }

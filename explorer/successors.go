@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"sync/atomic"
 
 	"github.com/odds/odds/search"
@@ -24,7 +25,9 @@ type Successors struct {
 	graph   *Graph
 	options Options
 
-	stopped   atomic.Bool
+	recorder *recorder // set for a fork, which has nothing else but stopped
+
+	stopped   *atomic.Bool
 	limit     error // the limit that was met, or ErrEnough
 	abandoned bool  // the run is over before its time
 	failure   error // from misuse or from Review
@@ -32,17 +35,18 @@ type Successors struct {
 	waiting int          // states in the frontier
 	sizer   search.Sizer // the frontier, if it is one
 
-	source  int // the state in hand
-	known   int // how many states there were before its row
-	row     []entry
-	actions []actionStart // offsets into row
-	first   int           // where in row the action in hand starts
-	payment uint32
+	source       int // the state in hand
+	known        int // how many states there were before its row
+	knownAmounts int // likewise
+	row          []entry
+	actions      []actionStart // offsets into row
+	first        int           // where in row the action in hand starts
+	payment      uint32
 
 	// Long actions are indexed. A stale position is harmless: it is checked
 	// against the row.
-	indexed      int     // the row is indexed up to here
-	position     []int32 // by target, for edges that pay nothing
+	indexed      int         // the row is indexed up to here
+	position     list[int32] // by target, for edges that pay nothing
 	paidPosition map[edgeKey]int32
 
 	refusals   int
@@ -63,7 +67,7 @@ type entry struct {
 
 func newSuccessors(graph *Graph, options Options) *Successors {
 	sizer, _ := options.Frontier.(search.Sizer)
-	return &Successors{sizer: sizer, graph: graph, options: options, refusedBy: map[string]int{}, payments: map[string]uint32{"": 0}}
+	return &Successors{stopped: new(atomic.Bool), sizer: sizer, graph: graph, options: options, refusedBy: map[string]int{}, payments: map[string]uint32{"": 0}}
 }
 
 // Add adds probability num/den of moving to target. Edges of one action with
@@ -71,21 +75,37 @@ func newSuccessors(graph *Graph, options Options) *Successors {
 func (s *Successors) Add(target []byte, num, den uint64) {
 	if den == 0 || num > den {
 		s.fail(fmt.Errorf("%d/%d is not a probability", num, den))
+	} else if num > 0 && s.recorder != nil {
+		s.recordAdd(target, num, den)
 	} else if num > 0 {
-		if state, ok := s.intern(target); ok {
-			s.massOf(state, den).add(num, den)
-		}
+		s.addHashed(target, hashOf(s.graph.store.seed, target), num, den)
 	}
+}
+
+// addHashed reports false if the store is full.
+func (s *Successors) addHashed(target []byte, hash uint32, num, den uint64) bool {
+	state, ok := s.graph.store.intern(target, hash, s.options.MaxStates)
+	if !ok {
+		s.stopFull()
+		return false
+	}
+	s.massOf(state, den).add(num, den)
+	return true
 }
 
 // AddRat is Add for a fraction of any size.
 func (s *Successors) AddRat(target []byte, p *big.Rat) {
 	if num, den, ok := fitsWords(p); ok {
 		s.Add(target, num, den)
-	} else if s.isPositive(p) {
-		if state, ok := s.intern(target); ok {
-			s.massOf(state, 1).addRat(p)
-		}
+	} else if !s.isPositive(p) {
+		return
+	} else if s.recorder != nil {
+		target, p := slices.Clone(target), new(big.Rat).Set(p)
+		s.record(len(target)+int(ratBytes(p)), func(out *Successors) { out.AddRat(target, p) })
+	} else if state, ok := s.graph.store.intern(target, hashOf(s.graph.store.seed, target), s.options.MaxStates); ok {
+		s.massOf(state, 1).addRat(p)
+	} else {
+		s.stopFull()
 	}
 }
 
@@ -96,6 +116,11 @@ func (s *Successors) Refuse(p *big.Rat, cause error) {
 		s.fail(errors.New("a refusal has no cause"))
 	}
 	if !s.isPositive(p) || s.Stopped() {
+		return
+	}
+	if s.recorder != nil {
+		p := new(big.Rat).Set(p)
+		s.record(int(ratBytes(p)), func(out *Successors) { out.Refuse(p, cause) })
 		return
 	}
 	message := cause.Error()
@@ -125,6 +150,10 @@ func (s *Successors) Refuse(p *big.Rat, cause error) {
 // and clears Pay. Edges added before any call form an action with no name, so
 // a Markov chain never calls it.
 func (s *Successors) Action(name string) {
+	if s.recorder != nil {
+		s.record(len(name), func(out *Successors) { out.Action(name) })
+		return
+	}
 	if len(s.actions) == 0 && len(s.row) > 0 {
 		s.actions = append(s.actions, actionStart{})
 	}
@@ -140,20 +169,17 @@ func (s *Successors) Pay(amounts []*big.Rat) {
 	}
 	key := s.paymentKey[:0]
 	for _, amount := range amounts {
-		if !isZero(amount) {
-			key = appendRat(key, amount)
-		}
-		key = append(key, ',')
+		key = appendAmount(key, amount)
 	}
-	s.paymentKey = key
+	if s.paymentKey = key; s.recorder != nil {
+		s.recordPay(key, amounts)
+		return
+	}
 	payment, ok := s.payments[string(key)]
 	if !ok {
-		owned := make([]*big.Rat, len(amounts))
-		for i, amount := range amounts {
-			if owned[i] = new(big.Rat); amount != nil {
-				owned[i].Set(amount)
-			}
-			s.graph.scattered += ratBytes(owned[i])
+		owned := copyAmounts(amounts)
+		for _, amount := range owned {
+			s.graph.scattered += ratBytes(amount)
 		}
 		s.graph.scattered += bytesOf(owned) + allocated(int64(len(key))) + mapEntryBytes
 		payment = uint32(len(s.graph.amounts))
@@ -166,8 +192,6 @@ func (s *Successors) Pay(amounts []*big.Rat) {
 // Stopped reports whether the run is over. A System polls it in a long
 // expansion and returns; the half-built row, and any error, are dropped.
 func (s *Successors) Stopped() bool { return s.stopped.Load() }
-
-func isZero(amount *big.Rat) bool { return amount == nil || amount.Sign() == 0 }
 
 func (s *Successors) isPositive(p *big.Rat) bool {
 	if p.Sign() < 0 || p.Num().Cmp(p.Denom()) > 0 {
@@ -189,14 +213,6 @@ func (s *Successors) stopFull() {
 	s.stopped.Store(true)
 }
 
-func (s *Successors) intern(target []byte) (int, bool) {
-	state, ok := s.graph.store.intern(target, s.options.MaxStates)
-	if !ok {
-		s.stopFull()
-	}
-	return state, ok
-}
-
 // massOf finds the edge to state, or starts one at 0/den.
 func (s *Successors) massOf(state int, den uint64) *mass {
 	key := edgeKey{int32(state), s.payment}
@@ -209,20 +225,20 @@ func (s *Successors) massOf(state int, den uint64) *mass {
 	} else if i := s.lookUp(key); i >= s.first && i < len(s.row) && s.row[i].edgeKey == key {
 		return &s.row[i].mass
 	}
-	if s.row = push(s.row, entry{key, mass{den: den}}); len(s.row)%longRow == 0 {
+	if s.row = push(s.row, entry{key, mass{den: den}}); len(s.row)%longRow == 0 && (s.options.MaxBytes > 0 || len(s.row)%(64*longRow) == 0) {
 		s.publish()
 	}
 	return &s.row[len(s.row)-1].mass
 }
 
 func (s *Successors) lookUp(key edgeKey) int {
-	for len(s.position) < s.graph.Len() {
-		s.position = push(s.position, 0)
+	for s.position.size < s.graph.Len() {
+		s.position.push(0)
 	}
 	for ; s.indexed < len(s.row); s.indexed++ {
 		edge := s.row[s.indexed].edgeKey
 		if edge.payment == 0 {
-			s.position[edge.target] = int32(s.indexed)
+			s.position.set(int(edge.target), int32(s.indexed))
 			continue
 		}
 		if s.paidPosition == nil {
@@ -231,7 +247,7 @@ func (s *Successors) lookUp(key edgeKey) int {
 		s.paidPosition[edge] = int32(s.indexed)
 	}
 	if key.payment == 0 {
-		return int(s.position[key.target])
+		return int(s.position.at(int(key.target)))
 	}
 	return int(s.paidPosition[key])
 }

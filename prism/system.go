@@ -2,6 +2,7 @@ package prism
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/big"
 	"math/rand/v2"
@@ -11,7 +12,7 @@ import (
 	"github.com/odds/odds/prism/internal/modules"
 )
 
-// A System is a model with values for its constants, as an [explorer.System]
+// A System is a model with values for its constants, as an [explorer.Forker]
 // and a [label.Observer]. It may be explored more than once. Its states mean the
 // same to every System of the same model and constants. It is not safe for
 // concurrent use.
@@ -57,6 +58,15 @@ func (s *System) InitialStates(graph *explorer.Graph) []int {
 // that names its line and the state.
 func (s *System) Expand(state []byte, out *explorer.Successors) error {
 	return s.chain.Expand(state, out)
+}
+
+// Fork implements [explorer.Forker]. It fails for an explicit model, whose rows
+// are no work to find.
+func (s *System) Fork() (explorer.System, error) {
+	if s.modules == nil {
+		return nil, errors.New("an explicit model has no forks")
+	}
+	return s.modules.Fork()
 }
 
 // Labels lists "deadlock" and the model's own labels. Those may include names

@@ -105,6 +105,9 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 			s.emit(out, s.levels, number.Weight{Num: 1, Den: total})
 		}
 	}
+	if s.shared != nil {
+		s.share()
+	}
 	return s.takeError()
 }
 

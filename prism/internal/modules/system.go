@@ -2,8 +2,10 @@ package modules
 
 import (
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
+	"sync"
 
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/prism/internal/expr"
@@ -16,6 +18,8 @@ import (
 type System struct {
 	layout
 	model        *Model
+	constants    map[string]string
+	paid         []int
 	named        map[string]*expr.Node // constants, formulas and variables
 	labels       map[string]*expr.Node
 	actions      map[string]*action
@@ -43,24 +47,37 @@ type System struct {
 	notes         source.Remarks
 	firstDeadlock string
 	err           error // from observing a state
+	sifted        tally
+	shared        *sync.Map // the findings, once there is a fork to read them
 }
 
 // Bind compiles the model. Transitions will pay the reward structures whose
 // indices are in paid.
 func (m *Model) Bind(constants map[string]string, paid []int) (*System, error) {
-	s := &System{model: m, named: map[string]*expr.Node{}, labels: map[string]*expr.Node{}, starts: 1}
+	s, b, err := m.bindSteps(maps.Clone(constants), paid)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.compileInit(b); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// bindSteps compiles all but the initial states, which can take long to count.
+func (m *Model) bindSteps(constants map[string]string, paid []int) (*System, *binder, error) {
+	s := &System{model: m, constants: constants, paid: paid, named: map[string]*expr.Node{}, labels: map[string]*expr.Node{}, starts: 1}
 	b := &binder{model: m, frame: &s.frame, given: constants, bound: map[use]*expr.Node{}}
 	for _, phase := range []func(*binder) error{
 		(*binder).constants, s.layOut, s.compileNames, s.compileCommands,
 		func(b *binder) error { return s.compileRewards(b, paid) },
 		func(*binder) error { return s.buildIndex() },
-		s.compileInit,
 	} {
 		if err := phase(b); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return s, nil
+	return s, b, nil
 }
 
 func (s *System) layOut(b *binder) error {

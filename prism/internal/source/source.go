@@ -38,6 +38,7 @@ func (l Line) Errorf(format string, arguments ...any) error {
 // Remarks keeps the first remark about each line.
 type Remarks struct {
 	seen  map[Line]bool
+	lines []Line
 	texts []string
 }
 
@@ -50,8 +51,11 @@ func (r *Remarks) Add(line Line, text string) {
 		r.seen = map[Line]bool{}
 	}
 	r.seen[line] = true
-	r.texts = append(r.texts, line.String()+": "+text)
+	r.lines, r.texts = append(r.lines, line), append(r.texts, line.String()+": "+text)
 }
+
+// Lines returns the lines that have a remark, in the order added.
+func (r *Remarks) Lines() []Line { return r.lines }
 
 // List returns the first few remarks, and then how many more there are.
 func (r *Remarks) List() []string {

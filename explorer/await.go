@@ -1,0 +1,97 @@
+package explorer
+
+import "time"
+
+// await makes the first batch ready, unless it is better to do without.
+func (l *lookahead) await(b *batch) {
+	if len(b.done) == 0 && l.workers < l.most && time.Now().After(l.nextFork) && l.fork() {
+		l.fill()
+	}
+	if l.cost >= costly && l.workers > 1 {
+		l.sleep(b)
+	} else {
+		l.help(b)
+	}
+	if b.ready {
+		l.out.graph.store.prefetch(b.tape.steps[:min(len(b.tape.steps), prefetched)])
+	} else {
+		b.cancelled.Store(true)
+	}
+}
+
+// prefetched is as many steps as leave their slots in the cache.
+const prefetched = 4096
+
+// help runs other batches while it waits. It gives up on a worker that is late,
+// as on a busy machine: the explorer can expand those states itself.
+func (l *lookahead) help(b *batch) {
+	var idle time.Time
+	for len(b.done) == 0 {
+		if len(l.own) > 0 && len(l.todo) > 0 {
+			l.runOne()
+		} else if idle.IsZero() {
+			idle = time.Now()
+		} else if time.Since(idle) > 4*batchTime+4*l.cost {
+			return
+		}
+	}
+	<-b.done
+	b.ready = true
+}
+
+// runOne runs a batch on the explorer's goroutine. The watchdog keeps a state
+// that is far costlier than the others from holding up those before it.
+func (l *lookahead) runOne() {
+	const longest = 50 * time.Millisecond
+	if b := l.poll(); b != nil {
+		w := <-l.own
+		l.inHand.Store(b)
+		l.watchdog.Reset(longest)
+		w.run(b)
+		l.inHand.Store(nil)
+		l.own <- w
+	}
+}
+
+// sleep lends the explorer's fork to another goroutine while it waits.
+func (l *lookahead) sleep(b *batch) {
+	for own := l.own; !b.ready; {
+		select {
+		case <-b.done:
+			b.ready = true
+		case <-l.ctx.Done():
+			return
+		case w := <-own:
+			if other := l.poll(); other != nil {
+				l.running.Go(func() { w.run(other); l.own <- w })
+			} else {
+				l.own <- w
+				own = nil
+			}
+		}
+	}
+}
+
+// fork adds a worker. Forking takes at most a fifth of the time.
+func (l *lookahead) fork() bool {
+	start := time.Now()
+	system, err := l.system.Fork()
+	if err != nil {
+		l.most = l.workers
+		return false
+	}
+	w := &worker{system, &Successors{recorder: &recorder{seed: l.out.graph.store.seed}}}
+	if l.workers++; l.workers > 1 {
+		l.running.Go(func() { w.serve(l.todo) })
+		l.nextFork = time.Now().Add(4 * time.Since(start))
+		return true
+	}
+	l.own, l.todo = make(chan *worker, 1), make(chan *batch, batchesAhead*l.most)
+	l.own <- w
+	l.watchdog = time.AfterFunc(time.Hour, func() {
+		if b := l.inHand.Load(); b != nil {
+			b.cancelled.Store(true)
+		}
+	})
+	return true
+}

@@ -1,0 +1,101 @@
+package explorer
+
+import "unsafe"
+
+const (
+	pageBits = 16
+	pageSize = 1 << pageBits
+)
+
+// A list grows by pages, so it never holds an old and a new copy at once. Only
+// its first page doubles. A copy of the struct stays valid while items are pushed.
+type list[T any] struct {
+	pages      [][]T
+	size, room int
+	whole      []T // what the pages are parts of, once joined
+}
+
+func (l *list[T]) at(i int) T { return l.pages[i>>pageBits][i&(pageSize-1)] }
+
+func (l *list[T]) set(i int, item T) { l.pages[i>>pageBits][i&(pageSize-1)] = item }
+
+func (l *list[T]) push(item T) {
+	if l.size == l.room {
+		l.grow()
+	}
+	l.pages[l.size>>pageBits][l.size&(pageSize-1)] = item
+	l.size++
+}
+
+func (l *list[T]) grow() {
+	if l.room < pageSize {
+		first := make([]T, max(16, 2*l.room))
+		l.copyTo(first, 0, l.size)
+		l.pages, l.room = [][]T{first}, len(first)
+		return
+	}
+	slab := allocate[T]((1 + len(l.pages)/8) * pageSize)
+	l.pages, l.room = appendPages(l.pages, slab), l.room+len(slab)
+}
+
+func appendPages[T any](pages [][]T, slab []T) [][]T {
+	for start := 0; start < len(slab); start += pageSize {
+		pages = append(pages, slab[start:min(start+pageSize, len(slab))])
+	}
+	return pages
+}
+
+func (l *list[T]) copyTo(items []T, start, end int) {
+	for start < end {
+		n := copy(items[:end-start], l.pages[start>>pageBits][start&(pageSize-1):])
+		items, start = items[n:], start+n
+	}
+}
+
+// slice returns a range of items, which is a copy only if it lies in several pages.
+func (l *list[T]) slice(start, end int) []T {
+	switch offset := start & (pageSize - 1); {
+	case start == end:
+		return nil
+	case l.whole != nil:
+		return l.whole[start:end:end]
+	case offset+end-start <= pageSize:
+		return l.pages[start>>pageBits][offset:][: end-start : end-start]
+	}
+	items := allocate[T](end - start)
+	l.copyTo(items, start, end)
+	return items
+}
+
+// join makes the list one array. Nothing can be pushed afterwards.
+func (l *list[T]) join() {
+	if len(l.pages) > 1 {
+		l.whole = l.slice(0, l.size)
+		l.pages, l.room = appendPages(nil, l.whole), l.size
+	}
+}
+
+func (l *list[T]) bytes() int64 {
+	var item T
+	return int64(l.room) * int64(unsafe.Sizeof(item))
+}
+
+// allocate is make, on huge pages if the array is large: they spare most page
+// faults, and most misses in the translation buffer.
+func allocate[T any](length int) []T {
+	const hugePage = 2 << 20
+	items := make([]T, length)
+	if size := bytesOf(items); size >= hugePage {
+		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), size))
+	}
+	return items
+}
+
+// push is append with doubling: append's gentler growth copies a long slice
+// five times over.
+func push[T any](items []T, item T) []T {
+	if len(items) == cap(items) {
+		items = append(make([]T, 0, 2*len(items)+16), items...)
+	}
+	return append(items, item)
+}

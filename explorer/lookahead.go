@@ -1,0 +1,212 @@
+package explorer
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// batchTime is how long a batch should take: long beside the cost of passing
+	// it on, and short beside one layer of a narrow graph.
+	batchTime    = 50 * time.Microsecond
+	largestBatch = 512
+	// costly is the time for one state at which sleeping and waking no longer count.
+	costly = 200 * time.Microsecond
+	// batchesAhead is how many batches may be under way for each worker.
+	batchesAhead = 6
+	// leastStreak is how many states must come in ascending order before the
+	// next are expected to.
+	leastStreak = 4
+)
+
+// warmUp is how long a run goes before it forks, and then between two readings
+// of the clock while it does not use its forks.
+var warmUp = 20 * time.Millisecond
+
+// A lookahead has forks expand states before their turn, while the search takes
+// them in ascending order. It only ever offers the explorer a recording of what
+// the system would do, so nothing that it decides, by the clock or by chance,
+// can show in the graph.
+type lookahead struct {
+	ctx    context.Context
+	system Forker
+	out    *Successors
+
+	most, workers int          // the explorer's own goroutine counts as one
+	own           chan *worker // holds the explorer's fork, unless that is lent
+	todo          chan *batch
+	running       sync.WaitGroup
+	nextFork      time.Time
+
+	queue, free []*batch
+	next        int // the first state that is in no batch
+
+	last, streak, wanted int           // the latest state, and those in order before it
+	cost                 time.Duration // of one expansion; 0 during the warm-up
+	direct               int           // states that the system itself expanded
+	handedBack           int           // states in a row for which forks gave nothing
+	since                time.Time     // when direct was 0
+	tick                 *time.Timer
+	ticked               atomic.Bool
+
+	inHand   atomic.Pointer[batch] // what the explorer's goroutine is running
+	watchdog *time.Timer
+}
+
+// newLookahead returns nil if there is to be none.
+func newLookahead(ctx context.Context, system System, out *Successors) *lookahead {
+	const mostWorkers = 256
+	forker, ok := system.(Forker)
+	if !ok || out.options.Workers <= 0 {
+		return nil
+	}
+	l := &lookahead{ctx: ctx, system: forker, out: out, most: min(out.options.Workers, mostWorkers), wanted: leastStreak, since: time.Now()}
+	l.ticked.Store(warmUp == 0)
+	l.tick = time.AfterFunc(warmUp, func() { l.ticked.Store(true) })
+	return l
+}
+
+// close waits for the workers.
+func (l *lookahead) close() {
+	if l == nil {
+		return
+	}
+	if l.tick.Stop(); l.workers > 0 {
+		l.discard()
+		l.watchdog.Stop()
+		close(l.todo)
+		l.running.Wait()
+	}
+}
+
+// take returns the recorded row of the state whose turn has come. If that is
+// empty, the system must expand the state. The tape is valid until the next call.
+func (l *lookahead) take(state int) (*tape, span) {
+	if l == nil {
+		return nil, span{}
+	}
+	if len(l.queue) > 0 && l.queue[0].taken == len(l.queue[0].states) {
+		l.retire()
+	}
+	if len(l.queue) > 0 && int(l.queue[0].states[l.queue[0].taken]) != state {
+		l.backOff()
+	}
+	if len(l.queue) == 0 && !l.resume(state) {
+		return nil, span{}
+	}
+	b := l.queue[0]
+	if b.taken == 0 {
+		l.await(b)
+	}
+	if b.taken++; !b.ready || b.taken > len(b.rows) {
+		return nil, span{}
+	}
+	return &b.tape, b.rows[b.taken-1]
+}
+
+// resume starts batches at state, if that looks worth it.
+func (l *lookahead) resume(state int) bool {
+	if l.streak++; state < l.last {
+		l.streak = 0
+	}
+	l.last = state
+	if l.direct++; l.ticked.Load() {
+		l.cost = max(1, time.Since(l.since)/time.Duration(l.direct))
+		l.direct, l.since = 0, time.Now()
+		l.ticked.Store(false)
+		l.tick.Reset(max(warmUp, time.Millisecond))
+	}
+	// Alone, a worker gains only by prefetching, which costly states do not need.
+	if l.cost == 0 || l.streak < l.wanted || l.out.waiting == 0 || l.most == 0 || l.most == 1 && l.cost > time.Microsecond {
+		return false
+	}
+	if l.out.waiting < 16 && time.Duration(l.out.waiting)*l.cost < batchTime/4 || l.workers == 0 && !l.fork() {
+		return false
+	}
+	l.next = state
+	l.fill()
+	return len(l.queue) > 0
+}
+
+// fill sends out batches while there are states for them.
+func (l *lookahead) fill() {
+	g := l.out.graph
+	size := max(1, min(int(batchTime/l.cost), largestBatch, max(8, l.out.waiting/(3*l.workers))))
+	for len(l.queue) < batchesAhead*l.workers && len(l.todo) < cap(l.todo) && (len(l.queue) == 0 || g.Len()-l.next >= size) {
+		b := l.emptyBatch()
+		for ; l.next < g.Len() && len(b.states) < size; l.next++ {
+			if g.waits(l.next) {
+				b.states, b.keys = append(b.states, int32(l.next)), append(b.keys, g.store.key(l.next))
+			}
+		}
+		if len(b.states) == 0 {
+			l.free = append(l.free, b)
+			return
+		}
+		l.queue = append(l.queue, b)
+		l.todo <- b
+	}
+}
+
+func (l *lookahead) emptyBatch() *batch {
+	last := len(l.free) - 1
+	if last < 0 {
+		return &batch{done: make(chan struct{}, 1)}
+	}
+	b := l.free[last]
+	l.free = l.free[:last]
+	b.states, b.keys, b.rows, b.ready, b.taken = b.states[:0], b.keys[:0], b.rows[:0], false, 0
+	b.tape.reset()
+	b.cancelled.Store(false)
+	return b
+}
+
+// retire drops the first batch, whose states have all had their turn.
+func (l *lookahead) retire() {
+	b := l.queue[0]
+	l.queue = slices.Delete(l.queue, 0, 1)
+	l.last, l.direct, l.since = int(b.states[len(b.states)-1]), 0, time.Now()
+	if b.ready {
+		l.free = append(l.free, b)
+		l.cost = max(1, (l.cost+b.took/time.Duration(max(1, len(b.rows))))/2)
+		if !slices.ContainsFunc(b.rows, func(row span) bool { return row.start < row.end }) {
+			l.handedBack += len(b.states)
+		} else {
+			l.handedBack, l.wanted = 0, max(leastStreak, l.wanted-len(b.states))
+		}
+	}
+	if l.handedBack > l.wanted+largestBatch {
+		l.backOff()
+	} else if len(l.queue) > 0 {
+		l.fill()
+	}
+}
+
+// backOff drops the work done ahead, and waits longer before it does any more.
+func (l *lookahead) backOff() {
+	const longestWait = 1 << 20
+	l.discard()
+	l.streak, l.handedBack, l.wanted = 0, 0, min(4*l.wanted, longestWait)
+}
+
+func (l *lookahead) discard() {
+	for _, b := range l.queue {
+		b.cancelled.Store(true)
+	}
+	l.queue = nil
+	for l.poll() != nil {
+	}
+}
+
+// poll returns a batch that no worker has begun, or nil.
+func (l *lookahead) poll() *batch {
+	select {
+	case b := <-l.todo:
+		return b
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,103 @@
+package explorer
+
+import (
+	"hash/maphash"
+	"math/big"
+	"unsafe"
+)
+
+// A tape holds the calls that a fork made of its Successors, for the explorer to
+// make again when the state's turn comes. Only the hashing is not left till then.
+type tape struct {
+	steps  []step
+	keys   []byte
+	others []func(*Successors)
+	extra  int // about what others hold, in bytes
+}
+
+// A step is a call of Add or, if den is 0, the one in others[num].
+type step struct {
+	hash     uint32
+	keyEnd   uint32
+	num, den uint64
+}
+
+// longestTape, in bytes, bounds what an expansion may use ahead of its turn.
+// Only the explorer knows whether the budgets allow more.
+const longestTape = 16 << 20
+
+func (t *tape) bytes() int { return len(t.steps)*int(unsafe.Sizeof(step{})) + len(t.keys) + t.extra }
+
+func (t *tape) reset() {
+	clear(t.others)
+	*t = tape{steps: t.steps[:0], keys: t.keys[:0], others: t.others[:0]}
+}
+
+// A recorder is what a fork's Successors writes to.
+type recorder struct {
+	tape
+	seed     maphash.Seed
+	payments map[string]func(*Successors)
+}
+
+func (s *Successors) recordAdd(target []byte, num, den uint64) {
+	r := s.recorder
+	if r.bytes()+len(target) > longestTape {
+		s.stopped.Store(true)
+		return
+	}
+	r.keys = append(r.keys, target...)
+	r.steps = append(r.steps, step{hashOf(r.seed, target), uint32(len(r.keys)), num, den})
+}
+
+// record notes any call but Add. It holds on to about size bytes.
+func (s *Successors) record(size int, call func(*Successors)) {
+	r := s.recorder
+	if r.extra += size; r.bytes() > longestTape {
+		s.stopped.Store(true)
+		return
+	}
+	r.steps = append(r.steps, step{keyEnd: uint32(len(r.keys)), num: uint64(len(r.others))})
+	r.others = append(r.others, call)
+}
+
+// recordPay allocates only for amounts that it has not seen lately.
+func (s *Successors) recordPay(key []byte, amounts []*big.Rat) {
+	const remembered = 1 << 12
+	r := s.recorder
+	call, ok := r.payments[string(key)]
+	if !ok {
+		if r.payments == nil || len(r.payments) == remembered {
+			r.payments = map[string]func(*Successors){}
+		}
+		owned, payment := copyAmounts(amounts), uint32(0)
+		call = func(out *Successors) {
+			if payment == 0 {
+				out.Pay(owned)
+				payment = out.payment
+			}
+			out.payment = payment
+		}
+		r.payments[string(key)] = call
+	}
+	s.record(len(key), call)
+}
+
+// replay makes the calls from start up to end.
+func (s *Successors) replay(t *tape, start, end int) {
+	var keyStart uint32
+	if start > 0 {
+		keyStart = t.steps[start-1].keyEnd
+	}
+	for i := start; i < end; i++ {
+		step := &t.steps[i]
+		if step.den == 0 {
+			t.others[step.num](s)
+			continue
+		}
+		if !s.addHashed(t.keys[keyStart:step.keyEnd], step.hash, step.num, step.den) {
+			return
+		}
+		keyStart = step.keyEnd
+	}
+}

@@ -1,0 +1,67 @@
+package explorer
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// A batch is some waiting states, in ascending order, and their rows. Between
+// being sent and its signal on done, all but cancelled and states is a worker's.
+type batch struct {
+	states []int32
+	keys   [][]byte
+	tape   tape
+	rows   []span // of the tape, for the first states; an empty one is handed back
+	took   time.Duration
+
+	cancelled atomic.Bool
+	done      chan struct{}
+	// The explorer's own:
+	ready bool // done has signalled
+	taken int  // states whose turn has come
+}
+
+type span struct{ start, end int32 }
+
+// A worker expands batches with a fork of the system.
+type worker struct {
+	fork System // nil once it has panicked
+	out  *Successors
+}
+
+func (w *worker) run(b *batch) {
+	start, r := time.Now(), w.out.recorder
+	r.tape, w.out.stopped = b.tape, &b.cancelled
+	rows := b.rows
+	defer func() {
+		if recover() != nil {
+			w.fork = nil // the original panics too, if the state's turn comes
+		}
+		b.tape, b.rows, b.took = r.tape, rows, time.Since(start)
+		b.done <- struct{}{}
+	}()
+	for _, key := range b.keys {
+		if w.fork == nil || w.out.Stopped() || r.bytes() > longestTape/2 {
+			return
+		}
+		first := len(r.steps)
+		if err := w.fork.Expand(key, w.out); err != nil || w.out.Stopped() {
+			first = len(r.steps)
+		}
+		rows = append(rows, span{int32(first), int32(len(r.steps))})
+	}
+}
+
+// serve runs batches until there are no more. Waking a thread takes as long as
+// a batch, so it polls for a while before it sleeps.
+func (w *worker) serve(batches <-chan *batch) {
+	for {
+		for idle := time.Now(); len(batches) == 0 && time.Since(idle) < 2*batchTime; {
+		}
+		b, ok := <-batches
+		if !ok {
+			return
+		}
+		w.run(b)
+	}
+}
