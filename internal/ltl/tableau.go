@@ -5,10 +5,14 @@ import (
 	"math/big"
 )
 
-const maxPromises = 64
+const (
+	maxPromises = 64
+	maxBranches = 1 << 18
+)
 
 var (
 	errPromises = fmt.Errorf("the formula waits for more than %d different things", maxPromises)
+	errBranches = fmt.Errorf("the automaton of the formula has more than %d transitions; check its parts one by one", maxBranches)
 	errNodes    = fmt.Errorf("the formula has more than %d different remainders", maxNodes)
 )
 
@@ -27,6 +31,7 @@ type Tableau struct {
 	logic *Logic
 	bits  map[Formula]uint64 // by promise
 	known map[reading][]Branch
+	total int // of the branches in known
 }
 
 // A Branch is one way to go on after a letter.
@@ -74,9 +79,11 @@ func (t *Tableau) Branches(f Formula, atom int) ([]Branch, error) {
 		}
 		branches = append(branches, branch)
 	}
-	switch {
+	switch t.total += len(branches); {
 	case p.err != nil:
 		return nil, p.err
+	case t.total > maxBranches:
+		return nil, errBranches
 	case len(p.nodes) > maxNodes:
 		return nil, errNodes
 	}

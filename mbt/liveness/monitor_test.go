@@ -28,7 +28,7 @@ func TestTraceFormats(t *testing.T) {
 	utf16 := "\xff\xfe" + strings.Join(strings.Split("open\r\nshut\r\nopen\r\njam", ""), "\x00") + "\x00"
 	for _, trace := range []string{
 		"open\nshut\nopen\njam\npush\n",
-		"\uFEFF# a door\r\n open\r\n\r\nshut\t\r\n\"open\"\r\njam(force=3)",
+		"\uFEFF# a door\r\n// that jams\r\n open\r\n\r\nshut\t\r\n\"open\"\r\njam(force=3)",
 		`{"action": "open", "at": 1}` + "\n" + `{"action":"shut"}` + "\nopen\n" + `{"params": {"action": 1}, "action": "jam"}`,
 		utf16,
 	} {

@@ -14,7 +14,7 @@ const maxTraceBytes = 256 << 20
 
 // Replay resets the monitor, and has it observe a recorded trace. Each line is an
 // action, or a JSON object whose key "action" holds one. Blank lines, and those
-// that begin with #, are skipped.
+// that begin with # or //, are skipped.
 //
 // It returns the number of actions observed. An error gives the file's name and
 // the line, and wraps a *Violation if the monitor failed the trace.
@@ -31,7 +31,7 @@ func (m *Monitor) Replay(name string, trace io.Reader) (actions int, err error) 
 	for line := range strings.Lines(textfile.Decode(data)) {
 		number++
 		// Files that were joined have a byte-order mark in the middle.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); line == "" || line[0] == '#' {
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
 		}
 		action, err := actionOn(line)
