@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ func (l *loader) restoreCgoFiles(u *unit) {
 	if hasFallback {
 		vanished = slices.DeleteFunc(vanished, func(name string) bool { return !l.toolchain.selects(name, false) })
 	}
-	u.restored = l.parseFiles(u, vanished, nil)
+	u.restored = l.parseFiles(u, vanished, os.ReadFile)
 	if hasFallback {
 		declared := map[string]bool{}
 		for _, file := range u.own {

@@ -95,27 +95,15 @@ func (l *loader) check(u *unit) {
 		u.types = types.Unsafe
 		return
 	}
-	var problems []types.Error
-	config := types.Config{
-		GoVersion:   u.goVersion,
-		Sizes:       l.sizes,
-		Importer:    u,
-		FakeImportC: u.cgo,
-		Error: func(err error) {
-			var problem types.Error
-			if errors.As(err, &problem) && !u.excuses(problem) {
-				problems = append(problems, problem)
-			}
-		},
-	}
 	name := u.name
 	if len(u.own) > 0 {
 		name = u.own[0].Name.Name
 	}
 	pkg := types.NewPackage(u.path, name)
-	u.info = newInfo()
-	_ = types.NewChecker(&config, l.sources.fset, pkg, u.info).Files(u.syntax()) // config.Error has seen every error
-
+	u.info, u.deferred = newInfo(), u.deferrable()
+	restore := u.hideDeferred()
+	problems := l.checkFiles(u, pkg, u.syntax(), u.info)
+	restore()
 	if u.errors = l.diagnostics(u, problems); len(u.errors) > 0 {
 		return
 	}
@@ -132,6 +120,24 @@ func (l *loader) check(u *unit) {
 	}
 }
 
+// checkFiles adds files to a package, and returns the errors that count.
+func (l *loader) checkFiles(u *unit, pkg *types.Package, files []*ast.File, info *types.Info) (problems []types.Error) {
+	config := types.Config{
+		GoVersion:   u.goVersion,
+		Sizes:       l.sizes,
+		Importer:    u,
+		FakeImportC: u.cgo,
+		Error: func(err error) {
+			var problem types.Error
+			if errors.As(err, &problem) && !u.excuses(problem) {
+				problems = append(problems, problem)
+			}
+		},
+	}
+	_ = types.NewChecker(&config, l.sources.fset, pkg, info).Files(files) // config.Error has seen every error
+	return problems
+}
+
 // Import implements types.Importer.
 func (u *unit) Import(path string) (*types.Package, error) {
 	if dep := u.deps[path]; dep != nil {
@@ -140,9 +146,10 @@ func (u *unit) Import(path string) (*types.Package, error) {
 	return nil, errors.New("no module provides it")
 }
 
-// excuses reports whether an error is only the trace of what a model removed.
+// excuses reports whether an error is only the trace of what a model removed, or
+// of a body that is checked apart.
 func (u *unit) excuses(problem types.Error) bool {
-	if len(u.modelFiles) == 0 || !problem.Soft {
+	if len(u.modelFiles)+len(u.deferred) == 0 || !problem.Soft {
 		return false
 	}
 	unusedImport := strings.Contains(problem.Msg, " imported ") && strings.HasSuffix(problem.Msg, "and not used")

@@ -3,7 +3,6 @@ package load
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"go/token"
 	"path/filepath"
@@ -11,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // A listing is what the go command knows of a package.
@@ -29,37 +26,21 @@ type listing struct {
 // alwaysListed are the packages that a machine may ask for later.
 var alwaysListed = []string{"fmt", "runtime"}
 
-// list runs go list, records the packages matched and their imports, and
+// list records the packages that the patterns match, and their imports, and
 // returns those matched.
 func (l *loader) list(ctx context.Context, patterns ...string) ([]*listing, error) {
-	env, cleanUp := l.toolchain.listingEnv()
-	defer cleanUp()
-	config := &packages.Config{
-		Context:    ctx,
-		Mode:       packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
-		Dir:        l.toolchain.dir,
-		Env:        env,
-		BuildFlags: l.toolchain.buildFlags(),
-	}
-	roots, err := packages.Load(config, patterns...)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+	found, err := l.toolchain.listCached(ctx, l.cache, patterns)
 	if err != nil {
-		// go/packages wraps the go command's own words, which are the useful part.
-		if _, stderr, ok := strings.Cut(err.Error(), "stderr: "); ok {
-			return nil, errors.New(strings.TrimSpace(stderr))
-		}
 		return nil, err
 	}
-	for pkg := range packages.Postorder(roots) {
-		if l.listed[pkg.ID] == nil {
-			l.listed[pkg.ID] = l.newListing(pkg)
+	for _, pkg := range found.Packages {
+		if l.listed[pkg.Path] == nil {
+			l.listed[pkg.Path] = l.newListing(pkg)
 		}
 	}
 	var matched []*listing
-	for _, root := range roots {
-		matched = append(matched, l.listed[root.ID])
+	for _, path := range found.Matched {
+		matched = append(matched, l.listed[path])
 	}
 	return matched, nil
 }
@@ -91,26 +72,18 @@ func plainImportPath(path string) bool {
 		!strings.Contains(path, "...") && !slices.Contains([]string{"all", "cmd", "std", "tool", "work"}, path)
 }
 
-func (l *loader) newListing(pkg *packages.Package) *listing {
+func (l *loader) newListing(pkg goPackage) *listing {
 	listed := &listing{
-		path: pkg.ID, name: pkg.Name, dir: pkg.Dir,
-		files: pkg.GoFiles, ignored: pkg.IgnoredFiles,
-		imports:   map[string]string{},
-		goVersion: languageVersion,
-		standard:  pkg.Module == nil && below(l.toolchain.standardDir(), pkg.Dir),
-	}
-	if pkg.Module != nil {
-		// The go command assumes 1.16 of a module that does not say.
-		listed.goVersion = "go" + cmp.Or(pkg.Module.GoVersion, "1.16")
-	}
-	for written, imported := range pkg.Imports {
-		listed.imports[written] = imported.ID
+		path: pkg.Path, name: pkg.Name, dir: pkg.Dir,
+		files: pkg.Files, ignored: pkg.Ignored, imports: pkg.Imports,
+		goVersion: cmp.Or(pkg.GoVersion, languageVersion),
+		standard:  l.toolchain.isStandard(pkg),
 	}
 	for _, problem := range pkg.Errors {
 		listed.problems = append(listed.problems, diagnostic{l.listedPosition(problem.Pos), problem.Msg})
 	}
-	if listed.standard || below(l.toolchain.GOMODCACHE, pkg.Dir) {
-		l.sources.libraries.Store(pkg.Dir, pkg.ID)
+	if l.toolchain.isInstalled(pkg) {
+		l.sources.libraries.Store(pkg.Dir, pkg.Path)
 	}
 	return listed
 }

@@ -4,6 +4,9 @@
 // and type-checking happen here, so that models can replace declarations and
 // code that needs cgo can be left out one function at a time. Function bodies
 // become SSA only when [Program.Build] asks for them.
+//
+// Two things are cached between runs: the go command's lists, and the outlines of
+// packages whose bodies are not used. All other source is read on every run.
 package load
 
 import (
@@ -16,6 +19,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/odds/odds/internal/cache"
 	"github.com/odds/odds/label"
 )
 
@@ -38,19 +42,26 @@ type loader struct {
 	standardByName map[string][]string // what standardPaths has found, as a sweep asks at each point
 
 	toolchain *toolchain
+	cache     *cache.Cache
 	sources   *sources
 	sizes     types.Sizes
 	models    fs.FS
 	listed    map[string]*listing // by import path
 	units     map[*listing]*unit
+	target    *listing
 	machine   *listing
 	constants []Constant    // what new scopes declare
 	cpus      chan struct{} // one token for each running parser or checker
 }
 
+// ballast is memory that Load holds and never touches. Nearly all that loading
+// allocates stays live, so the collections that this puts off would free little.
+const ballast = 32 << 20
+
 // Load reads the target and all that it imports, and checks the call and the
 // stubs in its scope.
 func Load(ctx context.Context, config Config) (*Program, error) {
+	defer runtime.KeepAlive(make([]byte, ballast))
 	workDir, err := filepath.Abs(config.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working folder: %w", err)
@@ -63,6 +74,9 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 		machine: &listing{path: machinePath, name: "machine", goVersion: languageVersion, standard: true},
 		cpus:    make(chan struct{}, runtime.GOMAXPROCS(0)),
 	}
+	if l.cache, err = cache.Open(); err != nil {
+		return nil, err
+	}
 	if err := l.setConstants(config.Constants); err != nil {
 		return nil, err
 	}
@@ -74,6 +88,7 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.target = target
 	if err := l.load(ctx, l.unit(target), l.unit(l.machine)); err != nil {
 		return nil, err
 	}

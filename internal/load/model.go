@@ -21,6 +21,7 @@ const (
 // A model is source that is added to a package, and replaces parts of it.
 type model struct {
 	files            []*ast.File
+	texts            [][]byte
 	declarationsOnly bool
 	originals        []string // functions and methods to keep under originalPrefix
 }
@@ -53,11 +54,11 @@ func (l *loader) addModelFile(m *model, name string) error {
 	if err != nil {
 		return err
 	}
-	file, err := l.parse(modelFilePrefix+name, text)
+	file, err := parse(l.sources.fset, modelFilePrefix+name, text)
 	if err != nil {
 		return err
 	}
-	m.files = append(m.files, file)
+	m.files, m.texts = append(m.files, file), append(m.texts, text)
 	// The directive may come anywhere before the first declaration.
 	header := text
 	if len(file.Decls) > 0 {

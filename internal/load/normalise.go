@@ -10,14 +10,23 @@ import (
 
 // normalise rewrites the two constructs that go/ssa evaluates otherwise than the
 // language says, and gives the new syntax its types.
-func normalise(files []*ast.File, info *types.Info) {
-	for _, file := range files {
-		for node := range ast.Preorder(file) {
-			switch node := node.(type) {
-			case *ast.RangeStmt:
-				rangeOverLength(node, info)
-			case *ast.IndexExpr:
-				evaluateOperandFirst(node, info)
+func normalise(root ast.Node, info *types.Info) {
+	for node := range ast.Preorder(root) {
+		switch node := node.(type) {
+		case *ast.RangeStmt:
+			rangeOverLength(node, info)
+		case *ast.IndexExpr:
+			evaluateOperandFirst(node, info)
+		}
+	}
+}
+
+// normalise does so for all that has been checked.
+func (u *unit) normalise() {
+	for _, file := range u.syntax() {
+		for _, decl := range file.Decls {
+			if fn, _ := decl.(*ast.FuncDecl); !u.deferred[fn] {
+				normalise(decl, u.info)
 			}
 		}
 	}

@@ -81,7 +81,7 @@ func (p *Program) create(roots ...*unit) (err error) {
 			u.ssa = p.SSA.CreatePackage(u.types, nil, nil, true)
 		} else {
 			u.markInitSteps()
-			normalise(u.syntax(), u.info)
+			u.normalise()
 			u.ssa = p.SSA.CreatePackage(u.types, append(u.syntax(), u.synthetic), u.info, true)
 		}
 		p.created[u.types] = u
@@ -116,6 +116,9 @@ func (p *Program) Build(fn *ssa.Function) (err error) {
 			err = p.buildErr
 		}
 	}()
+	if p.buildErr = p.loader.checkDeferred(u); p.buildErr != nil {
+		return p.buildErr
+	}
 	fn.Pkg.Build()
 	u.built = true
 	return nil

@@ -92,6 +92,9 @@ func (l *loader) bindSpec(ctx context.Context, b *binding, home *unit, r *specRe
 		if bound.function, err = findFunc(r.function, home, loaded); err != nil {
 			return err
 		}
+		if err := l.checkDeferred(unitOf(bound.function.Pkg(), loaded)); err != nil {
+			return err
+		}
 		if err := l.instantiate(ctx, b, home, bound, r.typeArguments); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // languageVersion is the one release whose standard library the models fit.
@@ -31,16 +32,20 @@ var (
 type toolchain struct {
 	GOVERSION, GOROOT, GOOS, GOARCH, GOMOD, GOMODCACHE, GOFLAGS, GOWORK string
 
+	settings string    // all that go env said
+	found    time.Time // just before it was asked
+
 	dir  string
 	env  []string
 	tags []string
 }
 
 func findToolchain(ctx context.Context, dir string, tags []string) (*toolchain, error) {
-	t := &toolchain{dir: dir}
+	t := &toolchain{dir: dir, found: time.Now()}
 	t.env = append(os.Environ(), "CGO_ENABLED=0", "GO111MODULE=on", "GOPACKAGESDRIVER=off", "PWD="+dir)
 	cmd := exec.CommandContext(ctx, "go", "env", "-json",
-		"GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMOD", "GOMODCACHE", "GOFLAGS", "GOWORK")
+		"GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMOD", "GOMODCACHE", "GOFLAGS", "GOWORK",
+		"GOEXPERIMENT", "GOFIPS140", "GOAMD64", "GOARM64", "GOMIPS64", "GOPPC64", "GORISCV64")
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, t.env, &stderr
 	output, err := cmd.Output()
@@ -57,6 +62,7 @@ func findToolchain(ctx context.Context, dir string, tags []string) (*toolchain, 
 	if err := json.Unmarshal(output, t); err != nil {
 		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
 	}
+	t.settings = string(output)
 	t.setTags(tags)
 	return t, t.supported()
 }
@@ -101,15 +107,21 @@ func (t *toolchain) buildFlags() []string {
 
 func (t *toolchain) inModule() bool { return t.GOMOD != "" && t.GOMOD != os.DevNull }
 
+func (t *toolchain) inWorkspace() bool { return t.GOWORK != "" && t.GOWORK != "off" }
+
 func (t *toolchain) standardDir() string { return filepath.Join(t.GOROOT, "src") }
 
 // selects reports whether a file's name and build constraints put it in the
 // build. It does not look for import "C".
 func (t *toolchain) selects(filename string, cgo bool) bool {
+	match, err := t.buildContext(cgo).MatchFile(filepath.Split(filename))
+	return match || err != nil // parsing the file reports the error
+}
+
+func (t *toolchain) buildContext(cgo bool) *build.Context {
 	config := build.Default
 	config.GOOS, config.GOARCH, config.BuildTags, config.CgoEnabled = t.GOOS, t.GOARCH, t.tags, cgo
-	match, err := config.MatchFile(filepath.Split(filename))
-	return match || err != nil // parsing the file reports the error
+	return &config
 }
 
 // goFiles returns the selected Go files of a folder: its tests, or else the

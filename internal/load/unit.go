@@ -20,6 +20,7 @@ import (
 type unit struct {
 	*listing
 	testFiles []string
+	isTarget  bool
 
 	// Set by reading.
 	read             bool
@@ -34,11 +35,12 @@ type unit struct {
 	errors           []diagnostic
 
 	// Set by checking.
-	checked chan struct{} // closed when that is over
-	types   *types.Package
-	info    *types.Info
-	missing map[*ast.FuncDecl]string // why a body was taken away
-	steps   []initStep
+	checked  chan struct{} // closed when that is over
+	types    *types.Package
+	info     *types.Info
+	missing  map[*ast.FuncDecl]string // why a body was taken away
+	steps    []initStep
+	deferred map[*ast.FuncDecl]bool // their bodies are not checked yet
 
 	ssa   *ssa.Package
 	built bool
@@ -46,7 +48,7 @@ type unit struct {
 
 func (l *loader) unit(listed *listing) *unit {
 	if l.units[listed] == nil {
-		l.units[listed] = &unit{listing: listed}
+		l.units[listed] = &unit{listing: listed, isTarget: listed == l.target}
 	}
 	return l.units[listed]
 }
@@ -114,11 +116,11 @@ func (l *loader) read(u *unit) {
 	model, problems := l.readModel(u.path)
 	u.errors = problems
 	u.modelFiles, u.declarationsOnly = model.files, model.declarationsOnly
-	var prepare func([]byte) []byte
+	names, read := slices.Concat(u.files, u.testFiles), reader(os.ReadFile)
 	if u.declarationsOnly && u.standard {
-		prepare = model.withoutBodies
+		names, read = l.outline(u, model, names)
 	}
-	u.own = l.parseFiles(u, slices.Concat(u.files, u.testFiles), prepare)
+	u.own = l.parseFiles(u, names, read)
 	if !u.standard {
 		l.restoreCgoFiles(u)
 	}
@@ -131,24 +133,23 @@ func (l *loader) read(u *unit) {
 	model.apply(u)
 }
 
-// parseFiles parses in parallel, and notes any errors in u. If prepare is not
-// nil, it edits each file's text first.
-func (l *loader) parseFiles(u *unit, names []string, prepare func([]byte) []byte) []*ast.File {
+// A reader returns the text to parse for a file.
+type reader func(name string) ([]byte, error)
+
+// parseFiles parses in parallel, and notes any errors in u.
+func (l *loader) parseFiles(u *unit, names []string, read reader) []*ast.File {
 	files, errs := make([]*ast.File, len(names)), make([]error, len(names))
 	var group sync.WaitGroup
 	for i, name := range names {
 		l.cpus <- struct{}{}
 		group.Go(func() {
 			defer func() { <-l.cpus }()
-			text, err := os.ReadFile(name)
+			text, err := read(name)
 			if err != nil {
 				errs[i] = err
 				return
 			}
-			if prepare != nil {
-				text = prepare(text)
-			}
-			files[i], errs[i] = l.parse(name, text)
+			files[i], errs[i] = parse(l.sources.fset, name, text)
 		})
 	}
 	group.Wait()
@@ -163,12 +164,12 @@ func (l *loader) parseFiles(u *unit, names []string, prepare func([]byte) []byte
 	return parsed
 }
 
-func (l *loader) parse(name string, text []byte) (*ast.File, error) {
+func parse(fset *token.FileSet, name string, text []byte) (*ast.File, error) {
 	mode := parser.SkipObjectResolution
 	if bytes.Contains(text, []byte(linknameDirective)) || bytes.Contains(text, []byte(embedDirective)) {
 		mode |= parser.ParseComments
 	}
-	return parser.ParseFile(l.sources.fset, name, text, mode)
+	return parser.ParseFile(fset, name, text, mode)
 }
 
 // importsOf returns the paths that must be listed to resolve the units' imports.

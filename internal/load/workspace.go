@@ -12,7 +12,7 @@ import (
 // adds to go.work.sum whatever -mod says, so it is given a copy of the workspace.
 // If no copy can be made, the go command is left to explain what is wrong.
 func (t *toolchain) listingEnv() (env []string, cleanUp func()) {
-	if t.GOWORK == "" || t.GOWORK == "off" || isVendored(t.GOWORK) {
+	if !t.inWorkspace() || isVendored(t.GOWORK) {
 		return t.env, func() {}
 	}
 	dir, err := os.MkdirTemp("", "odds-workspace-")
