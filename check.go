@@ -131,6 +131,8 @@ func (g *group) unexplored(ctx context.Context) (*Report, error) {
 }
 
 func (e *exploration) answer(ctx context.Context, report *Report) error {
+	e.cache = new(dtmc.Cache)
+	defer func() { e.cache = nil }()
 	if err := e.refuseIfHopeless(ctx); err != nil && !ended(ctx, err) {
 		return err
 	}
@@ -162,7 +164,7 @@ func (e *exploration) answerProperty(ctx context.Context, p *property.Property, 
 		report.note(`%s depends on the steps of its chain, which has a state at each random branch and each change of what it observes; `+
 			`to count what the program does, use a reward bound such as F{"draws"}<=3, or a reward on calls`, Escape(p.String()))
 	}
-	answer, err := query.Answer(ctx, dtmc.Options{Precision: e.Precision, Exact: e.Exact})
+	answer, err := query.Answer(ctx, e.solver(e.Exact))
 	if err != nil && !ended(ctx, err) {
 		return err
 	}

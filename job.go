@@ -1,6 +1,7 @@
 package odds
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/property"
@@ -113,10 +115,16 @@ type group struct {
 	*job
 	view       view
 	properties []*property.Property
-	places     []int    // of each property, among all of the job's
-	labels     []string // all that are not built in; view has the target's
-	answering  bool     // the chain is explored for answers, and not to be handed out
-	outcomes   bool     // the report lists them
+	places     []int       // of each property, among all of the job's
+	labels     []string    // all that are not built in; view has the target's
+	answering  bool        // the chain is explored for answers, and not to be handed out
+	outcomes   bool        // the report lists them
+	cache      *dtmc.Cache // while its answers are being found
+}
+
+// solver returns the options for solving the group's chain.
+func (g *group) solver(exact bool) dtmc.Options {
+	return dtmc.Options{Precision: g.Precision, Exact: exact, Workers: cmp.Or(g.Workers, runtime.GOMAXPROCS(0)), Cache: g.cache}
 }
 
 // wholeGroup shows the given labels, the custom ones and the watched variables.

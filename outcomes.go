@@ -85,7 +85,7 @@ func (e *exploration) distributionBy(ctx context.Context, exact bool, nameOf fun
 		}
 		return class
 	}
-	values, unexplored, err = chain.Absorption(ctx, e.model.Initial, most, classify, dtmc.Options{Precision: e.Precision, Exact: exact})
+	values, unexplored, err = chain.Absorption(ctx, e.model.Initial, most, classify, e.solver(exact))
 	if err != nil {
 		return nil, nil, dtmc.Value{}, err
 	}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/replace"
 	"github.com/odds/odds/property"
 )
@@ -76,7 +75,7 @@ func (e *exploration) writeVector(ctx context.Context, path string, p *property.
 	if err != nil {
 		return err
 	}
-	vector, err := query.Vector(ctx, dtmc.Options{Precision: e.Precision, Exact: e.Exact})
+	vector, err := query.Vector(ctx, e.solver(e.Exact))
 	if err != nil {
 		return err
 	}

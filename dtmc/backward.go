@@ -30,8 +30,9 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V])
 			b.values[states[0]] = num.Read(r.Payoff, int(states[0]))
 			return nil
 		}
-		// The solvers expect a state to come before those that it leads to.
-		slices.Reverse(states)
+		if len(states) > 1 {
+			sortStates(states)
+		}
 		for i, state := range states {
 			b.local[state] = int32(i)
 		}

@@ -41,6 +41,8 @@ func (c *Chain) row(state int32) (targets []int32, probs []uint32) {
 	return c.Target[start:end], c.Prob[start:end]
 }
 
+func (c *Chain) targets(state int32) []int32 { return c.Target[c.RowStart[state]:c.RowStart[state+1]] }
+
 func (c *Chain) unexplored(state int32) bool { return c.RowStart[state] == c.RowStart[state+1] }
 
 // Validate checks that indices are in range, that fractions are positive, and

@@ -19,44 +19,91 @@ type numbers[V any] interface {
 }
 
 // flow pushes a unit of mass from the start through the components in order,
-// and returns how much ends in each class.
+// and returns how much ends in each class. With an error, that is what had
+// ended so far.
 func flow[V any](ctx context.Context, n *network, num numbers[V]) ([]V, error) {
-	ended := make([]V, len(n.reached))
-	mass := make([]V, len(n.open))
-	deliver := func(place int32, amount V) {
-		if place < 0 {
-			ended[^place] = num.Add(ended[^place], amount)
-		} else {
-			mass[place] = num.Add(mass[place], amount)
+	f := flood[V]{network: n, num: num, ended: make([]V, len(n.reached)), waiting: newPaged[V](len(n.open))}
+	f.deliver(n.place[n.from], num.One())
+	cycles := n.cycles
+	for next := int32(0); int(next) < len(n.open); {
+		if err := ctx.Err(); err != nil {
+			return f.ended, err
 		}
+		if len(cycles) == 0 || cycles[0].first != next {
+			f.passLone(next)
+			next++
+			continue
+		}
+		if err := f.passCycle(ctx, cycles[0]); err != nil {
+			return f.ended, err
+		}
+		next, cycles = cycles[0].end, cycles[1:]
 	}
-	deliver(n.place[n.from], num.One())
+	return f.ended, nil
+}
 
-	var system sparse.System
-	for i := 1; i < len(n.bounds); i++ {
-		first, end := n.bounds[i-1], n.bounds[i]
-		if end-first == 1 {
-			mass[first] = loneVisits(n.chain, num, n.open[first], mass[first])
-		} else {
-			n.extract(&system, first, end)
-			if err := num.Visits(ctx, &system, mass[first:end]); err != nil {
-				return nil, err
-			}
-		}
-		for source := first; source < end; source++ {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			targets, probs := n.chain.row(n.open[source])
-			for k, target := range targets {
-				if place := n.place[target]; place < 0 || place >= end {
-					deliver(place, num.Mul(mass[source], num.Fraction(probs[k])))
-				}
-			}
-		}
-		clear(mass[first:end]) // lets go of fractions
+// A flood is the mass on its way through a network.
+type flood[V any] struct {
+	*network
+	num     numbers[V]
+	ended   []V      // by class
+	waiting paged[V] // by place
+	system  sparse.System
+	visits  []V
+}
+
+func (f *flood[V]) deliver(place int32, amount V) {
+	var total *V
+	if place < 0 {
+		total = &f.ended[^place]
+	} else {
+		total = f.waiting.at(place)
 	}
-	return ended, nil
+	*total = f.num.Add(*total, amount)
+}
+
+func (f *flood[V]) passLone(place int32) {
+	state, mass := f.open[place], f.waiting.take(place)
+	if targets := f.chain.targets(state); len(targets) == 1 {
+		f.deliver(f.place[targets[0]], mass)
+	} else {
+		f.leave(state, loneVisits(f.chain, f.num, state, mass), place+1)
+	}
+}
+
+func (f *flood[V]) passCycle(ctx context.Context, cycle stretch) error {
+	f.visits = slices.Grow(f.visits[:0], int(cycle.end-cycle.first))
+	for place := cycle.first; place < cycle.end; place++ {
+		f.visits = append(f.visits, f.waiting.take(place))
+	}
+	f.extract(&f.system, cycle.first, cycle.end)
+	if err := f.num.Visits(ctx, &f.system, f.visits); err != nil {
+		return err
+	}
+	for i, state := range f.open[cycle.first:cycle.end] {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		f.leave(state, f.visits[i], cycle.end)
+	}
+	clear(f.visits) // lets go of fractions
+	return nil
+}
+
+// leave delivers what the visits to a state send out of its component, which
+// comes just before the place end.
+func (f *flood[V]) leave(state int32, visits V, end int32) {
+	targets, probs := f.chain.row(state)
+	var share V
+	shareOf := int64(-1) // a row often repeats one probability
+	for k, target := range targets {
+		if place := f.place[target]; place < 0 || place >= end {
+			if prob := probs[k]; int64(prob) != shareOf {
+				share, shareOf = f.num.Mul(visits, f.num.Fraction(prob)), int64(prob)
+			}
+			f.deliver(place, share)
+		}
+	}
 }
 
 // loneVisits is Visits for a component of one state.

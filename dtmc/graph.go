@@ -4,79 +4,169 @@ import (
 	"context"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 )
 
 // checkEvery is the number of cheap steps between looks at a context.
 const checkEvery = 1 << 12
 
+// reach is a set of states, one bit each.
+type reach []uint64
+
+func (r reach) count() (states int) {
+	for _, word := range r {
+		states += bits.OnesCount64(word)
+	}
+	return states
+}
+
+// reachable finds what some states can reach, if a state where stop holds counts
+// as having no transitions. It takes the rows in order wherever it can.
+func (c *Chain) reachable(ctx context.Context, from iter.Seq[int], stop func(int32) bool) (reach, error) {
+	found := make(reach, (c.States()+63)/64)
+	for state := range from {
+		found[state>>6] |= 1 << (state & 63)
+	}
+	var passed []int32 // found after the sweep went by
+	steps := 0
+	for sweep := range int32(c.States()) {
+		if found[sweep>>6]&(1<<(sweep&63)) == 0 {
+			continue
+		}
+		for passed = append(passed, sweep); len(passed) > 0; steps++ {
+			if steps%checkEvery == 0 && ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			state := passed[len(passed)-1]
+			if passed = passed[:len(passed)-1]; stop(state) {
+				continue
+			}
+			for _, target := range c.targets(state) {
+				word, bit := &found[target>>6], uint64(1)<<(target&63)
+				if target < sweep && *word&bit == 0 {
+					passed = append(passed, target)
+				}
+				*word |= bit
+			}
+		}
+	}
+	return found, nil
+}
+
 // components visits the strongly connected components that some states can reach,
 // each after all those that it leads to. A state where stop holds counts as
-// having no transitions. The states of a component come in depth-first
-// postorder, in a slice that is reused.
-//
-// This is Tarjan's algorithm in Pearce's one-array form, on an explicit stack.
+// having no transitions. The states of a component come in a slice that is
+// reused, and that visit may reorder.
 func (c *Chain) components(ctx context.Context, from iter.Seq[int], stop func(int32) bool, visit func(states []int32) error) error {
-	type frame struct {
-		state, index int32
-		next         int // the transition to follow
+	found, err := c.reachable(ctx, from, stop)
+	if err != nil {
+		return err
 	}
-	const unseen, finished = 0, math.MaxInt32
-	var (
-		low     = make([]int32, c.States())
-		path    []frame
-		waiting []int32
-		count   int32
-	)
-	enter := func(state int32) {
-		count++
-		low[state] = count
-		next := c.RowStart[state]
-		if stop(state) {
-			next = c.RowStart[state+1]
-		}
-		path = append(path, frame{state, count, next})
-	}
-	steps := 0
-	search := func() error {
-		for ; len(path) > 0; steps++ {
-			if steps%checkEvery == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-			top := &path[len(path)-1]
-			state, end := top.state, c.RowStart[top.state+1]
-			for ; top.next < end && low[c.Target[top.next]] != unseen; top.next++ {
-				low[state] = min(low[state], low[c.Target[top.next]])
-			}
-			if top.next < end {
-				enter(c.Target[top.next])
-				continue
-			}
-			path, waiting = path[:len(path)-1], append(waiting, state)
-			if low[state] < top.index {
-				continue
-			}
-			first := len(waiting)
-			for first > 0 && low[waiting[first-1]] >= top.index {
-				first--
-				low[waiting[first]] = finished
-			}
-			if err := visit(waiting[first:]); err != nil {
-				return err
-			}
-			waiting = waiting[:first]
-		}
-		return nil
-	}
-	for start := range from {
-		if low[start] == unseen {
-			enter(int32(start))
-			if err := search(); err != nil {
-				return err
+	return c.componentsOf(ctx, found, stop, visit)
+}
+
+// componentsOf is components for a set that no transition leaves.
+//
+// Most transitions lead to a state that was found later. So searches start from
+// the last state, which keeps them short and reads memory nearly in order.
+func (c *Chain) componentsOf(ctx context.Context, states reach, stop func(int32) bool, visit func(states []int32) error) error {
+	t := tarjan{chain: c, stop: stop, visit: visit, low: make([]int32, c.States())}
+	for i, word := range slices.Backward(states) {
+		for word != 0 {
+			last := bits.Len64(word) - 1
+			word ^= 1 << last
+			if start := int32(i<<6 + last); t.low[start] == unseen {
+				if err := t.search(ctx, start); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// tarjan is Tarjan's algorithm in Pearce's one-array form, on an explicit stack.
+type tarjan struct {
+	chain   *Chain
+	stop    func(int32) bool
+	visit   func(states []int32) error
+	low     []int32
+	path    []frame // the states above the one in hand
+	waiting []int32
+	count   int32
+	steps   int
+}
+
+type frame struct {
+	state, index int32
+	next         int // the transition to follow
+}
+
+const unseen, finished = 0, math.MaxInt32
+
+func (t *tarjan) enter(state int32) frame {
+	t.count++
+	t.low[state] = t.count
+	if t.stop(state) {
+		return frame{state, t.count, t.chain.RowStart[state+1]}
+	}
+	return frame{state, t.count, t.chain.RowStart[state]}
+}
+
+func (t *tarjan) search(ctx context.Context, start int32) error {
+	low, targets := t.low, t.chain.Target
+	for top := t.enter(start); ; {
+		if t.steps++; t.steps%checkEvery == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		least, end := low[top.state], t.chain.RowStart[top.state+1]
+		for ; top.next < end && low[targets[top.next]] != unseen; top.next++ {
+			least = min(least, low[targets[top.next]])
+		}
+		if low[top.state] = least; top.next < end {
+			t.path = append(t.path, top)
+			top = t.enter(targets[top.next])
+			continue
+		}
+		if t.waiting = append(t.waiting, top.state); least == top.index {
+			first := len(t.waiting)
+			for first > 0 && low[t.waiting[first-1]] >= top.index {
+				first--
+				low[t.waiting[first]] = finished
+			}
+			if err := t.visit(t.waiting[first:]); err != nil {
+				return err
+			}
+			t.waiting = t.waiting[:first]
+		}
+		if len(t.path) == 0 {
+			return nil
+		}
+		top, t.path = t.path[len(t.path)-1], t.path[:len(t.path)-1]
+	}
+}
+
+// sortStates puts a component in the order in which it was explored. That suits
+// sweeps and the processor's cache, and makes like components look alike.
+func sortStates(states []int32) {
+	const few = 64
+	least, most := slices.Min(states), slices.Max(states)
+	words := int(most-least)/64 + 1
+	if len(states) <= few || words > len(states) {
+		slices.Sort(states)
+		return
+	}
+	members := make(reach, words)
+	for _, state := range states {
+		members[(state-least)>>6] |= 1 << ((state - least) & 63)
+	}
+	states = states[:0]
+	for i, word := range members {
+		for ; word != 0; word &= word - 1 {
+			states = append(states, least+int32(i<<6+bits.TrailingZeros64(word)))
+		}
+	}
 }
 
 func only(state int) iter.Seq[int] { return slices.Values([]int{state}) }

@@ -1,6 +1,7 @@
 package dtmc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,20 +50,44 @@ func plan(ctx context.Context, system *sparse.System, budget ordering.Budget) (*
 // chooser eliminates the components that fit a budget, and iterates on the rest.
 type chooser struct {
 	budget   func(*sparse.System) ordering.Budget
+	workers  int
+	cache    *Cache
+	checked  bool // the cache is for these weights
 	iterated bool
+}
+
+func quickChooser(options Options) *chooser {
+	return &chooser{budget: cheap, workers: options.Workers, cache: cmp.Or(options.Cache, new(Cache))}
+}
+
+// thorough returns the chooser for when iteration has missed the precision. It
+// has its own cache, or a later query's method would depend on this one.
+func (c *chooser) thorough() *chooser {
+	return &chooser{budget: feasible, workers: c.workers, cache: new(Cache)}
 }
 
 // visits is a boundMethod.
 func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
-	p, err := plan(ctx, system, c.budget(system))
-	if errors.Is(err, ordering.ErrBudget) {
-		c.iterated = true
-		return iterate.Visits(ctx, system, weights, mass)
+	if !c.checked {
+		c.cache.use(weights)
+		c.checked = true
 	}
-	if err != nil {
-		return err
+	elimination := c.cache.find(system)
+	if elimination == nil {
+		p, err := plan(ctx, system, c.budget(system))
+		if errors.Is(err, ordering.ErrBudget) {
+			c.iterated = true
+			return iterate.Visits(ctx, system, weights, mass)
+		}
+		if err != nil {
+			return err
+		}
+		if elimination, err = gth.Eliminate(ctx, system, p, weights, c.workers); err != nil {
+			return err
+		}
+		c.cache.keep(system, elimination)
 	}
-	return gth.Visits(ctx, system, p, weights, mass)
+	return elimination.Visits(ctx, system.Backward, mass)
 }
 
 // exactVisits is the exactMethod that chooses between fractions and lifting.

@@ -51,6 +51,16 @@ func planned[W, V any](dense bool, solve elimination[W, V]) func(context.Context
 	}
 }
 
+func eliminating(dense bool, eliminate func(context.Context, *sparse.System, *ordering.Plan, []wide.Float, int) (*gth.Elimination, error)) boundMethod {
+	return planned(dense, func(ctx context.Context, system *sparse.System, p *ordering.Plan, weights []wide.Float, mass []wide.Interval) error {
+		e, err := eliminate(ctx, system, p, weights, 1)
+		if err != nil {
+			return err
+		}
+		return e.Visits(ctx, system.Backward, mass)
+	})
+}
+
 func bounding(name string, visits boundMethod) method {
 	return method{name: name, iterative: name == "iteration", solve: func(ctx context.Context, n *network) ([]Value, error) {
 		return n.solveInIntervals(ctx, visits)
@@ -64,17 +74,17 @@ func exactly(name string, visits exactMethod) method {
 }
 
 var methods = []method{
-	bounding("dense", planned[wide.Float, wide.Interval](true, gth.Visits)),
-	bounding("sparse", planned[wide.Float, wide.Interval](false, gth.Visits)),
-	bounding("dense wide", planned[wide.Float, wide.Interval](true, gth.VisitsWide)),
-	bounding("sparse wide", planned[wide.Float, wide.Interval](false, gth.VisitsWide)),
+	bounding("dense", eliminating(true, gth.Eliminate)),
+	bounding("sparse", eliminating(false, gth.Eliminate)),
+	bounding("dense wide", eliminating(true, gth.EliminateWide)),
+	bounding("sparse wide", eliminating(false, gth.EliminateWide)),
 	bounding("iteration", iterate.Visits),
 	exactly("rational", planned[*big.Rat, *big.Rat](false, gth.VisitsRational)),
 	exactly("dense lifted", planned[*big.Rat, *big.Rat](true, gth.VisitsLifted)),
 	exactly("sparse lifted", planned[*big.Rat, *big.Rat](false, gth.VisitsLifted)),
 	{name: "iteration then elimination", solve: func(ctx context.Context, n *network) ([]Value, error) {
 		nothing := func(*sparse.System) ordering.Budget { return ordering.Budget{} }
-		return n.solveTo(ctx, verdicts, narrow/4, &chooser{budget: nothing})
+		return n.solveTo(ctx, verdicts, narrow/4, &chooser{budget: nothing, cache: new(Cache)})
 	}},
 }
 

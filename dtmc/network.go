@@ -22,36 +22,44 @@ type question struct {
 type network struct {
 	chain *Chain
 	from  int32
-	// open lists the open states by components, in topological order. Component
-	// i is open[bounds[i]:bounds[i+1]].
-	open   []int32
-	bounds []int32
+	// open lists the open states by components, in topological order.
+	open []int32
+	// cycles are the components of several states, in that order.
+	cycles []stretch
 	// place is an open state's index in open, or ^class for a settled one.
 	place []int32
 	// reached says which classes have positive probability.
 	reached []bool
 }
 
+// A stretch is open[first:end].
+type stretch struct{ first, end int32 }
+
 const unplaced = math.MaxInt32
 
 func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
+	found, err := c.reachable(ctx, only(q.from), q.stop)
+	if err != nil {
+		return nil, err
+	}
 	n := &network{
 		chain:   c,
 		from:    int32(q.from),
-		bounds:  []int32{0},
+		open:    make([]int32, 0, found.count()),
 		place:   slices.Repeat([]int32{unplaced}, c.States()),
 		reached: make([]bool, q.classes+1),
 	}
-	err := c.components(ctx, only(q.from), q.stop, func(states []int32) error {
+	err = c.componentsOf(ctx, found, q.stop, func(states []int32) error {
 		place, err := n.fate(q, states)
-		if place >= 0 {
-			n.open = append(n.open, states...)
-			n.bounds = append(n.bounds, int32(len(n.open)))
-		} else {
+		if place < 0 {
 			n.reached[^place] = true
+		} else if first := int32(len(n.open)); len(states) > 1 {
+			n.cycles = append(n.cycles, stretch{first, first + int32(len(states))})
 		}
 		for _, state := range states {
-			n.place[state] = place
+			if n.place[state] = place; place >= 0 {
+				n.open = append(n.open, state)
+			}
 		}
 		return err
 	})
@@ -59,9 +67,11 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 		return nil, err
 	}
 	slices.Reverse(n.open)
-	slices.Reverse(n.bounds)
-	for i, bound := range n.bounds {
-		n.bounds[i] = int32(len(n.open)) - bound
+	slices.Reverse(n.cycles)
+	for i, cycle := range n.cycles {
+		cycle = stretch{int32(len(n.open)) - cycle.end, int32(len(n.open)) - cycle.first}
+		n.cycles[i] = cycle
+		sortStates(n.open[cycle.first:cycle.end])
 	}
 	for i, state := range n.open {
 		n.place[state] = int32(i)
@@ -78,8 +88,7 @@ func (n *network) fate(q question, states []int32) (int32, error) {
 		}
 		only := int32(unplaced)
 		for _, state := range states {
-			targets, _ := n.chain.row(state)
-			for _, target := range targets {
+			for _, target := range n.chain.targets(state) {
 				switch place := n.place[target]; {
 				case place == unplaced: // inside the component
 				case place >= 0 || only != unplaced && place != only:

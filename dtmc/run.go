@@ -88,13 +88,13 @@ func (r Run) solve(ctx context.Context, q request, options Options) (Vector, err
 		return answer(ctx, r, q, rationals{r.Chain.Fractions, exactVisits}, limitFractions(q.steps))
 	}
 	precision := cmp.Or(options.Precision, defaultPrecision)
-	quick := &chooser{budget: cheap}
+	quick := quickChooser(options)
 	num := newIntervals(r.Chain, quick.visits)
 	vector, err := answer(ctx, r, q, num, (&tail{precision: precision / 16}).watch)
 	if err != nil || !quick.iterated || r.narrow(vector.bounds, precision/4) {
 		return vector, err
 	}
-	num.method = (&chooser{budget: feasible}).visits
+	num.method = quick.thorough().visits
 	return answer(ctx, r, q, num, nil)
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/gth"
 	"github.com/odds/odds/dtmc/internal/iterate"
-	"github.com/odds/odds/internal/wide"
 	"pgregory.net/rapid"
 )
 
@@ -19,8 +18,8 @@ func backwardMethods(t reporter, r Run, h horizon) map[string]Vector {
 	ctx, q, vectors := context.Background(), request{horizon: h}, map[string]Vector{}
 	var err error
 	for name, method := range map[string]boundMethod{
-		"dense": planned[wide.Float, wide.Interval](true, gth.Visits), "sparse": planned[wide.Float, wide.Interval](false, gth.Visits),
-		"wide": planned[wide.Float, wide.Interval](false, gth.VisitsWide), "iteration": iterate.Visits,
+		"dense": eliminating(true, gth.Eliminate), "sparse": eliminating(false, gth.Eliminate),
+		"wide": eliminating(false, gth.EliminateWide), "iteration": iterate.Visits,
 	} {
 		if vectors[name], err = answer(ctx, r, q, newIntervals(r.Chain, method), nil); err != nil {
 			t.Fatalf("%s: %v", name, err)

@@ -20,7 +20,7 @@ func (n *network) solve(ctx context.Context, wanted int, options Options) ([]Val
 	if options.Exact || len(n.open) == 0 {
 		return n.solveExactly(ctx, exactVisits)
 	}
-	return n.solveTo(ctx, wanted, cmp.Or(options.Precision, defaultPrecision), &chooser{budget: cheap})
+	return n.solveTo(ctx, wanted, cmp.Or(options.Precision, defaultPrecision), quickChooser(options))
 }
 
 // solveTo tries the quick methods first. If iteration misses the precision, it
@@ -41,8 +41,7 @@ func (n *network) solveTo(ctx context.Context, wanted int, precision float64, qu
 	if !slices.ContainsFunc(values[:wanted], tooWide) {
 		return values, nil
 	}
-	thorough := chooser{budget: feasible}
-	again, err := n.solveInIntervals(ctx, thorough.visits)
+	again, err := n.solveInIntervals(ctx, quick.thorough().visits)
 	if err != nil {
 		return nil, err
 	}

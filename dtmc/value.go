@@ -73,6 +73,11 @@ type Options struct {
 	// Signs, in a query that returns a Vector, asks only which values are
 	// positive. Those are reported as 1. It takes no arithmetic, and overrides Exact.
 	Signs bool
+	// Workers is the most goroutines to compute on; 0 means one. The answer is
+	// the same, bit for bit, for any number.
+	Workers int
+	// Cache, if set, carries work from one query to the next.
+	Cache *Cache
 }
 
 const defaultPrecision = 1e-6

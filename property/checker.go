@@ -74,7 +74,9 @@ func (c *checker) each(states *label.Set, visit func(state int)) {
 }
 
 func (c *checker) solverOptions(e effort) dtmc.Options {
-	return dtmc.Options{Precision: c.options.Precision, Exact: e == exact, Signs: e == signs}
+	options := c.options
+	options.Exact, options.Signs = e == exact, e == signs
+	return options
 }
 
 // solve calls the solver, unless there has been an error.

@@ -38,13 +38,13 @@ func (l leaning) Normalize(row []float64) float64 {
 // Real rounding errors mostly cancel, so they cannot show that the bound is enough.
 func TestBoundCoversErrorsThatAddUp(t *testing.T) {
 	const n = 200
-	f, err := factorize[float64](t.Context(), leaning{}, fairWalk(n), ordering.Dense(n))
+	f, err := factorize[float64](t.Context(), leaning{}, fairWalk(n), ordering.Dense(n), 1)
 	if err != nil {
 		t.Fatal(err)
 	}
 	mass := make([]wide.Interval, n)
 	mass[0] = wide.Point(wide.New(1))
-	if err := visits(t.Context(), f, float64s{}, mass); err != nil {
+	if err := visits(t.Context(), f, float64s{}, false, mass); err != nil {
 		t.Fatal(err)
 	}
 	got, _ := mass[n-1].Float64()
@@ -65,7 +65,11 @@ func TestVisitsCarryTheBound(t *testing.T) {
 	// Substitution alone is nearly exact at the state that is eliminated last.
 	last, mass := plan.Order[n-1], make([]wide.Interval, n)
 	mass[last] = wide.Point(wide.New(1))
-	if err := Visits(t.Context(), system, plan, []wide.Float{wide.New(0.5), wide.New(0.5)}, mass); err != nil {
+	e, err := Eliminate(t.Context(), system, plan, []wide.Float{wide.New(0.5), wide.New(0.5)}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := e.Visits(t.Context(), false, mass); err != nil {
 		t.Fatal(err)
 	}
 	want, margin := 2*float64(last+1)*float64(n-last)/(n+1), 2*n*0x1p-53

@@ -1,6 +1,10 @@
 package gth
 
-import "context"
+import (
+	"context"
+
+	"github.com/odds/odds/dtmc/internal/crew"
+)
 
 // matrix is a view of a dense matrix, stored by rows.
 type matrix[T any] struct {
@@ -8,60 +12,115 @@ type matrix[T any] struct {
 	data               []T
 }
 
-func (m matrix[T]) row(i int) []T { return m.data[i*m.stride:][:m.cols] }
+func (m *matrix[T]) row(i int) []T { return m.data[i*m.stride:][:m.cols] }
 
-// slice returns rows [top, bottom) and columns [left, right).
-func (m matrix[T]) slice(top, bottom, left, right int) matrix[T] {
-	return matrix[T]{bottom - top, right - left, m.stride, m.data[top*m.stride+left:]}
+// A run is the indices from first up to end.
+type run struct{ first, end int }
+
+func (r run) len() int { return r.end - r.first }
+
+// halves splits a run that is longer than basePivots. The first part is a
+// multiple of that, so that few blocks are ragged.
+func (r run) halves() (early, late run) {
+	middle := r.first + (r.len()/2+basePivots-1)/basePivots*basePivots
+	return run{r.first, middle}, run{middle, r.end}
 }
 
 const (
-	panelWidth  = 32  // pivots applied to the rest of a front in one matrix product
-	stripHeight = 256 // rows updated between looks at the context
+	basePivots  = 4       // taken one by one, and not by halves
+	stripHeight = 96      // rows updated together, between looks at the context
+	sharedWork  = 1 << 21 // multiplications that are worth waking another worker for
 )
 
-// eliminate removes the first pivots states of a front. It leaves each pivot
-// on the diagonal, its normalized row to the right and its column below. The
-// rest of the diagonal collects self-loops, and is never used.
+// A dense is a front under elimination. Each pivot is left on the diagonal, with
+// its normalized row to the right and its column below. The rest of the diagonal
+// collects self-loops, and is never used.
 //
-// The triangular parts are done here and not by Dtrsm, because the error bound
-// needs them to take the pivots one at a time, in order.
-func eliminate[T any](ctx context.Context, numbers arithmetic[T], m matrix[T], pivots int) error {
-	for first := 0; first < pivots; first += panelWidth {
-		end := min(first+panelWidth, pivots)
-		for k := first; k < end; k++ {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			pivotRow := m.row(k)
-			pivotRow[k] = numbers.Normalize(pivotRow[k+1:])
-			for i := k + 1; i < end; i++ {
-				row := m.row(i)
-				numbers.AddScaled(row[k+1:], row[k], pivotRow[k+1:])
-			}
+// However the work is split into blocks, an entry takes its pivots one at a time
+// and in order. The error bound needs that, and it makes the result the same for
+// any number of workers.
+type dense[T any] struct {
+	matrix[T]
+	numbers arithmetic[T]
+	workers int
+}
+
+// eliminate removes the first pivots states.
+func (d *dense[T]) eliminate(ctx context.Context, pivots int) error {
+	if err := d.finishRows(ctx, run{0, pivots}); err != nil {
+		return err
+	}
+	return d.apply(ctx, run{pivots, d.rows}, run{0, pivots})
+}
+
+// finishRows normalizes the rows of some pivots, which have taken all earlier ones.
+func (d *dense[T]) finishRows(ctx context.Context, pivots run) error {
+	if pivots.len() > basePivots {
+		early, late := pivots.halves()
+		if err := d.finishRows(ctx, early); err != nil {
+			return err
 		}
-		for top := end; top < m.rows; top += stripHeight {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			bottom := min(top+stripHeight, m.rows)
-			for i := top; i < bottom; i++ {
-				row := m.row(i)
-				for k := first; k < end-1; k++ {
-					numbers.AddScaled(row[k+1:end], row[k], m.row(k)[k+1:end])
-				}
-			}
-			numbers.AddProduct(m.slice(top, bottom, end, m.cols), m.slice(top, bottom, first, end), m.slice(first, end, end, m.cols))
+		if err := d.apply(ctx, late, early); err != nil {
+			return err
 		}
+		return d.finishRows(ctx, late)
+	}
+	for k := pivots.first; k < pivots.end; k++ {
+		row := d.row(k)
+		row[k] = d.numbers.Normalize(row[k+1:])
+		d.numbers.AddProduct(&d.matrix, run{k + 1, pivots.end}, run{k, k + 1}, run{k + 1, d.cols})
+	}
+	return ctx.Err()
+}
+
+// apply lets rows take pivots whose own rows are finished.
+func (d *dense[T]) apply(ctx context.Context, rows, pivots run) error {
+	if rows.len() <= stripHeight {
+		return d.applyToStrip(ctx, rows, pivots)
+	}
+	workers := d.workers
+	if float64(rows.len())*float64(pivots.len())*float64(d.cols-pivots.first) < sharedWork {
+		workers = 1
+	}
+	return crew.Do(workers, (rows.len()+stripHeight-1)/stripHeight, func(_, strip int) error {
+		first := rows.first + strip*stripHeight
+		return d.applyToStrip(ctx, run{first, min(first+stripHeight, rows.end)}, pivots)
+	})
+}
+
+func (d *dense[T]) applyToStrip(ctx context.Context, rows, pivots run) error {
+	const panelWidth = 96 // keeps the strip's columns, and a few of the pivots', in the cache
+	for first := pivots.first; first < pivots.end; first += panelWidth {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		panel := run{first, min(first+panelWidth, pivots.end)}
+		d.finishColumns(rows, panel)
+		d.numbers.AddProduct(&d.matrix, rows, panel, run{panel.end, d.cols})
 	}
 	return nil
 }
 
-// addProductByRows is AddProduct for numbers that BLAS does not know.
-func addProductByRows[T any](numbers arithmetic[T], c, a, b matrix[T]) {
-	for i := range c.rows {
-		for k, factor := range a.row(i) {
-			numbers.AddScaled(c.row(i), factor, b.row(k))
+// finishColumns lets rows take pivots in the columns of those pivots alone.
+func (d *dense[T]) finishColumns(rows, pivots run) {
+	if pivots.len() > basePivots {
+		early, late := pivots.halves()
+		d.finishColumns(rows, early)
+		d.numbers.AddProduct(&d.matrix, rows, early, late)
+		d.finishColumns(rows, late)
+		return
+	}
+	for k := pivots.first; k < pivots.end-1; k++ {
+		d.numbers.AddProduct(&d.matrix, rows, run{k, k + 1}, run{k + 1, pivots.end})
+	}
+}
+
+// addProductByRows is AddProduct, given a way to add factor·src to dst.
+func addProductByRows[T any](m *matrix[T], rows, pivots, cols run, addScaled func(dst []T, factor T, src []T)) {
+	for i := rows.first; i < rows.end; i++ {
+		row := m.row(i)
+		for k := pivots.first; k < pivots.end; k++ {
+			addScaled(row[cols.first:cols.end], row[k], m.row(k)[cols.first:cols.end])
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/odds/odds/dtmc/internal/crew"
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
 )
@@ -23,18 +24,17 @@ type arithmetic[T any] interface {
 	Add(x, y T) T
 	// Normalize divides a row by its sum, which it returns.
 	Normalize(row []T) T
-	// AddScaled adds factor·src to dst.
-	AddScaled(dst []T, factor T, src []T)
-	// AddProduct adds a·b to c.
-	AddProduct(c, a, b matrix[T])
+	// AddAt adds src[i] to dst[at[i]].
+	AddAt(dst []T, at []int32, src []T)
+	// AddProduct adds m[i][k]·m[k][j] to m[i][j], for each pivot k in turn.
+	AddProduct(m *matrix[T], rows, pivots, cols run)
 	// InRange reports whether these entries of the factors can be trusted.
 	InRange(entries []T) bool
 }
 
 // factors is an eliminated system.
 type factors[T any] struct {
-	plan     *ordering.Plan
-	backward bool
+	plan *ordering.Plan
 	// entries holds, for each pivot with r later members in its front: the
 	// pivot, the r+1 entries of its normalized row (the last is the exit), and
 	// the r entries of its column.
@@ -60,90 +60,49 @@ type transition struct {
 	prob     uint32
 }
 
-// update is what a front leaves for its parent: a square matrix over members,
-// with a further column of exits.
-type update struct {
-	members []int32
-	offset  int // in eliminator.stack
-}
-
-type eliminator[T any] struct {
+// A factoring is an elimination under way. Its workers write apart.
+type factoring[T any] struct {
+	*factors[T]
 	numbers arithmetic[T]
-	local   []int32 // a position's index in the current front
-	updates []update
-	stack   []T
+	// transitions[start[p]:start[p+1]] are those whose first pivot is p.
+	start       []int
+	transitions []transition
+	offsets     []int // of each front, in entries
 }
 
-func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse.System, plan *ordering.Plan) (*factors[T], error) {
-	start, transitions := byFirstPivot(system, plan.Order)
-	f := &factors[T]{
-		plan:     plan,
-		backward: system.Backward,
-		entries:  make([]T, 0, plan.Entries()),
-		// Each transition is rounded once when converted, and once when added in.
-		roundings: perRowChange * int64(system.States()+len(transitions)),
+func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse.System, plan *ordering.Plan, workers int) (*factors[T], error) {
+	f := &factoring[T]{factors: &factors[T]{plan: plan}, numbers: numbers, offsets: make([]int, len(plan.Fronts)+1)}
+	f.start, f.transitions = byFirstPivot(system, plan.Order)
+	// Each transition is rounded once when converted, and once when added in.
+	f.roundings = perRowChange * int64(system.States()+len(f.transitions))
+	for i, front := range plan.Fronts {
+		f.offsets[i+1] = f.offsets[i] + front.Entries()
+		pivots, rest := int64(front.Pivots), int64(len(front.Members))-int64(front.Pivots)
+		f.roundings += perPivot*pivots + perUpdate*(pivots*rest+pivots*(pivots-1)/2)
+		f.roundings += perRowChange * rest // when the parent adds the update in
 	}
-	e := eliminator[T]{numbers: numbers, local: make([]int32, system.States())}
-	largest := 0
-	for _, front := range plan.Fronts {
-		largest = max(largest, len(front.Members))
-	}
-	workspace := make([]T, largest*(largest+1))
+	f.entries = make([]T, f.offsets[len(plan.Fronts)])
 
-	for _, front := range plan.Fronts {
-		size, pivots, first := len(front.Members), int(front.Pivots), int(front.Members[0])
-		m := matrix[T]{rows: size, cols: size + 1, stride: size + 1, data: workspace[:size*(size+1)]}
-		e.assemble(m, front, transitions[start[first]:start[first+pivots]])
-		if err := eliminate(ctx, numbers, m, pivots); err != nil {
-			return nil, err
-		}
-		stored := len(f.entries)
-		for k := range pivots {
-			f.entries = append(f.entries, m.row(k)[k:]...)
-			for i := k + 1; i < size; i++ {
-				f.entries = append(f.entries, m.data[i*m.stride+k])
+	parts := independentSubtrees(plan, workers)
+	left, team := make([][]T, len(parts)), make([]*eliminator[T], max(1, min(workers, len(parts))))
+	for i := range team {
+		team[i] = &eliminator[T]{factoring: f, front: dense[T]{numbers: numbers, workers: 1}, local: make([]int32, system.States())}
+	}
+	err := crew.Do(workers, len(parts), func(worker, part int) error {
+		e := team[worker]
+		for i := parts[part].first; i < parts[part].end; i++ {
+			if err := e.eliminate(ctx, i); err != nil {
+				return err
 			}
-			f.roundings += perPivot + perUpdate*int64(size-k-1)
 		}
-		if !numbers.InRange(f.entries[stored:]) {
-			return nil, errRange
-		}
-		e.updates = append(e.updates, update{front.Members[pivots:], len(e.stack)})
-		for i := pivots; i < size; i++ {
-			e.stack = append(e.stack, m.row(i)[pivots:]...)
-		}
-		f.roundings += perRowChange * int64(size-pivots) // when the parent adds the update in
+		left[part], e.stack, e.updates = slices.Clone(e.stack), e.stack[:0], e.updates[:0]
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return f, nil
-}
-
-// assemble fills m with the transitions and the updates of the front's children.
-func (e *eliminator[T]) assemble(m matrix[T], front ordering.Front, transitions []transition) {
-	clear(m.data)
-	for i, member := range front.Members {
-		e.local[member] = int32(i)
-	}
-	exit := m.cols - 1
-	for _, t := range transitions {
-		row, column := m.row(int(e.local[t.from])), exit
-		if t.to != sparse.Exit {
-			column = int(e.local[t.to])
-		}
-		row[column] = e.numbers.Add(row[column], e.numbers.Weight(t.prob))
-	}
-	for range front.Children {
-		child := e.updates[len(e.updates)-1]
-		width := len(child.members) + 1
-		for i, from := range child.members {
-			row, src := m.row(int(e.local[from])), e.stack[child.offset+i*width:][:width]
-			for j, to := range child.members {
-				column := e.local[to]
-				row[column] = e.numbers.Add(row[column], src[j])
-			}
-			row[exit] = e.numbers.Add(row[exit], src[width-1])
-		}
-		e.updates, e.stack = e.updates[:len(e.updates)-1], e.stack[:child.offset]
-	}
+	team[0].front.workers = workers
+	return f.factors, team[0].finish(ctx, parts, left)
 }
 
 // byFirstPivot groups the transitions by whichever of their ends is eliminated first.

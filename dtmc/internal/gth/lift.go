@@ -25,7 +25,7 @@ func VisitsLifted(ctx context.Context, system *sparse.System, plan *ordering.Pla
 	for i, weight := range integers.weights {
 		numbers.weights[i] = scratch.Mod(weight, bigPrime).Uint64()
 	}
-	f, err := factorize(ctx, numbers, &integers.System, plan)
+	f, err := factorize(ctx, numbers, &integers.System, plan, 1)
 	if errors.Is(err, errRange) {
 		return VisitsRational(ctx, system, plan, fractions, mass)
 	}
@@ -42,7 +42,7 @@ func VisitsLifted(ctx context.Context, system *sparse.System, plan *ordering.Pla
 			for i := range next {
 				next[i] = scratch.Mod(&residual[i], bigPrime).Uint64()
 			}
-			if err := visits(ctx, f, numbers, next); err != nil {
+			if err := visits(ctx, f, numbers, system.Backward, next); err != nil {
 				return err
 			}
 			digits = append(digits, next)

@@ -51,7 +51,7 @@ func (r *residues) Normalize(row []uint64) uint64 {
 	return inverse
 }
 
-func (*residues) AddScaled(dst []uint64, factor uint64, src []uint64) {
+func (*residues) addScaled(dst []uint64, factor uint64, src []uint64) {
 	if factor == 0 {
 		return
 	}
@@ -60,7 +60,15 @@ func (*residues) AddScaled(dst []uint64, factor uint64, src []uint64) {
 	}
 }
 
-func (r *residues) AddProduct(c, a, b matrix[uint64]) { addProductByRows(r, c, a, b) }
+func (r *residues) AddAt(dst []uint64, at []int32, src []uint64) {
+	for i, x := range src {
+		dst[at[i]] = r.Add(dst[at[i]], x)
+	}
+}
+
+func (r *residues) AddProduct(m *matrix[uint64], rows, pivots, cols run) {
+	addProductByRows(m, rows, pivots, cols, r.addScaled)
+}
 
 func (r *residues) InRange([]uint64) bool { return !r.singular }
 

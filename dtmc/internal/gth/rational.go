@@ -11,11 +11,11 @@ import (
 // VisitsRational replaces the mass that enters each state by its exact expected
 // visits. A nil mass is 0, and no fraction is changed in place.
 func VisitsRational(ctx context.Context, system *sparse.System, plan *ordering.Plan, fractions []*big.Rat, mass []*big.Rat) error {
-	f, err := factorize(ctx, rationals(fractions), system, plan)
+	f, err := factorize(ctx, rationals(fractions), system, plan, 1)
 	if err != nil {
 		return err
 	}
-	return visits(ctx, f, rationals(fractions), mass)
+	return visits(ctx, f, rationals(fractions), system.Backward, mass)
 }
 
 // rationals is exact arithmetic over a table of fractions, with nil for 0.
@@ -55,13 +55,21 @@ func (r rationals) Normalize(row []*big.Rat) *big.Rat {
 	return sum
 }
 
-func (r rationals) AddScaled(dst []*big.Rat, factor *big.Rat, src []*big.Rat) {
+func (r rationals) addScaled(dst []*big.Rat, factor *big.Rat, src []*big.Rat) {
 	for i, x := range src {
 		dst[i] = r.mulAdd(dst[i], factor, x)
 	}
 }
 
-func (r rationals) AddProduct(c, a, b matrix[*big.Rat]) { addProductByRows(r, c, a, b) }
+func (r rationals) AddAt(dst []*big.Rat, at []int32, src []*big.Rat) {
+	for i, x := range src {
+		dst[at[i]] = r.Add(dst[at[i]], x)
+	}
+}
+
+func (r rationals) AddProduct(m *matrix[*big.Rat], rows, pivots, cols run) {
+	addProductByRows(m, rows, pivots, cols, r.addScaled)
+}
 
 func (rationals) InRange([]*big.Rat) bool { return true }
 

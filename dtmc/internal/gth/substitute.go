@@ -11,14 +11,15 @@ type substitution[T, V any] interface {
 	Gather(vector []V, at []int32, x V, weights []T, pivot T) V
 }
 
-// visits replaces the mass that enters each state by its expected visits.
-func visits[T, V any](ctx context.Context, f *factors[T], numbers substitution[T, V], mass []V) error {
+// visits replaces the mass that enters each state by its expected visits, or
+// else solves backward, as sparse.System has it.
+func visits[T, V any](ctx context.Context, f *factors[T], numbers substitution[T, V], isBackward bool, mass []V) error {
 	vector := make([]V, len(mass))
 	for position, state := range f.plan.Order {
 		vector[position] = mass[state]
 	}
 	sweep := forward[T, V]
-	if f.backward {
+	if isBackward {
 		sweep = backward[T, V]
 	}
 	if err := sweep(ctx, f, numbers, vector); err != nil {

@@ -1,17 +1,6 @@
 package gth
 
-import (
-	"context"
-
-	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
-)
-
-// VisitsWide is Visits in slower numbers that cannot underflow.
-func VisitsWide(ctx context.Context, system *sparse.System, plan *ordering.Plan, weights []wide.Float, mass []wide.Interval) error {
-	return enclose(ctx, wideFloats(weights), system, plan, mass)
-}
+import "github.com/odds/odds/internal/wide"
 
 // wideFloats is the arithmetic of wide.Float over a table of weights.
 type wideFloats []wide.Float
@@ -30,7 +19,7 @@ func (wideFloats) Normalize(row []wide.Float) wide.Float {
 	return sum
 }
 
-func (wideFloats) AddScaled(dst []wide.Float, factor wide.Float, src []wide.Float) {
+func (wideFloats) addScaled(dst []wide.Float, factor wide.Float, src []wide.Float) {
 	if factor.IsZero() {
 		return
 	}
@@ -39,7 +28,15 @@ func (wideFloats) AddScaled(dst []wide.Float, factor wide.Float, src []wide.Floa
 	}
 }
 
-func (w wideFloats) AddProduct(c, a, b matrix[wide.Float]) { addProductByRows(w, c, a, b) }
+func (wideFloats) AddAt(dst []wide.Float, at []int32, src []wide.Float) {
+	for i, x := range src {
+		dst[at[i]] = dst[at[i]].Add(x)
+	}
+}
+
+func (w wideFloats) AddProduct(m *matrix[wide.Float], rows, pivots, cols run) {
+	addProductByRows(m, rows, pivots, cols, w.addScaled)
+}
 
 func (wideFloats) InRange([]wide.Float) bool { return true }
 

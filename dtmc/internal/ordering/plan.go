@@ -18,6 +18,9 @@ type Front struct {
 	Children int32
 }
 
+// Entries counts for each pivot its row, its column, its exit and itself.
+func (f Front) Entries() int { return int(f.Pivots) * (2*len(f.Members) - int(f.Pivots) + 1) }
+
 // Dense returns the plan that takes all states in one front.
 func Dense(states int) *Plan {
 	order := make([]int32, states)
@@ -27,12 +30,11 @@ func Dense(states int) *Plan {
 	return &Plan{Order: order, Fronts: []Front{{Members: order, Pivots: int32(states)}}}
 }
 
-// Entries returns the number of entries in the factors, counting for each
-// pivot its row, its column, its exit and itself.
+// Entries returns the number of entries in the factors.
 func (p *Plan) Entries() int {
 	total := 0
 	for _, f := range p.Fronts {
-		total += int(f.Pivots) * (2*len(f.Members) - int(f.Pivots) + 1)
+		total += f.Entries()
 	}
 	return total
 }

@@ -1,0 +1,68 @@
+package gth
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/wide"
+)
+
+// An Elimination solves one system, in either direction and for any mass, with
+// bounds on the error. It is the same for any number of workers.
+type Elimination struct {
+	// Just one is set.
+	plain *factors[float64]
+	wide  *factors[wide.Float]
+}
+
+// Eliminate works in float64 and, if that might underflow, starts again with
+// EliminateWide. Each weight is a probability rounded to nearest.
+func Eliminate(ctx context.Context, system *sparse.System, plan *ordering.Plan, weights []wide.Float, workers int) (*Elimination, error) {
+	if !slices.ContainsFunc(system.Prob, func(prob uint32) bool { return weights[prob].Float64() < smallestFactor }) {
+		if f, err := factorize(ctx, float64s(weights), system, plan, workers); !errors.Is(err, errRange) {
+			return &Elimination{plain: f}, err
+		}
+	}
+	return EliminateWide(ctx, system, plan, weights, workers)
+}
+
+// EliminateWide is Eliminate in slower numbers that cannot underflow.
+func EliminateWide(ctx context.Context, system *sparse.System, plan *ordering.Plan, weights []wide.Float, workers int) (*Elimination, error) {
+	f, err := factorize(ctx, wideFloats(weights), system, plan, workers)
+	return &Elimination{wide: f}, err
+}
+
+// Entries returns the number of entries in the factors.
+func (e *Elimination) Entries() int {
+	if e.wide != nil {
+		return len(e.wide.entries)
+	}
+	return len(e.plain.entries)
+}
+
+// Visits replaces the mass that enters each state by bounds on its expected
+// visits, or else solves backward, as sparse.System has it.
+func (e *Elimination) Visits(ctx context.Context, backward bool, mass []wide.Interval) error {
+	if e.wide != nil {
+		return enclose(ctx, e.wide, wideFloats(nil), backward, mass)
+	}
+	if err := encloseInPairs(ctx, e.plain, backward, mass); !errors.Is(err, errRange) {
+		return err
+	}
+	return enclose(ctx, e.plain, float64s(nil), backward, mass)
+}
+
+// enclose substitutes in intervals.
+func enclose[T any](ctx context.Context, f *factors[T], numbers substitution[T, wide.Interval], backward bool, mass []wide.Interval) error {
+	if err := visits(ctx, f, numbers, backward, mass); err != nil {
+		return err
+	}
+	margin := wide.Roundings(f.roundings)
+	for i := range mass {
+		mass[i] = mass[i].Mul(margin)
+	}
+	return nil
+}

@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package gth
+
+func addProduct(m *matrix[float64], rows, pivots, cols run) {
+	addProductPortably(m, rows, pivots, cols)
+}
