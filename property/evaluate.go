@@ -66,8 +66,12 @@ func (e *evaluator) value(t *term) label.Value {
 }
 
 func (e *evaluator) compare(t *term) bool {
+	return e.relate(t, e.value(t.operands[0]), e.value(t.operands[1]))
+}
+
+// relate is compare, given the values of the operands.
+func (e *evaluator) relate(t *term, a, b label.Value) bool {
 	left, right := t.operands[0], t.operands[1]
-	a, b := e.value(left), e.value(right)
 	ordering := t.op != opEqual && t.op != opUnequal
 	switch {
 	case a.Kind == label.Absent || b.Kind == label.Absent:

@@ -114,11 +114,12 @@ func (c *checker) observe(t *term, from *label.Set) truths {
 		return c.uniform(verdict(t.value.Bool))
 	}
 	result, e := c.blank(), evaluator{model: c.model}
+	holds := e.predicate(t)
 	c.each(from, func(state int) {
 		var known bool
 		e.state = state
 		if e.bytes, known = c.model.State(state); known {
-			result.set(state, verdict(e.holds(t)))
+			result.set(state, verdict(holds()))
 		} else {
 			result.set(state, e.guess(t))
 		}
