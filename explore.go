@@ -45,7 +45,6 @@ func (g *group) explore(ctx context.Context) (*exploration, error) {
 		Progress:  &meter.counters,
 		MaxStates: g.stateLimit(),
 		Workers:   cmp.Or(g.Workers, runtime.GOMAXPROCS(0)),
-		Absorbing: func(state []byte) bool { return !g.names.prism && system.Holds(label.End, state) },
 		Review: func(graph *explorer.Graph) error {
 			e, err := g.over(system, graph)
 			if err == nil {
@@ -56,6 +55,9 @@ func (g *group) explore(ctx context.Context) (*exploration, error) {
 			}
 			return err
 		},
+	}
+	if !g.names.prism {
+		options.Absorbing = func(state []byte) bool { return system.Holds(label.End, state) }
 	}
 	lookout := g.watchOver(limited, system, &meter, &options)
 	stopMeter := meter.start(g.Progress)

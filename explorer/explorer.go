@@ -157,14 +157,36 @@ func (s *Successors) initial(system System) error {
 		return errors.New("the system has no initial state")
 	}
 	s.graph.initial = s.graph.Len()
-	s.announce()
+	for state := range s.graph.initial {
+		s.announce(state, nil)
+	}
 	return nil
 }
 
-func (s *Successors) expand(system System, state int, ahead *lookahead) (err error) {
-	s.begin(state)
-	if tape, row := ahead.take(state); row.start < row.end {
-		s.replay(tape, int(row.start), int(row.end))
+func (s *Successors) expand(system System, state int, ahead *lookahead) error {
+	g := s.graph
+	firstEdge := g.targets.size
+	tape, row := ahead.take(state)
+	if edges := int(row.end - row.start); row.plain && edges > 0 && g.Len()+edges <= s.options.MaxStates && s.options.MaxBytes <= 0 && !s.options.CheckRows {
+		s.source, s.known = state, g.Len()
+		s.commitPlain(tape, row)
+	} else if err := s.buildRow(system, state, tape, row); err != nil || s.abandoned {
+		return err
+	}
+	// New states were numbered in the row's order.
+	for edge, found := firstEdge, s.known; found < g.Len() && edge < g.targets.size; edge++ {
+		if int(g.targets.at(edge)) == found {
+			s.announce(found, g.fractions.values[g.weights.at(edge)])
+			found++
+		}
+	}
+	return nil
+}
+
+// buildRow adds the edges of a state from its recording, if it has one.
+func (s *Successors) buildRow(system System, state int, tape *tape, row span) (err error) {
+	if s.begin(state); row.start < row.end {
+		s.replay(tape, row)
 	} else {
 		err = system.Expand(s.graph.store.key(state), s)
 	}
@@ -180,28 +202,15 @@ func (s *Successors) expand(system System, state int, ahead *lookahead) (err err
 		}
 	}
 	s.commit()
-	s.announce()
 	return nil
 }
 
-// announce tells the frontier of the states that the row in hand found.
-func (s *Successors) announce() {
-	g, state := s.graph, s.known
-	firstEdge := g.targets.size - len(s.row)
-	for i := 0; i < len(s.row) && state < g.Len(); i++ {
-		if int(s.row[i].target) != state { // new states were numbered in the row's order
-			continue
-		}
-		if !g.store.isBlank(state) {
-			found := search.Discovery{State: state, Parent: s.source}
-			if s.source != noState {
-				found.Probability = g.fractions.values[g.weights.at(firstEdge+i)]
-			}
-			found.Absorbing = s.options.Absorbing != nil && s.options.Absorbing(g.store.key(state))
-			s.options.Frontier.Push(found)
-			s.waiting++
-		}
-		state++
+// announce tells the frontier of a state that the row in hand found.
+func (s *Successors) announce(state int, probability *big.Rat) {
+	if store := &s.graph.store; !store.isBlank(state) {
+		absorbing := s.options.Absorbing != nil && s.options.Absorbing(store.key(state))
+		s.options.Frontier.Push(search.Discovery{State: state, Parent: s.source, Probability: probability, Absorbing: absorbing})
+		s.waiting++
 	}
 }
 

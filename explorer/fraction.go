@@ -79,7 +79,7 @@ func fitsWords(p *big.Rat) (num, den uint64, ok bool) {
 // A fractionTable numbers distinct probabilities.
 type fractionTable struct {
 	values []*big.Rat
-	recent [256]recentFraction // direct-mapped, keyed before reduction
+	recent [1024]recentFraction // direct-mapped, keyed before reduction
 	small  map[[2]uint64]uint32
 	large  map[string]uint32
 	bytes  int64 // of the fractions and the maps
@@ -110,10 +110,14 @@ func (t *fractionTable) index(m *mass) uint32 {
 }
 
 func (t *fractionTable) indexSmall(num, den uint64) uint32 {
-	recent := &t.recent[(num*31+den)*0x9e3779b97f4a7c15>>56]
-	if recent.num == num && recent.den == den {
-		return recent.index
+	recent := &t.recent[(num<<20+den)*0x9e3779b97f4a7c15>>54]
+	if recent.num != num || recent.den != den {
+		*recent = recentFraction{num, den, t.indexReduced(num, den)}
 	}
+	return recent.index
+}
+
+func (t *fractionTable) indexReduced(num, den uint64) uint32 {
 	common := gcd(num, den)
 	key := [2]uint64{num / common, den / common}
 	index, ok := t.small[key]
@@ -123,6 +127,5 @@ func (t *fractionTable) indexSmall(num, den uint64) uint32 {
 		t.small[key] = index
 		t.bytes += ratBytes(t.values[index]) + mapEntryBytes
 	}
-	*recent = recentFraction{num, den, index}
 	return index
 }

@@ -73,9 +73,7 @@ func (k *keys) growPages() {
 	}
 	size := pageSize * k.width
 	slab := allocate[byte]((1 + len(k.pages)/8) * size)
-	for k.held += int64(len(slab)); len(slab) > 0; slab = slab[size:] {
-		k.pages = append(k.pages, slab[:size])
-	}
+	k.pages, k.held = appendPages(k.pages, slab, size), k.held+int64(len(slab))
 }
 
 // addBlank numbers a state that equals no key.

@@ -35,12 +35,12 @@ func (l *list[T]) grow() {
 		return
 	}
 	slab := allocate[T]((1 + len(l.pages)/8) * pageSize)
-	l.pages, l.room = appendPages(l.pages, slab), l.room+len(slab)
+	l.pages, l.room = appendPages(l.pages, slab, pageSize), l.room+len(slab)
 }
 
-func appendPages[T any](pages [][]T, slab []T) [][]T {
-	for start := 0; start < len(slab); start += pageSize {
-		pages = append(pages, slab[start:min(start+pageSize, len(slab))])
+func appendPages[T any](pages [][]T, slab []T, size int) [][]T {
+	for start := 0; start < len(slab); start += size {
+		pages = append(pages, slab[start:min(start+size, len(slab))])
 	}
 	return pages
 }
@@ -71,7 +71,7 @@ func (l *list[T]) slice(start, end int) []T {
 func (l *list[T]) join() {
 	if len(l.pages) > 1 {
 		l.whole = l.slice(0, l.size)
-		l.pages, l.room = appendPages(nil, l.whole), l.size
+		l.pages, l.room = appendPages(nil, l.whole, pageSize), l.size
 	}
 }
 

@@ -3,115 +3,150 @@ package explorer
 import (
 	"bytes"
 	"hash/maphash"
+	"math/bits"
 )
+
+const (
+	bucketSlots = 7
+	bucketLoad  = 5 // the table doubles once its buckets hold this many on average
+	// A page of the table has 1<<bucketBits buckets.
+	bucketBits = 13
+	bucketPage = 1 << bucketBits
+)
+
+// A bucket fills one cache line. What does not fit goes to the next.
+type bucket struct {
+	// tags has the low byte of each slot's hash, and on top the number of slots in use.
+	tags  uint64
+	slots [bucketSlots]slot
+}
+
+type slot struct {
+	hash  uint32
+	state int32
+}
+
+func (b *bucket) used() int { return int(b.tags >> 56) }
+
+func (b *bucket) add(s slot) {
+	used := b.used()
+	b.slots[used] = s
+	b.tags += 1<<56 | uint64(tagOf(s.hash))<<(8*used&63)
+}
+
+// tagOf is never 0, the tag of an empty slot.
+func tagOf(hash uint32) uint8 { return uint8(hash) | 0x80 }
 
 // A store numbers byte strings in the order met.
 type store struct {
 	keys
-	// slots is an open-addressed table of hash<<32 | state+1. A slot's home is
-	// the top bits of its hash, so growing reads no key and writes in order.
-	slots list[uint64]
-	spare [][]uint64 // cleared pages, left over from growing
-	shift uint       // 32 - log2(slots.size)
-	seed  maphash.Seed
+	// A key's home in the table is the top bits of its hash, so growing reads no
+	// key and writes in order.
+	table   [][]bucket // by page
+	spare   [][]bucket // cleared pages, left over from growing
+	buckets int
+	shift   uint // 32 - log2(buckets)
+	seed    maphash.Seed
 
 	touched uint64 // keeps the loads of prefetch from being optimised away
 }
 
 func newStore() store {
-	const bits = 8
-	slots := list[uint64]{pages: [][]uint64{make([]uint64, 1<<bits)}, size: 1 << bits, room: 1 << bits}
-	return store{slots: slots, shift: 32 - bits, seed: maphash.MakeSeed()}
+	const bits = 5
+	return store{table: [][]bucket{make([]bucket, 1<<bits)}, buckets: 1 << bits, shift: 32 - bits, seed: maphash.MakeSeed()}
 }
 
-func hashOf(seed maphash.Seed, key []byte) uint32 { return uint32(maphash.Bytes(seed, key) >> 32) }
+func hashOf(seed maphash.Seed, key []byte) uint32 { return uint32(maphash.Bytes(seed, key)) }
 
 func (s *store) home(hash uint32) int { return int(hash >> (s.shift & 31)) }
+
+func (s *store) bucket(i int) *bucket { return &s.table[i>>bucketBits][i&(bucketPage-1)] }
 
 // intern returns the number of key. It reports false if key is new and the
 // store already holds limit states.
 func (s *store) intern(key []byte, hash uint32, limit int) (int, bool) {
-	i := s.home(hash)
-	for slot := s.slots.at(i); slot != 0; slot = s.slots.at(i) {
-		if uint32(slot>>32) == hash {
-			if state := int(uint32(slot)) - 1; bytes.Equal(s.key(state), key) {
-				return state, true
+	const ones, highs = 0x01010101010101, 0x80808080808080
+	wanted := ones * uint64(tagOf(hash))
+	for i := s.home(hash); ; i = (i + 1) & (s.buckets - 1) {
+		b := s.bucket(i)
+		// This marks each byte of differences that is 0, and perhaps some above one.
+		differences := b.tags ^ wanted
+		for marks := (differences - ones) &^ differences & highs; marks != 0; marks &= marks - 1 {
+			if found := b.slots[bits.TrailingZeros64(marks)/8]; found.hash == hash && bytes.Equal(s.key(int(found.state)), key) {
+				return int(found.state), true
 			}
 		}
-		i = (i + 1) & (s.slots.size - 1)
+		if b.used() == bucketSlots {
+			continue
+		}
+		state := s.count
+		if state >= limit {
+			return 0, false
+		}
+		b.add(slot{hash, int32(state)})
+		if s.add(key); s.count > bucketLoad*s.buckets {
+			s.grow()
+		}
+		return state, true
 	}
-	state := s.count
-	if state >= limit {
-		return 0, false
-	}
-	s.add(key)
-	s.slots.set(i, uint64(hash)<<32|uint64(state+1))
-	if s.count > s.slots.size/4*3 {
-		s.grow()
-	}
-	return state, true
 }
 
-// prefetch brings into the cache the slots that some steps will need. These
+// prefetch brings into the cache the buckets that some steps will need. These
 // loads wait for memory together, where intern would wait for each in turn.
 func (s *store) prefetch(steps []step) {
-	if s.slots.size <= 2*pageSize {
+	if s.buckets <= bucketPage {
 		return
 	}
 	var sum uint64
 	for i := range steps {
-		home := s.home(steps[i].hash)
-		sum += s.slots.at(home) + s.slots.at((home+3)&(s.slots.size-1)) // a probe may run into the next line
+		sum += s.bucket(s.home(steps[i].hash)).tags
 	}
 	s.touched = sum
 }
 
 // grow doubles the table. Each old page, once read, becomes part of the new one.
 func (s *store) grow() {
-	old, size := s.slots.pages, 2*s.slots.size
-	pages := make([][]uint64, max(1, size>>pageBits))
-	if size <= pageSize {
-		pages[0] = make([]uint64, size)
+	old := s.table
+	s.buckets, s.shift = 2*s.buckets, s.shift-1
+	if s.table = make([][]bucket, max(1, s.buckets/bucketPage)); s.buckets <= bucketPage {
+		s.table[0] = make([]bucket, s.buckets)
 	} else {
-		s.spare = appendPages(s.spare, allocate[uint64](size/2))
+		s.spare = appendPages(s.spare, allocate[bucket](s.buckets/2), bucketPage)
 	}
-	s.shift--
-	shift := (32 + s.shift) & 63
 	for _, page := range old {
-		// Empty slots go first, by a loop that has no branch to mispredict.
-		used := 0
-		for _, slot := range page {
-			page[used] = slot
-			used += int((slot | -slot) >> 63)
-		}
-		for _, slot := range page[:used] {
-			for i := int(slot >> shift); ; i = (i + 1) & (size - 1) {
-				if pages[i>>pageBits] == nil {
-					pages[i>>pageBits] = s.emptyPage()
-				}
-				if place := &pages[i>>pageBits][i&(pageSize-1)]; *place == 0 {
-					*place = slot
-					break
-				}
+		for i := range page {
+			for _, moved := range page[i].slots[:page[i].used()] {
+				s.vacancy(moved.hash).add(moved)
 			}
 		}
-		if len(page) == pageSize {
+		if len(page) == bucketPage {
 			clear(page)
 			s.spare = append(s.spare, page)
 		}
 	}
-	for i := range pages {
-		if pages[i] == nil {
-			pages[i] = s.emptyPage()
+	for i := range s.table {
+		if s.table[i] == nil {
+			s.table[i] = s.emptyPage()
 		}
 	}
-	s.slots = list[uint64]{pages: pages, size: size, room: size + len(s.spare)*pageSize}
 }
 
-func (s *store) emptyPage() []uint64 {
+// vacancy finds room in a table that may still lack pages.
+func (s *store) vacancy(hash uint32) *bucket {
+	for i := s.home(hash); ; i = (i + 1) & (s.buckets - 1) {
+		if s.table[i>>bucketBits] == nil {
+			s.table[i>>bucketBits] = s.emptyPage()
+		}
+		if b := s.bucket(i); b.used() < bucketSlots {
+			return b
+		}
+	}
+}
+
+func (s *store) emptyPage() []bucket {
 	last := len(s.spare) - 1
 	if last < 0 {
-		return make([]uint64, pageSize)
+		return make([]bucket, bucketPage)
 	}
 	page := s.spare[last]
 	s.spare = s.spare[:last]
@@ -119,6 +154,9 @@ func (s *store) emptyPage() []uint64 {
 }
 
 // freeze frees the table. Nothing can be interned afterwards.
-func (s *store) freeze() { s.slots, s.spare = list[uint64]{}, nil }
+func (s *store) freeze() { s.table, s.spare, s.buckets = nil, nil, 0 }
 
-func (s *store) bytes() int64 { return s.held + bytesOf(s.arenas) + s.places.bytes() + s.slots.bytes() }
+func (s *store) bytes() int64 {
+	const bucketBytes = 64
+	return s.held + bytesOf(s.arenas) + s.places.bytes() + bucketBytes*int64(s.buckets+len(s.spare)*bucketPage)
+}

@@ -2,7 +2,9 @@ package explorer
 
 import (
 	"hash/maphash"
+	"math"
 	"math/big"
+	"math/bits"
 	"unsafe"
 )
 
@@ -38,6 +40,46 @@ type recorder struct {
 	tape
 	seed     maphash.Seed
 	payments map[string]func(*Successors)
+	seen     []uint32  // a table of hashes, for isPlain
+	_        [128]byte // keeps the next recorder out of these cache lines
+}
+
+// A span is the steps of one row. In a plain one, each adds an edge of its own.
+type span struct {
+	start, end int32
+	plain      bool
+}
+
+// isPlain reports whether the steps all add edges, to distinct targets. It may
+// miss a case.
+func (r *recorder) isPlain(steps []step) bool {
+	if len(steps) <= shortAction {
+		for i := range steps {
+			for j := range i {
+				if steps[j].hash == steps[i].hash {
+					return false
+				}
+			}
+			if steps[i].den == 0 {
+				return false
+			}
+		}
+		return true
+	}
+	size := 4 << bits.Len(uint(len(steps)))
+	r.seen = append(r.seen[:0], make([]uint32, size)...)
+	for i := range steps {
+		hash := steps[i].hash
+		at := int(hash) & (size - 1)
+		for r.seen[at] != 0 && r.seen[at] != hash {
+			at = (at + 1) & (size - 1)
+		}
+		if r.seen[at] == hash || steps[i].den == 0 {
+			return false
+		}
+		r.seen[at] = hash
+	}
+	return true
 }
 
 func (s *Successors) recordAdd(target []byte, num, den uint64) {
@@ -83,13 +125,29 @@ func (s *Successors) recordPay(key []byte, amounts []*big.Rat) {
 	s.record(len(key), call)
 }
 
-// replay makes the calls from start up to end.
-func (s *Successors) replay(t *tape, start, end int) {
-	var keyStart uint32
-	if start > 0 {
-		keyStart = t.steps[start-1].keyEnd
+func (t *tape) keyStart(row span) uint32 {
+	if row.start == 0 {
+		return 0
 	}
-	for i := start; i < end; i++ {
+	return t.steps[row.start-1].keyEnd
+}
+
+// commitPlain is replay and commit for a plain row that no limit can cut short.
+func (s *Successors) commitPlain(t *tape, row span) {
+	g, keyStart := s.graph, t.keyStart(row)
+	for _, step := range t.steps[row.start:row.end] {
+		state, _ := g.store.intern(t.keys[keyStart:step.keyEnd], step.hash, math.MaxInt32)
+		g.targets.push(int32(state))
+		g.weights.push(g.fractions.indexSmall(step.num, step.den))
+		keyStart = step.keyEnd
+	}
+	g.endRow(s.source)
+}
+
+// replay makes the calls of one row.
+func (s *Successors) replay(t *tape, row span) {
+	keyStart := t.keyStart(row)
+	for i := row.start; i < row.end; i++ {
 		step := &t.steps[i]
 		if step.den == 0 {
 			t.others[step.num](s)

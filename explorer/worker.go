@@ -21,8 +21,6 @@ type batch struct {
 	taken int  // states whose turn has come
 }
 
-type span struct{ start, end int32 }
-
 // A worker expands batches with a fork of the system.
 type worker struct {
 	fork System // nil once it has panicked
@@ -48,7 +46,7 @@ func (w *worker) run(b *batch) {
 		if err := w.fork.Expand(key, w.out); err != nil || w.out.Stopped() {
 			first = len(r.steps)
 		}
-		rows = append(rows, span{int32(first), int32(len(r.steps))})
+		rows = append(rows, span{int32(first), int32(len(r.steps)), r.isPlain(r.steps[first:])})
 	}
 }
 

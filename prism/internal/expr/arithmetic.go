@@ -24,6 +24,9 @@ var roundings = map[string]func(number.Real) (int64, bool){
 }
 
 func (n *Node) compileInt() func(*Frame) int64 {
+	if direct := n.compileDirect(); direct != nil {
+		return direct
+	}
 	x, y := n.operands[0].Int, n.operands[len(n.operands)-1].Int
 	switch n.op {
 	case "+":

@@ -130,17 +130,8 @@ func compareInts(op string, a, b *Node) func(*Frame) bool {
 	if op == "<=>" {
 		op = "="
 	}
-	if v := a.variable; v != nil && b.folded {
-		verdict, bound := verdicts[op], y(nil)
-		return func(f *Frame) bool {
-			value := v.Get(f.Words)
-			if value < bound {
-				return verdict[0]
-			} else if value == bound {
-				return verdict[1]
-			}
-			return verdict[2]
-		}
+	if a.linear != nil && b.linear != nil && (!a.folded || !b.folded) {
+		return compareLinear(op, *a.linear, *b.linear)
 	}
 	switch op {
 	case "=":

@@ -75,6 +75,7 @@ type Node struct {
 	op       string // an operator or function; empty for a leaf
 	operands []*Node
 	variable *Variable
+	linear   *linear  // its value, if it is of that form and cannot fail
 	folded   bool     // a leaf that is no variable
 	test     *bitTest // holds exactly when the node does
 	needs    *bitTest // holds whenever the node does
@@ -94,7 +95,7 @@ func BoolConstant(value bool) *Node {
 
 // IntConstant returns a node for value.
 func IntConstant(value int64) *Node {
-	return (&Node{Type: Int, folded: true, size: 1, Int: func(*Frame) int64 { return value }}).complete()
+	return (&Node{Type: Int, folded: true, size: 1, linear: &linear{base: value}, Int: func(*Frame) int64 { return value }}).complete()
 }
 
 // DoubleConstant returns a node for value.
@@ -105,6 +106,7 @@ func DoubleConstant(value number.Real) *Node {
 // Read returns a node for the value of v, whose place must be settled.
 func Read(v *Variable) *Node {
 	n := &Node{Type: v.Type, variable: v, support: []*Variable{v}, size: 1}
+	n.linear = &linear{v.Word, v.Shift, v.Mask, 1, v.Low}
 	word, shift, mask, low := v.Word, v.Shift, v.Mask, v.Low
 	n.Int = func(f *Frame) int64 { return int64(f.Words[word]>>(shift&63)&mask) + low }
 	if v.Type == Bool {

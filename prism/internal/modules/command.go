@@ -36,7 +36,18 @@ type command struct {
 	fixed         number.Distribution // once known, if it is the same in every state
 	key           []*expr.Variable    // what the probabilities read
 	cache         map[uint64]number.Distribution
+	recent        []recentDistribution // direct-mapped, in front of a cache that is much used
+	hits          int
 }
+
+type recentDistribution struct {
+	key uint64
+	number.Distribution
+}
+
+const recentBits = 10
+
+func recentPlace(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - recentBits) }
 
 func (c *command) String() string {
 	return fmt.Sprintf("%s: [%s] in module %s", c.line, c.action.name, c.module.name)
@@ -185,7 +196,18 @@ func (s *System) distribution(c *command) number.Distribution {
 	for _, v := range c.key {
 		key = key*(v.Mask+1) + v.Field(f.Words)
 	}
+	if c.recent != nil {
+		if r := &c.recent[recentPlace(key)]; r.key == key && r.Distribution != nil {
+			return r.Distribution
+		}
+	}
 	if d, ok := c.cache[key]; ok {
+		if c.hits++; c.hits == 16<<recentBits {
+			c.recent = make([]recentDistribution, 1<<recentBits)
+		}
+		if c.recent != nil {
+			c.recent[recentPlace(key)] = recentDistribution{key, d}
+		}
 		return d
 	}
 	values := make([]number.Real, len(c.probabilities))
@@ -208,6 +230,7 @@ func (s *System) distribution(c *command) number.Distribution {
 		if s.cached += len(d); s.cached > cacheCapacity+len(s.commands) {
 			for _, each := range s.commands {
 				clear(each.cache)
+				clear(each.recent)
 			}
 			s.cached = 0
 		}

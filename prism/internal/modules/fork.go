@@ -21,6 +21,9 @@ type tally [3]int
 // sift passes the findings past the tally to accept, and counts them. It stops
 // at the first that is not accepted.
 func (s *System) sift(accept func(finding) bool) bool {
+	if s.sifted[0]+s.sifted[1]+s.sifted[2] == len(s.notes.Lines())+len(s.frame.Rounded.Lines())+min(1, len(s.firstDeadlock)) {
+		return true
+	}
 	var deadlocks []source.Line
 	if s.firstDeadlock != "" {
 		deadlocks = make([]source.Line, 1)

@@ -26,9 +26,14 @@ type branch struct {
 }
 
 // findMoves loads a state and returns how many choices it has.
-func (s *System) findMoves(state []byte) (total uint64) {
+func (s *System) findMoves(state []byte) uint64 {
 	s.decode(s.frame.Words, state)
 	s.findEnabled()
+	return s.groupMoves()
+}
+
+// groupMoves makes moves of the enabled commands.
+func (s *System) groupMoves() (total uint64) {
 	s.moves, s.parties = s.moves[:0], s.parties[:0]
 	for rest := s.enabled; len(rest) > 0; {
 		a, first := rest[0].action, len(s.parties)
@@ -89,7 +94,47 @@ func (s *System) toggle(b *branch) {
 
 // Expand implements explorer.System.
 func (s *System) Expand(state []byte, out *explorer.Successors) error {
-	total := s.findMoves(state)
+	s.decode(s.frame.Words, state)
+	if s.findEnabled(); len(s.enabled) == 1 && s.enabled[0].action.parties == 1 {
+		s.expandAlone(s.enabled[0], out)
+	} else {
+		s.expandMoves(state, out)
+	}
+	if s.shared != nil {
+		s.share()
+	}
+	return s.takeError()
+}
+
+// expandAlone is the short way for the usual state, where one command fires by itself.
+func (s *System) expandAlone(c *command, out *explorer.Successors) {
+	f := &s.frame
+	if len(c.action.rewards) > 0 && s.payment(c.action) {
+		out.Pay(s.amounts)
+	}
+	if f.Err != nil {
+		return
+	}
+	// Every update is tried before any edge is added, so that a limit hides no error.
+	d, width := s.distribution(c), s.words
+	s.flips = slices.Grow(s.flips[:0], len(d)*width)[:len(d)*width]
+	for i := range d {
+		if next := s.flips[i*width:][:width]; !d[i].Zero() {
+			for w := range next {
+				next[w] = f.Words[w]
+			}
+			c.updates[i].flip(next, f)
+		}
+	}
+	for i := 0; i < len(d) && f.Err == nil; i++ {
+		if !d[i].Zero() {
+			d[i].AddTo(out, s.encode(s.buffer, s.flips[i*width:][:width]))
+		}
+	}
+}
+
+func (s *System) expandMoves(state []byte, out *explorer.Successors) {
+	total := s.groupMoves()
 	if total == 0 && s.frame.Err == nil {
 		s.noteDeadlock()
 		out.Add(state, 1, 1)
@@ -105,10 +150,6 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 			s.emit(out, s.levels, number.Weight{Num: 1, Den: total})
 		}
 	}
-	if s.shared != nil {
-		s.share()
-	}
-	return s.takeError()
 }
 
 // emit adds a successor for each way to take one branch from every level.

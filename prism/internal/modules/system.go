@@ -89,8 +89,9 @@ func (s *System) layOut(b *binder) error {
 		}
 	}
 	s.layout = pack(variables)
-	s.frame.Words, s.next, s.start = make([]uint64, s.words), make([]uint64, s.words), make([]uint64, s.words)
-	s.buffer = make([]byte, 8*s.words)
+	const line = 128 // spare bytes, so that no fork writes to another's cache line
+	s.frame.Words, s.next = make([]uint64, s.words, s.words+line/8), make([]uint64, s.words, s.words+line/8)
+	s.start, s.buffer = make([]uint64, s.words), make([]byte, 8*s.words, 8*s.words+line)
 	b.reads = make([]*expr.Node, len(variables))
 	for i, v := range variables {
 		v.Set(s.start, starts[i])
