@@ -13,14 +13,13 @@ func (l *lookahead) await(b *batch) {
 		l.help(b)
 	}
 	if b.ready {
-		l.out.graph.store.prefetch(b.tape.steps[:min(len(b.tape.steps), prefetched)])
+		for i := range lead {
+			l.out.graph.store.expect(b.tape.steps, i)
+		}
 	} else {
 		b.cancelled.Store(true)
 	}
 }
-
-// prefetched is as many steps as leave their slots in the cache.
-const prefetched = 4096
 
 // help runs other batches while it waits. It gives up on a worker that is late,
 // as on a busy machine: the explorer can expand those states itself.

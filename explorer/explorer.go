@@ -70,7 +70,7 @@ type Options struct {
 	FirstCheckpoint Due
 	// Workers, if positive and the system is a Forker, is how many goroutines may
 	// expand states at once. The graph is the same for any number. They are used
-	// once the run has taken 20 ms, for as long as the search takes the oldest
+	// once the run has taken 10 ms, for as long as the search takes the oldest
 	// state first. Every function here is called by the goroutine of Explore.
 	Workers int
 	// Progress, if set, is kept up to date.
@@ -109,7 +109,7 @@ func Explore(ctx context.Context, system System, options Options) (*Graph, error
 		}
 	}
 	out.publish()
-	graph.freeze()
+	graph.freeze(options.Workers)
 	return graph, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sort"
+	"sync"
 )
 
 const noRow = -1
@@ -128,26 +129,38 @@ func (g *Graph) waits(state int) bool {
 	return !g.store.isBlank(state) && (!g.permuted && state >= g.starts.size-1 || !g.Explored(state))
 }
 
+// allWaitFrom reports whether it is plain that state and all later ones wait.
+func (g *Graph) allWaitFrom(state int) bool {
+	return !g.permuted && state >= g.starts.size-1 && (len(g.refusals) == 0 || g.refusals[len(g.refusals)-1].State < state)
+}
+
 // freeze frees what only an exploration needs, and joins the lists that Chain
 // can share. In a large graph each step has its garbage collected, so that the
 // next can use that memory.
-func (g *Graph) freeze() {
-	const large = 256 << 20
-	collect := func() {}
-	if g.Bytes() >= large {
-		collect = debug.FreeOSMemory
+func (g *Graph) freeze(workers int) {
+	const small, large = 4 << 20, 256 << 20
+	bytes := g.Bytes()
+	if g.store.freeze(); bytes >= large {
+		debug.FreeOSMemory()
 	}
-	g.store.freeze()
-	if collect(); g.permuted {
+	if g.permuted {
 		return
 	}
 	for g.starts.size <= g.Len() {
 		g.starts.push(g.targets.size)
 	}
-	for _, join := range []func(){g.starts.join, g.targets.join, g.weights.join} {
-		join()
-		collect()
+	var joining sync.WaitGroup
+	for i, join := range []func(){g.starts.join, g.targets.join, g.weights.join} {
+		if bytes >= large {
+			join()
+			debug.FreeOSMemory()
+		} else if bytes > small && i+1 < min(workers, 3) {
+			joining.Go(join)
+		} else {
+			join()
+		}
 	}
+	joining.Wait()
 }
 
 func (r *rows) span(state int) (start, end int) {

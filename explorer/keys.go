@@ -13,7 +13,8 @@ const (
 )
 
 // keys holds the bytes of each state. What it hands out stays valid. It has no
-// pointer per state, so the garbage collector has nothing to trace.
+// pointer per state, so the garbage collector has nothing to trace. Another
+// goroutine may read a copy of the struct while keys are added.
 //
 // For as long as all states have one width, as a PRISM model's do, they lie side
 // by side and cost nothing more. Later ones need a length and a place.
@@ -23,6 +24,7 @@ type keys struct {
 	pages          [][]byte // of pageSize states; the first grows by doubling
 
 	arenas [][]byte     // each key follows its length
+	latest []byte       // the used part of the last arena
 	places list[uint64] // from the state uniform on: arena<<32 | offset
 
 	held int64 // by pages and arenas
@@ -84,20 +86,14 @@ func (k *keys) addBlank() int {
 }
 
 func (k *keys) save(key []byte) uint64 {
-	var arena []byte
-	last := len(k.arenas) - 1
-	if last >= 0 {
-		arena = k.arenas[last]
+	if need := len(key) + binary.MaxVarintLen64; need > cap(k.latest)-len(k.latest) {
+		arena := allocate[byte](max(need, firstArena, min(2*cap(k.latest), largestArena)))
+		k.arenas, k.latest = append(k.arenas, arena), arena[:0]
+		k.held += int64(len(arena))
 	}
-	if need := len(key) + binary.MaxVarintLen64; need > cap(arena)-len(arena) {
-		arena = allocate[byte](max(need, firstArena, min(2*cap(arena), largestArena)))[:0]
-		k.arenas = append(k.arenas, arena)
-		k.held += int64(cap(arena))
-		last++
-	}
-	place := uint64(last)<<32 | uint64(len(arena))
-	end := len(append(binary.AppendUvarint(arena, uint64(len(key))), key...))
-	k.arenas[last] = k.arenas[last][:end]
+	place := uint64(len(k.arenas)-1)<<32 | uint64(len(k.latest))
+	k.latest = binary.AppendUvarint(k.latest, uint64(len(key)))
+	k.latest = append(k.latest, key...)
 	return place
 }
 

@@ -24,7 +24,7 @@ const (
 
 // warmUp is how long a run goes before it forks, and then between two readings
 // of the clock while it does not use its forks.
-var warmUp = 20 * time.Millisecond
+var warmUp = 10 * time.Millisecond
 
 // A lookahead has forks expand states before their turn, while the search takes
 // them in ascending order. It only ever offers the explorer a recording of what
@@ -43,6 +43,12 @@ type lookahead struct {
 
 	queue, free []*batch
 	next        int // the first state that is in no batch
+
+	// Of the first batch:
+	begun, taken int // runs and states whose turn has come
+	due          run // the rest of the run in hand
+	tape         *tape
+	rows         []span // nil if it is not ready
 
 	last, streak, wanted int           // the latest state, and those in order before it
 	cost                 time.Duration // of one expansion; 0 during the warm-up
@@ -88,23 +94,37 @@ func (l *lookahead) take(state int) (*tape, span) {
 	if l == nil {
 		return nil, span{}
 	}
-	if len(l.queue) > 0 && l.queue[0].taken == len(l.queue[0].states) {
+	if (state != l.due.start || state == l.due.end) && !l.advance(state) {
+		return nil, span{}
+	}
+	l.due.start++
+	if l.taken++; l.taken > len(l.rows) {
+		return nil, span{}
+	}
+	return l.tape, l.rows[l.taken-1]
+}
+
+// advance moves on to the run that starts with state, and reports whether there is one.
+func (l *lookahead) advance(state int) bool {
+	if len(l.queue) > 0 && l.due.start == l.due.end && l.begun == len(l.queue[0].runs) {
 		l.retire()
 	}
-	if len(l.queue) > 0 && int(l.queue[0].states[l.queue[0].taken]) != state {
+	if len(l.queue) > 0 && (l.due.start < l.due.end || l.queue[0].runs[l.begun].start != state) {
 		l.backOff()
 	}
 	if len(l.queue) == 0 && !l.resume(state) {
-		return nil, span{}
+		return false
 	}
 	b := l.queue[0]
-	if b.taken == 0 {
-		l.await(b)
+	if l.begun == 0 {
+		l.taken, l.tape, l.rows = 0, &b.tape, nil
+		if l.await(b); b.ready {
+			l.rows = b.rows
+		}
 	}
-	if b.taken++; !b.ready || b.taken > len(b.rows) {
-		return nil, span{}
-	}
-	return &b.tape, b.rows[b.taken-1]
+	l.due = b.runs[l.begun]
+	l.begun++
+	return true
 }
 
 // resume starts batches at state, if that looks worth it.
@@ -137,12 +157,18 @@ func (l *lookahead) fill() {
 	size := max(1, min(int(batchTime/l.cost), largestBatch, max(8, l.out.waiting/(3*l.workers))))
 	for len(l.queue) < batchesAhead*l.workers && len(l.todo) < cap(l.todo) && (len(l.queue) == 0 || g.Len()-l.next >= size) {
 		b := l.emptyBatch()
-		for ; l.next < g.Len() && len(b.states) < size; l.next++ {
-			if g.waits(l.next) {
-				b.states, b.keys = append(b.states, int32(l.next)), append(b.keys, g.store.key(l.next))
+		if end := min(l.next+size, g.Len()); l.next < end && g.allWaitFrom(l.next) {
+			b.add(l.next, end)
+			l.next = end
+		} else {
+			for count := 0; l.next < g.Len() && count < size; l.next++ {
+				if g.waits(l.next) {
+					b.add(l.next, l.next+1)
+					count++
+				}
 			}
 		}
-		if len(b.states) == 0 {
+		if b.keys = g.store.keys; len(b.runs) == 0 {
 			l.free = append(l.free, b)
 			return
 		}
@@ -158,7 +184,7 @@ func (l *lookahead) emptyBatch() *batch {
 	}
 	b := l.free[last]
 	l.free = l.free[:last]
-	b.states, b.keys, b.rows, b.ready, b.taken = b.states[:0], b.keys[:0], b.rows[:0], false, 0
+	b.runs, b.rows, b.ready = b.runs[:0], b.rows[:0], false
 	b.tape.reset()
 	b.cancelled.Store(false)
 	return b
@@ -168,14 +194,14 @@ func (l *lookahead) emptyBatch() *batch {
 func (l *lookahead) retire() {
 	b := l.queue[0]
 	l.queue = slices.Delete(l.queue, 0, 1)
-	l.last, l.direct, l.since = int(b.states[len(b.states)-1]), 0, time.Now()
+	l.begun, l.last, l.direct, l.since = 0, l.due.end-1, 0, time.Now()
 	if b.ready {
 		l.free = append(l.free, b)
 		l.cost = max(1, (l.cost+b.took/time.Duration(max(1, len(b.rows))))/2)
 		if !slices.ContainsFunc(b.rows, func(row span) bool { return row.start < row.end }) {
-			l.handedBack += len(b.states)
+			l.handedBack += l.taken
 		} else {
-			l.handedBack, l.wanted = 0, max(leastStreak, l.wanted-len(b.states))
+			l.handedBack, l.wanted = 0, max(leastStreak, l.wanted-l.taken)
 		}
 	}
 	if l.handedBack > l.wanted+largestBatch {
@@ -196,7 +222,7 @@ func (l *lookahead) discard() {
 	for _, b := range l.queue {
 		b.cancelled.Store(true)
 	}
-	l.queue = nil
+	l.queue, l.begun, l.due = nil, 0, run{}
 	for l.poll() != nil {
 	}
 }

@@ -47,8 +47,6 @@ type store struct {
 	buckets int
 	shift   uint // 32 - log2(buckets)
 	seed    maphash.Seed
-
-	touched uint64 // keeps the loads of prefetch from being optimised away
 }
 
 func newStore() store {
@@ -91,17 +89,14 @@ func (s *store) intern(key []byte, hash uint32, limit int) (int, bool) {
 	}
 }
 
-// prefetch brings into the cache the buckets that some steps will need. These
-// loads wait for memory together, where intern would wait for each in turn.
-func (s *store) prefetch(steps []step) {
-	if s.buckets <= bucketPage {
-		return
+// lead is how many steps of a tape pass while a bucket comes from memory.
+const lead = 16
+
+// expect prefetches the bucket of a step, if there is such a step.
+func (s *store) expect(steps []step, i int) {
+	if i < len(steps) {
+		prefetch(s.bucket(s.home(steps[i].hash)))
 	}
-	var sum uint64
-	for i := range steps {
-		sum += s.bucket(s.home(steps[i].hash)).tags
-	}
-	s.touched = sum
 }
 
 // grow doubles the table. Each old page, once read, becomes part of the new one.

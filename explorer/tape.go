@@ -135,7 +135,9 @@ func (t *tape) keyStart(row span) uint32 {
 // commitPlain is replay and commit for a plain row that no limit can cut short.
 func (s *Successors) commitPlain(t *tape, row span) {
 	g, keyStart := s.graph, t.keyStart(row)
-	for _, step := range t.steps[row.start:row.end] {
+	for i := int(row.start); i < int(row.end); i++ {
+		step := &t.steps[i]
+		g.store.expect(t.steps, i+lead)
 		state, _ := g.store.intern(t.keys[keyStart:step.keyEnd], step.hash, math.MaxInt32)
 		g.targets.push(int32(state))
 		g.weights.push(g.fractions.indexSmall(step.num, step.den))
@@ -149,7 +151,7 @@ func (s *Successors) replay(t *tape, row span) {
 	keyStart := t.keyStart(row)
 	for i := row.start; i < row.end; i++ {
 		step := &t.steps[i]
-		if step.den == 0 {
+		if s.graph.store.expect(t.steps, int(i)+lead); step.den == 0 {
 			t.others[step.num](s)
 			continue
 		}

@@ -5,20 +5,30 @@ import (
 	"time"
 )
 
-// A batch is some waiting states, in ascending order, and their rows. Between
-// being sent and its signal on done, all but cancelled and states is a worker's.
+// A batch is some waiting states, in ascending order, and their rows.
 type batch struct {
-	states []int32
-	keys   [][]byte
-	tape   tape
-	rows   []span // of the tape, for the first states; an empty one is handed back
-	took   time.Duration
+	runs []run
+	keys keys
+
+	// These are a worker's until it signals on done.
+	tape tape
+	rows []span // of the tape, for the first states; an empty one is handed back
+	took time.Duration
 
 	cancelled atomic.Bool
 	done      chan struct{}
-	// The explorer's own:
-	ready bool // done has signalled
-	taken int  // states whose turn has come
+	ready     bool // the explorer has had the signal
+}
+
+// A run is consecutive states.
+type run struct{ start, end int }
+
+func (b *batch) add(start, end int) {
+	if last := len(b.runs) - 1; last >= 0 && b.runs[last].end == start {
+		b.runs[last].end = end
+	} else {
+		b.runs = append(b.runs, run{start, end})
+	}
 }
 
 // A worker expands batches with a fork of the system.
@@ -38,15 +48,17 @@ func (w *worker) run(b *batch) {
 		b.tape, b.rows, b.took = r.tape, rows, time.Since(start)
 		b.done <- struct{}{}
 	}()
-	for _, key := range b.keys {
-		if w.fork == nil || w.out.Stopped() || r.bytes() > longestTape/2 {
-			return
+	for _, run := range b.runs {
+		for state := run.start; state < run.end; state++ {
+			if w.fork == nil || w.out.Stopped() || r.bytes() > longestTape/2 {
+				return
+			}
+			first := len(r.steps)
+			if err := w.fork.Expand(b.keys.key(state), w.out); err != nil || w.out.Stopped() {
+				first = len(r.steps)
+			}
+			rows = append(rows, span{int32(first), int32(len(r.steps)), r.isPlain(r.steps[first:])})
 		}
-		first := len(r.steps)
-		if err := w.fork.Expand(key, w.out); err != nil || w.out.Stopped() {
-			first = len(r.steps)
-		}
-		rows = append(rows, span{int32(first), int32(len(r.steps)), r.isPlain(r.steps[first:])})
 	}
 }
 
