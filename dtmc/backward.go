@@ -57,7 +57,7 @@ func (b *backwardSolver[V]) solve(ctx context.Context, states []int32) error {
 		b.mass, alike = append(b.mass, pay), alike && b.num.Same(pay, zero)
 		targets, _ := b.Chain.row(state)
 		for _, target := range targets {
-			if b.local[target] == sparse.Exit {
+			if (alike || !leaves) && b.local[target] == sparse.Exit {
 				alike = alike && (!leaves || b.num.Same(exit, b.values[target]))
 				exit, leaves = b.values[target], true
 			}

@@ -14,6 +14,8 @@ const checkEvery = 1 << 12
 // reach is a set of states, one bit each.
 type reach []uint64
 
+func (r reach) has(state int32) bool { return r[state>>6]&(1<<(state&63)) != 0 }
+
 func (r reach) count() (states int) {
 	for _, word := range r {
 		states += bits.OnesCount64(word)
@@ -28,10 +30,13 @@ func (c *Chain) reachable(ctx context.Context, from iter.Seq[int], stop func(int
 	for state := range from {
 		found[state>>6] |= 1 << (state & 63)
 	}
+	if found.count() == c.States() {
+		return found, nil
+	}
 	var passed []int32 // found after the sweep went by
 	steps := 0
 	for sweep := range int32(c.States()) {
-		if found[sweep>>6]&(1<<(sweep&63)) == 0 {
+		if !found.has(sweep) {
 			continue
 		}
 		for passed = append(passed, sweep); len(passed) > 0; steps++ {
@@ -43,11 +48,12 @@ func (c *Chain) reachable(ctx context.Context, from iter.Seq[int], stop func(int
 				continue
 			}
 			for _, target := range c.targets(state) {
-				word, bit := &found[target>>6], uint64(1)<<(target&63)
-				if target < sweep && *word&bit == 0 {
+				if found.has(target) {
+					continue
+				}
+				if found[target>>6] |= 1 << (target & 63); target < sweep {
 					passed = append(passed, target)
 				}
-				*word |= bit
 			}
 		}
 	}

@@ -51,13 +51,14 @@ func plan(ctx context.Context, system *sparse.System, budget ordering.Budget) (*
 type chooser struct {
 	budget   func(*sparse.System) ordering.Budget
 	workers  int
+	lumper   *lumper
 	cache    *Cache
 	checked  bool // the cache is for these weights
 	iterated bool
 }
 
-func quickChooser(options Options) *chooser {
-	return &chooser{budget: cheap, workers: options.Workers, cache: cmp.Or(options.Cache, new(Cache))}
+func quickChooser(options Options, l *lumper) *chooser {
+	return &chooser{budget: cheap, workers: options.Workers, lumper: l, cache: cmp.Or(options.Cache, new(Cache))}
 }
 
 // thorough returns the chooser for when iteration has missed the precision. It
@@ -68,6 +69,9 @@ func (c *chooser) thorough() *chooser {
 
 // visits is a boundMethod.
 func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+	if err := c.lumper.consider(system, lumpStates); err != nil {
+		return err
+	}
 	if !c.checked {
 		c.cache.use(weights)
 		c.checked = true

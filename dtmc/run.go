@@ -81,14 +81,31 @@ func (r Run) solve(ctx context.Context, q request, options Options) (Vector, err
 	if err := r.check(q, options); err != nil {
 		return Vector{}, err
 	}
+	var small *lumpedRun
+	vector, err := r.solveWhole(ctx, q, options, &lumper{transitions: len(r.Chain.Target), attempt: func(rounds int) (err error) {
+		small, err = r.lumped(ctx, q, rounds, options.Workers)
+		return err
+	}})
+	if errors.Is(err, errLumped) {
+		return small.solve(ctx, options)
+	}
+	return vector, err
+}
+
+func (r Run) solveWhole(ctx context.Context, q request, options Options, l *lumper) (Vector, error) {
+	if !options.Signs {
+		if err := l.considerSteps(r.Chain, q.steps); err != nil {
+			return Vector{}, err
+		}
+	}
 	switch {
 	case options.Signs:
 		return answer(ctx, r, q, signs{}, nil)
 	case options.Exact:
-		return answer(ctx, r, q, rationals{r.Chain.Fractions, exactVisits}, limitFractions(q.steps))
+		return answer(ctx, r, q, rationals{r.Chain.Fractions, l.exactVisits}, limitFractions(q.steps))
 	}
 	precision := cmp.Or(options.Precision, defaultPrecision)
-	quick := quickChooser(options)
+	quick := quickChooser(options, l)
 	num := newIntervals(r.Chain, quick.visits)
 	vector, err := answer(ctx, r, q, num, (&tail{precision: precision / 16}).watch)
 	if err != nil || !quick.iterated || r.narrow(vector.bounds, precision/4) {

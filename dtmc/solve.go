@@ -3,6 +3,7 @@ package dtmc
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -16,11 +17,23 @@ func (n *network) solve(ctx context.Context, wanted int, options Options) ([]Val
 	if err := options.check(); err != nil {
 		return nil, err
 	}
+	var small *network
+	values, err := n.solveWhole(ctx, wanted, options, &lumper{transitions: len(n.chain.Target), attempt: func(rounds int) (err error) {
+		small, err = n.lumped(ctx, rounds, options.Workers)
+		return err
+	}})
+	if errors.Is(err, errLumped) {
+		return small.solveWhole(ctx, wanted, options, nil)
+	}
+	return values, err
+}
+
+func (n *network) solveWhole(ctx context.Context, wanted int, options Options, l *lumper) ([]Value, error) {
 	// With no open state, the exact answer takes no arithmetic.
 	if options.Exact || len(n.open) == 0 {
-		return n.solveExactly(ctx, exactVisits)
+		return n.solveExactly(ctx, l.exactVisits)
 	}
-	return n.solveTo(ctx, wanted, cmp.Or(options.Precision, defaultPrecision), quickChooser(options))
+	return n.solveTo(ctx, wanted, cmp.Or(options.Precision, defaultPrecision), quickChooser(options, l))
 }
 
 // solveTo tries the quick methods first. If iteration misses the precision, it

@@ -27,3 +27,24 @@ func (s *System) Row(state int) (targets []int32, probs []uint32) {
 	start, end := s.RowStart[state], s.RowStart[state+1]
 	return s.Target[start:end], s.Prob[start:end]
 }
+
+// Depth returns the most steps that it takes to get from state 0 to another.
+func (s *System) Depth() int {
+	seen, queue := make([]bool, s.States()), make([]int32, 1, s.States())
+	seen[0] = true
+	for depth, first := 0, 0; ; depth++ {
+		layer := queue[first:]
+		first = len(queue)
+		for _, state := range layer {
+			targets, _ := s.Row(int(state))
+			for _, target := range targets {
+				if target != Exit && !seen[target] {
+					seen[target], queue = true, append(queue, target)
+				}
+			}
+		}
+		if first == len(queue) {
+			return depth
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package dtmc
+
+import (
+	"context"
+
+	"github.com/odds/odds/dtmc/internal/lump"
+	"github.com/odds/odds/label"
+)
+
+// A lumpedRun is a run and a request over the classes of a chain.
+type lumpedRun struct {
+	Run
+	request
+	class []int32
+}
+
+// lumpable reports whether a run's vectors are sets, whose entries compare exactly.
+func (r Run) lumpable(q request) bool {
+	return r.Payoff.bounds == nil && r.Payoff.exact == nil && q.final.bounds == nil && q.final.exact == nil
+}
+
+// partition keeps apart the states that a lumpable run can tell apart at sight.
+func (r Run) partition(ctx context.Context, q request) (*lump.Partition, error) {
+	found, err := r.Chain.reachable(ctx, r.From.All(), r.stops)
+	if err != nil {
+		return nil, err
+	}
+	p := &lump.Partition{Class: make([]int32, r.Chain.States()), Still: looks}
+	for state := range int32(len(p.Class)) {
+		if p.Class[state] = r.look(q, state); !found.has(state) || r.stops(state) {
+			continue
+		}
+		p.Class[state], p.Moving = p.Class[state]+looks, append(p.Moving, state)
+		if r.Reward.State != nil {
+			p.Class[state] += looks * int32(r.Reward.State[state])
+		}
+	}
+	return p, nil
+}
+
+// The look of a state has a bit for each vector of a run.
+const (
+	paidLook = 1 << iota
+	finalLook
+	looks
+)
+
+func (r Run) look(q request, state int32) (look int32) {
+	if r.Payoff.Positive(int(state)) {
+		look |= paidLook
+	}
+	if q.final.Positive(int(state)) {
+		look |= finalLook
+	}
+	return look
+}
+
+func (r Run) lumped(ctx context.Context, q request, rounds, workers int) (*lumpedRun, error) {
+	const mostAmounts = 1 << 28 // so that a look and an amount fit a class
+	if !r.lumpable(q) || len(r.Reward.Amounts) > mostAmounts {
+		return nil, lump.ErrNoGain
+	}
+	p, err := r.partition(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	chain, err := r.Chain.quotient(ctx, p, r.Reward, rounds, workers)
+	if err != nil {
+		return nil, err
+	}
+	n := chain.States()
+	from, paid, final := label.NewSet(n), label.NewSet(n), label.NewSet(n)
+	for state := range r.From.All() {
+		from.Add(int(p.Class[state]))
+	}
+	for class := range int32(n) {
+		look := class
+		if class >= p.Still {
+			look = r.look(q, p.Leaders[class-p.Still])
+		}
+		if look&paidLook != 0 {
+			paid.Add(int(class))
+		}
+		if look&finalLook != 0 {
+			final.Add(int(class))
+		}
+	}
+	small := Run{Chain: chain, From: from, Moving: label.NewSet(n).Not(), Reward: r.Reward.ofLeaders(r.Chain, p), Payoff: Indicator(paid)}
+	if q.horizon == untilStopped {
+		// Pay stops in a bottom component, which states on the way there may have joined.
+		endless, err := answer(ctx, Run{Chain: chain, From: from, Moving: small.Moving, Reward: small.Reward}, request{horizon: longRun}, signs{}, nil)
+		if err != nil {
+			return nil, err
+		}
+		if endless.ones.Count() > 0 {
+			return nil, lump.ErrNoGain
+		}
+	}
+	return &lumpedRun{small, request{q.horizon, q.steps, Indicator(final)}, p.Class}, nil
+}
+
+// ofLeaders returns the reward for a quotient.
+func (r Reward) ofLeaders(c *Chain, p *lump.Partition) Reward {
+	small := Reward{Amounts: r.Amounts, NeverNegative: r.NeverNegative}
+	if r.State != nil {
+		small.State = make([]uint32, p.Still)
+	}
+	for _, leader := range p.Leaders {
+		if r.State != nil {
+			small.State = append(small.State, r.State[leader])
+		}
+		if r.Edge != nil {
+			small.Edge = append(small.Edge, r.Edge[c.RowStart[leader]:c.RowStart[leader+1]]...)
+		}
+	}
+	return small
+}
+
+// solve gives each state the value of its class.
+func (l *lumpedRun) solve(ctx context.Context, options Options) (Vector, error) {
+	small, err := l.solveWhole(ctx, l.request, options, nil)
+	if err != nil {
+		return Vector{}, err
+	}
+	return Vector{bounds: spread(small.bounds, l.class), exact: spread(small.exact, l.class)}, nil
+}
+
+func spread[V any](byClass []V, class []int32) []V {
+	if byClass == nil {
+		return nil
+	}
+	byState := make([]V, 0, len(class))
+	for _, class := range class {
+		byState = append(byState, byClass[class])
+	}
+	return byState
+}
