@@ -1,10 +1,12 @@
 package program
 
 import (
+	"errors"
 	"go/token"
 	"math/big"
 	"math/bits"
 
+	"github.com/odds/odds/internal/lazy"
 	"github.com/odds/odds/internal/machine"
 )
 
@@ -68,51 +70,81 @@ func gcd(a, b uint64) uint64 {
 type expansion struct {
 	*System
 	out       successors
+	choice    // the one in hand
 	nested    []nestedSplit
 	splitsFor uint64           // how many more nested splits are cheaper than enumerating
 	costly    *machine.Refusal // a limit was reached, and the branches left are not tried
 	fatal     error
-	paid      []*big.Rat // on the way to the nested split in hand
 	clockRead token.Pos
 }
 
 type nestedSplit struct {
-	state []byte
+	from  []byte
 	reach fraction
-	paid  []*big.Rat
+	paid  []*big.Rat // on the way there
 }
 
-func (e *expansion) run(state []byte) (err error) {
+// A choice is a state or a nested split, and how far its parts have been followed.
+type choice struct {
+	nestedSplit
+	inner  bool
+	branch machine.Branch // of no parts, until it is known
+	family lazy.Family
+	narrow bool
+	part   uint64
+}
+
+func (e *expansion) run(state []byte) error {
+	e.from, e.reach = state, certain
+	err := e.proceed()
+	if err != nil && errors.Is(err, machine.ErrSealed) && !e.forked {
+		e.image.Own()
+		defer e.image.Disown()
+		err = e.proceed()
+	}
+	return err
+}
+
+// proceed goes on from the part in hand, which has added nothing yet.
+func (e *expansion) proceed() (err error) {
 	defer e.machine.Catch(&err)
-	e.branch(state, certain, false)
+	e.follow()
 	for len(e.nested) > 0 && e.fatal == nil && !e.out.Stopped() {
-		next := e.nested[len(e.nested)-1]
-		e.nested, e.paid = e.nested[:len(e.nested)-1], next.paid
-		e.branch(next.state, next.reach, true)
+		last := len(e.nested) - 1
+		e.choice, e.nested = choice{nestedSplit: e.nested[last], inner: true}, e.nested[:last]
+		e.follow()
 	}
 	return e.fatal
 }
 
-// branch follows each part of the choice that state waits for.
-func (e *expansion) branch(state []byte, reach fraction, nested bool) {
+// open finds the branch that the state waits for, or else runs on to the next state.
+func (e *expansion) open() (branches bool) {
 	m := e.machine
-	m.Restore(state)
 	if stop, moved := m.Resume(); moved {
-		e.arrive(stop, reach)
-		return
+		e.arrive(stop, e.reach)
+		return false
 	}
-	branch := m.Branch
-	family, narrow := branch.Family()
-	if narrow {
-		m.Restore(state)
-		if size := m.Space().FamilySize(family); !nested {
+	e.branch = m.Branch
+	if e.family, e.narrow = e.branch.Family(); e.narrow {
+		m.Restore(e.from)
+		if size := m.Space().FamilySize(e.family); !e.inner {
 			e.splitsFor = 1<<12 + size/32
-		} else if all := m.Space().Enumerate(family); e.splitsFor == 0 && all != nil {
-			branch = machine.Branch{Parts: all.Parts(), Split: all}
+		} else if all := m.Space().Enumerate(e.family); e.splitsFor == 0 && all != nil {
+			e.branch = machine.Branch{Parts: all.Parts(), Split: all}
 		}
 	}
-	for part := range branch.Parts {
-		chance := reach.times(probability(&branch, part))
+	return true
+}
+
+// follow follows each part of the choice that is left.
+func (e *expansion) follow() {
+	m := e.machine
+	m.Restore(e.from)
+	if e.branch.Parts == 0 && !e.open() {
+		return
+	}
+	for fresh := e.branch.Split == nil; e.part < e.branch.Parts; e.part++ {
+		chance := e.reach.times(probability(&e.branch, e.part))
 		switch {
 		case chance.exact != nil && chance.exact.Sign() == 0:
 			continue
@@ -120,15 +152,16 @@ func (e *expansion) branch(state []byte, reach fraction, nested bool) {
 			e.out.Pay(nil)
 			e.out.Refuse(chance.rat(), e.costly)
 			continue
-		case e.fatal != nil || (part%1024 == 1023 || m.Tracing) && e.out.Stopped():
+		case e.fatal != nil || (e.part%1024 == 1023 || m.Tracing) && e.out.Stopped():
 			return
-		case part > 0 || branch.Split != nil:
-			m.Restore(state)
+		case !fresh:
+			m.Yield()
+			m.Restore(e.from)
 		}
-		if narrow {
-			m.Space().Focus(family)
+		if fresh = false; e.narrow {
+			m.Space().Focus(e.family)
 		}
-		m.Choose(&branch, part)
+		m.Choose(&e.branch, e.part)
 		e.arrive(m.Run(), chance)
 	}
 }

@@ -9,6 +9,8 @@ import (
 // Spread returns how many values each variable takes in the given states, where
 // a value includes all that it points to. It shows what makes a chain large.
 func (s *System) Spread(states [][]byte) (counts map[string]int, err error) {
+	s.image.Own()
+	defer s.image.Disown()
 	defer s.machine.Catch(&err)
 	type sighting struct {
 		variable string

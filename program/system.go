@@ -32,7 +32,8 @@ type Options struct {
 }
 
 // A System is a program as an [explorer.System] and a [label.Observer]. Its
-// states mean nothing to any other System. It is not safe for concurrent use.
+// states mean nothing to any other System. It is not safe for concurrent use,
+// but see [System.Fork].
 type System struct {
 	ctx     context.Context
 	program *Program
@@ -40,11 +41,14 @@ type System struct {
 	image   *machine.Image
 	machine *machine.Machine
 
+	forked      bool // it is a fork
 	started     bool
-	startsBlind bool       // the first state is in an initialiser, and so shows no variable
-	tracedStart []byte     // the first state, with the draws that led to it
-	prepaid     []*big.Rat // what was paid on the way there
-	state       []byte     // the successor being written
+	startsEarly bool                 // the first state is in an initialiser
+	startsBlind bool                 // the first state is in an initialiser, and so shows no variable
+	tracedStart []byte               // the first state, with the draws that led to it
+	prepaid     []*big.Rat           // what was paid on the way there
+	polled      *explorer.Successors // what the machine asks whether to stop
+	state       []byte               // the successor being written
 }
 
 // System returns a system that has not yet run. It gives up once ctx is done.
@@ -114,7 +118,7 @@ func (s *System) Initial(out *explorer.Successors) (err error) {
 		s.tracedStart = m.SaveTraced(nil)
 	}
 	first := s.save(stop)
-	s.startsBlind = m.HidesLevels()
+	s.startsEarly, s.startsBlind = m.InInitialiser(), m.HidesLevels()
 	if m.Tracing, s.prepaid = false, s.plan.paid(m, nil); s.prepaid != nil {
 		first = machine.State(first).AppendPrelude(nil)
 	}
@@ -132,6 +136,9 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 		out.Pay(s.prepaid)
 		out.Add(first, 1, 1)
 		return nil
+	}
+	if out != s.polled {
+		s.polled, s.machine.Stopped = out, out.Stopped
 	}
 	e := expansion{System: s, out: out}
 	return e.run(state)

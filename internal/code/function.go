@@ -21,6 +21,7 @@ type Function struct {
 	// Wrapper marks a function that only passes a call on. Recover and
 	// stack traces look through it.
 	Wrapper bool
+	Users   bool // written outside the standard library, and no wrapper
 
 	Code    []Instr
 	Pos     []token.Pos // of each instruction
@@ -38,7 +39,7 @@ type Function struct {
 	LocalsReady int     // from this instruction on
 
 	liveness *liveness
-	sites    [][2]*Site
+	sites    []*Site // two for each instruction
 }
 
 // A Name says which source variable a register holds, or points to.

@@ -8,7 +8,7 @@ import (
 
 // A Site is a place where a frame can be saved.
 type Site struct {
-	ID       int // given by whoever first saves it; 0 until then
+	ID       int // given by whoever first asks for it
 	Function *Function
 	PC       int
 	Live     []Slot
@@ -19,19 +19,30 @@ type Site struct {
 // Site returns the site before the instruction at pc or, if calling, the one
 // inside the call that it makes.
 func (f *Function) Site(pc int, calling bool) *Site {
-	which := 0
-	if calling {
-		which = 1
-	}
-	if f.sites != nil && f.sites[pc][which] != nil {
-		return f.sites[pc][which]
+	if known := f.KnownSite(pc, calling); known != nil {
+		return known
 	}
 	if f.sites == nil {
-		f.sites, f.liveness = make([][2]*Site, len(f.Code)), analyse(f)
+		f.sites, f.liveness = make([]*Site, 2*len(f.Code)), analyse(f)
 	}
 	site := &Site{Function: f, PC: pc, Live: f.liveness.at(pc, calling)}
-	f.sites[pc][which] = site
+	f.sites[siteIndex(pc, calling)] = site
 	return site
+}
+
+// KnownSite returns what Site has returned before, or else nil. It changes nothing.
+func (f *Function) KnownSite(pc int, calling bool) *Site {
+	if i := siteIndex(pc, calling); uint(i) < uint(len(f.sites)) {
+		return f.sites[i]
+	}
+	return nil
+}
+
+func siteIndex(pc int, calling bool) int {
+	if calling {
+		return 2*pc + 1
+	}
+	return 2 * pc
 }
 
 // Holds reports whether a live slot starts at the register.

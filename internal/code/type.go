@@ -49,6 +49,21 @@ type Types struct {
 	ByID   []*Type
 	// enclosing gives the type arguments of the function that declares a type.
 	enclosing map[*types.TypeName][]types.Type
+	sealed    bool
+}
+
+// Sealed is the panic of whatever would add to a table that is sealed.
+type Sealed struct{}
+
+// Seal says whether the table must stay as it is. While it must, several
+// goroutines may use it and its types.
+func (ts *Types) Seal(sealed bool) { ts.sealed = sealed }
+
+// Grow comes before every change to the table, or to what is sealed with it.
+func (ts *Types) Grow() {
+	if ts.sealed {
+		panic(Sealed{})
+	}
 }
 
 // Of returns the layout of t.
@@ -64,6 +79,7 @@ func (ts *Types) Of(t types.Type) *Type {
 }
 
 func (ts *Types) add(t types.Type) *Type {
+	ts.Grow()
 	made := &Type{ID: len(ts.ByID), Go: t, Align: 1, Comparable: true, table: ts}
 	ts.ByID = append(ts.ByID, made)
 	return made
@@ -102,14 +118,20 @@ func (ts *Types) Frame(site *Site) *Type {
 // Elem returns the element of an array, channel, map, pointer or slice.
 func (t *Type) Elem() *Type {
 	if t.elem == nil {
-		t.elem = t.table.Of(t.Go.Underlying().(interface{ Elem() types.Type }).Elem())
+		t.findElem()
 	}
 	return t.elem
+}
+
+func (t *Type) findElem() {
+	t.table.Grow()
+	t.elem = t.table.Of(t.Go.Underlying().(interface{ Elem() types.Type }).Elem())
 }
 
 // Key returns the key of a map.
 func (t *Type) Key() *Type {
 	if t.key == nil {
+		t.table.Grow()
 		t.key = t.table.Of(t.Go.Underlying().(*types.Map).Key())
 	}
 	return t.key
@@ -119,6 +141,7 @@ func (t *Type) Key() *Type {
 // whether the pair is still there.
 func (t *Type) Entry() *Type {
 	if t.entry == nil {
+		t.table.Grow()
 		t.entry = t.table.Record(t.Key().Go, t.Elem().Go, types.Typ[types.Bool])
 	}
 	return t.entry
@@ -128,6 +151,7 @@ func (t *Type) Entry() *Type {
 // the number of entries used, and a pointer to the entries.
 func (t *Type) Header() *Type {
 	if t.header == nil {
+		t.table.Grow()
 		plain := t.table.Of(t.Go.Underlying())
 		if plain.header == nil {
 			h := t.table.add(nil)

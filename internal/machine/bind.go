@@ -22,7 +22,11 @@ func (im *Image) Reusable() bool { return im.restart != nil }
 
 // Bind gives values to the variables that stand for a sweep's constants.
 func (im *Image) Bind(bindings []load.Binding) {
+	// The forks of an earlier run are done with.
+	im.gates = nil
+	im.types.Seal(false)
 	im.bindings = bindings
+	im.edition++
 	for _, binding := range bindings {
 		im.static(pointer(im.Global(binding.Global)).id()).data = nil
 	}

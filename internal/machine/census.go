@@ -14,7 +14,7 @@ func (m *Machine) Variables() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for i := range m.frames {
 			f := &m.frames[i]
-			if !m.image.isUsers(f.fn) {
+			if !f.fn.Users {
 				continue
 			}
 			function, _, _ := strings.Cut(f.fn.SSA.Name(), "$")

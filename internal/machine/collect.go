@@ -43,7 +43,7 @@ func (m *Machine) markLive(roots ...pointer) uint32 {
 	}
 	for i := range m.frames {
 		f := &m.frames[i]
-		mk.slots(m.stack[f.base:], f.fn.Site(f.pc, i+1 < len(m.frames)).Live)
+		mk.slots(m.stack[f.base:], m.image.site(f, i+1 < len(m.frames)).Live)
 	}
 	for len(mk.work) > 0 {
 		o := &m.objects[mk.work[len(mk.work)-1]]

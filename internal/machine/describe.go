@@ -37,6 +37,7 @@ var descriptorStructs = map[reflect.Kind]string{
 
 // describe writes a type's descriptor, as package reflect reads it.
 func (m *Machine) describe(info *typeInfo) {
+	m.image.grow()
 	d := &describer{Machine: m, abi: m.image.pkg("internal/abi").Pkg.Scope(), self: info.descriptor}
 	whole := d.add(cmp.Or(descriptorStructs[info.Kind], "Type"))
 	common := record{d, d.layout("Type"), 0}

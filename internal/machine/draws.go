@@ -63,7 +63,7 @@ func (m *Machine) drew() {
 		panic(heldDraw{})
 	}
 	m.Draws++
-	m.image.drew = true
+	m.image.note(&m.image.drew)
 }
 
 // sampling reports whether draws are concrete.

@@ -18,6 +18,7 @@ import (
 func (im *Image) embeds(global *ssa.Global) bool {
 	files, read := im.embedded[global.Pkg]
 	if !read {
+		im.grow()
 		var err error
 		if files, err = im.source.Embedded(global.Pkg); err != nil {
 			panic(&Refusal{Cause: err.Error()})

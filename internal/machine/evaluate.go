@@ -15,6 +15,7 @@ type evaluation struct {
 	firstNew uint32 // heap objects from this one on are its own
 	undo     []undo
 	frames   []frame
+	below    []frame // the program's
 	result   view
 }
 
@@ -33,7 +34,8 @@ func (m *Machine) evaluate(spec *load.Spec, inputs []place) place {
 	if e.frames == nil {
 		e.frames = make([]frame, 0, 8)
 	}
-	frames, free, allocated := m.frames, m.free, m.allocated
+	free, allocated := m.free, m.allocated
+	e.below = m.frames
 	m.evaluation, m.frames, m.free, m.unguarded = e, e.frames[:0], nil, nil
 	test := m.image.Function(spec.Test)
 	m.guard(func() { m.pushWith(test, inputs) })
@@ -42,7 +44,7 @@ func (m *Machine) evaluate(spec *load.Spec, inputs []place) place {
 	}
 	wrote, stop := m.rollBack(e), m.stop
 	e.frames, m.stop = m.frames, running
-	m.evaluation, m.frames, m.free, m.allocated, m.unguarded = nil, frames, free, allocated, m.objects
+	m.evaluation, m.frames, m.free, m.allocated, m.unguarded = nil, e.below, free, allocated, m.objects
 	switch {
 	case stop == Branched:
 		panic(m.Branch.Split)
@@ -78,7 +80,7 @@ func (m *Machine) pushWith(fn *code.Function, inputs []place) {
 // remember notes the bytes that an evaluation is about to change.
 func (m *Machine) remember(v view) {
 	if e := m.evaluation; v.owner&1 == 1 || v.owner < e.firstNew {
-		byUser := len(m.frames) > 0 && m.image.isUsers(m.top().fn)
+		byUser := len(m.frames) > 0 && m.top().fn.Users
 		e.undo = append(e.undo, undo{v, slices.Clone(v.bytes), slices.Clone(m.tagsOf(v)), byUser})
 	}
 }

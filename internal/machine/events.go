@@ -155,7 +155,7 @@ func (c call) panicEvents() (fired []int) {
 		matches := event.Spec.Type == nil
 		if !matches {
 			wanted := c.image.types.Of(event.Spec.Type)
-			matches = wanted == thrown.Type || wanted.Kind == reflect.Interface && thrown.lacks(wanted) == ""
+			matches = wanted == thrown.Type || wanted.Kind == reflect.Interface && c.image.lacks(thrown, wanted) == ""
 		}
 		if matches {
 			fired = append(fired, i)

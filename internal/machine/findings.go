@@ -34,6 +34,14 @@ func (im *Image) Drew() bool { return im.drew }
 // ReadClock reports whether any run has read the clock.
 func (im *Image) ReadClock() bool { return im.readClock }
 
+// note sets one of the image's flags.
+func (im *Image) note(flag *bool) {
+	if !*flag {
+		im.grow()
+		*flag = true
+	}
+}
+
 func (im *Image) assume(where, text string) {
 	if line := located(where, text); !slices.Contains(im.assumptions, line) {
 		im.assumptions = append(im.assumptions, line)
@@ -46,6 +54,7 @@ func (m *Machine) assume(text string) bool {
 	if m.permanent || im.noted[key] {
 		return false
 	}
+	im.grow()
 	if im.noted == nil {
 		im.noted = map[finding]bool{}
 	}
@@ -84,6 +93,7 @@ func (im *Image) unique(refusal *Refusal) *Refusal {
 	if known, ok := im.refusals[key]; ok {
 		return known
 	}
+	im.grow()
 	if im.refusals == nil {
 		im.refusals = map[string]*Refusal{}
 	}

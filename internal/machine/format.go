@@ -25,6 +25,7 @@ func (im *Image) printingOf(t *code.Type) printing {
 	if info.printing != notYetKnown {
 		return info.printing
 	}
+	im.grow()
 	info.printing = byKind
 	methods := im.source.SSA.MethodSets.MethodSet(t.Go)
 	for _, name := range [...]string{"Format", "Error", "String"} {

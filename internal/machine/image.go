@@ -54,11 +54,15 @@ type Image struct {
 	synthetic   map[syntheticKey]*code.Function
 	sites       []*code.Site
 
+	// edition changes whenever the data of static objects may have.
+	edition  int
 	statics  []static
 	globals  map[*ssa.Global]pointer
 	texts    map[string]pointer
 	alphabet pointer // every byte in order, for strings of length 1
 
+	packages    map[string]*ssa.Package
+	precomputed map[precomputation]bool
 	initialised map[*ssa.Package]bool
 	initOrder   []*ssa.Package
 	embedded    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile
@@ -75,6 +79,7 @@ type Image struct {
 
 	standing []string // assumptions that hold for as long as the compiled code does
 	findings
+	sharing
 }
 
 // A static is an object that exists in every state.
@@ -87,16 +92,16 @@ type static struct {
 	global    *ssa.Global // if it is a variable; data is nil until first use
 	describes *typeInfo   // if it is a type descriptor; likewise
 	unknown   *Refusal    // why the variable's initialiser was abandoned
-	encoded   []byte      // the saved form of data, once needed
 }
 
 // NewImage prepares a program to be run under the given options.
 func NewImage(source *load.Program, options Options) *Image {
 	im := &Image{
-		source: source, options: options, sites: []*code.Site{nil},
+		source: source, options: options, sites: []*code.Site{nil}, edition: 1,
 		bySSA: map[*ssa.Function]*code.Function{}, funcValues: map[*code.Function]pointer{},
 		methodIndex: map[string]int{}, synthetic: map[syntheticKey]*code.Function{},
 		globals: map[*ssa.Global]pointer{}, texts: map[string]pointer{},
+		packages: map[string]*ssa.Package{}, precomputed: map[precomputation]bool{},
 		initialised: map[*ssa.Package]bool{},
 		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
@@ -120,6 +125,7 @@ func NewImage(source *load.Program, options Options) *Image {
 }
 
 func (im *Image) addStatic(s static) pointer {
+	im.grow()
 	im.statics = append(im.statics, s)
 	return pointerTo(uint32(2*len(im.statics) - 1))
 }
@@ -173,10 +179,11 @@ func (im *Image) FuncValue(fn *code.Function) uint64 {
 
 // site returns the numbered site at which a frame stands.
 func (im *Image) site(f *frame, calling bool) *code.Site {
-	site := f.fn.Site(f.pc, calling)
-	if site.ID == 0 {
-		site.ID = len(im.sites)
-		im.sites = append(im.sites, site)
+	if known := f.fn.KnownSite(f.pc, calling); known != nil {
+		return known
 	}
+	im.grow()
+	site := f.fn.Site(f.pc, calling)
+	site.ID, im.sites = len(im.sites), append(im.sites, site)
 	return site
 }

@@ -37,7 +37,7 @@ func init() {
 func (m *Machine) prepareVariable(id uint32) {
 	im := m.image
 	global := im.static(id).global
-	if im.source.Standard(global.Pkg.Pkg) {
+	if !im.initialised[global.Pkg] && im.source.Standard(global.Pkg.Pkg) {
 		m.initialiseStandard(global.Pkg)
 	}
 	if unknown := im.static(id).unknown; unknown != nil {
@@ -46,6 +46,7 @@ func (m *Machine) prepareVariable(id uint32) {
 	if im.static(id).data != nil {
 		return
 	}
+	im.grow()
 	t := im.types.Of(global.Type()).Elem()
 	m.checkAllocation(t, 1)
 	data := m.bound(id)
@@ -82,6 +83,7 @@ func (m *Machine) fillVariable(global *ssa.Global, t *code.Type) {
 // Whatever it does is then true in every state, and shown by none.
 func (m *Machine) inImage(work func(*Machine)) {
 	im := m.image
+	im.grow()
 	var other *Machine
 	if last := len(im.spare) - 1; last >= 0 {
 		other, im.spare = im.spare[last], im.spare[:last]
@@ -91,6 +93,7 @@ func (m *Machine) inImage(work func(*Machine)) {
 	other.reset()
 	other.permanent = true
 	work(other)
+	im.edition++
 	im.spare = append(im.spare, other)
 }
 
@@ -99,6 +102,7 @@ func (m *Machine) initialiseStandard(pkg *ssa.Package) {
 	if m.image.initialised[pkg] {
 		return
 	}
+	m.image.grow()
 	m.image.initialised[pkg] = true
 	m.inImage(func(w *Machine) {
 		w.guard(func() { w.push(w.image.Function(pkg.Func("init"))) })
@@ -129,6 +133,7 @@ func (m *Machine) abandonInitialiser(cause *Refusal) bool {
 	if index < 0 {
 		return false
 	}
+	m.image.grow()
 	if !m.permanent {
 		m.image.assume(m.image.source.Where(stepPos(initialisers.Steps[index], f.pos())),
 			"an initialiser of package "+pkg.Pkg.Name()+" is skipped ("+cause.summary()+")")

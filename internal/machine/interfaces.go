@@ -25,15 +25,17 @@ type typeInfo struct {
 }
 
 func (im *Image) info(t *code.Type) *typeInfo {
+	if t.ID < len(im.infos) && im.infos[t.ID] != nil {
+		return im.infos[t.ID]
+	}
+	im.grow()
 	if t.ID >= len(im.infos) {
 		im.infos = append(im.infos, make([]*typeInfo, len(im.types.ByID)-len(im.infos))...)
 	}
-	if im.infos[t.ID] == nil {
-		info := &typeInfo{Type: t, name: t.String()}
-		info.descriptor = im.addStatic(static{describes: info, typ: im.byteType, readOnly: true})
-		im.infos[t.ID] = info
-	}
-	return im.infos[t.ID]
+	info := &typeInfo{Type: t, name: t.String()}
+	info.descriptor = im.addStatic(static{describes: info, typ: im.byteType, readOnly: true})
+	im.infos[t.ID] = info
+	return info
 }
 
 // described returns the type that p is the descriptor of, or nil.
@@ -84,6 +86,7 @@ func (m *Machine) method(descriptor pointer, index int) *code.Function {
 	if known, ok := info.methods[index]; ok {
 		return known
 	}
+	m.image.grow()
 	if info.methods == nil {
 		info.methods = map[int]*code.Function{}
 	}
@@ -104,11 +107,12 @@ func (m *Machine) method(descriptor pointer, index int) *code.Function {
 }
 
 // lacks names a method of the interface that the type does not have, if any.
-func (info *typeInfo) lacks(wanted *code.Type) string {
+func (im *Image) lacks(info *typeInfo, wanted *code.Type) string {
 	name, known := info.missing[wanted]
 	if known || info.standIn {
 		return name
 	}
+	im.grow()
 	if method, _ := types.MissingMethod(info.Go, wanted.Go.Underlying().(*types.Interface), true); method != nil {
 		name = method.Name()
 	}
@@ -134,14 +138,14 @@ func assert(c call) {
 		info = c.dynamicType(x.descriptor)
 	}
 	toInterface := wanted.Kind == reflect.Interface
-	ok := info != nil && (info.Type == wanted || toInterface && info.lacks(wanted) == "")
+	ok := info != nil && (info.Type == wanted || toInterface && c.image.lacks(info, wanted) == "")
 	result := c.result()
 	if c.Result.Type != wanted {
 		flag, _ := c.resultPart(1)
 		c.setWords(flag, truth(ok))
 		result, _ = c.resultPart(0)
 	} else if !ok {
-		panic(programPanic{"TypeAssertionError", failedAssertion(c.Args[0].Type, info, wanted)})
+		panic(programPanic{"TypeAssertionError", c.image.failedAssertion(c.Args[0].Type, info, wanted)})
 	}
 	switch {
 	case !ok:
@@ -154,7 +158,7 @@ func assert(c call) {
 	}
 }
 
-func failedAssertion(static *code.Type, held *typeInfo, wanted *code.Type) string {
+func (im *Image) failedAssertion(static *code.Type, held *typeInfo, wanted *code.Type) string {
 	const prefix = "interface conversion: "
 	switch toInterface := wanted.Kind == reflect.Interface; {
 	case held == nil && toInterface:
@@ -162,7 +166,7 @@ func failedAssertion(static *code.Type, held *typeInfo, wanted *code.Type) strin
 	case held == nil:
 		return prefix + static.String() + " is nil, not " + wanted.String()
 	case toInterface:
-		return prefix + held.name + " is not " + wanted.String() + ": missing method " + held.lacks(wanted)
+		return prefix + held.name + " is not " + wanted.String() + ": missing method " + im.lacks(held, wanted)
 	}
 	message := prefix + static.String() + " is " + held.name + ", not " + wanted.String()
 	switch {

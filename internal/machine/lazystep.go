@@ -102,7 +102,7 @@ func isAlphabet(table []byte) bool {
 func (m *Machine) lookUpLazily(in *code.Instr) bool {
 	top := m.top()
 	load := &top.fn.Code[top.pc+1]
-	if load.Op != code.LoadU8 || load.B != in.A || load.K != 0 || in.K != 1 || top.fn.Site(top.pc+1, true).Holds(in.A) {
+	if load.Op != code.LoadU8 || load.B != in.A || load.K != 0 || in.K != 1 || m.image.site(&frame{fn: top.fn, pc: top.pc + 1}, true).Holds(in.A) {
 		return false
 	}
 	header, index := m.concrete(m.register(in.B, 2*code.Word)), m.integer(m.register(in.C, code.Word), code.Signed(in.Kind()))

@@ -53,7 +53,7 @@ func (m *Machine) inCall() bool {
 // HidesLevels reports whether the machine has stopped in an initialiser, where
 // levels that the call will show have no value yet.
 func (m *Machine) HidesLevels() bool {
-	return m.image.levelsRun && m.stop != Ended && len(m.frames) > 1 && m.frames[1].fn.Init != nil
+	return m.image.levelsRun && m.InInitialiser()
 }
 
 // readLevels reads every level into m.reading, and reports whether any changed.

@@ -39,11 +39,18 @@ func (m *Machine) buildsTable(closure pointer) bool {
 	return m.image.source.Standard(pkg) && slices.ContainsFunc(tablePackages, func(prefix string) bool { return strings.HasPrefix(pkg.Path(), prefix) })
 }
 
+// A precomputation is the arguments of a call of precompute.
+type precomputation struct {
+	work pointer
+	a, b iface
+}
+
 // precompute is func(work func(a, b any), a, b any).
 func precompute(c call) {
 	work, a, b := c.pointer(0), c.iface(1), c.iface(2)
 	onHeap := func(p pointer) bool { return p != 0 && !p.static() }
-	if c.permanent || onHeap(work) || onHeap(a.data) || onHeap(b.data) {
+	key := precomputation{work, a, b}
+	if c.permanent || onHeap(work) || onHeap(a.data) || onHeap(b.data) || c.image.precomputed[key] {
 		return
 	}
 	var refusal *Refusal
@@ -59,4 +66,5 @@ func precompute(c call) {
 	if refusal != nil {
 		c.refuse(refusal.Cause, refusal.Advice)
 	}
+	c.image.precomputed[key] = true
 }

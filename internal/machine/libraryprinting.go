@@ -74,8 +74,11 @@ func (im *Image) reachesItself(t *code.Type) bool {
 
 func (im *Image) reachOf(t *code.Type) reach {
 	info := im.info(t)
+	if info.reach != reachUnknown {
+		return info.reach
+	}
+	im.grow()
 	switch {
-	case info.reach != reachUnknown:
 	case im.reachesItself(t):
 		info.reach = reachesUser
 	case im.mayReach(t, map[*code.Type]bool{}):

@@ -32,6 +32,7 @@ func isWrapper(fn *ssa.Function) bool {
 
 // NewFunction returns a function with a number and no code.
 func (im *Image) NewFunction(name string) *code.Function {
+	im.grow()
 	made := &code.Function{ID: len(im.functions), Name: name}
 	im.functions = append(im.functions, made)
 	return made
@@ -41,10 +42,15 @@ func (im *Image) NewFunction(name string) *code.Function {
 func (im *Image) Runtime(name string) *ssa.Function { return im.pkg(intrinsics).Func(name) }
 
 func (im *Image) pkg(path string) *ssa.Package {
+	if known, ok := im.packages[path]; ok {
+		return known
+	}
+	im.grow()
 	pkg, err := im.source.Package(path)
 	if err != nil {
 		panic(&Refusal{Cause: err.Error()})
 	}
+	im.packages[path] = pkg
 	return pkg
 }
 
@@ -112,6 +118,7 @@ func (im *Image) Method(method *types.Func) int {
 	key := method.Id() + " " + fmt.Sprint(im.types.Of(method.Type()).ID)
 	index, ok := im.methodIndex[key]
 	if !ok {
+		im.grow()
 		index = len(im.methods)
 		im.methods, im.methodIndex[key] = append(im.methods, method), index
 	}
@@ -130,6 +137,7 @@ func (im *Image) InitStep(instr ssa.Instruction) ([]*ssa.Global, bool) {
 // compile gives fn its code, or refuses.
 func (m *Machine) compile(fn *code.Function) {
 	im, declared := m.image, fn.SSA
+	im.grow()
 	if stub, ok := im.source.Stubs[origin(declared)]; ok {
 		im.standing = append(im.standing, located(im.source.Where(declared.Pos()), "calls are replaced by the stub "+stub.Text))
 		if stub.Replacement != nil {
@@ -139,6 +147,7 @@ func (m *Machine) compile(fn *code.Function) {
 	} else if pkg := packageOf(declared); pkg != nil && im.skips(pkg) {
 		im.standing = append(im.standing, "package "+pkg.Path()+" is skipped: its functions do nothing")
 		m.check(compile.Native(im, fn, declared.Signature, "skipped"))
+		fn.Users = !fn.Wrapper && im.isUserCode(declared)
 		return
 	}
 	m.compileBody(fn, declared)
@@ -155,6 +164,7 @@ func (m *Machine) compileBody(fn *code.Function, body *ssa.Function) {
 	if body.Blocks != nil {
 		fn.SSA = body
 		m.check(compile.Function(im, fn))
+		fn.Users = !fn.Wrapper && im.isUserCode(body)
 		return
 	}
 	if target, _ := im.source.Linkname(body); target != nil && target != fn.SSA {

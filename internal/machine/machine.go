@@ -59,6 +59,7 @@ type Machine struct {
 	Draws uint64
 
 	image  *Image
+	gate   *gate // of a fork
 	stack  []byte
 	frames []frame
 	heap
@@ -173,6 +174,8 @@ func (m *Machine) guard(work func()) {
 			m.stop, m.Branch = Branched, Branch{Parts: cause.Parts(), Split: cause}
 		case heldDraw:
 			m.stop, m.Branch = Branched, Branch{}
+		case code.Sealed:
+			panic(cause)
 		case interruption:
 			m.stop = Interrupted
 		case *Refusal:
@@ -186,9 +189,13 @@ func (m *Machine) guard(work func()) {
 
 // Catch, deferred around work with the machine, turns a failure to save or to
 // restore a state into an error. Only misuse of package unsafe can cause one.
+// It also gives [ErrSealed].
 func (m *Machine) Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:
+	case code.Sealed:
+		m.giveUp()
+		*err = ErrSealed
 	case *Refusal:
 		*err = cause
 	case programPanic:

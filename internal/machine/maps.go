@@ -91,7 +91,8 @@ func (tb *table) index() []int32 {
 	if index.positions == nil {
 		index.positions = make([]int32, 2<<bits.Len(uint(capacity-1)))
 	}
-	mask, keyType := len(index.positions)-1, tb.typ.Key()
+	// Whether an index is at hand depends on earlier states, so it costs no steps.
+	mask, keyType, fuel := len(index.positions)-1, tb.typ.Key(), tb.fuel
 	for ; index.covered < tb.used; index.covered++ {
 		entry := tb.at(index.covered)
 		key := tb.key(entry)
@@ -104,6 +105,7 @@ func (tb *table) index() []int32 {
 		}
 		index.positions[slot] = int32(index.covered + 1)
 	}
+	tb.fuel = fuel
 	return index.positions
 }
 

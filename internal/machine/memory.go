@@ -273,9 +273,7 @@ func (m *Machine) ownStatic(id uint32) {
 	switch {
 	case s.readOnly:
 		m.refuse("the program uses package unsafe to write to a constant", "")
-	case m.permanent:
-		s.encoded = nil
-	case len(s.data) > 0:
+	case !m.permanent && len(s.data) > 0:
 		own := m.storage(len(s.data))
 		copy(own, s.data)
 		o.data, o.extra = unsafe.Pointer(&own[0]), nil

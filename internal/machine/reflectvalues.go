@@ -19,7 +19,7 @@ func init() {
 		"ifaceE2I":     func(c call) { c.copy(c.writable(c.pointer(2), 2*code.Word), c.arg(1)) },
 		"implements": func(c call) {
 			wanted := c.described(0)
-			c.giveBool(wanted.Kind == reflect.Interface && c.dynamicType(c.pointer(1)).lacks(wanted) == "")
+			c.giveBool(wanted.Kind == reflect.Interface && c.image.lacks(c.dynamicType(c.pointer(1)), wanted) == "")
 		},
 		"maplen": func(c call) {
 			if header := c.pointer(0); header == 0 {

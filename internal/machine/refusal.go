@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
-
-	"github.com/odds/odds/internal/code"
 )
 
 // A Refusal says why a program cannot be modelled from some state on.
@@ -93,11 +91,7 @@ func (m *Machine) missingBody(fn *ssa.Function) *Refusal {
 	return m.refusal(fn.String()+" cannot run: "+m.image.source.Missing(fn), adviseStub)
 }
 
-// isUsers reports whether fn was written outside the standard library.
-func (im *Image) isUsers(fn *code.Function) bool {
-	return fn.SSA != nil && !fn.Wrapper && im.isUserCode(fn.SSA)
-}
-
+// isUserCode reports whether fn was written outside the standard library.
 func (im *Image) isUserCode(fn *ssa.Function) bool {
 	pkg := packageOf(fn)
 	return pkg != nil && !im.source.Standard(pkg) && pkg.Path() != choicePackage && !im.source.Modelled(fn.Pos())
@@ -108,7 +102,7 @@ func (f *frame) pos() token.Pos { return f.fn.Pos[f.pc] }
 // userDepth returns the index of the innermost frame in the user's code, or -1.
 func (m *Machine) userDepth() int {
 	depth := len(m.frames) - 1
-	for depth >= 0 && !m.image.isUsers(m.frames[depth].fn) {
+	for depth >= 0 && !m.frames[depth].fn.Users {
 		depth--
 	}
 	return depth
@@ -164,7 +158,7 @@ func (m *Machine) userStack() []string {
 			repeats++
 			continue
 		}
-		if f.fn.SSA == m.image.source.Entry || !m.image.isUsers(f.fn) {
+		if f.fn.SSA == m.image.source.Entry || !f.fn.Users {
 			continue
 		}
 		if repeats > 0 {

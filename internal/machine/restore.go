@@ -47,6 +47,7 @@ func (m *Machine) freeze() {
 	m.permanent = true
 	m.decoder.state(m.scratch)
 	m.permanent = false
+	m.image.edition++
 	for id := 1; id < len(m.objects); id += 2 {
 		extra := m.objects[id].extra
 		m.objects[id] = object{}

@@ -36,8 +36,9 @@ type encoder struct {
 	out   []byte
 	queue []uint32
 	// changed, unless nil, collects the static objects met that the machine has written to.
-	changed []uint32
-	order   []int32 // of the map being saved
+	changed   []uint32
+	order     []int32    // of the map being saved
+	originals []original // by static object
 
 	firstEpoch uint32 // of this state's passes
 	again      bool   // an object turned out to reach further back
@@ -169,18 +170,31 @@ func (e *encoder) changedStatic(id uint32) {
 	if e.probing {
 		return
 	}
-	// The original refers only to static objects, so it is saved alike in every state.
-	encoded, end := e.m.image.static(id).encoded, len(e.out)
-	if encoded == nil || e.lazy {
-		e.array(hostView(original), t)
-		encoded, e.out = e.out[end:], e.out[:end]
-		if !e.lazy {
-			e.m.image.static(id).encoded = slices.Clone(encoded)
-		}
-	}
-	if bytes.Equal(e.out[body:], encoded) {
+	if bytes.Equal(e.out[body:], e.original(id)) {
 		e.out = e.out[:start]
 	}
+}
+
+// original returns the saved form of a static object as the image has it. That
+// refers only to static objects, so it is alike in every state.
+func (e *encoder) original(id uint32) []byte {
+	im, end := e.m.image, len(e.out)
+	if missing := int(id/2) + 1 - len(e.originals); missing > 0 {
+		e.originals = append(e.originals, make([]original, missing)...)
+	}
+	known := &e.originals[id/2]
+	if known.edition != im.edition || known.lazy != e.lazy {
+		e.array(hostView(im.static(id).data), im.static(id).typ)
+		*known = original{append(known.saved[:0], e.out[end:]...), im.edition, e.lazy}
+		e.out = e.out[:end]
+	}
+	return known.saved
+}
+
+type original struct {
+	saved   []byte
+	edition int
+	lazy    bool
 }
 
 func (e *encoder) value(v view, slots []code.Slot) {

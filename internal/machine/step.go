@@ -34,10 +34,10 @@ func (m *Machine) step(in *code.Instr) {
 		m.copy(m.register(in.A, size), m.register(in.B, size))
 	case code.Load, code.LoadN:
 		size := moved(in.Op == code.Load, int(in.C))
-		m.copy(m.register(in.A, size), m.read(m.address(in), size))
+		m.shift(m.register(in.A, size), m.read(m.address(in), size))
 	case code.Store, code.StoreN:
 		size := moved(in.Op == code.Store, int(in.C))
-		m.copy(m.writable(m.address(in), size), m.register(in.A, size))
+		m.shift(m.writable(m.address(in), size), m.register(in.A, size))
 	case code.LoadS8, code.LoadU8, code.LoadS16, code.LoadU16, code.LoadS32, code.LoadU32:
 		size, signed := in.Op.Narrow()
 		m.extend(m.register(in.A, code.Word), m.read(m.address(in), size), signed)
@@ -46,6 +46,14 @@ func (m *Machine) step(in *code.Instr) {
 		return
 	}
 	m.top().pc++
+}
+
+// shift is copy, but costs no more steps than exec would take. Whether exec can
+// reach a static object depends on earlier states.
+func (m *Machine) shift(dst, src view) {
+	if m.copy(dst, src); len(src.bytes) <= smallValue {
+		m.fuel += int64(len(src.bytes) / 32)
+	}
 }
 
 func moved(word bool, size int) int {

@@ -18,6 +18,7 @@ type timerList struct {
 
 func (im *Image) timerList() *timerList {
 	if im.timers == nil {
+		im.grow()
 		pkg := im.pkg(intrinsics)
 		timer := pkg.Type("Timer").Type()
 		offset := func(field string) int {
@@ -80,7 +81,7 @@ func (m *Machine) dropAbandonedTimers() {
 // as a loop does that polls a context's Err.
 func (m *Machine) ClockRead() token.Pos {
 	if !m.clockRead.IsValid() && m.stop != Refused && m.awaitsFunction() {
-		m.image.readClock = true
+		m.image.note(&m.image.readClock)
 		return m.userPos()
 	}
 	return m.clockRead
@@ -97,7 +98,8 @@ func noteClockRead(c call) {
 	if c.permanent {
 		return
 	}
-	c.clockRead, c.image.readClock = c.userPos(), true
+	c.image.note(&c.image.readClock)
+	c.clockRead = c.userPos()
 	c.clockInRound = c.clockRead
 	if c.stillReads++; c.stillReads > c.stillReadsLimit() {
 		watches := c.image.WatchesClock(c.clockRead)
@@ -109,6 +111,6 @@ func init() {
 	define(map[string]routine{
 		"machine.noteClockRead":  noteClockRead,
 		"machine.noteTimePassed": func(c call) { c.stillReads = 0 },
-		"machine.noteTimer":      func(c call) { c.image.startedTimer = true },
+		"machine.noteTimer":      func(c call) { c.image.note(&c.image.startedTimer) },
 	})
 }

@@ -29,7 +29,7 @@ func init() {
 // library gets bits, so that it can print them.
 func address(c call) {
 	p := c.pointer(0)
-	if p.id() == 0 || c.image.options.Stdout != nil && !c.image.isUsers(c.top().fn) || c.permanent || c.image.described(p) != nil {
+	if p.id() == 0 || c.image.options.Stdout != nil && !c.top().fn.Users || c.permanent || c.image.described(p) != nil {
 		c.givePointer(p)
 		return
 	}

@@ -81,6 +81,7 @@ func (m *Machine) pause(in *code.Instr) bool {
 }
 
 func (m *Machine) checkpoint() {
+	m.Yield()
 	limit := m.image.options.Limits.Steps
 	if m.Stopped != nil && m.Stopped() {
 		m.stop = Interrupted

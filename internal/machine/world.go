@@ -44,7 +44,7 @@ func (m *Machine) calledByLibrary() bool {
 	for depth > 0 && m.frames[depth].fn.Wrapper {
 		depth--
 	}
-	return !m.image.isUsers(m.frames[depth].fn)
+	return !m.frames[depth].fn.Users
 }
 
 func (m *Machine) stream(descriptor int) io.Writer {
