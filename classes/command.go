@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/classes/internal/model"
-	"github.com/odds/odds/classes/internal/process"
+	"github.com/odds/odds/internal/process"
 	"github.com/odds/odds/internal/suggest"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/odds/odds/classes/internal/process"
 	"github.com/odds/odds/classes/internal/tolerance"
+	"github.com/odds/odds/internal/process"
 )
 
 // A judge decides which outputs are equivalent. The zero value demands equality.

@@ -67,8 +67,7 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 	}
 	result := Result{Stdout: stdout.text.String(), Stderr: stderr.text.String(), Status: cmd.ProcessState.ExitCode()}
 	if result.Status != 0 {
-		// Whether a core is dumped is up to the machine.
-		result.Ending = strings.TrimSuffix(cmd.ProcessState.String(), " (core dumped)")
+		result.Ending = ending(cmd)
 	}
 	return result, nil
 }

@@ -1,0 +1,167 @@
+package mbt
+
+import "slices"
+
+// An atlas is the part of a model that a run has met or looked ahead to, with what
+// the tests have done there. It spares the model's functions a second call.
+type atlas struct {
+	*definition
+	strength int
+	nodes    map[string]*node
+	classes  []*class // in the order met
+	byName   map[string]*class
+	reached  []int // by label, how many tests were surely in such a state
+}
+
+type node struct {
+	key     string
+	visited bool   // surely
+	labels  []bool // nil until asked for
+
+	// The rest is set by open.
+	opened bool
+	ids    []int
+	edges  []*edge
+	extra  []*edge // inputs outside the covering array, and outputs outside their domains
+	owes   bool    // the system owes an output or a hidden action
+	due    bool    // it owes an output
+	speaks bool    // it may give an output
+}
+
+type edge struct {
+	move
+	from, to *node
+	class    *class
+	tried    bool // perhaps taken
+	taken    bool // surely
+	misses   int  // times in a row that the tester waited for it in vain
+}
+
+// A class is the events of an action that agree on its parameters with fixed values.
+// However large the model, it has finitely many.
+type class struct {
+	name    string
+	kind    Kind
+	allowed bool // by some state in the atlas
+	seen    bool
+	misses  int
+}
+
+func newAtlas(d *definition, strength int) *atlas {
+	return &atlas{definition: d, strength: strength, nodes: map[string]*node{}, byName: map[string]*class{}, reached: make([]int, len(d.labels))}
+}
+
+func (a *atlas) node(key string) *node {
+	n := a.nodes[key]
+	if n == nil {
+		n = &node{key: key}
+		a.nodes[key] = n
+	}
+	return n
+}
+
+func (a *atlas) root() *node { return a.open(a.node(a.initialKey())) }
+
+// open finds a node's edges, if that is not yet done.
+func (a *atlas) open(n *node) *node {
+	if n.opened {
+		return n
+	}
+	s := a.state(n.key)
+	moves, owes := s.moves(a.strength)
+	n.ids, n.owes = s.ids, owes
+	for _, m := range moves {
+		e := a.edge(n, m)
+		e.class.allowed = e.class.allowed || m.allowed()
+		n.edges = append(n.edges, e)
+		if m.action.kind == Output {
+			n.speaks, n.due = true, n.due || m.allowed() && !m.action.optional
+		}
+	}
+	n.opened = true
+	return n
+}
+
+func (a *atlas) edge(from *node, m move) *edge {
+	name := m.text
+	varies := func(p Param) bool { return p.domain != fixedDomain }
+	if slices.ContainsFunc(m.action.params, varies) {
+		fixed := slices.DeleteFunc(slices.Clone(m.event.Params), func(arg Arg) bool { return varies(m.action.params[m.action.param(arg.Name)]) })
+		name = NewEvent(m.event.Action, fixed...).String()
+	}
+	c := a.byName[name]
+	if c == nil {
+		c = &class{name: name, kind: m.action.kind}
+		a.byName[name], a.classes = c, append(a.classes, c)
+	}
+	e := &edge{move: m, from: from, to: a.node(m.target), class: c}
+	e.target = e.to.key // one copy for all edges
+	return e
+}
+
+// find returns the edge of an event whose parameters are in the action's order. If
+// there is none, it returns the fatal rule that the event breaks, if any.
+func (a *atlas) find(n *node, action *action, event Event) (*edge, Rule) {
+	if action.kind == Input && n.owes && !action.anytime {
+		return nil, Rule{}
+	}
+	for _, edges := range [][]*edge{n.edges, n.extra} {
+		for _, e := range edges {
+			if e.action == action && slices.Equal(e.event.Params, event.Params) {
+				return e, Rule{}
+			}
+		}
+	}
+	m, ok := a.state(n.key).judge(action, event)
+	if !ok || m.broken.fatal() {
+		return nil, m.broken
+	}
+	n.extra = append(n.extra, a.edge(n, m))
+	return n.extra[len(n.extra)-1], Rule{}
+}
+
+// silent reports whether the system may stay in a node and say nothing: it owes no
+// move, or it is caught in a cycle of hidden actions that leads to no output.
+func (a *atlas) silent(n *node) bool {
+	if !n.owes || n.due {
+		return !n.owes
+	}
+	ahead := a.owedFrom(n)
+	for _, other := range ahead {
+		if other.due || !other.owes {
+			return false
+		}
+	}
+	for _, other := range ahead[1:] {
+		if !slices.Contains(a.owedFrom(other), n) {
+			return false
+		}
+	}
+	return true
+}
+
+// owedFrom lists n, and the nodes that hidden actions which are not optional lead to.
+func (a *atlas) owedFrom(n *node) []*node {
+	list, seen := []*node{n}, map[*node]bool{n: true}
+	for i := 0; i < len(list); i++ {
+		for _, e := range a.open(list[i]).edges {
+			if e.action.kind == Hidden && !e.action.optional && !seen[e.to] {
+				list, seen[e.to] = append(list, e.to), true
+			}
+		}
+	}
+	return list
+}
+
+// hasLabel reports whether a node has a label, without the cost of its edges.
+func (a *atlas) hasLabel(n *node, label int) bool {
+	if n.labels == nil {
+		s := a.state(n.key)
+		labels := make([]bool, len(a.labels))
+		for i, l := range a.labels {
+			labels[i] = s.holds(l)
+		}
+		n.labels = labels
+	}
+	return n.labels[label]
+}

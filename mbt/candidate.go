@@ -1,0 +1,121 @@
+package mbt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A candidate is one account of all that a test has seen so far.
+type candidate struct {
+	node  *node
+	bound []Value // the system's value for each ID that the state holds, from 1
+	// unread are the last inputs sent, which by this account have not yet arrived.
+	unread []Event
+	owed   *breach // a Should that this account breaks
+	trail  []*edge // taken on every way here, and not yet credited
+}
+
+// An identity is equal for candidates that have the same future.
+type identity struct {
+	node   *node
+	bound  string
+	unread int
+	owed   *breach
+}
+
+func (c *candidate) identity() identity {
+	var bound strings.Builder
+	for _, value := range c.bound {
+		fmt.Fprintf(&bound, "%d%s,", value.kind, value)
+	}
+	return identity{c.node, bound.String(), len(c.unread), c.owed}
+}
+
+func (c *candidate) settled() bool { return len(c.unread) == 0 }
+
+// concrete puts the system's values in the place of IDs.
+func (c *candidate) concrete(e Event) (Event, bool) {
+	e.Params = slices.Clone(e.Params)
+	for i, arg := range e.Params {
+		if id := int(arg.Value.number); arg.Value.kind == idValue {
+			if id < 1 || id > len(c.bound) || c.bound[id-1].kind == noValue {
+				return e, false
+			}
+			e.Params[i].Value = c.bound[id-1]
+		}
+	}
+	return e, true
+}
+
+// abstract reads an event as one of the action, with IDs for the system's values and
+// without parameters that the action lacks. It returns the bindings that then hold.
+// If the event does not fit, broken may say why.
+func (c *candidate) abstract(a *action, e Event) (event Event, bound []Value, broken Rule, ok bool) {
+	event, bound = Event{Action: a.name, Params: make(Args, len(a.params))}, c.bound
+	for i, p := range a.params {
+		value, ok := e.Value(p.name)
+		if !ok {
+			return event, nil, Rule{}, false
+		}
+		id := slices.Index(bound, value) + 1
+		switch {
+		case p.domain == freshDomain && id > 0:
+			broken = ruleFresh
+			fallthrough
+		case p.domain == freshDomain:
+			bound = append(slices.Clone(bound), Value{})
+			for id = 1; bound[id-1].kind != noValue || slices.Contains(c.node.ids, id); id++ {
+				bound = append(bound, Value{})
+			}
+			bound[id-1], value = value, valueOf(ID(id))
+		case id > 0 && (p.domain == knownDomain || p.yieldsIDs):
+			value = valueOf(ID(id))
+		}
+		event.Params[i] = Arg{p.name, value}
+	}
+	return event, bound, broken, true
+}
+
+// along returns the candidate that an edge leads to.
+func (a *atlas) along(c *candidate, e *edge, bound []Value) *candidate {
+	next := &candidate{node: a.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail}
+	if !slices.Contains(c.trail, e) {
+		next.trail = append(slices.Clip(c.trail), e)
+	}
+	for _, id := range next.node.ids {
+		if id <= len(bound) && bound[id-1].kind != noValue {
+			next.bound = append(append(next.bound, make([]Value, id-1-len(next.bound))...), bound[id-1])
+		}
+	}
+	return next
+}
+
+// A reading is one way to explain an event from a candidate.
+type reading struct {
+	edge  *edge
+	bound []Value
+}
+
+// read returns the ways to explain a concrete event. Without any, it returns the rule
+// that an enabled output breaks, if there is one.
+func (a *atlas) read(c *candidate, kind Kind, e Event) (readings []reading, broken Rule) {
+	for _, action := range a.actions {
+		if action.name != e.Action || action.kind != kind {
+			continue
+		}
+		event, bound, stale, ok := c.abstract(action, e)
+		if !ok {
+			continue
+		}
+		switch edge, rule := a.find(c.node, action, event); {
+		case edge != nil && stale.Name == "":
+			readings = append(readings, reading{edge, bound})
+		case edge != nil:
+			broken = stale
+		case broken.Name == "":
+			broken = rule
+		}
+	}
+	return readings, broken
+}

@@ -1,0 +1,142 @@
+package mbt
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/odds/odds/internal/suggest"
+)
+
+// Silence is the action of the event in which the system says nothing.
+const Silence = "silence"
+
+// An Event is an action with a value for each of its parameters. In a model, a
+// value that the system invented is an [ID]; an [Adapter] sees the value itself.
+//
+// Its accessors panic if the parameter is missing or has another type. The tester
+// turns that into an error.
+type Event struct {
+	Action string `json:"action"`
+	Params Args   `json:"params"`
+	// Detail is an adapter's remark on a reply. It is shown, and never compared.
+	Detail string `json:"detail,omitempty"`
+}
+
+// Args are the values of an event's parameters. In JSON they are an object.
+type Args []Arg
+
+// An Arg is the value of one parameter.
+type Arg struct {
+	Name  string
+	Value Value
+}
+
+// With gives a parameter a value.
+func With[T Scalar](name string, value T) Arg { return Arg{name, valueOf(value)} }
+
+// NewEvent returns an event of the action.
+func NewEvent(action string, params ...Arg) Event { return Event{Action: action, Params: params} }
+
+// Text returns a parameter that is a string.
+func (e Event) Text(name string) string { return e.get(name, textValue).text }
+
+// Int returns a parameter that is an integer.
+func (e Event) Int(name string) int { return int(e.get(name, intValue).number) }
+
+// Bool returns a parameter that is a boolean.
+func (e Event) Bool(name string) bool { return e.get(name, boolValue).number == 1 }
+
+// ID returns a [Fresh] or [Known] parameter, inside a model.
+func (e Event) ID(name string) ID { return ID(e.get(name, idValue).number) }
+
+// Value returns a parameter of any type, and reports whether the event has it.
+func (e Event) Value(name string) (Value, bool) {
+	for _, arg := range e.Params {
+		if arg.Name == name {
+			return arg.Value, true
+		}
+	}
+	return Value{}, false
+}
+
+func (e Event) get(name string, kind valueKind) Value {
+	value, ok := e.Value(name)
+	if !ok {
+		var names []string
+		for _, arg := range e.Params {
+			names = append(names, arg.Name)
+		}
+		panic(fmt.Errorf("%s has no parameter %q%s", e.Action, name, suggest.Hint(name, names)))
+	}
+	if value.kind != kind {
+		panic(fmt.Errorf("the parameter %s of %s is %s, not %s", name, e.Action, valueKindNames[value.kind], valueKindNames[kind]))
+	}
+	return value
+}
+
+// String writes the event as a call, such as put(key="a", n=2), or as a bare name.
+func (e Event) String() string {
+	if len(e.Params) == 0 {
+		return printable(e.Action)
+	}
+	var b strings.Builder
+	b.WriteString(printable(e.Action))
+	separator := "("
+	for _, arg := range e.Params {
+		b.WriteString(separator + printable(arg.Name) + "=" + arg.Value.String())
+		separator = ", "
+	}
+	return b.String() + ")"
+}
+
+// printable keeps a system's words from steering a terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) || r == '\ufffd' }) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
+// MarshalJSON writes an object, in the order of the parameters.
+func (a Args) MarshalJSON() ([]byte, error) {
+	data := []byte("{")
+	for i, arg := range a {
+		name, _ := json.Marshal(arg.Name)
+		value, err := arg.Value.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(append(append(data, name...), ':'), value...)
+	}
+	return append(data, '}'), nil
+}
+
+// UnmarshalJSON reads an object, or null for none.
+func (a *Args) UnmarshalJSON(data []byte) error {
+	*a = nil
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if token, err := decoder.Token(); err != nil || token == nil {
+		return err
+	} else if token != json.Delim('{') {
+		return errors.New(`"params" must be an object`)
+	}
+	for decoder.More() {
+		name, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		arg := Arg{Name: fmt.Sprint(name)}
+		if err := decoder.Decode(&arg.Value); err != nil {
+			return err
+		}
+		*a = append(*a, arg)
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package mbt
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// A modelFault is a mistake that shows only when a model's own functions run. It
+// travels as a panic, as those functions' mistakes do, up to the nearest catch.
+type modelFault struct{ error }
+
+func (d *definition) faultf(state, format string, arguments ...any) {
+	panic(modelFault{fmt.Errorf("model %s: %s, in the state %s", printable(d.name), fmt.Sprintf(format, arguments...), d.describe([]byte(state)))})
+}
+
+// blame, when deferred, turns a panic of the model's functions into a modelFault.
+func (d *definition) blame(state string, what *string) {
+	switch cause := recover().(type) {
+	case nil:
+	case modelFault:
+		panic(cause)
+	default:
+		d.faultf(state, "%s panics%s: %v", *what, panicSite(), cause)
+	}
+}
+
+// catch, when deferred, turns a modelFault into an error.
+func catch(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case modelFault:
+		*err = cause.error
+	default:
+		panic(cause)
+	}
+}
+
+// panicSite names the user's line of the panic in progress, as " at file:line".
+func panicSite() string {
+	const ours = "github.com/odds/odds/mbt."
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	for {
+		frame, more := frames.Next()
+		if !strings.HasPrefix(frame.Function, ours) && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
+			return fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
+		}
+		if !more {
+			return ""
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package mbt
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A filter follows how likely the system is to be in each state, given what a test has
+// seen. It knows that only while every choice of the system's has a weight.
+type filter struct {
+	shares    []share[*node] // nil while unknown
+	lastInput string
+}
+
+type share[T comparable] struct {
+	of   T
+	mass float64
+}
+
+func addShare[T comparable](shares []share[T], of T, mass float64) []share[T] {
+	if i := slices.IndexFunc(shares, func(s share[T]) bool { return s.of == of }); i >= 0 {
+		shares[i].mass += mass
+		return shares
+	}
+	return append(shares, share[T]{of, mass})
+}
+
+func (f *filter) restart(n *node) { f.shares = []share[*node]{{n, 1}} }
+
+// settle follows hidden actions, to the outputs and to the states that wait for an input.
+func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*node], ok bool) {
+	const mostRounds, mostShares, negligible = 200, 256, 1e-18
+	bound := s.candidates[0].bound
+	if !s.counts || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
+		return nil, nil, false
+	}
+	for round, shares := 0, f.shares; len(shares) > 0; round++ {
+		var next []share[*node]
+		for _, at := range shares {
+			choices := slices.DeleteFunc(slices.Clone(s.open(at.of).edges), func(e *edge) bool { return e.action.kind == Input || !e.allowed() })
+			total := 0.0
+			for _, e := range choices {
+				if total += e.weight; e.action.optional || e.action.weight == nil && len(choices) > 1 {
+					return nil, nil, false
+				}
+			}
+			if len(choices) == 0 {
+				waiting = addShare(waiting, at.of, at.mass)
+			}
+			for _, e := range choices {
+				if mass := at.mass * e.weight / total; e.action.kind == Output {
+					outputs = addShare(outputs, e, mass)
+				} else if mass > negligible {
+					next = addShare(next, e.to, mass)
+				}
+			}
+		}
+		if shares = next; round > mostRounds || max(len(next), len(outputs), len(waiting)) > mostShares {
+			return nil, nil, false
+		}
+	}
+	return outputs, waiting, f.shares != nil
+}
+
+// send takes in an input, while the belief is as before it.
+func (f *filter) send(s *session, sent *edge) {
+	outputs, waiting, ok := f.settle(s)
+	if f.shares, f.lastInput = nil, sent.class.name; !ok || len(outputs) > 0 {
+		return
+	}
+	for _, at := range waiting {
+		edges := s.edgesOf([]*node{at.of}, sent.event)
+		if len(edges) != 1 {
+			f.shares = nil
+			return
+		}
+		f.shares = addShare(f.shares, edges[0].to, at.mass)
+	}
+}
+
+// listen takes in a reply, while the belief is as before it. Silence has no edges.
+func (f *filter) listen(s *session, seeds []*candidate, edges []*edge) {
+	outputs, waiting, ok := f.settle(s)
+	var next []share[*node]
+	var predicted []share[string]
+	observed, total := Silence, 0.0
+	for _, at := range waiting {
+		if predicted = addShare(predicted, Silence, at.mass); len(edges) == 0 {
+			next, total = addShare(next, at.of, at.mass), total+at.mass
+		}
+	}
+	for _, out := range outputs {
+		if predicted = addShare(predicted, out.of.text, out.mass); slices.Contains(edges, out.of) {
+			next, total, observed = addShare(next, out.of.to, out.mass), total+out.mass, out.of.text
+		}
+	}
+	if ok && total > 0 {
+		f.weigh(s, predicted, observed)
+		for i := range next {
+			next[i].mass /= total
+		}
+	}
+	if f.shares = next; total == 0 {
+		f.shares = nil
+	}
+	if f.shares == nil && !slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() || c.node != seeds[0].node }) {
+		f.restart(seeds[0].node)
+	}
+}
+
+// weigh counts a reply overall, after its input, and in its state if that is known, since
+// biases that cancel overall may show in the narrower counts.
+func (f *filter) weigh(s *session, predicted []share[string], observed string) {
+	situations := []situation{{}, {input: f.lastInput}, {node: f.shares[0].of}}
+	if len(f.shares) > 1 {
+		situations = situations[:2]
+	}
+	if f.lastInput == "" {
+		situations = slices.Delete(situations, 1, 2)
+	}
+	for _, p := range predicted {
+		const certain = 1 - 1e-9
+		for i := 0; i < len(situations) && p.mass < certain; i++ {
+			situations[i].reply = p.of
+			if t := s.run.frequencies.tally(situations[i]); t.add(p.mass, p.of == observed) && !s.over {
+				s.fail(ruleFrequency, t.describe(s.atlas, situations[i], s.run.ErrorRate)).steps = nil
+			}
+		}
+	}
+}
+
+type situation struct {
+	reply string
+	input string
+	node  *node
+}
+
+// frequencies test, after every reply, whether any reply has been too rare or too common.
+type frequencies struct {
+	errorRate float64
+	tallies   map[situation]*tally
+}
+
+// tally gives the nth situation a share of 1/(n(n+1)) of the error rate, which sums to 1.
+func (f *frequencies) tally(at situation) *tally {
+	t := f.tallies[at]
+	if t == nil {
+		n := float64(len(f.tallies) + 1)
+		t = &tally{limit: math.Log(n * (n + 1) / f.errorRate * float64(len(tilts)))}
+		f.tallies[at] = t
+	}
+	return t
+}
+
+// tilts are the factors on a reply's odds that rival the model.
+var tilts = [...]float64{1. / 50, 1. / 7, 1. / 3, 1 / 1.7, 1 / 1.3, 1 / 1.1, 1.1, 1.3, 1.7, 3, 7, 50}
+
+// A tally holds the likelihood ratio of each rival to the model. If the model is right,
+// each ratio is a martingale, however the tester steers. So by Ville's inequality it ever
+// reaches c with probability at most 1/c.
+type tally struct {
+	logRatios      [len(tilts)]float64
+	limit          float64
+	chances, times int
+	expected       float64
+}
+
+// add takes a chance of probability p, and reports whether the model is refuted.
+func (t *tally) add(p float64, happened bool) (refuted bool) {
+	t.chances, t.expected = t.chances+1, t.expected+p
+	if happened {
+		t.times++
+	}
+	for i, tilt := range tilts {
+		ratio := 1 / (1 - p + p*tilt)
+		if happened {
+			ratio *= tilt
+		}
+		t.logRatios[i] += math.Log(ratio)
+		refuted = refuted || t.logRatios[i] >= t.limit
+	}
+	return refuted
+}
+
+func (t *tally) describe(a *atlas, at situation, errorRate float64) string {
+	where := ""
+	if at.node != nil {
+		where = "from the state " + a.describe([]byte(at.node.key)) + ", "
+	} else if at.input != "" {
+		where = "after " + at.input + ", "
+	}
+	return fmt.Sprintf("%s%s came %d times in %d chances, where the model expects %.1f; a system that fits the model is failed with probability at most %g",
+		where, at.reply, t.times, t.chances, t.expected, errorRate)
+}

@@ -1,0 +1,119 @@
+package mbt
+
+import (
+	"context"
+	"slices"
+)
+
+// A navigator takes a test along a route, for as long as the system goes that way.
+type navigator struct {
+	route []*edge
+	// patience is how often to wait in vain for an output before looking for other ways.
+	patience int
+	arrivals map[*edge]int // how often each edge was tried as the end of a route
+}
+
+func (n *navigator) passable(e *edge) bool { return e.allowed() && e.misses < n.patience }
+
+// plan looks for a route to an edge that wanted accepts, among those that edges lists.
+func (n *navigator) plan(s *session, horizon int, edges func(*node) []*edge, wanted func(*edge) bool) bool {
+	l := lookahead{atlas: s.atlas, passable: n.passable, random: s.run.random, wanted: func(at *node) (found *edge) {
+		count := 0
+		for _, e := range edges(at) {
+			if e.allowed() && n.arrivals[e] < n.patience && wanted(e) {
+				if count++; s.run.random.IntN(count) == 0 {
+					found = e
+				}
+			}
+		}
+		return found
+	}}
+	for _, c := range s.candidates {
+		if c.settled() {
+			l.from = append(l.from, c.node)
+		}
+	}
+	if n.route = nil; len(l.from) > 0 {
+		n.route, _ = l.search(horizon)
+	}
+	return n.route != nil
+}
+
+func ownEdges(n *node) []*edge { return n.edges }
+
+// follow makes the route's next step. It reports false if the system has left the
+// route, or that step cannot be made.
+func (n *navigator) follow(ctx context.Context, s *session) bool {
+	var c *candidate
+	for i, e := range slices.Backward(n.route) {
+		if c = s.at(e.from); c != nil {
+			n.route = n.route[i:]
+			break
+		}
+	}
+	if c == nil {
+		n.route = nil
+		return false
+	}
+	e, moved := n.route[0], true
+	switch {
+	case e.action.kind == Output:
+		e.misses++ // until it comes
+		e.class.misses++
+		s.listen(ctx)
+	case e.action.kind == Input && s.offerEdge(ctx, c, e):
+	case s.mustListen():
+		s.listen(ctx)
+		if e.action.kind == Input {
+			return true
+		}
+	default: // hidden, or an input that another candidate does not enable
+		e.misses++
+		moved = false
+	}
+	if n.route = n.route[1:]; len(n.route) == 0 {
+		n.arrivals[e]++
+	}
+	if !moved {
+		n.route = nil
+	}
+	return moved
+}
+
+// wander makes a step at random, with inputs drawn by their weights. It reports false
+// if there is nothing left to do.
+func wander(ctx context.Context, s *session) bool {
+	lead, turn := s.lead(), s.mustListen()
+	var inputs []*edge
+	total, listening := 0.0, 0.0
+	for _, e := range lead.node.edges {
+		if e.action.kind == Input && (!turn || e.action.anytime) {
+			inputs, total = append(inputs, e), total+e.weight
+		} else if e.action.kind == Output && e.allowed() {
+			listening += e.weight
+		}
+	}
+	if s.justSilent() {
+		listening = 0
+	} else if listening == 0 && (turn || s.maySpeak()) {
+		listening = 1
+	}
+	for len(inputs) > 0 {
+		rest, i := s.run.random.Float64()*(total+listening), 0
+		if listening > 0 && rest >= total {
+			break
+		}
+		for ; i < len(inputs)-1 && rest >= inputs[i].weight; i++ {
+			rest -= inputs[i].weight
+		}
+		if s.offerEdge(ctx, lead, inputs[i]) {
+			return true
+		}
+		total -= inputs[i].weight
+		inputs = slices.Delete(inputs, i, i+1)
+	}
+	if listening > 0 {
+		s.listen(ctx)
+	}
+	return listening > 0
+}

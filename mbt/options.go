@@ -1,0 +1,121 @@
+package mbt
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"time"
+)
+
+// resetTimeout is the least time that an adapter has for Reset.
+const resetTimeout = 20 * time.Second
+
+// Options steer a run, which is a series of tests that each begin with a reset. The
+// zero value steers for 1,000 steps, and stops at the first failure.
+type Options struct {
+	// Seed picks among the inputs that are equally good.
+	Seed uint64
+	// Steps is how many inputs and observations the run may make: 1,000 by default,
+	// and a million under UntilCovered or with Scenarios. The test in hand is finished.
+	Steps int
+	// Length is the most steps of one test, 200 by default. A scenario may be longer.
+	Length int
+	// Strength is how many parameters of an input are combined in every way, 2 by default.
+	Strength int
+	// Horizon is how many states the tester may look ahead to, 2,000 by default.
+	Horizon int
+	// Random draws inputs by their weights, and does not steer.
+	Random bool
+	// UntilCovered steers only for labels, and for events that differ in a parameter
+	// of Values or Range. The run ends when it finds no way to another.
+	UntilCovered bool
+
+	// Reach is a goal: a label, or a condition on the state's fields in the syntax of
+	// properties. The run ends once the system has surely been in such a state.
+	Reach string
+	// Scenarios are run in place of free tests.
+	Scenarios []Scenario
+	// Continue lets a test go on freely after a scenario that has only inputs.
+	Continue bool
+
+	// Timeout is how long to wait for a reply that is due, or for Send: 5 s by default.
+	Timeout time.Duration
+	// Quiet is how long to listen where silence is allowed: 100 ms by default. An
+	// output that takes longer is taken to come after a silence.
+	Quiet time.Duration
+	// Probe has the inputs of a test that is known to pass. It is run first, last, and
+	// after each error and each silence that is not allowed. If it then fails, a test has
+	// killed the system. Otherwise the trouble is a finding only if it recurs twice.
+	Probe *Scenario
+
+	// Monitor, if set, sees the name of each input and output. It needs a single adapter.
+	Monitor Monitor
+	// ErrorRate bounds the probability that a run fails a system whose replies are as
+	// frequent as the model's weights say. It is 1e-6 by default; negative turns the check off.
+	ErrorRate float64
+
+	// KeepGoing goes on after a failure, and groups the failures by rule.
+	KeepGoing bool
+	// ShrinkTime is how long each finding may be shrunk and repeated: 30 s by default, and
+	// not at all if negative.
+	ShrinkTime time.Duration
+	// Failures is a folder in which to save each finding at level Must, for [Model.Replay].
+	Failures string
+	// OnTest, if set, is given the steps of each test, one test at a time.
+	OnTest func(steps []Step)
+}
+
+// A Monitor judges a run by the names of its inputs and outputs. Package liveness has one.
+type Monitor interface {
+	// Reset begins another run.
+	Reset()
+	// Observe takes the next action. An error fails the test.
+	Observe(action string) error
+}
+
+// A Scenario is a planned test.
+//
+// If it has only inputs, they are sent in order, whatever allowed replies come. Otherwise
+// it is a path of the model, whose hidden steps may be left out. When the system goes
+// another way, the tester then steers back to the step that it missed.
+type Scenario struct {
+	Name  string `json:"name,omitempty"`
+	Steps []Step `json:"steps"`
+}
+
+// A Step is an event of a scenario or of a test. Silence is a step of kind [Output].
+type Step struct {
+	Kind Kind `json:"kind,omitempty"` // a scenario may leave it out
+	Event
+	// Allowed lists the replies that the model allows: after an input, or in place of
+	// an output. It is for the reader, and a run ignores it.
+	Allowed []Event `json:"allowed,omitzero"`
+	// Early marks an input that is sent while an output is due.
+	Early bool `json:"early,omitempty"`
+}
+
+func (o Options) validate(adapters int) error {
+	switch {
+	case adapters == 0:
+		return errors.New("a run needs an adapter")
+	case min(o.Steps, o.Length, o.Strength, o.Horizon) < 0 || min(o.Timeout, o.Quiet) < 0:
+		return errors.New("steps, length, strength, horizon and timeouts must not be negative")
+	case o.ErrorRate >= 1 || math.IsNaN(o.ErrorRate):
+		return errors.New("the error rate must be below 1")
+	case o.Monitor != nil && adapters > 1:
+		return errors.New("a monitor follows one test at a time, so it needs a single adapter")
+	case o.Reach != "" && (len(o.Scenarios) > 0 || o.UntilCovered), o.UntilCovered && (o.Random || len(o.Scenarios) > 0):
+		return errors.New("give only one of a goal to reach, scenarios, and running until covered, which cannot be random")
+	}
+	return nil
+}
+
+func (o Options) withDefaults() Options {
+	if o.UntilCovered || len(o.Scenarios) > 0 {
+		o.Steps = cmp.Or(o.Steps, 1_000_000)
+	}
+	o.Steps, o.Length, o.Strength, o.Horizon = cmp.Or(o.Steps, 1000), cmp.Or(o.Length, 200), cmp.Or(o.Strength, 2), cmp.Or(o.Horizon, 2000)
+	o.Timeout, o.Quiet = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.Quiet, 100*time.Millisecond)
+	o.ErrorRate, o.ShrinkTime = cmp.Or(o.ErrorRate, 1e-6), cmp.Or(o.ShrinkTime, 30*time.Second)
+	return o
+}

@@ -1,0 +1,142 @@
+package mbt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/odds/odds/internal/suggest"
+)
+
+// scenarioPatience is how often the tester tries for one output of a scenario.
+const scenarioPatience = 40
+
+// A pursuit drives tests along a path of the model. When the system goes another way,
+// it steers back to the step that it missed, if need be in a new test.
+type pursuit struct {
+	navigator
+	legs   []leg
+	missed []Step
+	budget int // steps that the first leg may still take
+}
+
+// A leg is a visible step of a scenario, and the edges that it may be.
+type leg struct {
+	Step
+	edges []*edge
+}
+
+// resolve gives each step of a scenario its kind, and says what is wrong with any.
+func (d *definition) resolve(steps []Step) ([]Step, error) {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		if steps[i].Kind = d.kindOf(step.Action); step.Action == Silence {
+			steps[i].Kind = Output
+		} else if steps[i].Kind == "" {
+			return nil, fmt.Errorf("step %d: the model has no action %q%s", i+1, step.Action, suggest.Hint(step.Action, d.actionNames()))
+		}
+	}
+	return steps, nil
+}
+
+// legs follows the steps through the model.
+func (a *atlas) legs(steps []Step) ([]leg, error) {
+	var legs []leg
+	nodes := []*node{a.root()}
+	for i, step := range steps {
+		if step.Kind != Hidden {
+			nodes = a.unseenFrom(nodes)
+		}
+		if step.Action == Silence {
+			nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !a.silent(n) })
+		} else {
+			edges := a.edgesOf(nodes, step.Event)
+			if nodes = nil; step.Kind != Hidden {
+				legs = append(legs, leg{step, edges})
+			}
+			for _, e := range edges {
+				nodes = append(nodes, a.open(e.to))
+			}
+		}
+		if len(nodes) == 0 {
+			return nil, fmt.Errorf("step %d: the model does not allow %s there", i+1, step.Event)
+		}
+	}
+	return legs, nil
+}
+
+// unseenFrom returns the nodes, and those that hidden actions lead to, each once.
+func (a *atlas) unseenFrom(nodes []*node) (all []*node) {
+	seen := map[*node]bool{}
+	for ; len(nodes) > 0 && len(all) <= maxCandidates; nodes = nodes[1:] {
+		if n := nodes[0]; !seen[n] {
+			seen[n], all = true, append(all, a.open(n))
+			for _, e := range n.edges {
+				if e.action.kind == Hidden {
+					nodes = append(slices.Clip(nodes), e.to)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// edgesOf returns the allowed edges of an event of the model.
+func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
+	for _, action := range a.actions {
+		if action.name != event.Action {
+			continue
+		}
+		ordered := Event{Action: action.name}
+		for _, p := range action.params {
+			value, _ := event.Value(p.name)
+			ordered.Params = append(ordered.Params, Arg{p.name, value})
+		}
+		for _, n := range nodes {
+			if e, _ := a.find(n, action, ordered); e != nil && e.allowed() && !slices.Contains(edges, e) {
+				edges = append(edges, e)
+			}
+		}
+	}
+	return edges
+}
+
+func newPursuit(legs []leg) *pursuit {
+	p := &pursuit{navigator: navigator{patience: scenarioPatience}, legs: legs}
+	p.begin()
+	return p
+}
+
+// begin readies the first leg.
+func (p *pursuit) begin() {
+	const stepsForEachTry = 50
+	p.route, p.arrivals, p.budget = nil, map[*edge]int{}, scenarioPatience*stepsForEachTry
+}
+
+func (p *pursuit) step(ctx context.Context, s *session) bool {
+	for len(p.legs) > 0 && !s.run.finished && s.run.result.Steps < s.run.Steps {
+		leg := p.legs[0]
+		edgesAt := func(n *node) []*edge {
+			return slices.DeleteFunc(slices.Clone(leg.edges), func(e *edge) bool { return e.from != n })
+		}
+		p.budget--
+		switch {
+		case p.budget > 0 && p.follow(ctx, s):
+			if len(common(leg.edges, s.recent)) > 0 {
+				p.legs = p.legs[1:]
+				p.begin()
+			}
+			return true
+		case p.budget > 0 && p.plan(s, s.run.Horizon, edgesAt, func(*edge) bool { return true }):
+		case p.budget > 0 && s.mustListen() && s.streak < maxStreak:
+			s.listen(ctx)
+			return true
+		case p.budget > 0 && len(s.steps) > 0:
+			return false
+		default:
+			p.missed, p.legs = append(p.missed, leg.Step), p.legs[1:]
+			p.begin()
+		}
+	}
+	return false
+}

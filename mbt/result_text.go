@@ -1,0 +1,153 @@
+package mbt
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/odds/odds/internal/junit"
+)
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// some joins the first few of a list.
+func some(list []string) string {
+	const most = 12
+	if len(list) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(list[:most], ", "), len(list)-most)
+	}
+	return strings.Join(list, ", ")
+}
+
+// indented writes text that may have come from the system.
+func indented(b *strings.Builder, indent, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintf(b, "%s%s\n", indent, printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+	}
+}
+
+var arrows = map[Kind]string{Input: "->", Output: "<-", Hidden: ".."}
+
+func writeSteps(b *strings.Builder, steps []Step) {
+	for i, step := range steps {
+		fmt.Fprintf(b, "  %3d %s %s\n", i+1, arrows[step.Kind], step.Event)
+		if i == len(steps)-1 {
+			indented(b, "         ", step.Detail)
+		}
+		if step.Allowed != nil {
+			var allowed []string
+			for _, reply := range step.Allowed {
+				allowed = append(allowed, reply.String())
+			}
+			fmt.Fprintf(b, "         allowed: %s\n", some(allowed))
+		}
+	}
+}
+
+// String writes the rule, the test that breaks it, and how often it does.
+func (f Finding) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "broken %s\n", f.Rule)
+	writeSteps(&b, f.Steps)
+	indented(&b, "  ", f.Message)
+	for _, steps := range f.Suspects {
+		b.WriteString("  or the cause was this test:\n")
+		writeSteps(&b, steps)
+	}
+	var facts []string
+	if f.Count > 1 {
+		facts = append(facts, "seen "+count(f.Count, "time"))
+	}
+	if f.Original > len(f.Steps) {
+		facts = append(facts, "shrunk from "+count(f.Original, "step"))
+	}
+	if f.Repeats > 0 {
+		facts = append(facts, fmt.Sprintf("recurs in %d of %s", f.Recurred, count(f.Repeats, "repeat")))
+	}
+	if f.File != "" {
+		facts = append(facts, "saved as "+f.File)
+	}
+	indented(&b, "  ", strings.Join(facts, "; "))
+	return b.String()
+}
+
+func (r Ratio) of(noun string) string {
+	if r.Total == 0 {
+		return count(r.Covered, noun)
+	}
+	return fmt.Sprintf("%d of %s", r.Covered, count(r.Total, noun))
+}
+
+// String writes the counts, and what is missing.
+func (c Coverage) String() string {
+	text := fmt.Sprintf("covered %s, %s, %s and %s\n", c.States.of("state"), c.Transitions.of("transition"), c.Inputs.of("input"), c.Outputs.of("output"))
+	unreached := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Labels)), func(name string) bool { return c.Labels[name] > 0 })
+	for i, list := range [][]string{c.Unsent, c.Unseen, unreached} {
+		if len(list) > 0 {
+			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + printable(some(list)) + "\n"
+		}
+	}
+	return text
+}
+
+// String writes the verdict, the findings and the coverage.
+func (r *Result) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s after %s, %s, seed %d\n", printable(r.Model), r.Verdict, count(r.Tests, "test"), count(r.Steps, "step"), r.Seed)
+	for _, f := range r.Findings {
+		b.WriteString(f.String())
+	}
+	if r.Reached != nil {
+		b.WriteString("the goal was reached\n")
+		writeSteps(&b, r.Reached)
+	}
+	b.WriteString(r.doubts() + r.Coverage.String())
+	if r.ErrorRate > 0 && r.finding(ruleFrequency) == nil {
+		fmt.Fprintf(&b, "no frequency departs from the weights, at an error rate of %g\n", r.ErrorRate)
+	}
+	for _, note := range r.Notes {
+		indented(&b, "note: ", note)
+	}
+	return b.String()
+}
+
+// doubts says what keeps the run from a verdict.
+func (r *Result) doubts() string {
+	var b strings.Builder
+	if r.Inconclusive > 0 {
+		fmt.Fprintf(&b, "%s had no verdict\n", count(r.Inconclusive, "test"))
+	}
+	indented(&b, "  ", strings.Join(r.Causes, "\n"))
+	indented(&b, "missed: ", strings.Join(r.Missed, "\n"))
+	return b.String()
+}
+
+// WriteJUnit writes JUnit XML, with a case for the run and one for each finding. A broken
+// Should, and a goal that was missed, are skipped cases.
+func (r *Result) WriteJUnit(w io.Writer) error {
+	whole := junit.Case{Name: "the run"}
+	if problem := (&junit.Problem{Message: string(Inconclusive), Detail: r.doubts()}); r.Inconclusive > 0 {
+		whole.Error = problem
+	} else if len(r.Missed) > 0 {
+		whole.Skipped = problem
+	}
+	suite := junit.Suite{Name: r.Model, Elapsed: time.Duration(r.Seconds * float64(time.Second)), Cases: []junit.Case{whole}, Output: r.String()}
+	for _, f := range r.Findings {
+		c, problem := junit.Case{Name: f.Name}, &junit.Problem{Message: "broken " + f.Rule.String(), Detail: f.String()}
+		if f.Level == Must {
+			c.Failure = problem
+		} else {
+			c.Skipped = problem
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	return suite.Write(w)
+}

@@ -1,0 +1,62 @@
+package mbt
+
+import "fmt"
+
+// A Level says how much it matters that a rule is broken, as in RFC 2119.
+type Level uint8
+
+// The levels. Only a broken Must fails a run.
+const (
+	Must Level = iota
+	Should
+)
+
+func (l Level) String() string {
+	if l == Should {
+		return "SHOULD"
+	}
+	return "MUST"
+}
+
+// MarshalText writes MUST or SHOULD.
+func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText reads MUST or SHOULD.
+func (l *Level) UnmarshalText(text []byte) error {
+	for _, level := range []Level{Must, Should} {
+		if string(text) == level.String() {
+			*l = level
+			return nil
+		}
+	}
+	return fmt.Errorf("the level %q is neither MUST nor SHOULD", text)
+}
+
+// A Rule is something that the system must or should do. The zero Rule is none.
+type Rule struct {
+	Name    string `json:"rule"`
+	Level   Level  `json:"level"`
+	Section string `json:"section,omitempty"` // of the specification
+}
+
+func (r Rule) String() string {
+	if r.Section != "" {
+		return fmt.Sprintf("%s (%s): %s", r.Level, printable(r.Section), printable(r.Name))
+	}
+	return r.Level.String() + ": " + printable(r.Name)
+}
+
+// fatal reports whether r is a rule that a system must keep.
+func (r Rule) fatal() bool { return r.Name != "" && r.Level == Must }
+
+// The rules that hold for every model.
+var (
+	ruleAllowed   = Rule{Name: "a reply is one that the model allows"}
+	ruleReplies   = Rule{Name: "the system replies when a reply is due"}
+	ruleFresh     = Rule{Name: "an invented value differs from those in use"}
+	ruleWorks     = Rule{Name: "the system neither crashes nor talks nonsense"}
+	ruleReturns   = Rule{Name: "the system does not hang"}
+	ruleSurvives  = Rule{Name: "the system still works after a test"}
+	ruleMonitor   = Rule{Name: "the monitor accepts the run"}
+	ruleFrequency = Rule{Name: "replies are as frequent as the model's weights say"}
+)

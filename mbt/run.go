@@ -1,0 +1,262 @@
+package mbt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A run is a series of tests. Its mutex guards all of it, and its atlas.
+type run struct {
+	*atlas
+	Options
+	mutex       sync.Mutex
+	lines       []*line
+	random      *rand.Rand
+	result      *Result
+	compass     compass
+	frequencies *frequencies // nil if they are not checked
+	goal        func(*node) bool
+
+	waiting  []plan // scenarios that no test has begun
+	covered  bool   // under UntilCovered, nothing new is in reach
+	finished bool   // no further test may begin
+	dead     bool   // the system no longer passes the probe
+	futile   int    // tests in a row that came to nothing
+}
+
+// A plan is a scenario that fits the model.
+type plan struct {
+	name  string
+	steps []Step
+	legs  []leg // nil if it has only inputs
+}
+
+// Run tests a system online. With several adapters it runs one test at a time on each,
+// and the order of the tests may then vary.
+//
+// An error means that the model or the options are wrong. Whatever the system does,
+// and if ctx ends, there is a verdict.
+func (m *Model[S]) Run(ctx context.Context, options Options, adapters ...Adapter) (*Result, error) {
+	return m.execute(ctx, options, adapters, (*run).work)
+}
+
+// execute does the work on each adapter, and then draws the conclusions.
+func (d *definition) execute(ctx context.Context, options Options, adapters []Adapter, work func(*run, context.Context, *line)) (_ *Result, err error) {
+	defer catch(&err)
+	start := time.Now()
+	r, err := d.newRun(options, adapters)
+	if err != nil {
+		return nil, err
+	}
+	r.mutex.Lock()
+	if r.Probe != nil {
+		if err := r.probe(ctx, r.lines[0]); err != nil {
+			r.inconclusive(fmt.Errorf("the test that should pass does not: %w", err))
+			r.finished, r.dead = true, true
+		}
+	}
+	r.mutex.Unlock()
+	faults := make([]error, len(r.lines))
+	var workers sync.WaitGroup
+	for i, l := range r.lines {
+		workers.Go(func() {
+			r.mutex.Lock()
+			defer r.mutex.Unlock()
+			defer func() { r.finished = r.finished || faults[i] != nil }()
+			defer catch(&faults[i])
+			work(r, ctx, l)
+		})
+	}
+	workers.Wait()
+	if err := cmp.Or(faults...); err != nil {
+		return nil, err
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.conclude(ctx)
+	r.result.Seconds = time.Since(start).Seconds()
+	return r.result, nil
+}
+
+func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
+	if err := cmp.Or(d.validate(), options.validate(len(adapters))); err != nil {
+		return nil, err
+	}
+	options = options.withDefaults()
+	r := &run{
+		atlas: newAtlas(d, options.Strength), Options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
+		result:  &Result{Model: d.name, Seed: options.Seed, Findings: []Finding{}},
+		compass: compass{patience: firstPatience, arrivals: map[*edge]int{}},
+	}
+	for _, adapter := range adapters {
+		if adapter == nil {
+			return nil, errors.New("an adapter is nil")
+		}
+		r.lines = append(r.lines, &line{Adapter: adapter})
+	}
+	if r.ErrorRate > 0 && slices.ContainsFunc(d.actions, func(a *action) bool { return a.kind != Input && a.weight != nil }) {
+		r.frequencies = &frequencies{errorRate: r.ErrorRate, tallies: map[situation]*tally{}}
+	}
+	if r.Probe != nil {
+		steps, err := d.resolve(r.Probe.Steps)
+		if err != nil {
+			return nil, fmt.Errorf("the probe, %w", err)
+		}
+		r.Probe = &Scenario{Steps: steps}
+	}
+	return r, cmp.Or(r.readGoal(), r.readScenarios())
+}
+
+func (r *run) readGoal() error {
+	if r.Reach == "" {
+		return nil
+	}
+	holds, err := (&System{definition: r.definition, strength: r.Strength}).predicate(r.Reach)
+	known := map[*node]bool{}
+	r.goal = func(n *node) bool {
+		if _, ok := known[n]; !ok {
+			known[n] = holds(n.key)
+		}
+		return known[n]
+	}
+	return err
+}
+
+func (r *run) readScenarios() error {
+	for i, scenario := range r.Scenarios {
+		p := plan{name: printable(cmp.Or(scenario.Name, fmt.Sprint("scenario ", i+1)))}
+		var err error
+		if p.steps, err = r.resolve(scenario.Steps); err == nil && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Kind != Input }) {
+			p.legs, err = r.legs(p.steps)
+		}
+		if err != nil {
+			return fmt.Errorf("%s, %w", p.name, err)
+		}
+		r.waiting = append(r.waiting, p)
+	}
+	return nil
+}
+
+func (r *run) mayTest(ctx context.Context, l *line) bool {
+	return !r.finished && !r.covered && !l.stuck && ctx.Err() == nil && r.result.Steps < r.Steps
+}
+
+// work runs tests on one adapter until the run is over.
+func (r *run) work(ctx context.Context, l *line) {
+	for r.mayTest(ctx, l) {
+		switch {
+		case len(r.Scenarios) == 0:
+			r.perform(ctx, l, r.steering())
+		case len(r.waiting) == 0:
+			return
+		default:
+			p := r.waiting[0]
+			r.waiting = r.waiting[1:]
+			r.enact(ctx, l, p)
+		}
+	}
+}
+
+// enact runs a scenario, and lists what it could not do.
+func (r *run) enact(ctx context.Context, l *line, p plan) {
+	var missed []Step
+	if p.legs == nil {
+		d := &script{steps: p.steps}
+		if r.Continue {
+			d.then = r.steering()
+		}
+		if s := r.perform(ctx, l, d); len(s.breaches) == 0 {
+			missed = slices.Concat(d.skipped, d.steps)
+		}
+	} else {
+		d := newPursuit(p.legs)
+		for len(d.legs) > 0 && r.mayTest(ctx, l) {
+			if s := r.perform(ctx, l, d); s.failed() {
+				return
+			}
+		}
+		for missed = d.missed; len(d.legs) > 0; d.legs = d.legs[1:] {
+			missed = append(missed, d.legs[0].Step)
+		}
+	}
+	if len(missed) > 0 {
+		r.result.Missed = append(r.result.Missed, fmt.Sprintf("%s: %s not made, the first being %s", p.name, count(len(missed), "step"), missed[0].Event))
+	}
+}
+
+// perform runs a test that counts, and takes in its outcome.
+func (r *run) perform(ctx context.Context, l *line, d driver) *session {
+	s := r.test(ctx, l, d, true)
+	if r.covered && s.inputs == 0 && len(s.breaches) == 0 && s.trouble == nil && r.result.Tests > 0 {
+		return s // it only found that nothing is left
+	}
+	r.result.Tests++
+	if r.OnTest != nil {
+		r.OnTest(slices.Clone(s.steps))
+	}
+	r.confirm(ctx, s)
+	if s.inputs > 0 {
+		l.last = s.steps
+	}
+	for _, b := range s.breaches {
+		r.report(b)
+	}
+	if s.trouble != nil && ctx.Err() == nil {
+		r.inconclusive(s.trouble)
+	}
+	r.finished = r.finished || s.failed() && (!r.KeepGoing || s.broke(ruleFrequency) != nil)
+
+	// Neither a system that cannot be reset nor a model without events may keep the run going.
+	const mostFutile = 5
+	if r.futile++; s.trouble == nil && slices.ContainsFunc(s.steps, func(step Step) bool { return step.Action != Silence }) || len(r.Scenarios) > 0 && s.trouble == nil {
+		r.futile = 0
+	} else if r.futile >= mostFutile && len(s.steps) <= 1 {
+		r.finished = true
+	}
+	return s
+}
+
+func (s *session) failed() bool {
+	return slices.ContainsFunc(s.breaches, func(b *breach) bool { return b.rule.fatal() })
+}
+
+// arrive ends the run at its goal.
+func (r *run) arrive(s *session) {
+	if r.result.Reached == nil {
+		r.result.Reached = append([]Step{}, s.steps...)
+	}
+	r.finished = true
+}
+
+// report adds a breach to the finding of its rule, which keeps the shortest.
+func (r *run) report(b *breach) *Finding {
+	f := r.result.finding(b.rule)
+	if f == nil {
+		r.result.Findings = append(r.result.Findings, Finding{Rule: b.rule, FirstStep: r.result.Steps})
+		f = r.result.finding(b.rule)
+	}
+	if f.Count++; f.Count == 1 || len(b.steps) < len(f.Steps) {
+		f.Steps, f.Message = b.steps, b.message
+	}
+	return f
+}
+
+func (r *run) inconclusive(cause error) {
+	const mostCauses = 10
+	r.result.Inconclusive++
+	if text := cause.Error(); len(r.result.Causes) < mostCauses && !slices.Contains(r.result.Causes, text) {
+		r.result.Causes = append(r.result.Causes, text)
+	}
+}
+
+func (r *run) note(text string) {
+	if !slices.Contains(r.result.Notes, text) {
+		r.result.Notes = append(r.result.Notes, text)
+	}
+}

@@ -1,0 +1,71 @@
+package mbt
+
+import (
+	"context"
+	"slices"
+)
+
+// A script drives a test through a list of inputs. Any other step of the list only says
+// when to listen, and which value an ID stands for.
+type script struct {
+	steps   []Step
+	then    *steering // takes over at the end; may be nil
+	ended   bool
+	skipped []Step       // inputs that the model did not enable when their turn came
+	values  map[ID]Value // for the IDs of the list, where replies have shown them
+	waited  int
+}
+
+func (d *script) step(ctx context.Context, s *session) bool {
+	for ; len(d.steps) > 0; d.steps, d.waited = d.steps[1:], 0 {
+		step := d.steps[0]
+		if step.Kind != Input {
+			if step.Kind == Hidden || !s.maySpeak() || step.Action == Silence && s.justSilent() {
+				continue
+			}
+			d.steps = d.steps[1:]
+			s.listen(ctx)
+			d.bind(step.Event, s.reply)
+			return true
+		}
+		if input, ok := d.concrete(s, step.Event); ok && (step.Early || !s.mustListen()) && s.offer(ctx, input) {
+			d.steps, d.waited = d.steps[1:], 0
+			return true
+		}
+		if (s.mustListen() || s.maySpeak() && !s.justSilent()) && d.waited <= maxStreak {
+			d.waited++
+			s.listen(ctx)
+			return true
+		}
+		d.skipped = append(d.skipped, step)
+	}
+	if d.then == nil {
+		return false
+	}
+	if !d.ended {
+		d.ended, d.then.start = true, len(s.steps)
+	}
+	return d.then.step(ctx, s)
+}
+
+// bind keeps an ID's meaning when shrinking has removed steps, and so changed its number.
+func (d *script) bind(listed, reply Event) {
+	for _, arg := range listed.Params {
+		if value, ok := reply.Value(arg.Name); ok && arg.Value.kind == idValue && listed.Action == reply.Action {
+			if d.values == nil {
+				d.values = map[ID]Value{}
+			}
+			d.values[ID(arg.Value.number)] = value
+		}
+	}
+}
+
+func (d *script) concrete(s *session, input Event) (Event, bool) {
+	input.Params = slices.Clone(input.Params)
+	for i, arg := range input.Params {
+		if value, ok := d.values[ID(arg.Value.number)]; ok && arg.Value.kind == idValue {
+			input.Params[i].Value = value
+		}
+	}
+	return s.lead().concrete(input)
+}

@@ -1,0 +1,245 @@
+package mbt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// maxStreak is how many outputs in a row the tester hears out before it has its say.
+	maxStreak = 64
+	// listenAtUnread is how many inputs may be on their way before the tester listens.
+	listenAtUnread = 8
+)
+
+// A session is one test: a reset, and the steps that follow.
+type session struct {
+	belief
+	run  *run
+	line *line
+	// counts is false for a test that only repeats or checks another.
+	counts bool
+
+	steps    []Step
+	inputs   int
+	streak   int     // observations since the last input
+	reply    Event   // the last, as the adapter gave it
+	credited []*edge // by the last step
+	labelled []bool
+	filter   filter
+
+	over     bool
+	breaches []*breach
+	trouble  error // why the test is inconclusive
+}
+
+// A breach is a broken rule, and the steps that led to it.
+type breach struct {
+	rule    Rule
+	steps   []Step
+	message string
+	stall   bool // a silence or an error, which may be the network's fault
+}
+
+// A driver chooses a test's steps. It makes one, or reports false to end the test.
+type driver interface {
+	step(ctx context.Context, s *session) bool
+}
+
+// test runs one test. Its caller holds the run's lock, which is let go while an adapter works.
+func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session {
+	s := &session{belief: belief{atlas: r.atlas}, run: r, line: l, counts: counts, labelled: make([]bool, len(r.labels))}
+	r.mutex.Unlock()
+	_, err := l.call(ctx, max(r.Timeout, resetTimeout), func(ctx context.Context) (Event, error) { return Event{}, l.Reset(ctx) })
+	r.mutex.Lock()
+	if err != nil {
+		s.giveUp(fmt.Errorf("reset: %w", err))
+		return s
+	}
+	if r.Monitor != nil {
+		r.Monitor.Reset()
+	}
+	r.root().visited = true
+	s.filter.restart(r.root())
+	s.review(s.close([]*candidate{{node: r.root()}}))
+	for !s.over && d.step(ctx, s) {
+	}
+	// Whatever the system still has to say is checked too.
+	for heard := 0; !s.over && !s.justSilent() && heard < maxStreak; heard++ {
+		s.listen(ctx)
+	}
+	return s
+}
+
+func (s *session) justSilent() bool {
+	return len(s.steps) > 0 && s.steps[len(s.steps)-1].Action == Silence
+}
+
+// mustListen reports whether it is the system's turn.
+func (s *session) mustListen() bool {
+	if s.justSilent() {
+		return false
+	}
+	lead := s.lead()
+	return !lead.settled() || lead.node.owes || s.some(func(c *candidate) bool {
+		return c.node.due && s.streak < maxStreak || len(c.unread) >= listenAtUnread && s.streak == 0
+	})
+}
+
+// offer sends a concrete input, if that is safe now.
+func (s *session) offer(ctx context.Context, input Event) bool {
+	early := s.mustListen()
+	// A monitor must see events in their true order, and each early input doubles the accounts.
+	if early && (s.run.Monitor != nil || s.some(func(c *candidate) bool { return len(c.unread) >= 2 })) || !s.accepts(input, early) {
+		return false
+	}
+	readings, _ := s.read(s.lead(), Input, input)
+	s.record(Step{Kind: Input, Event: readings[0].edge.event, Early: early})
+	s.inputs, s.streak = s.inputs+1, 0
+	readings[0].edge.class.seen = true // before another test can choose it too
+	if _, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.line.Send(ctx, input) }, 0); ok {
+		s.filter.send(s, readings[0].edge)
+		s.review(s.send(input))
+	}
+	return true
+}
+
+// offerEdge sends the input of an edge from a candidate's node, if that is safe now.
+func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge) bool {
+	input, ok := c.concrete(e.event)
+	return ok && s.offer(ctx, input)
+}
+
+// listen makes one observation.
+func (s *session) listen(ctx context.Context) {
+	wait := s.run.Timeout
+	if s.mayBeSilent() {
+		wait = s.run.Quiet
+	}
+	reply, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return s.line.Receive(ctx, wait) }, wait)
+	if !ok {
+		return
+	}
+	s.reply, s.streak = reply, s.streak+1
+	s.record(Step{Kind: Output, Event: reply})
+	var owed []*breach
+	seeds, edges, broken := s.explain(reply, func(rule Rule) *breach {
+		if i := slices.IndexFunc(owed, func(b *breach) bool { return b.rule == rule }); i >= 0 {
+			return owed[i]
+		}
+		owed = append(owed, s.rejection(rule))
+		return owed[len(owed)-1]
+	})
+	if len(seeds) == 0 {
+		s.breaches, s.over = append(s.breaches, s.rejection(broken)), true
+		return
+	}
+	if len(edges) > 0 {
+		s.steps[len(s.steps)-1].Params = edges[0].event.Params
+	}
+	s.filter.listen(s, seeds, edges)
+	s.review(s.close(seeds))
+}
+
+// rejection blames the reply that was just recorded, while the belief is as before it.
+func (s *session) rejection(rule Rule) *breach {
+	b := &breach{rule: rule, steps: slices.Clone(s.steps), stall: s.justSilent()}
+	b.steps[len(b.steps)-1].Allowed = s.allowed()
+	for i, value := range s.lead().bound {
+		if value.kind != noValue {
+			b.message += fmt.Sprintf(", #%d is %s", i+1, value)
+		}
+	}
+	if b.message != "" {
+		b.message = "here" + b.message[1:]
+	}
+	return b
+}
+
+func (s *session) record(step Step) {
+	s.steps, s.recent = append(s.steps, step), s.recent[:0]
+	if s.counts {
+		s.run.result.Steps++
+	}
+}
+
+// call runs a method of the adapter, and ends the test if that fails.
+func (s *session) call(ctx context.Context, f func(context.Context) (Event, error), wait time.Duration) (Event, bool) {
+	s.run.mutex.Unlock()
+	event, err := s.line.call(ctx, wait+s.run.Timeout, f)
+	s.run.mutex.Lock()
+	switch {
+	case ctx.Err() != nil:
+		s.giveUp(context.Cause(ctx))
+	case errors.Is(err, ErrInconclusive):
+		s.giveUp(err)
+	case errors.Is(err, errHung):
+		s.fail(ruleReturns, err.Error()).stall = true
+	case err != nil:
+		s.fail(ruleWorks, err.Error()).stall = true
+	}
+	return event, !s.over
+}
+
+func (s *session) giveUp(cause error) { s.trouble, s.over = cause, true }
+
+func (s *session) fail(rule Rule, message string) *breach {
+	b := &breach{rule: rule, steps: slices.Clone(s.steps), message: message}
+	s.breaches, s.over = append(s.breaches, b), true
+	return b
+}
+
+// review draws the conclusions from a step that the model allows.
+func (s *session) review(err error) {
+	if err != nil {
+		s.giveUp(err)
+		return
+	}
+	if s.run.Monitor != nil && len(s.steps) > 0 && !s.justSilent() {
+		if err := s.run.Monitor.Observe(s.steps[len(s.steps)-1].Action); err != nil {
+			s.fail(ruleMonitor, err.Error())
+		}
+	}
+	if s.unspecified {
+		s.over = true
+		s.run.note("an input crossed an output, and may have arrived where the model does not enable it; such a test ends there")
+		return
+	}
+	if owed := s.debt(); owed != nil {
+		s.breaches = append(s.breaches, owed)
+	}
+	s.credited = s.credit()
+	for _, e := range s.credited {
+		e.taken, e.to.visited = true, true
+	}
+	for i, l := range s.labels {
+		if l.invariant && s.surely(func(n *node) bool { return !s.hasLabel(n, i) }) {
+			s.fail(Rule{Name: "the invariant " + l.name + " holds"}, "")
+		}
+		if !s.labelled[i] && s.counts && s.surely(func(n *node) bool { return s.hasLabel(n, i) }) {
+			s.labelled[i] = true
+			s.reached[i]++
+		}
+	}
+	if s.counts && s.run.goal != nil && s.surely(s.run.goal) {
+		s.run.arrive(s)
+	}
+}
+
+// surely reports whether the last step has shown that the system is or was in such a state.
+func (s *session) surely(holds func(*node) bool) bool {
+	return len(s.steps) == 0 && holds(s.root()) ||
+		slices.ContainsFunc(s.credited, func(e *edge) bool { return holds(e.to) }) ||
+		!s.some(func(c *candidate) bool { return !holds(c.node) })
+}
+
+// broke returns the test's breach of a rule, or nil.
+func (s *session) broke(rule Rule) *breach {
+	if i := slices.IndexFunc(s.breaches, func(b *breach) bool { return b.rule == rule }); i >= 0 {
+		return s.breaches[i]
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package mbt
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+const (
+	// repeats is how often a finding is run again, to see how often it recurs.
+	repeats = 20
+	// mostReplays bounds the tests that shrink one finding.
+	mostReplays = 5000
+)
+
+// A shrinker looks for a shorter and plainer test that breaks a finding's rule.
+type shrinker struct {
+	*run
+	*Finding
+	line     *line
+	deadline time.Time
+	replays  int
+	tries    int // for each simpler test, before it is taken to pass
+}
+
+func (r *run) shrink(ctx context.Context, l *line, f *Finding) {
+	start := time.Now()
+	k := &shrinker{run: r, Finding: f, line: l, deadline: start.Add(r.ShrinkTime / 5)}
+	k.repeat(ctx)
+	k.deadline = start.Add(r.ShrinkTime * 4 / 5)
+	changed := false
+	for progress := true; progress && k.able(ctx); {
+		// Three times the expected number of tries miss a failure once in 20.
+		if k.tries = min(3*f.Repeats/max(f.Recurred, 1), 2*repeats); f.Recurred == f.Repeats {
+			k.tries = 1
+		}
+		progress = k.dropInputs(ctx)
+		progress = k.simplifyValues(ctx) || progress
+		if progress && f.Recurred < f.Repeats {
+			k.repeat(ctx)
+		}
+		changed = changed || progress
+	}
+	if k.deadline, k.replays = start.Add(r.ShrinkTime), 0; changed {
+		k.repeat(ctx)
+	}
+}
+
+func (k *shrinker) able(ctx context.Context) bool {
+	return ctx.Err() == nil && !k.line.stuck && k.replays < mostReplays && time.Now().Before(k.deadline)
+}
+
+func (k *shrinker) replay(ctx context.Context, steps []Step) *breach {
+	k.replays++
+	return k.test(ctx, k.line, &script{steps: steps}, false).broke(k.Rule)
+}
+
+// repeat measures how often the finding's steps break its rule.
+func (k *shrinker) repeat(ctx context.Context) {
+	for k.Recurred, k.Repeats = 0, 0; k.Repeats < repeats && k.able(ctx); k.Repeats++ {
+		if k.replay(ctx, k.Finding.Steps) != nil {
+			k.Recurred++
+		}
+	}
+}
+
+// adopt makes a test the finding's, if it breaks the rule and what ran is better.
+func (k *shrinker) adopt(ctx context.Context, steps []Step, better func(ran []Step) bool) bool {
+	for try := 0; try < k.tries && k.able(ctx); try++ {
+		if b := k.replay(ctx, steps); b != nil && better(b.steps) {
+			k.Finding.Steps, k.Message = b.steps, b.message
+			return true
+		}
+	}
+	return false
+}
+
+func inputsOf(steps []Step) (places []int) {
+	for i, step := range steps {
+		if step.Kind == Input {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// dropInputs leaves out ever shorter stretches of inputs, with their replies.
+func (k *shrinker) dropInputs(ctx context.Context) (progress bool) {
+	for size := len(inputsOf(k.Finding.Steps)); size > 0; size = min(size-1, max(size*2/3, 4)) {
+		stride := max(1, size/2)
+		for first := 0; k.able(ctx); {
+			steps := k.Finding.Steps
+			places := append(inputsOf(steps), len(steps))
+			if first+size >= len(places) {
+				break
+			}
+			shorter := slices.Concat(steps[:places[first]], steps[places[first+size]:])
+			if k.adopt(ctx, shorter, func(ran []Step) bool { return len(inputsOf(ran)) < len(places)-1 }) {
+				progress = true
+			} else {
+				first += stride
+			}
+		}
+	}
+	return progress
+}
+
+// simplifyValues gives parameters of inputs the first of their values: first wherever a
+// value occurs, since steps may have to agree, and then one step at a time.
+func (k *shrinker) simplifyValues(ctx context.Context) (progress bool) {
+	for place := 0; place < len(k.Finding.Steps); place++ {
+		for param := 0; place < len(k.Finding.Steps) && param < len(k.Finding.Steps[place].Params); param++ {
+			steps := k.Finding.Steps
+			arg := steps[place].Params[param]
+			if plain, ok := k.plainest(steps[place], arg.Name); !ok || plain == arg.Value {
+				continue
+			}
+			better := func(ran []Step) bool {
+				return len(inputsOf(ran)) <= len(inputsOf(steps)) && k.oddities(ran) < k.oddities(steps)
+			}
+			everywhere, here := k.simplified(steps, arg, len(steps)), slices.Concat(steps[:place], k.simplified(steps[place:], arg, 1))
+			if k.oddities(everywhere) < k.oddities(here) && k.adopt(ctx, everywhere, better) || k.adopt(ctx, here, better) {
+				progress = true
+			}
+		}
+	}
+	return progress
+}
+
+// plainest returns the first value of an input's parameter, if it has fixed ones.
+func (k *shrinker) plainest(step Step, param string) (Value, bool) {
+	for _, a := range k.actions {
+		if i := a.param(param); a.name == step.Action && a.kind == Input && i >= 0 && a.params[i].domain == fixedDomain {
+			return a.params[i].values[0], true
+		}
+	}
+	return Value{}, false
+}
+
+// simplified replaces arg in the first steps.
+func (k *shrinker) simplified(steps []Step, arg Arg, count int) []Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps[:count] {
+		if plain, ok := k.plainest(step, arg.Name); ok && slices.Contains(step.Params, arg) {
+			steps[i].Params = slices.Clone(step.Params)
+			steps[i].Params[slices.Index(step.Params, arg)].Value = plain
+		}
+	}
+	return steps
+}
+
+// oddities counts the parameters that could be plainer.
+func (k *shrinker) oddities(steps []Step) (count int) {
+	for _, step := range steps {
+		for _, arg := range step.Params {
+			if plain, ok := k.plainest(step, arg.Name); ok && plain != arg.Value {
+				count++
+			}
+		}
+	}
+	return count
+}

@@ -1,0 +1,93 @@
+package mbt
+
+import (
+	"errors"
+	"math/big"
+	"slices"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/lazy"
+)
+
+// A System is a model as an [explorer.System] and a [label.Observer]. It has no
+// event that breaks a rule. A state where nothing is enabled has one edge, to itself,
+// in an action without a name, and the label "deadlock".
+//
+// A System is for one goroutine.
+type System struct {
+	*definition
+	strength int
+	chain    bool
+	last     *state // the one last observed
+	err      error
+}
+
+// System returns the model with an action for each event, named as [Event.String]
+// names it. The parameters of inputs are combined at the given strength, or in
+// every way if that is 0.
+func (m *Model[S]) System(strength int) (*System, error) {
+	if strength < 0 {
+		return nil, errors.New("the strength must not be negative")
+	}
+	return &System{definition: &m.definition, strength: strength}, m.validate()
+}
+
+// Chain returns the model as a Markov chain: each step is one of the enabled
+// events, of any kind, drawn by its weight.
+func (m *Model[S]) Chain() (*System, error) {
+	return &System{definition: &m.definition, chain: true}, m.validate()
+}
+
+// Initial adds the model's initial state.
+func (s *System) Initial(out *explorer.Successors) (err error) {
+	defer catch(&err)
+	out.Add([]byte(s.initialKey()), 1, 1)
+	return nil
+}
+
+// Expand adds what each enabled event leads to.
+func (s *System) Expand(state []byte, out *explorer.Successors) (err error) {
+	defer catch(&err)
+	switch moves := s.allowedMoves(state); {
+	case len(moves) == 0:
+		out.Add(state, 1, 1)
+	case s.chain:
+		for i, p := range probabilities(moves) {
+			out.AddRat([]byte(moves[i].target), p)
+		}
+	default:
+		for _, m := range moves {
+			out.Action(m.text)
+			out.Add([]byte(m.target), 1, 1)
+		}
+	}
+	return nil
+}
+
+// allowedMoves lists a state's moves in the order of its actions in the graph.
+func (s *System) allowedMoves(state []byte) []move {
+	moves, _ := s.state(string(state)).moves(s.strength)
+	return slices.DeleteFunc(moves, func(m move) bool { return !m.allowed() })
+}
+
+// probabilities gives each move's exact share of the weights.
+func probabilities(moves []move) []*big.Rat {
+	shares, total := make([]*big.Rat, len(moves)), new(big.Rat)
+	for i, m := range moves {
+		shares[i] = new(big.Rat).Set(lazy.FloatMeaning(m.weight, 64))
+		total.Add(total, shares[i])
+	}
+	for _, share := range shares {
+		share.Quo(share, total)
+	}
+	return shares
+}
+
+// Actions lists the names of the model's actions.
+func (s *System) Actions() []string { return s.actionNames() }
+
+// Kind returns the kind of the actions of that name, or "" if there are none.
+func (s *System) Kind(action string) Kind { return s.kindOf(action) }
+
+// Describe writes a state as fmt's %+v does.
+func (s *System) Describe(state []byte) string { return s.describe(state) }
