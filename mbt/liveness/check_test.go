@@ -51,6 +51,15 @@ func TestResults(t *testing.T) {
 	}
 }
 
+// After x the abstraction allows both b and c, and the system only one. After
+// that one they agree, which is enough. Random systems are too small to show this.
+func TestClosureMayComeLate(t *testing.T) {
+	s := system("0 x 2; 0 t 1; 1 x 3; 2 b 4; 3 c 4; 4 a 2; 4 t 5; 5 a 3")
+	if witness, closed := explore(t, s, hide("t")).Closed(); !closed {
+		t.Errorf("got the witness %v", witness)
+	}
+}
+
 func TestPrecedence(t *testing.T) {
 	anything := explore(t, system("0 a 0; 0 b 0; 0 c 0; 0 F 0; 0 Go 0; 0 é 0"), hide())
 	for _, c := range [][3]string{ // a text, what it means, and what it does not
