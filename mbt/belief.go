@@ -20,7 +20,7 @@ type belief struct {
 	candidates []*candidate
 	recent     []*edge // the visible edges that the last step may have been
 	// unspecified means that, by some account, an input arrived where the model does
-	// not enable it. Whatever the system does next, it cannot be called wrong.
+	// not enable it, or too many are on their way. Nothing can then be called wrong.
 	unspecified bool
 }
 
@@ -56,7 +56,7 @@ func (b *belief) close(seeds []*candidate) error {
 			continue
 		}
 		readings, _ := b.read(c, Input, c.unread[0])
-		b.unspecified = b.unspecified || len(readings) == 0 && !c.node.owes
+		b.unspecified = b.unspecified || len(readings) == 0 && b.silent(c.node) || len(c.unread) > maxUnread
 		for _, r := range readings {
 			b.note(r.edge)
 			next := b.along(c, r.edge, r.bound)
@@ -65,7 +65,7 @@ func (b *belief) close(seeds []*candidate) error {
 		}
 	}
 	// An input that is still on its way matters only if an output can overtake it.
-	b.candidates = slices.DeleteFunc(all, func(c *candidate) bool { return !c.settled() && (!c.node.speaks || len(c.unread) > maxUnread) })
+	b.candidates = slices.DeleteFunc(all, func(c *candidate) bool { return !c.settled() && !c.node.speaks })
 	b.unspecified = b.unspecified || len(b.candidates) == 0
 	return nil
 }

@@ -205,7 +205,7 @@ func (s *session) review(err error) {
 	}
 	if s.unspecified {
 		s.over = true
-		s.run.note("an input crossed an output, and may have arrived where the model does not enable it; such a test ends there")
+		s.run.note("inputs crossed outputs, so that the model no longer said what must follow; such a test ends there")
 		return
 	}
 	if owed := s.debt(); owed != nil {
