@@ -240,11 +240,12 @@ func writeProperties(out *bufio.Writer, properties []Property) {
 }
 
 func (w *writer) writeLegend(out *bufio.Writer, opening string) {
-	var line []byte
+	var lines []byte
 	for _, entry := range w.Legend {
-		line = append(append(append(line[:0], opening...), plain(entry.Exported)...), '\t')
-		_, _ = out.Write(append(append(line, plain(entry.Meaning)...), '\n'))
+		lines = append(append(append(lines, opening...), plain(entry.Exported)...), '\t')
+		lines = spill(out, append(append(lines, plain(entry.Meaning)...), '\n'))
 	}
+	_, _ = out.Write(lines)
 }
 
 func printf(out *bufio.Writer, format string, arguments ...any) {

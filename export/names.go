@@ -69,8 +69,20 @@ func (n *Names) MakeAll(texts []string) []string {
 // plain returns text as it is or, unless all of it prints on one line, as a Go
 // string literal.
 func plain(text string) string {
+	if text != "" && isPrintableASCII(text) {
+		return text
+	}
 	if text == "" || !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return (c < ' ' || c > '~') && !strconv.IsGraphic(c) }) {
 		return strconv.QuoteToGraphic(text)
 	}
 	return text
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
 }

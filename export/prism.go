@@ -116,26 +116,22 @@ func (n numbering) append(line []byte, state int) []byte {
 	return appendInt(line, n.swap(state)+n.shift)
 }
 
-func appendInt(line []byte, n int) []byte { return strconv.AppendInt(line, int64(n), 10) }
-
 func (w *writer) writeTransitions(out *bufio.Writer, numbers numbering) {
 	r, count := w.newRow(w.spelling()), 0
 	for state := range w.states() {
-		r.load(state)
-		count += len(r.targets)
+		count += r.count(state)
 	}
 	printf(out, "%d %d\n", w.Matrix.States(), count)
-	var line []byte
+	var source, lines []byte
 	for place := range w.states() {
 		r.load(numbers.swap(place))
-		line = append(numbers.append(line[:0], r.state), ' ')
-		source := len(line)
+		source = append(numbers.append(source[:0], r.state), ' ')
 		for entry, text := range r.probabilities() {
-			line = append(numbers.append(line[:source], int(r.targets[entry])), ' ')
-			line = append(append(line, text...), '\n')
-			_, _ = out.Write(line)
+			lines = append(numbers.append(append(lines, source...), int(r.targets[entry])), ' ')
+			lines = spill(out, append(append(lines, text...), '\n'))
 		}
 	}
+	_, _ = out.Write(lines)
 }
 
 func (w *writer) writeLabels(out *bufio.Writer, labels []Label, numbers numbering) {
@@ -144,28 +140,30 @@ func (w *writer) writeLabels(out *bufio.Writer, labels []Label, numbers numberin
 		names[i] = fmt.Sprintf("%d=%q", i, l.Name)
 	}
 	printf(out, "%s\n", strings.Join(names, " "))
-	var line []byte
+	var lines []byte
 	for place := range w.states() {
-		state := numbers.swap(place)
-		line = append(numbers.append(line[:0], state), ':')
-		bare := len(line)
-		for i, l := range labels {
-			if l.States.Has(state) {
-				line = appendInt(append(line, ' '), i)
+		state, start := numbers.swap(place), len(lines)
+		for i := range labels {
+			if !labels[i].States.Has(state) {
+				continue
 			}
+			if len(lines) == start {
+				lines = append(numbers.append(lines, state), ':')
+			}
+			lines = appendInt(append(lines, ' '), i)
 		}
-		if len(line) > bare {
-			line = append(line, '\n')
-			_, _ = out.Write(line)
+		if len(lines) > start {
+			lines = spill(out, append(lines, '\n'))
 		}
 	}
+	_, _ = out.Write(lines)
 }
 
 func (v Variable) append(line []byte, value int64) []byte {
 	if v.Bool {
 		return strconv.AppendBool(line, value != 0)
 	}
-	return strconv.AppendInt(line, value, 10)
+	return appendInt(line, value)
 }
 
 func (w *writer) writeStates(out *bufio.Writer) {
@@ -174,15 +172,15 @@ func (w *writer) writeStates(out *bufio.Writer) {
 		names[i] = v.Name
 	}
 	printf(out, "(%s)\n", strings.Join(names, ","))
-	var line []byte
+	var lines []byte
 	for state := range w.states() {
-		line = append(appendInt(line[:0], state), ":("...)
+		lines = append(appendInt(lines, state), ":("...)
 		for _, v := range w.Variables {
-			line = append(v.append(line, v.Value(state)), ',')
+			lines = append(v.append(lines, v.Value(state)), ',')
 		}
-		line = append(line[:len(line)-1], ")\n"...)
-		_, _ = out.Write(line)
+		lines = spill(out, append(lines[:len(lines)-1], ")\n"...))
 	}
+	_, _ = out.Write(lines)
 }
 
 func (w *writer) countRewards(reward Reward) (inStates, onEdges int) {

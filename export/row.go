@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math/big"
@@ -21,6 +22,9 @@ type row struct {
 	key    []byte
 	spelt  map[string][]string // most chains have few different rows
 	cached int
+
+	lastKey   []byte // neighbours are often alike
+	lastTexts []string
 }
 
 func (w *writer) newRow(spell func([]*big.Rat) []string) *row {
@@ -33,7 +37,7 @@ func (r *row) load(state int) {
 	for edge := r.chain.RowStart[state]; edge < r.chain.RowStart[state+1]; edge++ {
 		r.edges = append(r.edges, edge)
 	}
-	slices.SortFunc(r.edges, func(a, b int) int { return cmp.Compare(target[a], target[b]) })
+	sortEdges(r.edges, target)
 	for i, edge := range r.edges {
 		if i == 0 || target[edge] != target[r.edges[i-1]] {
 			r.targets, r.starts = append(r.targets, target[edge]), append(r.starts, i)
@@ -43,6 +47,37 @@ func (r *row) load(state int) {
 		r.targets, r.starts = append(r.targets, int32(state)), append(r.starts, 0)
 	}
 	r.starts = append(r.starts, len(r.edges))
+}
+
+// shortRow is the most edges for which comparing every pair is quickest.
+const shortRow = 12
+
+func sortEdges(edges []int, target []int32) {
+	if len(edges) > shortRow {
+		slices.SortFunc(edges, func(a, b int) int { return cmp.Compare(target[a], target[b]) })
+		return
+	}
+	for i, edge := range edges {
+		for ; i > 0 && target[edges[i-1]] > target[edge]; i-- {
+			edges[i] = edges[i-1]
+		}
+		edges[i] = edge
+	}
+}
+
+// count returns how many entries a state has. It may load the row.
+func (r *row) count(state int) (entries int) {
+	targets := r.chain.Target[r.chain.RowStart[state]:r.chain.RowStart[state+1]]
+	if len(targets) > shortRow {
+		r.load(state)
+		return len(r.targets)
+	}
+	for i, target := range targets {
+		if !slices.Contains(targets[:i], target) {
+			entries++
+		}
+	}
+	return max(entries, 1)
 }
 
 func (r *row) merged(entry int) []int { return r.edges[r.starts[entry]:r.starts[entry+1]] }
@@ -76,6 +111,9 @@ func (r *row) probabilities() []string {
 		}
 		r.key = append(r.key, 0)
 	}
+	if bytes.Equal(r.key, r.lastKey) {
+		return r.lastTexts
+	}
 	texts, ok := r.spelt[string(r.key)]
 	if !ok {
 		values := make([]*big.Rat, len(r.targets))
@@ -88,6 +126,7 @@ func (r *row) probabilities() []string {
 		texts = r.spell(values)
 		r.spelt[string(r.key)] = texts
 	}
+	r.key, r.lastKey, r.lastTexts = r.lastKey, r.key, texts
 	return texts
 }
 
