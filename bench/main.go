@@ -1,105 +1,123 @@
-// Bench builds odds and times whole runs of it, from start to exit. Run it from
+// Bench times odds beside its peers, from start to exit, checks every answer,
+// and prints a Markdown table of ratios against the targets. Run it from
 // anywhere in the repository, on an idle machine:
 //
-//	go run ./bench [--runs 5]
+//	go run ./bench --jpf FOLDER --jdk FOLDER --prism FILE --suite FOLDER
+//
+// It runs the peers that it is given. See docs/performance.md.
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
-	"os/exec"
+	"os/signal"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
-	"text/tabwriter"
-	"time"
+	"strings"
 
 	"github.com/spf13/pflag"
 )
 
 const module = "github.com/odds/odds"
 
+type options struct {
+	jpf, jdk, prism, suite string
+	runs, peerRuns         int
+	only                   string
+	small, huge, list      bool
+}
+
 func main() {
 	log.SetFlags(0)
-	runs := pflag.Int("runs", 5, "how many times to run each job")
+	var o options
+	pflag.StringVar(&o.jpf, "jpf", "", "the `FOLDER` that holds jpf-core, jpf-label and jpf-probabilistic, built")
+	pflag.StringVar(&o.jdk, "jdk", "", "the `FOLDER` of a JDK 8, for Java PathFinder (default: java and javac on PATH)")
+	pflag.StringVar(&o.prism, "prism", "", "PRISM's launcher `FILE`, bin/prism")
+	pflag.StringVar(&o.suite, "suite", "", "the `FOLDER` of the benchmark set that has dtmc/nand/nand.prism")
+	pflag.IntVar(&o.runs, "runs", 5, "how many times to run odds and the floor")
+	pflag.IntVar(&o.peerRuns, "peer-runs", 1, "how many times to run Java PathFinder, PRISM and the huge row")
+	pflag.StringVar(&o.only, "only", "", "run only the rows whose names match this `REGEXP`")
+	pflag.BoolVar(&o.huge, "huge", false, "add the row of 100 million states, which takes 12 GB")
+	pflag.BoolVar(&o.small, "small", false, "use small sizes, to try the set-up; the targets do not apply")
+	pflag.BoolVar(&o.list, "list", false, "print the names of the rows")
+	pflag.CommandLine.SortFlags = false
 	pflag.Parse()
-	if err := run(*runs); err != nil {
+	if pflag.NArg() > 0 {
+		log.Fatalf("bench: unexpected argument %q; choose rows with --only", pflag.Arg(0))
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, o, os.Stdout)
+	if stop(); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func run(runs int) error {
-	if runs < 1 || pflag.NArg() > 0 {
-		return errors.New("the only option is --runs, which must be at least 1")
+func run(ctx context.Context, o options, out io.Writer) error {
+	only, err := regexp.Compile(o.only)
+	if err != nil {
+		return fmt.Errorf("--only: %w", err)
+	}
+	if err := o.resolve(); err != nil {
+		return err
 	}
 	scratch, err := os.MkdirTemp("", "odds-bench")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	binary := filepath.Join(scratch, "odds.exe")
-	if output, err := exec.Command("go", "build", "-o", binary, module+"/cmd/odds").CombinedOutput(); err != nil {
-		return fmt.Errorf("building odds: %w\n%s", err, output)
+	b := &bench{options: o, ctx: ctx, scratch: scratch}
+	rows := slices.DeleteFunc(b.rows(), func(r row) bool { return !only.MatchString(r.name) })
+	if len(rows) == 0 {
+		return fmt.Errorf("--only %q matches no row; see --list, and --huge", o.only)
 	}
-	rows := "job\tstates\tseconds\trange\tpeak MB\tpeer\tits seconds\tits MB\ttimes as fast\tshare of its memory\n"
-	for _, job := range jobs(filepath.Join(scratch, "chain")) {
-		row, err := job.measure(binary, runs)
-		if err != nil {
-			return fmt.Errorf("%s: %w", job.name, err)
+	if o.list {
+		for _, r := range rows {
+			_, _ = fmt.Fprintf(out, "%-16s%s\n", r.name, strings.ReplaceAll(r.problem, "`", ""))
 		}
-		rows += row
+		return nil
 	}
-	fmt.Printf("%s on %s/%s, %d cores; the median time and the largest peak of %d runs\n\n",
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runs)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	if _, err := fmt.Fprint(table, rows, peersNote); err != nil {
+	if err := b.prepare(); err != nil {
 		return err
 	}
-	return table.Flush()
+	var results []result
+	for _, r := range rows {
+		if measured := b.measure(r); ctx.Err() == nil {
+			results = append(results, measured)
+		}
+	}
+	if _, err := io.WriteString(out, b.report(results)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(results, result.failed) {
+		return errors.New("some runs failed, or gave a wrong answer")
+	}
+	return ctx.Err()
 }
 
-// measure returns the job's row of the table. Every run's answer is checked.
-func (j job) measure(binary string, runs int) (string, error) {
-	var seconds []float64
-	var peak float64
-	var found report
-	for range runs {
-		var stderr bytes.Buffer
-		command := exec.Command(binary, append(j.args, "--json", "--quiet")...)
-		command.Stderr = &stderr
-		start := time.Now()
-		output, err := command.Output()
-		seconds = append(seconds, time.Since(start).Seconds())
+// resolve catches a mistyped path before a long run, and makes each absolute.
+func (o *options) resolve() (err error) {
+	if o.runs < 1 || o.peerRuns < 1 {
+		return errors.New("--runs and --peer-runs must be at least 1")
+	}
+	for _, given := range []struct {
+		flag   string
+		path   *string
+		inside string
+	}{{"jpf", &o.jpf, jpfLauncher}, {"jdk", &o.jdk, "bin"}, {"prism", &o.prism, ""}, {"suite", &o.suite, nandFile}} {
+		if *given.path == "" {
+			continue
+		}
+		if *given.path, err = filepath.Abs(*given.path); err == nil {
+			_, err = os.Stat(filepath.Join(*given.path, given.inside))
+		}
 		if err != nil {
-			return "", fmt.Errorf("%w\n%s", err, &stderr)
+			return fmt.Errorf("--%s: %w", given.flag, err)
 		}
-		found = report{}
-		if err := json.Unmarshal(output, &found); err != nil {
-			return "", err
-		}
-		if err := j.verify(found); err != nil {
-			return "", err
-		}
-		peak = max(peak, float64(peakBytes(command.ProcessState))/1e6)
 	}
-	slices.Sort(seconds)
-	median := (seconds[(runs-1)/2] + seconds[runs/2]) / 2
-	share := 0.0
-	if j.peer.megabytes > 0 {
-		share = peak / j.peer.megabytes
-	}
-	return fmt.Sprintf("%s\t%d\t%.2f\t%.2f-%.2f\t%s\t%s\t%.1f\t%s\t%.1f\t%s\n",
-		j.name, found.States, median, seconds[0], seconds[runs-1], ifKnown("%.0f", peak),
-		j.peer.name, j.peer.seconds, ifKnown("%.0f", j.peer.megabytes), j.peer.seconds/median, ifKnown("%.3f", share)), nil
-}
-
-func ifKnown(format string, figure float64) string {
-	if figure == 0 {
-		return "-"
-	}
-	return fmt.Sprintf(format, figure)
+	return nil
 }

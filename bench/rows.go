@@ -1,0 +1,173 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+)
+
+// A row is one problem, the commands that are timed on it, and its targets.
+type row struct {
+	name, problem string
+	// entrants are ours, and then those against it. The quickest of those counts
+	// for speed, and the last for memory.
+	entrants []entrant
+	speed    float64 // how many times as fast ours must be
+	perState bool    // speed compares the time for each state
+	share    float64 // the most of the other's memory that ours may take, or 0
+	// leastStates and mostMegabytes are limits on ours alone, or 0.
+	leastStates   int
+	mostMegabytes float64
+}
+
+const (
+	nandFile     = "dtmc/nand/nand.prism"
+	nandProperty = "P=? [ F s=4 & z/N<0.1 ]"
+	isTrue       = "P=? [ F result=true ]"
+	// jpfFast is the speed that is wanted on jpfFastRows of the rows against Java PathFinder.
+	jpfFast, jpfFastRows = 30, 3
+)
+
+// size picks by the option small.
+func size[T any](b *bench, large, small T) T {
+	if b.small {
+		return small
+	}
+	return large
+}
+
+func (b *bench) rows() []row {
+	rows := append(b.jpfRows(), b.suiteRows()...)
+	rows = append(append(rows, b.gridRows()...), b.workerRows()...)
+	if rows = append(rows, b.readmeRow()); b.huge {
+		rows = append(rows, b.hugeRow())
+	}
+	return rows
+}
+
+// A call is a Go program, and what theory says of its chain.
+type call struct {
+	pkg, text   string
+	states      int // 0 if there is no formula
+	outcome     string
+	probability float64
+}
+
+func (c call) arguments() []string { return []string{"./examples/" + c.pkg, c.text} }
+
+func (c call) String() string { return "`" + c.pkg + "." + c.text + "`" }
+
+func (b *bench) jpfRows() []row {
+	n, side, length, odd := size(b, 9, 3), size(b, 500, 10), size(b, 13, 7), size(b, 104653, 2047)
+	inner, border := (side-1)*(side-1), 4*(side-1)
+	against := func(name string, c call, t twin) row {
+		return row{name: name, problem: c.String() + ", exported", entrants: []entrant{b.export(c), b.pathFinder(t)}, speed: 10, share: 0.1}
+	}
+	return []row{ // Java PathFinder has one more state and transition, before main
+		against("jpf-shuffle", fisherYates(n), twin{"FisherYates", []int{n}, 1 + shuffleStates(n), shuffleStates(n) + factorial(n)}),
+		against("jpf-grid", grid(side), twin{"Grid", []int{side}, 1 + inner + border, 1 + 4*inner + border}),
+		// These counts have no formula. They are its own, and pin the twin.
+		against("jpf-quicksort", quicksort(length), twin{"Comparisons", []int{length}, size(b, 204505, 263), size(b, 508333, 635)}),
+		against("jpf-primality", millerRabin(odd), twin{"MillerRabin", []int{odd, 2}, 5, 3 + 2*(odd-3)}),
+	}
+}
+
+// A question is a property of a PRISM model, and its true value.
+type question struct {
+	file, constants, property string
+	needs                     string
+	value                     float64
+}
+
+func (b *bench) inSuite(file, constants, property string, value float64) question {
+	return question{filepath.Join(b.suite, file), constants, property, lacking(b.suite, "--suite"), value}
+}
+
+func lacking(value, flag string) string {
+	if value == "" {
+		return flag
+	}
+	return ""
+}
+
+func (b *bench) nand(n, k int) question {
+	return b.inSuite(nandFile, fmt.Sprintf("N=%d,K=%d", n, k), nandProperty, nandReliability(n, k))
+}
+
+// suiteRows have the values that the Quantitative Verification Benchmark Set publishes.
+func (b *bench) suiteRows() []row {
+	against := func(name, detail string, q question, speed float64, engines ...string) row {
+		r := row{name: "prism-" + name, problem: name + " " + detail + ", solved", entrants: []entrant{b.solve(q)}, speed: speed, share: 0.2}
+		for _, engine := range append(engines, "-explicit") {
+			r.entrants = append(r.entrants, b.askPRISM(q, engine))
+		}
+		return r
+	}
+	nand := b.nand(size(b, 40, 20), size(b, 2, 1))
+	egl := b.inSuite("dtmc/egl/egl.prism", size(b, "N=5,L=8", "N=5,L=2"), `P=? [ F !"knowA" & "knowB" ]`, 0.515625)
+	crowds := b.inSuite("dtmc/crowds/crowds.prism", size(b, "TotalRuns=6,CrowdSize=15", "TotalRuns=3,CrowdSize=5"),
+		"P=? [ F observe0>1 ]", size(b, 0.12865369542143604, 0.05296253509523565))
+	ring := size(b, "15", "7")
+	herman := b.inSuite("dtmc/herman/herman."+ring+".prism", "", `filter(max, R=? [ F "stable" ], "init")`, size(b, 100.0/3, 48.0/7))
+	return []row{
+		against("nand", nand.constants, nand, 8, "-sparse"),
+		against("egl", egl.constants, egl, 5),
+		against("crowds", crowds.constants, crowds, 3, "-hybrid"),
+		against("herman", ring, herman, 1, "-hybrid"),
+	}
+}
+
+func (b *bench) gridRows() []row {
+	side := size(b, 300, 20)
+	twin := question{file: filepath.Join(b.scratch, gridTwin), constants: fmt.Sprint("n=", side), property: "P=? [ F x=0 ]", value: 0.25}
+	rows := []row{{
+		name: "prism-grid", problem: grid(side).String() + ", solved", speed: 30,
+		entrants: []entrant{b.checkCall(grid(side)), b.askPRISM(twin, "-sparse", "-gs")},
+	}}
+	side = size(b, 1000, 100)
+	c := grid(side)
+	floor := entrant{name: "The floor", command: []string{b.binary("floor"), strconv.Itoa(side)}, runs: b.runs, check: hasStates(c.states)}
+	return append(rows,
+		row{name: "floor-explored", problem: c.String() + ", explored", speed: 1.0 / 3, entrants: []entrant{b.explore("odds", c.states, c.arguments()...), floor}},
+		row{name: "floor-solved", problem: c.String() + ", solved", speed: 1.0 / 70, entrants: []entrant{b.checkCall(c), floor}})
+}
+
+func (b *bench) workerRows() []row {
+	against := func(name, problem, needs string, states int, arguments ...string) row {
+		two := b.explore("odds", states, append([]string{"--workers=2"}, arguments...)...)
+		one := b.explore("One worker", states, append([]string{"--workers=1"}, arguments...)...)
+		two.needs, one.needs = needs, needs
+		return row{name: name, problem: problem + ", explored by two workers", entrants: []entrant{two, one}, speed: 1.6}
+	}
+	c, nand := fisherYates(size(b, 10, 6)), b.nand(size(b, 40, 20), size(b, 2, 1))
+	return []row{
+		against("workers-shuffle", c.String(), "", c.states, c.arguments()...),
+		against("workers-nand", "nand "+nand.constants, nand.needs, size(b, 2003082, 78332), nand.file, "--const", nand.constants),
+	}
+}
+
+// readmeRow takes more runs, as each is short and so varies more.
+func (b *bench) readmeRow() row {
+	c := millerRabin(2047)
+	ours := entrant{
+		name: "odds", command: append(append([]string{b.binary("odds"), "check"}, c.arguments()...), "-p", isTrue),
+		runs: 5 * b.runs, warm: true, check: printsValue(c),
+	}
+	vet := entrant{
+		name: "`go vet`", command: []string{"go", "vet", c.arguments()[0]},
+		runs: 5 * b.runs, warm: true, check: func(string) (finding, error) { return finding{}, nil }, // its exit status is its answer
+	}
+	return row{name: "readme", problem: "The README's command, a second time", entrants: []entrant{ours, vet}, speed: 1}
+}
+
+// hugeRow differs from what it is set against only in the number of stages.
+func (b *bench) hugeRow() row {
+	n := size(b, 60, 10)
+	huge, tenth := b.nand(n, 22), b.nand(n, 2)
+	ours, smaller := b.solve(huge), b.solve(tenth)
+	ours.runs, smaller.name = b.peerRuns, "nand "+tenth.constants
+	return row{
+		name: "huge", problem: "nand " + huge.constants + ", solved", entrants: []entrant{ours, smaller},
+		speed: 1 / 1.5, perState: true, leastStates: 100_000_000, mostMegabytes: 12_000,
+	}
+}
