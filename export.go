@@ -74,6 +74,8 @@ func (m *Model) checkNotSource(path string) error {
 		config = t.config
 	case *goTarget:
 		config = t.config
+	default:
+		return nil
 	}
 	if source, _ := modelPath(config); replace.Same(source, path) {
 		return fmt.Errorf("%s is the target itself; write to another name", Escape(path))
@@ -144,7 +146,7 @@ func (x *exporter) addLabel(name string, states *label.Set) string {
 func (x *exporter) addLabels() {
 	e := x.exploration
 	names := appendNew(slices.Clone(builtInLabels), e.labels...)
-	if s, ok := e.system.(prismSystem); ok {
+	if s, ok := e.system.(modelSystem); ok {
 		names = appendNew(appendNew([]string{label.Init, label.Deadlock}, s.Labels()...), e.labels...)
 	}
 	x.labelNames.Reserve(label.Init)
@@ -213,7 +215,7 @@ func (x *exporter) drawState(state int) []string {
 }
 
 func (x *exporter) drawTransition(from, to int) []string {
-	s, ok := x.exploration.system.(prismSystem)
+	s, ok := x.exploration.system.(modelSystem)
 	if !ok {
 		return nil
 	}

@@ -80,7 +80,7 @@ func (x *exporter) explainOutcomes(o *numberedOutcomes) {
 func (x *exporter) addVariables(o *numberedOutcomes) {
 	e := x.exploration
 	var own []label.Variable
-	if s, ok := e.system.(prismSystem); ok {
+	if s, ok := e.system.(modelSystem); ok {
 		own = s.Variables()
 	}
 	var names []string

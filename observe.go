@@ -117,7 +117,7 @@ func (e *exploration) noteUnused(report *Report) {
 func (e *exploration) describe(state int) []string {
 	facts := []string{}
 	watches := e.view.watches
-	if s, ok := e.system.(prismSystem); ok {
+	if s, ok := e.system.(modelSystem); ok {
 		bytes, _ := e.graph.State(state)
 		facts, watches = append(facts, s.Describe(bytes)), nil
 	}

@@ -4,7 +4,7 @@
 // which the call can run, and reports the distribution of its outcomes or the
 // answers to properties, with witnesses that [Model.Run] replays. [Sweep] does
 // that for many values of some constants. [Model.Explore] and [Model.Export]
-// give the Markov chain itself.
+// give the Markov chain itself, and [Model.Scenarios] chooses tests from it.
 //
 // Every answer is an interval that holds the true value; a program that cannot
 // be modelled is refused with an error that names the line and the cause.
@@ -53,7 +53,14 @@ func (m *Model) Bind(ctx context.Context, constants []program.Constant) error {
 }
 
 // Run executes the program once, from a seed or from a list of draws, such as
-// a [Witness] has.
+// a [Witness] or a [Scenario] has. A list may stop where it is certain that the
+// program will draw for ever.
 func (m *Model) Run(ctx context.Context, execution program.Execution) (program.Ending, error) {
-	return m.target.run(ctx, execution)
+	ending, err := m.target.run(ctx, execution)
+	if g, ok := m.target.(*goTarget); ok && err != nil && execution.Draws != nil && !execution.ThenSeed {
+		if endless, ok := g.program.DrawsForEver(ctx, execution); ok {
+			return endless, nil
+		}
+	}
+	return ending, err
 }

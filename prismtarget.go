@@ -199,7 +199,7 @@ func (s prismSystem) Notes() []string                      { return slices.Conca
 
 // findInitial tells the model where runs begin.
 func (e *exploration) findInitial() error {
-	s, ok := e.system.(prismSystem)
+	s, ok := e.system.(modelSystem)
 	if !ok {
 		if n := e.graph.Initial(); n > 1 {
 			return fmt.Errorf("the program has %d initial states", n)
@@ -231,7 +231,7 @@ func beforeInitialStates(p *property.Property, result property.Result) property.
 // vouch must follow the last look at a state, since a model's labels, formulas
 // and state rewards can fail, or round, only when they are evaluated.
 func (e *exploration) vouch(report *Report) error {
-	s, ok := e.system.(prismSystem)
+	s, ok := e.system.(modelSystem)
 	if !ok {
 		return nil
 	}
@@ -242,8 +242,8 @@ func (e *exploration) vouch(report *Report) error {
 	return s.Err()
 }
 
-// steps describes a path of a PRISM model.
-func (s prismSystem) steps(states [][]byte) []Step {
+// steps describes a path of a model.
+func steps(s modelSystem, states [][]byte) []Step {
 	steps := make([]Step, len(states))
 	for i, state := range states {
 		if steps[i] = (Step{State: s.Describe(state), Commands: []string{}}); i > 0 {

@@ -34,7 +34,7 @@ type vocabulary struct {
 	open        bool                  // it may make other labels and rewards as it runs
 	readWhole   bool                  // its states are all given, so a run never ends before it has them
 	ownSteps    bool                  // the user wrote the steps, so counting them is no surprise
-	// prism marks a PRISM model. It has no outcomes, "end" means nothing special,
+	// prism marks a PRISM model or a [System]. It has no outcomes, "end" means nothing special,
 	// one chain shows everything, and only a named search may stop early.
 	prism bool
 }
@@ -65,6 +65,17 @@ type system interface {
 	Notes() []string
 	Assumptions() []string
 	MapRanges() []string
+}
+
+// A modelSystem is a model's, and not a program's: its states can be written out.
+// See [prism.System] for the methods.
+type modelSystem interface {
+	system
+	Variables() []label.Variable
+	InitialStates(graph *explorer.Graph) []int
+	Describe(state []byte) string
+	Explain(from, to []byte) []string
+	Err() error
 }
 
 // A clocked system has virtual time, which can make a loop endless.

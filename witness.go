@@ -163,8 +163,8 @@ func (e *exploration) witness(from int, path dtmc.Path) (Witness, error) {
 		return Witness{}, err
 	}
 	w := Witness{Probability: e.quantity(path.Probability), Draws: []Draw{}}
-	if s, ok := e.system.(prismSystem); ok {
-		w.Steps = s.steps(states)
+	if s, ok := e.system.(modelSystem); ok {
+		w.Steps = steps(s, states)
 		return w, nil
 	}
 	w.Execution = program.Execution{Draws: []string{}, DescendingMaps: e.view.descendingMaps}

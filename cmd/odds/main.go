@@ -14,6 +14,7 @@ var commands = []cli.Command{
 	mergeCommand,
 	exportCommand,
 	runCommand,
+	scenariosCommand,
 	coverCommand,
 	classesCommand,
 }

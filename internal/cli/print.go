@@ -11,8 +11,10 @@ import (
 )
 
 // PrintJSON writes a value to standard output, on one line.
-func PrintJSON[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
+func PrintJSON[T any](value T) error { return writeJSON(os.Stdout, value) }
+
+func writeJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }

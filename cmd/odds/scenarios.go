@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/program"
+)
+
+var scenariosCommand = cli.Command{
+	Name:    "scenarios",
+	Summary: "choose runs to test: a cover, a way to a state, or random or likely ones",
+	Help: `Usage: odds scenarios TARGET [CALL] [flags]
+
+Chooses runs from the chain. For a Go program each is a list of draws that
+odds run replays to the stated outcome; for a model it is a list of steps. Goals
+that no run meets are listed as unreachable, and those that a limit left open as
+unknown. With no flag, the scenarios cover every outcome.
+
+Examples:
+  odds scenarios ./examples/shuffle 'Naive(3)' --cover transitions
+  odds scenarios ./examples/knuthyao 'Roll()' --reach 'result=6'
+  odds scenarios ./examples/knuthyao 'Roll()' --likely 10 --json
+  odds scenarios ./examples/shuffle 'Naive(3)' -o examples/shuffle/naive_test.go
+
+Exit status:
+  0  answered, even if some goal is unreachable
+  2  bad usage, bad input, or a program that cannot be modelled
+  3  a limit or Ctrl-C came first; the scenarios written are still true
+`,
+	Define: func(flags *pflag.FlagSet) cli.Action {
+		var f scenariosFlags
+		f.scenarios.Define(flags, "100, or 10000 for a random run of a program")
+		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
+		flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
+		f.Output.Define(flags)
+		f.DefineBudgets(flags)
+		f.defineMapOrder(flags)
+		f.programFlags.define(flags, program.DefaultSteps)
+		return f.choose
+	},
+}
+
+type scenariosFlags struct {
+	exploreFlags
+	scenarios cli.Scenarios
+}
+
+func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, error) {
+	if err := f.scenarios.Validate(f.flags, f.Output); err != nil {
+		return 0, err
+	}
+	if err := f.Validate(f.flags); err != nil {
+		return 0, err
+	}
+	if len(arguments) > 0 && f.scenarios.Writes(arguments[0]) {
+		return 0, errors.New("-o names the target itself; write to another name")
+	}
+	model, err := f.load(ctx, arguments)
+	if err != nil {
+		return 0, err
+	}
+	chosen, err := model.Scenarios(ctx, f.scenarios.Criterion, f.Options)
+	if err != nil {
+		return 0, err
+	}
+	return f.scenarios.Write(f.Output, chosen, chosen.Coverage, chosen.WriteGoTest)
+}

@@ -1,0 +1,155 @@
+package scenario
+
+import (
+	"context"
+	"slices"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/search"
+)
+
+// MostSteps limits all the paths of a plan together, since those of a cover can
+// be as many, and each as long, as the graph is large.
+const MostSteps = 2_000_000
+
+// firstLook is so many states that a small graph is explored whole.
+const firstLook = 4096
+
+// A Task says which paths are wanted: Random ones, the Likely ones (to Target, or
+// else to the end), the shortest to Target, or else a cover of Goals.
+type Task struct {
+	// Subject names the target, or the kind of goal in the plural.
+	Subject        string
+	Random, Likely int
+	Seed           uint64
+	// Target returns the states to reach, and those that may or may not be such.
+	Target func(context.Context, *Graph) (sure, undecided *label.Set, err error)
+	Goals  func(*Graph) Goals
+	// Closed means that exploring more can add no goals.
+	Closed bool
+	// Length limits a random path. A path of a cover goes on after its first goal
+	// for that many edges, or as many as it has taken by then.
+	Length int
+	// Finish takes each path on to one of the graph's Ends, where there is a way.
+	Finish bool
+}
+
+// A Plan is the paths for a task.
+type Plan struct {
+	Paths []Path
+	// Settled means that exploring more could not change them.
+	Settled bool
+	// Cut means that some were left out for MostSteps.
+	Cut   bool
+	Goals Goals // of a cover
+}
+
+// Steer makes an exploration head for what the task needs, and stop once it has that.
+func (t *Task) Steer(ctx context.Context, options *explorer.Options, over func(*explorer.Graph) (*Graph, error)) {
+	switch {
+	case t.Random > 0:
+		options.Frontier = &walker{Task: t}
+		return
+	case t.Likely > 0:
+		options.Frontier = search.ProbabilityFirst()
+	case t.Target == nil && !t.Closed:
+		return
+	}
+	options.FirstCheckpoint = explorer.Due{States: firstLook}
+	options.Checkpoint = func(c *explorer.Checkpoint) (explorer.Due, error) {
+		g, err := over(c.Graph())
+		var plan Plan
+		if err == nil {
+			plan, err = t.Plan(ctx, g)
+		}
+		unfinished := func(p Path) bool { return t.Finish && !g.Ends.Has(g.Last(p)) }
+		if ctx.Err() != nil {
+			err = nil // the explorer stops by itself
+		} else if err == nil && plan.Settled && (c.States >= search.Large || !slices.ContainsFunc(plan.Paths, unfinished)) {
+			err = explorer.ErrEnough
+		}
+		return explorer.Due{States: 2 * c.States}, err
+	}
+}
+
+// Plan chooses the paths.
+func (t *Task) Plan(ctx context.Context, g *Graph) (plan Plan, err error) {
+	switch {
+	case t.Random > 0:
+		plan.Paths, plan.Settled = t.walk(g)
+		plan.Cut = plan.Settled && len(plan.Paths) < t.Random
+		return plan, nil
+	case t.Target != nil || t.Likely > 0:
+		return t.reach(ctx, g)
+	}
+	goals := t.Goals(g)
+	paths, whole, err := t.cover(ctx, g, goals)
+	met := 0
+	for _, p := range paths {
+		met += len(p.Met)
+	}
+	return Plan{paths, t.Closed && met == goals.Count || g.unexplored().Count() == 0, !whole, goals}, err
+}
+
+func (t *Task) reach(ctx context.Context, g *Graph) (plan Plan, err error) {
+	target, open := g.Ends, g.unexplored()
+	if t.Target != nil {
+		var undecided *label.Set
+		if target, undecided, err = t.Target(ctx, g); err != nil {
+			return plan, err
+		}
+		open = open.Or(undecided).And(target.Not())
+	}
+	if t.Likely == 0 {
+		plan = g.shortest(target, open)
+	} else if plan, err = g.likeliest(ctx, target, open, t.Likely); err != nil {
+		return plan, err
+	}
+	for i := range plan.Paths {
+		if plan.Paths[i].Reached = len(plan.Paths[i].Edges); t.Finish {
+			g.finish(&plan.Paths[i])
+		}
+	}
+	return plan, nil
+}
+
+// shortest is settled if no open state is nearer than the target.
+func (g *Graph) shortest(target, open *label.Set) Plan {
+	t := g.spanningTree()
+	first := func(set *label.Set) (Path, bool) {
+		i := slices.IndexFunc(t.order, func(state int32) bool { return set.Has(int(state)) })
+		if i < 0 {
+			return Path{}, false
+		}
+		return t.pathTo(t.order[i]), true
+	}
+	way, found := first(target)
+	rival, contested := first(open)
+	if !found {
+		return Plan{Settled: !contested}
+	}
+	return Plan{Paths: []Path{way}, Settled: !contested || len(rival.Edges) >= len(way.Edges)}
+}
+
+// likeliest is settled if no way to an open state beats the last of the n.
+func (g *Graph) likeliest(ctx context.Context, target, open *label.Set, n int) (plan Plan, err error) {
+	start, elsewhere := g.Initial[0], target.Not()
+	ways, err := g.LikeliestPaths(ctx, start, elsewhere, target, n)
+	if err != nil {
+		return plan, err
+	}
+	rivals, err := g.LikeliestPaths(ctx, start, elsewhere, open, 1)
+	if err != nil {
+		return plan, err
+	}
+	plan.Settled = len(rivals) == 0 || len(ways) == n && rivals[0].Probability.Exact.Cmp(ways[n-1].Probability.Exact) <= 0
+	steps := 0
+	for _, way := range ways {
+		if plan.Cut = steps > MostSteps; plan.Cut {
+			break
+		}
+		plan.Paths, steps = append(plan.Paths, Path{Start: start, Edges: way.Edges}), steps+len(way.Edges)
+	}
+	return plan, nil
+}

@@ -1,0 +1,305 @@
+package odds
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/property"
+)
+
+// Scenarios explores as much of the model as the criterion needs, and chooses runs
+// from it. Of options it reads the labels, the watched variables, the budgets, the
+// order of maps and the definitions of File. When a budget or ctx ends the
+// exploration, it chooses from what it has; see Answered.
+func (m *Model) Scenarios(ctx context.Context, criterion Criterion, options Options) (*Scenarios, error) {
+	if len(options.Properties) > 0 {
+		return nil, errors.New("scenarios take no properties; to reach a state, use Criterion.Reach")
+	}
+	if err := criterion.Validate(); err != nil {
+		return nil, err
+	}
+	s, err := m.newSelection(criterion, options)
+	if err != nil {
+		return nil, err
+	}
+	limited, cancel := s.withTimeLimit(ctx)
+	defer cancel()
+	if err := s.explore(ctx, limited); errors.Is(err, errNoState) || ended(limited, err) {
+		return s.nothing(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		ctx = context.WithoutCancel(ctx)
+	}
+	return s.choose(ctx)
+}
+
+// A selection is one call of Scenarios.
+type selection struct {
+	*exploration // of the latest graph
+	criterion    Criterion
+	task         scenario.Task
+}
+
+func (m *Model) newSelection(c Criterion, options Options) (*selection, error) {
+	const shortLength, programLength = 100, 10_000
+	if c.Reach != "" {
+		options.Properties = []string{c.Reach} // so that a constant that it uses counts as used
+	}
+	j, err := m.newJob(options)
+	if err != nil {
+		return nil, err
+	}
+	s := &selection{criterion: c, exploration: &exploration{group: j.wholeGroup(j.names.givenLabels)}}
+	s.task = scenario.Task{Random: c.Random, Likely: c.Likely, Seed: c.Seed, Length: cmp.Or(c.MaxLength, shortLength), Finish: !j.names.prism}
+	switch {
+	case c.Reach != "":
+		err = s.askReach()
+	case c.Random > 0 && !j.names.prism:
+		s.task.Length = cmp.Or(c.MaxLength, programLength)
+	case c.Random == 0 && c.Likely == 0:
+		s.askCover(cmp.Or(c.Cover, CoverOutcomes))
+	}
+	s.view.witnesses, s.view.descendingMaps = true, j.MapOrder == descending
+	return s, err
+}
+
+func (s *selection) askReach() error {
+	text := s.criterion.Reach
+	if slices.Contains(s.names.Labels, text) && s.names.checkVariable(text) != nil {
+		text = `"` + text + `"`
+	}
+	s.Properties = []string{text}
+	properties, err := s.parse()
+	if err != nil {
+		return fmt.Errorf("--reach: %w", err)
+	}
+	p := properties[len(properties)-1] // after those of File
+	if !p.HasThreshold() {
+		return fmt.Errorf(`--reach takes what is true or false in a state, such as result=6 or "end", not %s`, Escape(text))
+	}
+	s.add(p, 0)
+	s.view.listResults, s.task.Subject = false, s.criterion.Reach
+	s.task.Target = func(ctx context.Context, g *scenario.Graph) (sure, undecided *label.Set, err error) {
+		query, err := p.On(s.model)
+		if err != nil {
+			return nil, nil, err
+		}
+		vector, err := query.Vector(ctx, dtmc.Options{Precision: s.Precision})
+		if err != nil {
+			return nil, nil, err
+		}
+		sure, undecided = label.NewSet(g.States()), label.NewSet(g.States())
+		for state := range g.States() {
+			if verdict := vector.At(state).Verdict; verdict == property.Holds && g.Known(state) {
+				sure.Add(state)
+			} else if verdict != property.Fails {
+				undecided.Add(state)
+			}
+		}
+		return sure, undecided, nil
+	}
+	return nil
+}
+
+func (s *selection) askCover(cover Cover) {
+	switch s.task.Subject = string(cover); cover {
+	case CoverOutcomes:
+		s.task.Goals = s.outcomeGoals
+	case CoverStates:
+		s.task.Goals = func(g *scenario.Graph) scenario.Goals { return g.StateGoals(s.stateName) }
+	case CoverTransitions:
+		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
+			return g.EdgeGoals(func(state int) bool { return !g.Rests(state) || !s.isFinal(state) },
+				func(source, edge int) string { return s.stateName(source) + " to " + s.stateName(int(g.Target[edge])) })
+		}
+	case CoverLabels:
+		s.group = s.wholeGroup(s.names.Labels)
+		labels := slices.DeleteFunc(slices.Clone(s.names.Labels), func(name string) bool {
+			return slices.Contains(builtInLabels, name) && (!s.names.prism || name != label.End && name != label.Panicked)
+		})
+		if len(labels) == 0 {
+			labels = slices.DeleteFunc(slices.Clone(s.names.Labels), func(name string) bool { return name == label.Init || name == label.Unexplored })
+		}
+		s.task.Closed = true
+		s.task.Goals = func(g *scenario.Graph) scenario.Goals { return g.LabelGoals(labels, s.holds) }
+	}
+}
+
+// isFinal takes a state that only leads to itself, and reports whether that is no step of the target's.
+func (s *selection) isFinal(state int) bool {
+	if located, ok := s.system.(locating); ok {
+		bytes, _ := s.graph.State(state)
+		return located.Where(bytes) == ""
+	}
+	return true
+}
+
+func (s *selection) stateName(state int) string {
+	if model, ok := s.system.(modelSystem); ok {
+		bytes, _ := s.graph.State(state)
+		return model.Describe(bytes)
+	}
+	return fmt.Sprint("state ", state)
+}
+
+// outcomeGoals are, for a model, the components that cannot be left.
+func (s *selection) outcomeGoals(g *scenario.Graph) scenario.Goals {
+	var names []string
+	numbers, byState := map[string]int{}, map[int][]int{}
+	for _, component := range g.Components {
+		bytes, _ := s.graph.State(component[0])
+		name := s.system.Outcome(bytes)
+		if s.names.prism {
+			name = s.stateName(component[0])
+		}
+		if _, known := numbers[name]; !known {
+			numbers[name], names = len(names), append(names, Escape(name))
+		}
+		goal := []int{numbers[name]}
+		for _, state := range component {
+			byState[state] = goal
+		}
+	}
+	return scenario.Goals{
+		Count: len(names), Name: func(goal int) string { return names[goal] },
+		InState: func(state int) []int { return byState[state] },
+	}
+}
+
+// explore gives the system a context that outlasts the budgets, since it must trace paths afterwards.
+func (s *selection) explore(ctx, limited context.Context) error {
+	g := s.group
+	system, err := g.target.system(context.WithoutCancel(ctx), g.view)
+	if err != nil {
+		return err
+	}
+	limited, release := withHeapLimit(limited, g.baseHeap, g.MaxMemory/3)
+	defer release()
+	var meter meter
+	options := explorer.Options{
+		Progress: &meter.counters, MaxStates: g.stateLimit(),
+		Absorbing: func(state []byte) bool { return !g.names.prism && system.Holds(label.End, state) },
+	}
+	look := func(graph *explorer.Graph) (err error) {
+		e, err := g.over(system, graph)
+		if err == nil {
+			s.exploration = e
+		}
+		return err
+	}
+	if s.task.Goals != nil && !s.task.Closed { // all of the chain is wanted, as for its outcomes
+		if options.Frontier, err = g.frontier(); err != nil {
+			return err
+		}
+		g.watchOver(limited, system, &meter, &options)
+		options.Review = func(graph *explorer.Graph) error {
+			if err := look(graph); err != nil {
+				return err
+			}
+			if err := s.refuseIfHopeless(limited); !ended(limited, err) {
+				return err
+			}
+			return nil
+		}
+	} else if !g.names.readWhole {
+		s.task.Steer(limited, &options, func(graph *explorer.Graph) (*scenario.Graph, error) {
+			if err := look(graph); err != nil {
+				return nil, err
+			}
+			return s.numbered(limited)
+		})
+	}
+	stopMeter := meter.start(g.Progress)
+	graph, err := explorer.Explore(limited, system, options)
+	if stopMeter(); err != nil {
+		return err
+	}
+	if err := look(graph); err != nil {
+		return err
+	}
+	return s.checkEndless(context.WithoutCancel(ctx))
+}
+
+func (s *selection) numbered(ctx context.Context) (*scenario.Graph, error) {
+	initial := []int{s.model.Initial}
+	if s.model.Initials != nil {
+		initial = slices.Collect(s.model.Initials.All())
+	}
+	return scenario.New(ctx, s.graph, initial)
+}
+
+// nothing is the answer when a budget came before the first state.
+func (s *selection) nothing() *Scenarios {
+	result := s.newScenarios(scenario.Summary{Unreachable: []string{}, Unknown: []string{}, Notes: []string{"the run ended before the first state"}})
+	if s.task.Subject != "" {
+		result.Unknown = append(result.Unknown, s.task.Subject)
+	}
+	return result
+}
+
+func (s *selection) choose(ctx context.Context) (*Scenarios, error) {
+	g, err := s.numbered(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.task.Plan(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	report, whole := s.emptyReport(), s.task.Goals != nil && !s.task.Closed
+	if whole {
+		err = s.refuseIfHopeless(ctx)
+	} else if !plan.Settled && !s.outOfBudget() && len(s.graph.Refusals()) > 0 {
+		err = s.refuse(ctx, s.reachAtAll)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := s.newScenarios(s.task.Summarise(g, plan))
+	if whole && !s.outOfBudget() { // what is left is below the precision
+		result.Answered = !plan.Cut
+	}
+	if err := s.describeAll(ctx, g, plan, result); err != nil {
+		return nil, err
+	}
+	if !plan.Settled {
+		s.noteStop(report)
+	}
+	if s.names.open && s.task.Closed {
+		report.note("labels whose names are computed as the program runs are left out")
+	}
+	if len(g.Initial) > 1 && s.task.Likely > 0 {
+		report.note("the model has %d initial states, and these runs start from the first", len(g.Initial))
+	}
+	report.Assumptions = appendNew(report.Assumptions, s.system.Assumptions()...)
+	err = s.vouch(report)
+	result.Notes, result.Assumptions = slices.Concat(s.system.Notes(), report.Notes, result.Notes), report.Assumptions
+	if result.Notes == nil {
+		result.Notes = []string{}
+	}
+	return result, err
+}
+
+func (s *selection) noteStop(report *Report) {
+	switch cause := s.graph.Stopped(); {
+	case cause == nil:
+	case errors.Is(cause, explorer.ErrEnough):
+		report.note("exploration stopped at %d states: the rest has a probability below %g", s.graph.Len(), s.Precision)
+	case errors.Is(cause, explorer.ErrStateLimit) && s.stateLimit() != s.MaxStates:
+		report.note("exploration stopped at %d states: %s", s.graph.Len(), explainStop(errMemoryLimit))
+	default:
+		report.note("exploration stopped at %d states: %s", s.graph.Len(), explainStop(cause))
+	}
+	if refusals := s.graph.Refusals(); len(refusals) > 0 {
+		report.note("some paths were left unexplored: %v", refusals[0].Cause)
+	}
+}
