@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/odds/odds/dtmc"
@@ -186,7 +187,7 @@ func (s *selection) explore(ctx, limited context.Context) error {
 	defer release()
 	var meter meter
 	options := explorer.Options{
-		Progress: &meter.counters, MaxStates: g.stateLimit(),
+		Progress: &meter.counters, MaxStates: g.stateLimit(), Workers: cmp.Or(g.Workers, runtime.GOMAXPROCS(0)),
 		Absorbing: func(state []byte) bool { return !g.names.prism && system.Holds(label.End, state) },
 	}
 	look := func(graph *explorer.Graph) (err error) {

@@ -139,8 +139,8 @@ func (p *Probability) decimal(digits int) string {
 
 // MarshalJSON writes the nearest float64, or a decimal such as 1e-400 where that would underflow.
 func (p *Probability) MarshalJSON() ([]byte, error) {
-	nearest, exact := p.Rat().Float64()
-	if !exact && nearest < 0x1p-1022 {
+	nearest, _ := p.Rat().Float64()
+	if p.Rat().Sign() > 0 && nearest < 0x1p-1022 {
 		return []byte(p.decimal(16)), nil
 	}
 	return json.Marshal(nearest)
