@@ -29,9 +29,7 @@ func (e *exploration) answerOutcomes(ctx context.Context, report *Report) error 
 			return exactErr
 		}
 	}
-	if ended(ctx, err) {
-		unexplored.Upper = 1
-	} else if err != nil {
+	if err != nil && !ended(ctx, err) {
 		return err
 	}
 	complete := unexplored.Upper == 0
@@ -51,7 +49,10 @@ func (e *exploration) answerOutcomes(ctx context.Context, report *Report) error 
 	if len(e.properties) > 0 {
 		return nil
 	}
-	if e.summarise(ctx, names, values, unexplored, report); e.view.witnesses {
+	if err == nil {
+		e.summarise(ctx, names, values, unexplored, report)
+	}
+	if e.view.witnesses {
 		e.witnessOutcomes(ctx, report)
 	}
 	if report.Complete = complete; precise {
@@ -65,7 +66,8 @@ func (e *exploration) distribution(ctx context.Context, exact bool) (names []str
 	return e.distributionBy(ctx, exact, e.system.Outcome)
 }
 
-// distributionBy solves for every class of endings at once.
+// distributionBy solves for every class of endings at once. With an error, it
+// still returns true bounds.
 func (e *exploration) distributionBy(ctx context.Context, exact bool, nameOf func(state []byte) string) (names []string, values []dtmc.Value, unexplored dtmc.Value, err error) {
 	// Each outcome has an absorbing state to itself, but for "never returns".
 	chain, most := e.model.Chain, 1
@@ -86,10 +88,10 @@ func (e *exploration) distributionBy(ctx context.Context, exact bool, nameOf fun
 		return class
 	}
 	values, unexplored, err = chain.Absorption(ctx, e.model.Initial, most, classify, e.solver(exact))
-	if err != nil {
-		return nil, nil, dtmc.Value{}, err
+	if values == nil {
+		return nil, nil, dtmc.Value{Interval: dtmc.Interval{Upper: 1}}, err
 	}
-	return names, values, unexplored, nil
+	return names, values, unexplored, err
 }
 
 // naturalOrder returns the indices of names, sorted as text in which numbers

@@ -2,6 +2,7 @@ package dtmc
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/big"
 
@@ -13,11 +14,27 @@ import (
 // on its expected visits. The weights are the chain's fractions, rounded to nearest.
 type boundMethod func(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error
 
+// solveInIntervals returns true bounds with the error of a context that ends.
 func (n *network) solveInIntervals(ctx context.Context, method boundMethod) ([]Value, error) {
-	ended, err := flow(ctx, n, newIntervals(n.chain, method))
-	if err != nil {
+	f := newFlood[wide.Interval](n, newIntervals(n.chain, method))
+	err := f.run(ctx)
+	if err == nil {
+		return n.bound(f.ended), nil
+	}
+	if !errors.Is(err, ctx.Err()) {
 		return nil, err
 	}
+	f.salvage(ctx)
+	for class, reached := range n.reached {
+		if reached {
+			f.ended[class].Upper = wide.New(1)
+		}
+	}
+	return n.bound(f.ended), err
+}
+
+// bound turns the mass that has ended in each class into its value.
+func (n *network) bound(ended []wide.Interval) []Value {
 	values := make([]Value, len(ended))
 	last := len(ended) - 1
 	var found wide.Interval
@@ -44,7 +61,7 @@ func (n *network) solveInIntervals(ctx context.Context, method boundMethod) ([]V
 			value.Exact = new(big.Rat)
 		}
 	}
-	return values, nil
+	return values
 }
 
 func roundUp(x float64) float64 { return math.Nextafter(x, math.Inf(1)) }

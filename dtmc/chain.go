@@ -11,7 +11,8 @@
 //
 // Queries do not change a chain, and may run at the same time. They check its
 // indices, but leave it to [Chain.Validate] to add up its rows. When their
-// context ends they return its error.
+// context ends they return its error. The queries for one state then still return
+// true bounds, as narrow as they had; Absorption's values are nil if it had none.
 package dtmc
 
 import (

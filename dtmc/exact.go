@@ -12,10 +12,11 @@ import (
 type exactMethod func(ctx context.Context, system *sparse.System, fractions, mass []*big.Rat) error
 
 func (n *network) solveExactly(ctx context.Context, method exactMethod) ([]Value, error) {
-	ended, err := flow(ctx, n, rationals{n.chain.Fractions, method})
-	if err != nil {
+	f := newFlood[*big.Rat](n, rationals{n.chain.Fractions, method})
+	if err := f.run(ctx); err != nil {
 		return nil, err
 	}
+	ended := f.ended
 	values := make([]Value, len(ended))
 	last := len(ended) - 1
 	for class, mass := range ended {

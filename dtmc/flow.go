@@ -2,6 +2,7 @@ package dtmc
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
@@ -18,38 +19,66 @@ type numbers[V any] interface {
 	Visits(ctx context.Context, system *sparse.System, mass []V) error
 }
 
-// flow pushes a unit of mass from the start through the components in order,
-// and returns how much ends in each class. With an error, that is what had
-// ended so far.
-func flow[V any](ctx context.Context, n *network, num numbers[V]) ([]V, error) {
-	f := flood[V]{network: n, num: num, ended: make([]V, len(n.reached)), waiting: newPaged[V](len(n.open))}
-	f.deliver(n.place[n.from], num.One())
-	cycles := n.cycles
-	for next := int32(0); int(next) < len(n.open); {
-		if err := ctx.Err(); err != nil {
-			return f.ended, err
-		}
-		if len(cycles) == 0 || cycles[0].first != next {
-			f.passLone(next)
-			next++
-			continue
-		}
-		if err := f.passCycle(ctx, cycles[0]); err != nil {
-			return f.ended, err
-		}
-		next, cycles = cycles[0].end, cycles[1:]
-	}
-	return f.ended, nil
-}
-
-// A flood is the mass on its way through a network.
+// A flood is a unit of mass on its way from the start of a network, through the
+// components in order.
 type flood[V any] struct {
 	*network
 	num     numbers[V]
 	ended   []V      // by class
 	waiting paged[V] // by place
+	next    int32    // the first place that is not passed
+	ahead   []stretch
 	system  sparse.System
 	visits  []V
+}
+
+func newFlood[V any](n *network, num numbers[V]) *flood[V] {
+	f := &flood[V]{network: n, num: num, ended: make([]V, len(n.reached)), waiting: newPaged[V](len(n.open)), ahead: n.cycles}
+	f.deliver(n.place[n.from], num.One())
+	return f
+}
+
+// run goes on until all the mass has ended. An error may lose that of one component.
+func (f *flood[V]) run(ctx context.Context) error {
+	for int(f.next) < len(f.open) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := f.pass(ctx, math.MaxInt32); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// salvage follows an interrupted run for a moment, through what is cheap.
+func (f *flood[V]) salvage(ctx context.Context) {
+	const mostTransitions = 1 << 21
+	ctx = context.WithoutCancel(ctx)
+	for followed := 0; int(f.next) < len(f.open) && followed < mostTransitions; {
+		first := f.next
+		_ = f.pass(ctx, denseStates) // what is lost is only missing from lower bounds
+		followed += int(f.next-first) * len(f.chain.targets(f.open[first]))
+	}
+}
+
+// pass takes the next component. It drops the mass of one with too many states.
+func (f *flood[V]) pass(ctx context.Context, mostStates int32) error {
+	if len(f.ahead) == 0 || f.ahead[0].first != f.next {
+		f.passLone(f.next)
+		f.next++
+		return nil
+	}
+	cycle := f.ahead[0]
+	f.next, f.ahead = cycle.end, f.ahead[1:]
+	f.visits = slices.Grow(f.visits[:0], int(cycle.end-cycle.first))
+	for place := cycle.first; place < cycle.end; place++ {
+		f.visits = append(f.visits, f.waiting.take(place))
+	}
+	if cycle.end-cycle.first > mostStates {
+		return nil
+	}
+	return f.passCycle(ctx, cycle)
 }
 
 func (f *flood[V]) deliver(place int32, amount V) {
@@ -72,10 +101,6 @@ func (f *flood[V]) passLone(place int32) {
 }
 
 func (f *flood[V]) passCycle(ctx context.Context, cycle stretch) error {
-	f.visits = slices.Grow(f.visits[:0], int(cycle.end-cycle.first))
-	for place := cycle.first; place < cycle.end; place++ {
-		f.visits = append(f.visits, f.waiting.take(place))
-	}
 	f.extract(&f.system, cycle.first, cycle.end)
 	if err := f.num.Visits(ctx, &f.system, f.visits); err != nil {
 		return err

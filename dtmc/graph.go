@@ -131,6 +131,9 @@ func (t *tarjan) search(ctx context.Context, start int32) error {
 			least = min(least, low[targets[top.next]])
 		}
 		if low[top.state] = least; top.next < end {
+			if len(t.path) == cap(t.path) {
+				t.path = slices.Grow(t.path, 2*len(t.path)) // append's small steps leave much garbage
+			}
 			t.path = append(t.path, top)
 			top = t.enter(targets[top.next])
 			continue

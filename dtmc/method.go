@@ -31,11 +31,13 @@ func feasible(*sparse.System) ordering.Budget {
 	return ordering.Budget{Work: 1e12, Entries: 1 << 29, Effort: math.MaxInt32}
 }
 
-// cheap is the budget within which elimination is preferred to iteration, whose
-// cost is some hundreds or thousands of passes over the transitions.
+// cheap is the budget within which elimination is preferred to iteration. That
+// takes passes over the transitions, and the more, the deeper the component is.
+// Its cost is put at about twice what it is at best, since it can fail.
 func cheap(system *sparse.System) ordering.Budget {
+	const workPerTransition, workPerLevel, mostLevels = 4000, 200, 1000
 	budget, transitions := feasible(system), float64(len(system.Target))
-	budget.Work = min(budget.Work, 1e8+1e4*transitions)
+	budget.Work = min(budget.Work, 1e8+transitions*float64(workPerTransition+workPerLevel*min(system.Depth(), mostLevels)))
 	budget.Effort = int(min(float64(budget.Effort), 1e7+30*transitions))
 	return budget
 }
@@ -81,7 +83,7 @@ func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []w
 		p, err := plan(ctx, system, c.budget(system))
 		if errors.Is(err, ordering.ErrBudget) {
 			c.iterated = true
-			return iterate.Visits(ctx, system, weights, mass)
+			return iterate.Visits(ctx, system, weights, mass, c.workers)
 		}
 		if err != nil {
 			return err

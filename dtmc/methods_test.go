@@ -61,6 +61,10 @@ func eliminating(dense bool, eliminate func(context.Context, *sparse.System, *or
 	})
 }
 
+func iterating(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+	return iterate.Visits(ctx, system, weights, mass, 1)
+}
+
 func bounding(name string, visits boundMethod) method {
 	return method{name: name, iterative: name == "iteration", solve: func(ctx context.Context, n *network) ([]Value, error) {
 		return n.solveInIntervals(ctx, visits)
@@ -78,7 +82,7 @@ var methods = []method{
 	bounding("sparse", eliminating(false, gth.Eliminate)),
 	bounding("dense wide", eliminating(true, gth.EliminateWide)),
 	bounding("sparse wide", eliminating(false, gth.EliminateWide)),
-	bounding("iteration", iterate.Visits),
+	bounding("iteration", iterating),
 	exactly("rational", planned[*big.Rat, *big.Rat](false, gth.VisitsRational)),
 	exactly("dense lifted", planned[*big.Rat, *big.Rat](true, gth.VisitsLifted)),
 	exactly("sparse lifted", planned[*big.Rat, *big.Rat](false, gth.VisitsLifted)),
@@ -198,7 +202,7 @@ func TestMethodsAgreeOnLargerChains(t *testing.T) {
 
 // Sweeps alone leave the far end of this chain wrong by many orders of magnitude.
 func TestIterationReachesTinyAnswers(t *testing.T) {
-	got := bounding("iteration", iterate.Visits).until(t, cylinder(10, 310, 3, 6), 0)
+	got := bounding("iteration", iterating).until(t, cylinder(10, 310, 3, 6), 0)
 	checkValue(t, got, ruinAnswer(10, 310, 3), narrow)
 }
 
@@ -270,6 +274,44 @@ func TestMethodsStopWheneverCanceled(t *testing.T) {
 			if !errors.Is(err, context.Canceled) {
 				t.Fatalf("%s, canceled after %d looks: error %v", m.name, looks, err)
 			}
+			if !m.exact {
+				checkValue(t, values[success], big.NewRat(1, 4), anyWidth)
+			}
 		}
+	}
+}
+
+// One run in ten enters a long ruin, which a canceled query has no time for.
+func TestCanceledQueriesKeepWhatTheyHad(t *testing.T) {
+	const start, coin, goal = -1, -2, 100
+	m := explore(start, func(s int, move func(int, int64)) bool {
+		switch {
+		case s == start:
+			move(goal/2, 1)
+			move(coin, 9)
+		case s == coin:
+			move(0, 2)
+			move(goal, 1)
+		case 0 < s && s < goal:
+			move(s-1, 1)
+			move(s+1, 1)
+		}
+		return s == goal
+	})
+	narrowed := 0
+	for looks := 0; ; looks++ {
+		got, err := m.Until(&countdown{t.Context(), looks}, 0, everywhere(m.Chain), m.goal, Options{})
+		checkValue(t, got, big.NewRat(35, 100), anyWidth)
+		if err == nil {
+			break
+		}
+		if got.Upper-got.Lower < 0.1+narrow {
+			narrowed++
+		} else if looks > 1 { // graph analysis is over
+			t.Fatalf("after %d looks: %v", looks, got.Interval)
+		}
+	}
+	if narrowed == 0 {
+		t.Error("no query was canceled while it solved")
 	}
 }

@@ -14,7 +14,7 @@ import (
 func (c *Chain) Until(ctx context.Context, from int, stay, goal *label.Set, options Options) (Value, error) {
 	n, err := c.analyzeUntil(ctx, from, stay, goal)
 	if err != nil {
-		return Value{}, err
+		return anyProbability, err
 	}
 	return n.success(ctx, options)
 }
@@ -24,7 +24,7 @@ func (c *Chain) Until(ctx context.Context, from int, stay, goal *label.Set, opti
 func (c *Chain) Globally(ctx context.Context, from int, stay *label.Set, options Options) (Value, error) {
 	n, err := c.analyzeGlobally(ctx, from, stay)
 	if err != nil {
-		return Value{}, err
+		return anyProbability, err
 	}
 	return n.success(ctx, options)
 }
@@ -53,11 +53,13 @@ func (c *Chain) Absorption(ctx context.Context, from int, classes int, class fun
 		return nil, Value{}, err
 	}
 	values, err = n.solve(ctx, classes, options)
-	if err != nil {
+	if values == nil {
 		return nil, Value{}, err
 	}
-	return values[:classes:classes], values[classes], nil
+	return values[:classes:classes], values[classes], err
 }
+
+var anyProbability = Value{Interval: Interval{0, 1}}
 
 // The classes of a question about a formula.
 const (
@@ -106,8 +108,8 @@ func (c *Chain) checkQuery(from int, sets ...*label.Set) error {
 
 func (n *network) success(ctx context.Context, options Options) (Value, error) {
 	values, err := n.solve(ctx, success+1, options)
-	if err != nil {
-		return Value{}, err
+	if values == nil {
+		return anyProbability, err
 	}
-	return values[success], nil
+	return values[success], err
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/odds/odds/dtmc/internal/gth"
-	"github.com/odds/odds/dtmc/internal/iterate"
 	"pgregory.net/rapid"
 )
 
@@ -19,7 +18,7 @@ func backwardMethods(t reporter, r Run, h horizon) map[string]Vector {
 	var err error
 	for name, method := range map[string]boundMethod{
 		"dense": eliminating(true, gth.Eliminate), "sparse": eliminating(false, gth.Eliminate),
-		"wide": eliminating(false, gth.EliminateWide), "iteration": iterate.Visits,
+		"wide": eliminating(false, gth.EliminateWide), "iteration": iterating,
 	} {
 		if vectors[name], err = answer(ctx, r, q, newIntervals(r.Chain, method), nil); err != nil {
 			t.Fatalf("%s: %v", name, err)

@@ -12,7 +12,7 @@ import (
 
 // solve returns the probability of each class. The last is that of the
 // unexplored states, and is part of the upper bound of the others. Only the
-// first wanted classes need the precision.
+// first wanted classes need the precision. Any values that come with an error are true.
 func (n *network) solve(ctx context.Context, wanted int, options Options) ([]Value, error) {
 	if err := options.check(); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (n *network) solveTo(ctx context.Context, wanted int, precision float64, qu
 	}
 	again, err := n.solveInIntervals(ctx, quick.thorough().visits)
 	if err != nil {
-		return nil, err
+		return values, err
 	}
 	for class, v := range again {
 		values[class].Interval = Interval{max(v.Lower, values[class].Lower), min(v.Upper, values[class].Upper)}

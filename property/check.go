@@ -60,6 +60,7 @@ func (q *Query) Answer(ctx context.Context, options dtmc.Options) (Answer, error
 	c := q.checker(ctx, options)
 	answer := c.answer(root, rounded, &best)
 	if c.err != nil {
+		c.salvage(&best)
 		return best, c.err
 	}
 	best = answer
@@ -72,6 +73,18 @@ func (q *Query) Answer(ctx context.Context, options dtmc.Options) (Answer, error
 		}
 	}
 	return best, nil
+}
+
+// salvage uses a solve that was cut short, if it was for the property's own number.
+func (c *checker) salvage(best *Answer) {
+	if c.cutShort == nil || c.plainPath() == nil {
+		return
+	}
+	best.Value = c.cutShort.Value()
+	if root := c.property.root; root.op == opThreshold {
+		best.Verdict = relate(root.relation, number{Span: *c.cutShort}, number{Span: limitsOf(root.operands[1])})
+		best.Precise = best.Verdict != Undecided
+	}
 }
 
 // tooWide reports a number that only rounding keeps from the precision, as when

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/span"
 	"github.com/odds/odds/label"
 )
 
@@ -28,6 +29,8 @@ type checker struct {
 	nested  map[*term]truths // like known, for terms that take the solver
 	printed map[*term]Vector
 	notes   []string
+	// cutShort is what the solve that err ended had found, if it was for one state.
+	cutShort *span.Span
 }
 
 type demand struct {

@@ -208,3 +208,36 @@ func TestAnEndedContextLeavesTrueBounds(t *testing.T) {
 		}
 	}
 }
+
+// countdown is a context that ends after some looks at it.
+type countdown struct {
+	context.Context
+	looks int
+}
+
+func (c *countdown) Err() error {
+	if c.looks--; c.looks < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestASolveCutShortGivesWhatItHad(t *testing.T) {
+	coin := states{{edges: map[int32]string{1: "1/2", 2: "1/2"}}, {edges: map[int32]string{1: "1"}, labels: []string{"a"}}, {edges: map[int32]string{2: "1"}}}
+	for text, want := range map[string]property.Verdict{`P=? [ F "a" ]`: 0, `P>0.4 [ G !"a" ]`: property.Holds, `P>0.6 [ F "a" ]`: property.Fails} {
+		narrowed := false
+		for looks := 0; ; looks++ {
+			got, err := ask(&countdown{t.Context(), looks}, coin.model(), text, false)
+			if got.Lower > 0.5 || got.Upper < 0.5 || got.Verdict != want && got.Verdict != property.Undecided {
+				t.Fatalf("%s after %d looks: %+v", text, looks, got)
+			}
+			if err == nil {
+				break
+			}
+			narrowed = narrowed || got.Upper-got.Lower < 1e-9 && got.Verdict == want
+		}
+		if !narrowed {
+			t.Errorf("%s: nothing was kept", text)
+		}
+	}
+}

@@ -205,7 +205,11 @@ func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) 
 			value, c.err = c.chain.Until(c.ctx, state, f.a.maybe.Or(doubts), f.b.sure, c.solverOptions(e))
 		}
 	}
-	return span.Of(value).Meet(span.Probability), true
+	result = span.Of(value).Meet(span.Probability)
+	if c.err != nil && e == rounded {
+		c.cutShort = &result
+	}
+	return result, true
 }
 
 func (c *checker) steady(a truths, from *label.Set, e effort) numbers {

@@ -10,7 +10,7 @@ import (
 // collect is Visits for a backward system. Up to the first arrival at cut, it
 // finds what a run is paid, the chance that it arrives, and the chance that it
 // leaves instead. The value of cut then follows by a division.
-func collect(ctx context.Context, system *sparse.System, weights, leaving []wide.Float, cut int, pay []wide.Interval) error {
+func collect(ctx context.Context, system *sparse.System, weights, leaving []wide.Float, cut int, pay []wide.Interval, workers int) error {
 	n := len(pay)
 	arrives, leaves := make([]wide.Interval, n), make([]wide.Interval, n)
 	for state := range pay {
@@ -26,14 +26,13 @@ func collect(ctx context.Context, system *sparse.System, weights, leaving []wide
 	}
 	j := transposedJumps(system, weights, leaving, cut)
 	var values []wide.Interval
-	if left := j.enclose(ctx, leaves, cut); left != nil && !left[cut].Lower.IsZero() {
-		if paid, arrived := j.enclose(ctx, pay, cut), j.enclose(ctx, arrives, cut); paid != nil && arrived != nil {
-			atCut := paid[cut].Div(left[cut])
-			for state := range paid {
-				paid[state] = paid[state].Add(arrived[state].Mul(atCut))
-			}
-			values, paid[cut] = paid, atCut
+	if solved := j.encloseEach(ctx, cut, workers, leaves, pay, arrives); solved != nil && !solved[0][cut].Lower.IsZero() {
+		left, paid, arrived := solved[0], solved[1], solved[2]
+		atCut := paid[cut].Div(left[cut])
+		for state := range paid {
+			paid[state] = paid[state].Add(arrived[state].Mul(atCut))
 		}
+		values, paid[cut] = paid, atCut
 	}
 	if values == nil && ctx.Err() == nil {
 		values = transposedJumps(system, weights, leaving, sparse.Exit).fromBelow(ctx, pay, leastEscape(system, weights))

@@ -2,8 +2,10 @@ package iterate
 
 import (
 	"context"
+	"errors"
 	"math"
 
+	"github.com/odds/odds/dtmc/internal/crew"
 	"github.com/odds/odds/internal/wide"
 )
 
@@ -28,6 +30,23 @@ func (j *jumps) stepUp(state int, b float64, v []float64) float64 {
 
 func (j *jumps) stepDown(state int, b float64, v []float64) float64 {
 	return max(0, j.step(state, b, v)*(1-stepMargin)-underflowMargin)
+}
+
+var errUnproved = errors.New("iteration proved no bounds")
+
+// encloseEach is enclose for several masses, and returns nil unless all succeed.
+func (j *jumps) encloseEach(ctx context.Context, cut, workers int, masses ...[]wide.Interval) [][]wide.Interval {
+	solved := make([][]wide.Interval, len(masses))
+	err := crew.Do(workers, len(masses), func(_, i int) error {
+		if solved[i] = j.enclose(ctx, masses[i], cut); solved[i] == nil {
+			return errUnproved
+		}
+		return nil
+	})
+	if err != nil {
+		return nil
+	}
+	return solved
 }
 
 // enclose returns bounds on the arrivals that a mass causes, or nil if it can

@@ -17,11 +17,11 @@ import (
 // A system that is hard to leave is ill-conditioned, so it is cut at a busy
 // state. The first arrival there and one excursion from there are solved apart,
 // and the number of excursions follows without subtraction.
-func Visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+func Visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval, workers int) error {
 	leaving := rowSums(system, weights)
 	j := newJumps(system, weights, leaving)
 	if system.Backward {
-		return collect(ctx, system, weights, leaving, j.busyState(ctx, make([]wide.Interval, len(mass))), mass)
+		return collect(ctx, system, weights, leaving, j.busyState(ctx, make([]wide.Interval, len(mass))), mass, workers)
 	}
 	cut := j.busyState(ctx, mass)
 	j.stopAt(cut)
@@ -34,11 +34,10 @@ func Visits(ctx context.Context, system *sparse.System, weights []wide.Float, ma
 		}
 	}
 	var arrivals []wide.Interval
-	if first := j.enclose(ctx, mass, cut); first != nil {
-		if excursion := j.enclose(ctx, afterCut, cut); excursion != nil {
-			excursion[cut] = wide.Point(wide.New(1))
-			arrivals = renew(first, excursion, cut, escape(system, weights, leaving, excursion))
-		}
+	if solved := j.encloseEach(ctx, cut, workers, mass, afterCut); solved != nil {
+		first, excursion := solved[0], solved[1]
+		excursion[cut] = wide.Point(wide.New(1))
+		arrivals = renew(first, excursion, cut, escape(system, weights, leaving, excursion))
 	}
 	if arrivals == nil && ctx.Err() == nil {
 		arrivals = newJumps(system, weights, leaving).fromBelow(ctx, mass, leastEscape(system, weights))

@@ -8,7 +8,7 @@ import (
 // fronts finds which states each pivot touches, and lets a pivot share the
 // front of the one before it where that stores few zeros.
 func fronts(ctx context.Context, g *graph, order []int32, budget Budget) (*Plan, error) {
-	plan := &Plan{Order: postorder(order, eliminationTree(g, order))}
+	plan := &Plan{Order: postorder(order, eliminationTree(g, order)), Fronts: make([]Front, 0, len(order)/2)}
 	position := inverse(plan.Order)
 	var (
 		front   Front                     // the one being built
@@ -18,11 +18,16 @@ func fronts(ctx context.Context, g *graph, order []int32, budget Budget) (*Plan,
 		fresh   []int32                   // what a pivot would add to front
 		leafOf  = make([]int32, g.size()) // equals leaf for the members of front
 		leaf    int32
+		arena   []int32 // the members of finished fronts
 		work    float64
 	)
 	finish := func() []int32 {
 		slices.Sort(front.Members)
-		front.Members = slices.Clone(front.Members)
+		if len(front.Members) > cap(arena)-len(arena) {
+			arena = make([]int32, 0, max(len(front.Members), g.size()))
+		}
+		arena = append(arena, front.Members...)
+		front.Members = slices.Clip(arena[len(arena)-len(front.Members):])
 		plan.Fronts = append(plan.Fronts, front)
 		rest := front.Members[front.Pivots:]
 		work += cliqueWork(len(front.Members)) - cliqueWork(len(rest))
