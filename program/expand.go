@@ -126,7 +126,7 @@ func (e *expansion) open() (branches bool) {
 	}
 	e.branch = m.Branch
 	if e.family, e.narrow = e.branch.Family(); e.narrow {
-		m.Restore(e.from)
+		m.Rewind()
 		if size := m.Space().FamilySize(e.family); !e.inner {
 			e.splitsFor = 1<<12 + size/32
 		} else if all := m.Space().Enumerate(e.family); e.splitsFor == 0 && all != nil {
@@ -139,7 +139,7 @@ func (e *expansion) open() (branches bool) {
 // follow follows each part of the choice that is left.
 func (e *expansion) follow() {
 	m := e.machine
-	m.Restore(e.from)
+	m.Hold(e.from)
 	if e.branch.Parts == 0 && !e.open() {
 		return
 	}
@@ -156,7 +156,7 @@ func (e *expansion) follow() {
 			return
 		case !fresh:
 			m.Yield()
-			m.Restore(e.from)
+			m.Rewind()
 		}
 		if fresh = false; e.narrow {
 			m.Space().Focus(e.family)

@@ -159,4 +159,7 @@ func TestForksLeaveNoTrace(t *testing.T) {
 			t.Errorf("forks changed the chain of %d states, or what is said of it", limit)
 		}
 	}
+	if !slices.Equal(run(explorer.Options{Workers: 3}, false), run(explorer.Options{}, false)) {
+		t.Error("three workers built another chain than one")
+	}
 }

@@ -107,6 +107,30 @@ func nilOrEmpty() int { return hold([][]int{nil, {}}[draw()%2]) }
 
 func dynamicType() int { return hold([]any{0, int8(0), uint(0)}[draw()%3]) }
 
+var largeGlobal, largeNames = [4000]int{7: 7}, [400]string{9: "nine"}
+
+func largeOrder() int {
+	a := make([]int, 4000)
+	for _, i := range permutation(draw()) { a[1500*i] = i; largeGlobal[1500*i]++; largeNames[150*i] += "x" }
+	return hold(a)
+}
+
+func largeChangedBack() int {
+	n := draw()
+	for i := range 700*n { largeGlobal[i]++; largeGlobal[i]-- }
+	if n > 2 { largeNames[9] = "ni" + largeNames[9][2:] }
+	return hold()
+}
+
+func largeGarbage() int {
+	n := draw()
+	a := make([]int, 1000+n)
+	a[0], a[n+1], a[n+999] = n, 1, 2
+	return hold(a[n+1:])
+}
+
+func largeChanged() int { largeGlobal[draw()%3*1000]++; largeNames[399] = "z"; return hold() }
+
 func pendingDefers() int {
 	for range draw() { defer func() { other++ }() }
 	return hold()
@@ -123,6 +147,7 @@ func TestStatesMergeWhenNothingTellsThemApart(t *testing.T) {
 		"insertionOrder()": 1, "deletedKeys()": 1, "pointerKeyOrder()": 6,
 		"changedBack()": 1, "changedGlobal()": 3,
 		"sharing()": 2, "overlap()": 6, "capacity()": 6, "beyondLength()": 3, "nilOrEmpty()": 2,
+		"largeOrder()": 1, "largeChangedBack()": 1, "largeGarbage()": 1, "largeChanged()": 3,
 		"dynamicType()": 3, "pendingDefers()": 6,
 	}
 	calls := slices.Sorted(maps.Keys(want))

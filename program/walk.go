@@ -137,12 +137,21 @@ func (w *Walker) walkChain(random seededDraws, visit func([]byte, []*big.Rat) bo
 		if err := w.failure(stop); err != nil {
 			return err
 		}
-		state := w.save(stop)
+		state := w.pass(stop)
 		if !visit(state, w.plan.paid(m, nil)) || stop == machine.Ended {
 			return nil
 		}
 		m.Restore(state)
 	}
+}
+
+// pass is save for a state that nothing keeps.
+func (w *Walker) pass(stop machine.Stop) []byte {
+	if stop == machine.Ended {
+		return w.save(stop)
+	}
+	w.state = w.machine.SaveTraced(w.state[:0])
+	return w.state
 }
 
 // part chooses a part of a branch, each with its probability.

@@ -173,3 +173,25 @@ func AppendSlots(list, slots []Slot, offset int) []Slot {
 	}
 	return list
 }
+
+// AppendSlotsBetween appends the parts of slot that start at from or later, and before to.
+func AppendSlotsBetween(list []Slot, slot Slot, from, to int) []Slot {
+	start, end := max(from, slot.Offset), min(to, slot.Offset+slot.Size)
+	switch elem := slot.Type; {
+	case start >= end:
+	case slot.Kind != SlotRepeat:
+		if start == slot.Offset {
+			list = append(list, slot)
+		}
+	case elem.Scalar(): // whose elements never straddle a bound
+		list = append(list, Slot{Offset: start, Size: end - start, Kind: SlotRepeat, Type: elem})
+	default:
+		for at := start - (start-slot.Offset)%elem.Size; at < end; at += elem.Size {
+			for _, member := range elem.Slots {
+				member.Offset += at
+				list = AppendSlotsBetween(list, member, from, to)
+			}
+		}
+	}
+	return list
+}

@@ -243,5 +243,9 @@ func (op Op) Narrow() (size int, signed bool) {
 	return 1 << (step / 2), step%2 == 0
 }
 
+// DrawsBelow is the C of a CallNative that draws uniformly from 0 up to the word
+// in register B.
+const DrawsBelow = 1
+
 // Repanic is the K of a Panic that passes on a panic under way.
 const Repanic = 1

@@ -53,6 +53,7 @@ func (m *Machine) fingerprint(v view, slots []code.Slot) []byte {
 	e := &m.encoder
 	e.firstEpoch, e.lazy, e.probing = m.nextEpoch(), m.careful, true
 	e.out, e.queue, e.changed = m.scratch[:0], e.queue[:0], []uint32{}
+	e.sharing, e.comparing = false, false
 	e.forms.Reset(m.space, false)
 	e.value(v, slots)
 	for objects, statics := 0, 0; objects < len(e.queue) || statics < len(e.changed); objects = len(e.queue) {

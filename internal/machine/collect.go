@@ -82,10 +82,12 @@ func (mk *marker) pointer(p pointer) {
 }
 
 func (m *Machine) sweep(epoch uint32) {
-	m.free, m.allocated = m.free[:0], 0
+	m.free, m.allocated, m.snapshot.whole = m.free[:0], 0, false
 	for id := m.end - 2; id > 0; id -= 2 {
 		if o := &m.objects[id]; o.mark == epoch {
-			m.allocated += int64(o.readable) + objectOverhead
+			if m.allocated += objectOverhead; o.text == noChunk {
+				m.allocated += int64(o.readable)
+			}
 		} else {
 			*o = object{}
 			m.free = append(m.free, id)

@@ -3,7 +3,9 @@ package machine
 import (
 	"go/version"
 	"math/big"
+	"slices"
 
+	"github.com/odds/odds/internal/code"
 	"github.com/odds/odds/internal/lazy"
 )
 
@@ -11,7 +13,7 @@ import (
 // nor Split, its parts are equally likely.
 type Branch struct {
 	Parts   uint64
-	Weights []*big.Rat // the probability of each part; some may be zero
+	Weights []*big.Rat // the probability of each part; some may be zero, and none may be changed
 	Split   *lazy.Split
 }
 
@@ -19,7 +21,15 @@ type Branch struct {
 func (m *Machine) Choose(branch *Branch, part uint64) {
 	m.stop = running
 	if branch.Split == nil {
-		m.chosen, m.choice = true, part
+		top := m.top()
+		c := call{m, &top.fn.Natives[top.fn.Code[top.pc].K], top.base}
+		if m.drew(); m.careful || m.Tracing {
+			c.give(part)
+			c.record(0)
+		} else {
+			*m.registersAt(top.base).uint(c.Result.At) = part
+		}
+		top.pc++
 		return
 	}
 	m.space.Apply(branch.Split, part)
@@ -80,10 +90,6 @@ func sampled[T uint64 | int | float64 | *big.Int](m *Machine, choose func() (T, 
 // draw gives an integer uniform on [0,n), where an n of 0 means 2^64.
 func (c call) draw(n uint64, alwaysLazy bool) {
 	switch {
-	case c.chosen:
-		c.chosen = false
-		c.drew()
-		c.give(c.choice)
 	case c.sampling():
 		c.give(sampled(c.Machine, func() (uint64, error) { return c.Sampler.Integer(n) }))
 	case n == 1 || c.Discarded:
@@ -98,6 +104,33 @@ func (c call) draw(n uint64, alwaysLazy bool) {
 	}
 	c.record(0)
 }
+
+// markDraws marks the draws that exec can stop at without calling their routine.
+func markDraws(fn *code.Function) {
+	for pc := range fn.Code {
+		if in := &fn.Code[pc]; in.Op == code.CallNative {
+			native := &fn.Natives[in.K]
+			if !native.Discarded && (native.Name == "machine.Draw" || native.Name == intN || native.Name == intn) {
+				in.B, in.C = native.Args[0].At, code.DrawsBelow
+			}
+		}
+	}
+}
+
+// branchesAt does what draw would, for a CallNative that is sure to branch.
+func (m *Machine) branchesAt(in *code.Instr) bool {
+	if in.C != code.DrawsBelow {
+		return false
+	}
+	n := *m.registersAt(m.top().base).uint(in.B)
+	if n < 2 || n > branchesAtOnce || m.sampling() || m.permanent || m.evaluation != nil {
+		return false
+	}
+	m.stop, m.Branch = Branched, Branch{Parts: n}
+	return true
+}
+
+const intN, intn = "math/rand/v2.IntN", "math/rand.Intn"
 
 // bounded is a function such as rand.IntN, which most programs draw through.
 func bounded(name string) routine {
@@ -132,47 +165,61 @@ func refuseContinuous(c call) {
 	c.refuse(c.libraryEntry()+" draws from a distribution whose odds are not fractions, so they cannot be exact", adviseSimulate)
 }
 
-// drawWeighted gives an index with probability in proportion to its weight.
-// Package choice has checked the weights.
-func (c call) drawWeighted(weights []*big.Rat) {
-	if c.chosen {
-		c.draw(0, false)
-		return
-	}
-	total, possible, only := new(big.Rat), 0, 0
-	for i, weight := range weights {
-		if total.Add(total, weight); weight.Sign() > 0 {
+// drawWeighted gives an index with the given probabilities.
+func (c call) drawWeighted(probabilities []*big.Rat) {
+	possible, only := 0, 0
+	for i, p := range probabilities {
+		if p.Sign() > 0 {
 			possible, only = possible+1, i
 		}
 	}
-	for _, weight := range weights {
-		weight.Quo(weight, total)
-	}
 	switch {
 	case c.sampling():
-		c.giveInt(sampled(c.Machine, func() (int, error) { return c.Sampler.Weighted(weights) }))
+		c.giveInt(sampled(c.Machine, func() (int, error) { return c.Sampler.Weighted(probabilities) }))
 	case possible == 1 || c.evaluation != nil:
 		c.drew()
 		c.giveInt(only)
 		c.record(0)
 	default:
-		c.stop, c.Branch = Branched, Branch{Parts: uint64(len(weights)), Weights: weights}
+		c.stop, c.Branch = Branched, Branch{Parts: uint64(len(probabilities)), Weights: probabilities}
 	}
+}
+
+// probabilities returns those of a coin, or else scales the weights in floats,
+// which package choice has checked. Most programs ask for the same few again and again.
+func (m *Machine) probabilities(floats []byte, coin bool) []*big.Rat {
+	const mostKept, longestKept = 1 << 10, 1 << 10
+	m.scratch = append(append(m.scratch[:0], floats...), byte(truth(coin)))
+	if known, ok := m.weights[string(m.scratch)]; ok {
+		return known
+	}
+	var weights []*big.Rat
+	total := new(big.Rat)
+	for float := range slices.Chunk(floats, code.Word) {
+		weights = append(weights, lazy.FloatMeaning(floatIn(float), 64))
+		total.Add(total, weights[len(weights)-1])
+	}
+	if coin {
+		weights = []*big.Rat{new(big.Rat).Sub(total.SetInt64(1), weights[0]), weights[0]}
+	}
+	for _, weight := range weights {
+		weight.Quo(weight, total)
+	}
+	if m.weights == nil || len(m.weights) == mostKept {
+		m.weights = map[string][]*big.Rat{}
+	}
+	if len(floats) <= longestKept {
+		m.weights[string(m.scratch)] = weights
+	}
+	return weights
 }
 
 func weighted(c call) {
 	s := c.slice(0)
-	var weights []*big.Rat
-	for floats := c.load(s.start, 8*s.len); len(floats) > 0 && !c.chosen; floats = floats[8:] {
-		weights = append(weights, lazy.FloatMeaning(floatIn(floats[:8]), 64))
-	}
-	c.drawWeighted(weights)
+	c.drawWeighted(c.probabilities(c.load(s.start, 8*s.len), false))
 }
 
-func coin(c call) {
-	heads := lazy.FloatMeaning(c.float(0), 64)
-	c.drawWeighted([]*big.Rat{new(big.Rat).Sub(big.NewRat(1, 1), heads), heads})
-}
+func coin(c call) { c.drawWeighted(c.probabilities(c.bytes(0), true)) }
 
 // sampleBig is func(limit string) string, in hexadecimal, for a sampled run.
 func sampleBig(c call) {
@@ -200,8 +247,8 @@ func init() {
 			c.giveBool(declared != "" && version.Compare(declared, c.string(0)) < 0)
 		},
 
-		"math/rand/v2.IntN":         bounded("IntN"),
-		"math/rand.Intn":            bounded("Intn"),
+		intN:                        bounded("IntN"),
+		intn:                        bounded("Intn"),
 		choicePackage + ".weighted": weighted,
 		choicePackage + ".coin":     coin,
 		choicePackage + ".invalid":  func(c call) { c.refuse(c.string(0), "") },

@@ -111,11 +111,19 @@ func (f *formatter) letters(text view) {
 
 func (f *formatter) list(elem *code.Type, length int, v view, depth int) {
 	f.text("[")
+	plain := length > 0 && elem.Kind == reflect.Int && !f.tagged(v) && f.image.printingOf(elem) == byKind
 	for i := range length {
 		if i > 0 {
 			f.text(" ")
 		}
-		f.value(elem, v.part(i*elem.Size, elem.Size), f.nest(depth))
+		if !plain {
+			f.value(elem, v.part(i*elem.Size, elem.Size), f.nest(depth))
+		} else if n := intIn(v.bytes, i); uint(n) < 10 {
+			f.out = append(f.out, '0'+byte(n))
+		} else {
+			f.checkOutcome(len(f.out))
+			f.out = strconv.AppendInt(f.out, int64(n), 10)
+		}
 	}
 	f.text("]")
 }

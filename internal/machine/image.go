@@ -80,6 +80,7 @@ type Image struct {
 	standing []string // assumptions that hold for as long as the compiled code does
 	findings
 	sharing
+	chunks chunkStore
 }
 
 // A static is an object that exists in every state.
@@ -87,7 +88,7 @@ type static struct {
 	data     []byte
 	typ      *code.Type
 	readOnly bool
-	interned bool // it is the image's one copy of a text
+	heldLazy bool // some of its bytes stand for a draw, so they differ between states
 
 	global    *ssa.Global // if it is a variable; data is nil until first use
 	describes *typeInfo   // if it is a type descriptor; likewise
@@ -155,16 +156,10 @@ func (im *Image) intern(text []byte) pointer {
 	p, ok := im.texts[string(text)]
 	if !ok {
 		kept := string(text)
-		p = im.addStatic(static{data: bytesOf(kept), typ: im.byteType, readOnly: true, interned: true})
+		p = im.addStatic(static{data: bytesOf(kept), typ: im.byteType, readOnly: true})
 		im.texts[kept] = p
 	}
 	return p
-}
-
-// interned reports whether a static object is the one copy of a text of that length.
-func (im *Image) interned(id uint32, length int) bool {
-	s := im.static(id)
-	return s.interned && len(s.data) == length
 }
 
 // FuncValue returns fn as a function value that captures nothing.

@@ -170,7 +170,7 @@ func (m *Machine) forget(global *ssa.Global, cause *Refusal) {
 		s.unknown = cause
 	}
 	for _, machine := range append(m.image.spare, m) {
-		*machine.entry(id) = object{}
+		*machine.entry(id), machine.snapshot.whole = object{}, false
 		machine.dirty = slices.DeleteFunc(machine.dirty, func(other uint32) bool { return other == id })
 	}
 }

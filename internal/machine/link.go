@@ -165,6 +165,7 @@ func (m *Machine) compileBody(fn *code.Function, body *ssa.Function) {
 		fn.SSA = body
 		m.check(compile.Function(im, fn))
 		fn.Users = !fn.Wrapper && im.isUserCode(body)
+		markDraws(fn)
 		return
 	}
 	if target, _ := im.source.Linkname(body); target != nil && target != fn.SSA {

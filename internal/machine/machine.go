@@ -17,6 +17,7 @@ package machine
 
 import (
 	"go/token"
+	"math/big"
 	"slices"
 
 	"github.com/odds/odds/internal/code"
@@ -66,13 +67,20 @@ type Machine struct {
 	lazyState
 	watchdog
 	observing
-	encoder encoder
-	decoder decoder
+	encoder  encoder
+	decoder  decoder
+	snapshot snapshot
+
+	// These serve large objects, in the middle of the other two.
+	pageEncoder  encoder
+	pageDecoder  decoder
+	slotList     []code.Slot
+	changedNodes []int32
+	recent       *[recentChunks]uint64 // each hash<<32 | chunk
+	weights      map[string][]*big.Rat // see Machine.probabilities
 
 	stop       Stop
-	redirected bool // a native routine has moved the program counter itself
-	chosen     bool // the next draw returns choice
-	choice     uint64
+	redirected bool              // a native routine has moved the program counter itself
 	pristine   bool              // nothing has branched yet, so the state can still become static
 	clockRead  token.Pos         // where the program last read the clock, since the last Restore
 	panickedAt string            // for the message of a sampled run
@@ -103,11 +111,22 @@ func New(image *Image) *Machine {
 
 func (m *Machine) reset() {
 	m.clear()
-	m.stop, m.chosen, m.Draws, m.clockRead = running, false, 0, token.NoPos
-	m.events, m.levels = m.events[:0], m.levels[:0]
-	clear(m.Paid)
-	m.leftCalls = nil
-	m.resetWatchdog()
+	m.levels = m.levels[:0]
+	m.begin()
+}
+
+// begin counts a run from the state in hand.
+func (m *Machine) begin() {
+	m.stop, m.Draws, m.clockRead, m.events = running, 0, token.NoPos, m.events[:0]
+	if len(m.Paid) > 0 {
+		clear(m.Paid)
+	}
+	if m.leftCalls != nil {
+		m.leftCalls = nil
+	}
+	if m.resetWatchdog(); m.careful {
+		m.account()
+	}
 }
 
 // clear empties the state, and leaves what is counted about the run.
@@ -139,9 +158,12 @@ func (m *Machine) Resume() (stop Stop, moved bool) {
 	if m.observedHere {
 		return m.Run(), true
 	}
+	top := m.top()
+	in := &top.fn.Code[top.pc]
+	if in.Op == code.CallNative && !m.careful && m.branchesAt(in) {
+		return Branched, false
+	}
 	m.guard(func() {
-		top := m.top()
-		in := &top.fn.Code[top.pc]
 		if m.careful && m.lazyStep(in) {
 			return
 		}

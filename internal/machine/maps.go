@@ -87,9 +87,9 @@ func (tb *table) capacity() int {
 // index brings the index up to date.
 func (tb *table) index() []int32 {
 	capacity := tb.capacity()
-	index := &tb.objects[tb.entries.id()].extras().index
+	index := &tb.extraOf(tb.entries.id()).index
 	if index.positions == nil {
-		index.positions = make([]int32, 2<<bits.Len(uint(capacity-1)))
+		index.positions = words[int32](tb.Machine, tb.entries.id(), 2<<bits.Len(uint(capacity-1)))
 	}
 	// Whether an index is at hand depends on earlier states, so it costs no steps.
 	mask, keyType, fuel := len(index.positions)-1, tb.typ.Key(), tb.fuel

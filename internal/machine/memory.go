@@ -42,27 +42,59 @@ type object struct {
 	mark   uint32 // the last walk of the heap that met it
 	number uint32 // its place in that walk
 	low    uint32 // the first byte that anything can reach
+	text   chunk  // its bytes, if they are constant and have been named
 }
 
 // extra holds what few objects need.
 type extra struct {
 	tags  []tag // one a byte
 	index mapIndex
+	pages *pages
 }
 
 func (o *object) bytes() []byte { return unsafe.Slice((*byte)(o.data), o.readable) }
 
-func (o *object) extras() *extra {
-	if o.extra == nil {
-		o.extra = &extra{}
+// isShared reports whether an object's memory is the image's, so that its entry
+// outlives the state.
+func (m *Machine) isShared(id uint32) bool {
+	return id&1 == 1 && m.objects[id].data == unsafe.Pointer(unsafe.SliceData(m.image.static(id).data))
+}
+
+func (m *Machine) extraOf(id uint32) *extra {
+	o := &m.objects[id]
+	switch used := len(m.extended); {
+	case o.extra != nil:
+	case m.isShared(id):
+		o.extra = new(extra)
+	default:
+		if used == len(m.extras) {
+			m.extras = append(m.extras, new(extra))
+		}
+		o.extra, m.extended = m.extras[used], append(m.extended, id)
 	}
 	return o.extra
+}
+
+func (m *Machine) dropExtras() {
+	for i, id := range m.extended {
+		m.objects[id].extra, *m.extras[i] = nil, extra{}
+	}
+	m.extended = m.extended[:0]
+}
+
+// words returns zeros that last as long as the entry of an object does.
+func words[T int32 | tag](m *Machine, id uint32, count int) []T {
+	if m.isShared(id) || count == 0 {
+		return make([]T, count)
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&m.storage(code.AlignUp(4*count, code.Word))[0])), count)
 }
 
 const (
 	maxObject      = 1<<32 - 1
 	maxGoObject    = 1 << 48 // Go's own runtime panics beyond this
 	arenaSize      = 1 << 18
+	largestArena   = 8 << 20
 	objectOverhead = 2 * int64(unsafe.Sizeof(object{}))
 )
 
@@ -75,7 +107,11 @@ type heap struct {
 	dirty     []uint32 // static objects of which this machine has a copy
 	// arena serves small allocations until it is full, so that a short
 	// transition costs the host none.
-	arena     []byte
+	arena    []byte
+	spilled  int      // bytes that it had no room for
+	extras   []*extra // kept from state to state
+	extended []uint32 // the objects that have those
+	pagePool
 	allocated int64
 	collectAt int64
 	epoch     uint32
@@ -84,19 +120,32 @@ type heap struct {
 }
 
 func (m *Machine) resetHeap() {
+	m.dropExtras()
 	for _, id := range m.dirty {
-		m.objects[id] = object{}
+		m.showStatic(id)
+	}
+	if len(m.paged) > 0 {
+		m.releasePages()
 	}
 	if m.arena == nil {
 		m.arena, m.objects = make([]byte, 0, arenaSize), make([]object, 256)
 		m.unguarded = m.objects
 	}
-	for id := uint32(2); id < m.end; id += 2 {
-		m.objects[id] = object{}
+	m.dropObjects(2)
+	if m.spilled > 0 && cap(m.arena) < largestArena {
+		m.arena = make([]byte, 0, min(2*cap(m.arena)+2*m.spilled, largestArena))
 	}
 	clear(m.arena)
 	m.arena, m.dirty, m.free = m.arena[:0], m.dirty[:0], m.free[:0]
-	m.end, m.allocated, m.collectAt = 2, 0, firstCollection
+	m.allocated, m.collectAt, m.spilled, m.snapshot.whole = 0, firstCollection, 0, false
+}
+
+// dropObjects drops the heap objects from first on.
+func (m *Machine) dropObjects(first uint32) {
+	for id := first; id < m.end; id += 2 {
+		m.objects[id] = object{}
+	}
+	m.end = first
 }
 
 func (m *Machine) entry(id uint32) *object {
@@ -112,6 +161,7 @@ func (m *Machine) entry(id uint32) *object {
 func (m *Machine) storage(size int) []byte {
 	used := len(m.arena)
 	if size > (cap(m.arena)-used)/2 {
+		m.spilled += size
 		return make([]byte, size)
 	}
 	m.arena = m.arena[:used+code.AlignUp(size, code.Word)]
@@ -141,18 +191,24 @@ func (m *Machine) allocate(t *code.Type, count int) (pointer, []byte) {
 		m.countPermanent(size)
 		return m.image.addStatic(static{data: data, typ: flatten(t)}), data
 	}
+	data := m.storage(size)
+	id, o := m.newObject(size)
+	o.data, o.readable, o.writable, o.typ = unsafe.Pointer(&data[0]), uint32(size), uint32(size), flatten(t)
+	return pointerTo(id), data
+}
+
+// newObject returns an empty entry, and counts size bytes as allocated.
+func (m *Machine) newObject(size int) (uint32, *object) {
 	id := m.end
 	if last := len(m.free) - 1; last >= 0 {
 		id, m.free = m.free[last], m.free[:last]
 	} else {
 		m.end += 2
 	}
-	data, o := m.storage(size), m.entry(id)
-	o.data, o.readable, o.writable, o.typ = unsafe.Pointer(&data[0]), uint32(size), uint32(size), flatten(t)
 	if m.allocated += int64(size) + objectOverhead; m.allocated > m.collectAt {
 		m.pauseSoon()
 	}
-	return pointerTo(id), data
+	return id, m.entry(id)
 }
 
 func (m *Machine) checkAllocation(t *code.Type, count int) {
@@ -237,6 +293,8 @@ func (m *Machine) copy(dst, src view) {
 	}
 }
 
+const writesToConstant = "the program uses package unsafe to write to a constant"
+
 // fault makes an access possible, or else panics or refuses.
 func (m *Machine) fault(p pointer, size int, write bool) {
 	id := p.id()
@@ -247,22 +305,32 @@ func (m *Machine) fault(p pointer, size int, write bool) {
 		if m.entry(id).typ == nil {
 			m.mapStatic(id)
 		}
-		if write && m.objects[id].writable == 0 {
+		if o := &m.objects[id]; write && o.writable == 0 && o.pages() == nil {
 			m.ownStatic(id)
 		}
 	}
 	if int(id) >= len(m.objects) || size < 0 || p.offset()+size > int(m.objects[id].readable) {
 		m.refuse("the program uses package unsafe to reach outside an object", "")
 	}
+	if o := &m.objects[id]; write && o.pages() != nil {
+		o.pages().write(o, p.offset(), size)
+	} else if write && o.text != noChunk {
+		m.refuse(writesToConstant, "")
+	}
 }
 
 // mapStatic makes a static object readable.
 func (m *Machine) mapStatic(id uint32) {
-	if s := m.image.static(id); s.global != nil {
+	if s := m.image.static(id); s.global != nil && (s.data == nil || s.unknown != nil) {
 		m.prepareVariable(id)
 	} else if s.describes != nil && s.data == nil {
 		m.describe(s.describes)
 	}
+	m.showStatic(id)
+}
+
+// showStatic makes an object's entry show what the image has.
+func (m *Machine) showStatic(id uint32) {
 	s := m.image.static(id)
 	*m.entry(id) = object{data: unsafe.Pointer(unsafe.SliceData(s.data)), readable: uint32(len(s.data)), typ: s.typ}
 }
@@ -272,8 +340,12 @@ func (m *Machine) ownStatic(id uint32) {
 	s, o := m.image.static(id), &m.objects[id]
 	switch {
 	case s.readOnly:
-		m.refuse("the program uses package unsafe to write to a constant", "")
-	case !m.permanent && len(s.data) > 0:
+		m.refuse(writesToConstant, "")
+	case m.permanent:
+	case len(s.data) >= pagedFrom:
+		m.revert(m.ownPages(id))
+		return
+	case len(s.data) > 0:
 		own := m.storage(len(s.data))
 		copy(own, s.data)
 		o.data, o.extra = unsafe.Pointer(&own[0]), nil

@@ -55,12 +55,25 @@ func (c call) arg(i int) view { return c.operand(c.Args[i]) }
 func (c call) value(i int) view { return c.arg(i).part(0, c.Args[i].Type.Size) }
 
 func (c call) bytes(i int) []byte    { return c.concrete(c.arg(i)) }
-func (c call) word(i int) uint64     { return le.Uint64(c.bytes(i)) }
 func (c call) int(i int) int         { return int(c.word(i)) }
 func (c call) bool(i int) bool       { return c.word(i) != 0 }
 func (c call) pointer(i int) pointer { return pointer(c.word(i)) }
 func (c call) iface(i int) iface     { return interfaceIn(c.bytes(i)) }
-func (c call) slice(i int) slice     { return sliceIn(c.bytes(i)) }
+
+func (c call) word(i int) uint64 {
+	if c.careful {
+		c.bytes(i)
+	}
+	return *c.registersAt(c.base).uint(c.Args[i].At)
+}
+
+func (c call) slice(i int) slice {
+	if c.careful {
+		c.bytes(i)
+	}
+	r, arg := c.registersAt(c.base), &c.Args[i]
+	return slice{pointer(*r.uint(arg.At)), int(*r.int(arg.At + code.Word)), int(*r.int(arg.At + int32(arg.Type.Size) - code.Word))}
+}
 
 // text returns the bytes of a string or a byte slice, without copying them.
 func (c call) text(i int) []byte   { return c.Machine.text(c.bytes(i)) }
@@ -83,8 +96,14 @@ func (c call) giveInt(n int)         { c.give(uint64(n)) }
 func (c call) giveBool(b bool)       { c.give(truth(b)) }
 func (c call) givePointer(p pointer) { c.give(uint64(p)) }
 func (c call) giveFloat(f float64)   { c.give(floatWord(f, c.Result.Type.Kind)) }
-func (c call) giveSlice(s slice)     { c.give(uint64(s.start), uint64(s.len), uint64(s.cap)) }
 func (c call) giveText(text []byte)  { c.give(uint64(c.newString(text)), uint64(len(text))) }
+
+func (c call) giveSlice(s slice) {
+	*(*slice)(c.registersAt(c.base).at(c.Result.At)) = s
+	if c.careful {
+		c.untag(c.result().part(0, 3*code.Word))
+	}
+}
 
 // fill copies a value of type t from memory into a register.
 func (m *Machine) fill(register view, t *code.Type, value view) {

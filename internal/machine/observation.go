@@ -23,6 +23,13 @@ const (
 	endKindShift  = iota
 )
 
+// The further bits of a state that is not final.
+const (
+	savedPrelude = 1 << (endKindShift + iota) // see State.AppendPrelude
+	savedShared                               // large objects are saved by pages
+	savedFolded                               // see Machine.fold
+)
+
 // A State is the saved form of a machine, or of its ending.
 type State []byte
 
@@ -83,8 +90,6 @@ func (s State) AppendPrelude(out []byte) []byte {
 	}
 	return append(appendObservation(append(out, savedPrelude), nil, levels), s...)
 }
-
-const savedPrelude = 1 << endKindShift
 
 // PreludeOf returns the state that s is the prelude to, if it is one.
 func (s State) PreludeOf() (State, bool) {

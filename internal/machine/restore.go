@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/odds/odds/internal/code"
 	"github.com/odds/odds/internal/lazy"
@@ -14,12 +15,23 @@ type decoder struct {
 	queue []view
 	lazy  bool
 	forms lazy.Decoder
+
+	sharing          bool
+	folded, unfolded []byte
+	runs             []tagRun // of the state last read
+	sawAddress       bool     // one of those is of a lazy address
+}
+
+// A tagRun is some lazy bytes, and their saved form.
+type tagRun struct {
+	owner, at uint32
+	saved     []byte
 }
 
 func (d *decoder) init(m *Machine) {
 	d.m = m
 	d.forms.Handle = func(buf []byte) (uint64, []byte) {
-		d.in = buf
+		d.in, d.sawAddress = buf, true
 		handle := d.pointer()
 		return uint64(handle), d.in
 	}
@@ -27,13 +39,14 @@ func (d *decoder) init(m *Machine) {
 
 // Restore puts the machine in a state that Save returned.
 func (m *Machine) Restore(state []byte) {
-	m.reset()
+	m.clear()
 	m.decoder.state(state)
+	m.begin()
 }
 
 // compact drops garbage and lazy draws that nothing refers to.
 func (m *Machine) compact() {
-	m.scratch = m.SaveWorking(m.scratch[:0])
+	m.scratch = m.save(m.scratch[:0], saveFocus|saveTrace)
 	m.clear()
 	m.decoder.state(m.scratch)
 }
@@ -52,8 +65,10 @@ func (m *Machine) freeze() {
 		extra := m.objects[id].extra
 		m.objects[id] = object{}
 		if extra != nil && extra.tags != nil { // the image holds nothing lazy
-			m.fault(pointerTo(uint32(id)), 0, true)
-			m.objects[id].extras().tags = extra.tags
+			s := m.image.static(uint32(id))
+			s.heldLazy = true
+			m.writable(pointerTo(uint32(id)), len(s.data))
+			m.extraOf(uint32(id)).tags = extra.tags
 		}
 	}
 	m.allocated = 0
@@ -77,10 +92,16 @@ func (d *decoder) take(n int) []byte {
 
 func (d *decoder) state(state []byte) {
 	m := d.m
-	_, levels := State(state).observation()
-	m.levels, m.observedHere = append(m.levels[:0], levels...), state[0]&savedObserved != 0
-	_, d.in = takeField(state[1:])
-	d.lazy, d.queue = state[0]&savedLazy != 0, d.queue[:0]
+	if m.levels, m.observedHere, d.in = m.levels[:0], state[0]&savedObserved != 0, state[2:]; state[1] != 0 {
+		_, levels := State(state).observation()
+		m.levels = append(m.levels, levels...)
+		_, d.in = takeField(state[1:])
+	}
+	if state[0]&savedFolded != 0 {
+		d.unfold()
+	}
+	d.lazy, d.sharing = state[0]&savedLazy != 0, state[0]&savedShared != 0
+	d.queue, d.runs, d.sawAddress = d.queue[:0], d.runs[:0], false
 	if d.lazy {
 		m.beCareful()
 		d.forms.Reset(m.space)
@@ -95,8 +116,12 @@ func (d *decoder) state(state []byte) {
 		}
 	}
 	for id := uint32(d.number()); id != 0; id = uint32(d.number()) {
-		m.fault(pointerTo(id), 0, true)
-		d.array(view{bytes: m.objects[id].bytes(), owner: id}, m.objects[id].typ)
+		m.fault(pointerTo(id), 0, false)
+		if size := int(m.objects[id].readable); d.sharing && size >= pagedFrom {
+			d.changedPages(id)
+		} else {
+			d.array(m.writable(pointerTo(id), size), m.objects[id].typ)
+		}
 	}
 	d.objects(0)
 	if done := len(d.queue); state[0]&savedTrace != 0 {
@@ -110,56 +135,68 @@ func (d *decoder) state(state []byte) {
 
 func (d *decoder) objects(first int) {
 	for i := first; i < len(d.queue); i++ {
-		d.array(d.queue[i], d.m.objects[d.queue[i].owner].typ)
+		if o := &d.m.objects[d.queue[i].owner]; o.pages() != nil {
+			d.m.become(o.pages(), d.chunk())
+			d.tags(d.queue[i])
+		} else {
+			d.array(d.queue[i], o.typ)
+		}
 	}
 }
 
 func (d *decoder) value(v view, slots []code.Slot) {
-	d.slots(v, slots)
+	d.slots(v.bytes, slots)
 	d.tags(v)
 }
 
 func (d *decoder) array(v view, elem *code.Type) {
-	d.repeat(v, elem)
+	d.repeat(v.bytes, elem)
 	d.tags(v)
 }
 
 func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
 
-func (d *decoder) repeat(v view, elem *code.Type) {
+func (d *decoder) repeat(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 0:
-	case len(v.bytes) >= sparseArray && !elem.Pointers:
-		clear(v.bytes)
+	case len(b) >= sparseArray && !elem.Pointers:
+		clear(b)
 		size, end := blockSize(elem), 0
 		for skipped := d.number(); skipped != 0; skipped = d.number() {
 			end += int(skipped) * size
-			d.dense(v.part(end-size, min(size, len(v.bytes)-end+size)), elem)
+			d.dense(b[end-size:min(end, len(b))], elem)
 		}
 	default:
-		d.dense(v, elem)
+		d.dense(b, elem)
 	}
 }
 
-func (d *decoder) dense(v view, elem *code.Type) {
+func (d *decoder) dense(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 1:
-		copy(v.bytes, d.take(len(v.bytes)))
-	case elem.Size == code.Word && len(elem.Slots) == 1 && elem.Slots[0].Kind == code.SlotWord:
-		for b := v.bytes; len(b) >= code.Word; b = b[code.Word:] {
-			le.PutUint64(b, unzigzag(d.number()))
+		copy(b, d.take(len(b)))
+	case isWord(elem):
+		in := d.in
+		for ; len(b) >= code.Word; b = b[code.Word:] {
+			n, size := uint64(in[0]), 1
+			if n >= 0x80 {
+				n, size = binary.Uvarint(in)
+			}
+			le.PutUint64(b, unzigzag(n))
+			in = in[size:]
 		}
+		d.in = in
 	default:
-		for at := 0; at < len(v.bytes); at += elem.Size {
-			d.slots(v.part(at, elem.Size), elem.Slots)
+		for ; len(b) > 0; b = b[elem.Size:] {
+			d.slots(b, elem.Slots)
 		}
 	}
 }
 
-func (d *decoder) slots(v view, slots []code.Slot) {
+func (d *decoder) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
 		slot := &slots[i]
-		b := v.bytes[slot.Offset:]
+		b := value[slot.Offset:]
 		switch slot.Kind {
 		case code.SlotWord:
 			le.PutUint64(b, unzigzag(d.number()))
@@ -170,7 +207,7 @@ func (d *decoder) slots(v view, slots []code.Slot) {
 		case code.SlotUint32:
 			le.PutUint32(b, uint32(d.number()))
 		case code.SlotRepeat:
-			d.repeat(v.part(slot.Offset, slot.Size), slot.Type)
+			d.repeat(b[:slot.Size], slot.Type)
 		case code.SlotPointer:
 			le.PutUint64(b, uint64(d.pointer()))
 		case code.SlotString:
@@ -190,8 +227,30 @@ func (d *decoder) slots(v view, slots []code.Slot) {
 }
 
 func (d *decoder) allocate(t *code.Type, count int) (pointer, view) {
-	p, _ := d.m.allocate(t, count)
-	return p, d.m.writable(p, t.Size*count)
+	p, data := d.m.allocate(t, count)
+	if p.static() {
+		return p, d.m.writable(p, t.Size*count)
+	}
+	return p, view{bytes: data, owner: p.id()}
+}
+
+func (d *decoder) allocatePages(t *code.Type, size int) (pointer, view) {
+	p := d.m.acquire(pagesShape{typ: t, size: size})
+	id, o := d.m.newObject(size)
+	p.attach(o)
+	return pointerTo(id), view{bytes: p.data, owner: id}
+}
+
+// text returns a constant that holds a chunk, without copying it.
+func (d *decoder) text(name chunk) pointer {
+	m := d.m
+	data := m.image.chunks.bytes(name)
+	if m.permanent {
+		return m.image.intern(data)
+	}
+	id, o := m.newObject(0)
+	o.data, o.readable, o.typ, o.text = unsafe.Pointer(&data[0]), uint32(len(data)), m.image.byteType, name
+	return pointerTo(id)
 }
 
 func (d *decoder) pointer() pointer {
@@ -206,7 +265,11 @@ func (d *decoder) pointer() pointer {
 	case first == savedNewObject:
 		t := d.m.image.types.ByID[d.number()]
 		var contents view
-		p, contents = d.allocate(t, int(d.number())/t.Size)
+		if size := int(d.number()); d.sharing && savedAsTree(t, size) {
+			p, contents = d.allocatePages(t, size)
+		} else {
+			p, contents = d.allocate(t, size/t.Size)
+		}
 		d.queue = append(d.queue, contents)
 	default:
 		p = pointerTo(d.queue[(first-savedObject)/2].owner)
@@ -220,7 +283,7 @@ func (d *decoder) string(header []byte) {
 	length := int(saved / 2)
 	switch {
 	case saved&1 == 1:
-		p = pointerTo(uint32(d.number()))
+		p = d.text(d.chunk())
 	case !d.lazy && length <= longString:
 		p = d.m.newString(d.take(length))
 	case length > 0:
@@ -263,13 +326,35 @@ func (d *decoder) table(header []byte, t *code.Type) {
 }
 
 func (d *decoder) tags(v view) {
-	if !d.lazy {
-		return
+	if d.lazy {
+		d.tagRuns(v)
 	}
-	for start := int(d.number()); start != 0; start = int(d.number()) {
-		about := d.take(2)
-		value := lazyValue{floatSize: about[1]}
-		value.Value, d.in = d.forms.Value(d.in)
-		d.m.tag(v.part(start-1, int(about[0]&0xF)), value, int(about[0]>>4))
+}
+
+func (d *decoder) tagRuns(v view) {
+	for start := uint32(d.number()); start != 0; start = uint32(d.number()) {
+		d.runs = append(d.runs, tagRun{v.owner, v.at + start - 1, d.in})
+		d.tag(d.runs[len(d.runs)-1])
 	}
+}
+
+func (d *decoder) tag(run tagRun) {
+	m, about := d.m, run.saved[0]
+	value := lazyValue{floatSize: run.saved[1]}
+	value.Value, d.in = d.forms.Value(run.saved[2:])
+	owner := m.stack
+	if run.owner != onStack {
+		owner = m.objects[run.owner].bytes()
+	}
+	m.tag(view{owner[run.at:][:about&0xF], run.owner, run.at}, value, int(about>>4))
+}
+
+// tagAgain reads the lazy values of the last state again, for memory that is as it was then.
+func (d *decoder) tagAgain() {
+	d.m.beCareful()
+	d.forms.Reset(d.m.space)
+	for _, run := range d.runs {
+		d.tag(run)
+	}
+	d.m.settledAt = d.m.space.Version()
 }

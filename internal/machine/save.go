@@ -25,7 +25,7 @@ const (
 )
 
 const (
-	longString = 32  // longer ones are saved once, in the image
+	longString = 32  // longer ones are saved as chunks
 	smallBox   = 128 // larger values in interfaces are saved as objects
 )
 
@@ -36,9 +36,15 @@ type encoder struct {
 	out   []byte
 	queue []uint32
 	// changed, unless nil, collects the static objects met that the machine has written to.
-	changed   []uint32
-	order     []int32    // of the map being saved
+	changed []uint32
+	order   []int32 // of the map being saved
+
 	originals []original // by static object
+	// While comparing, it saves what the image has. That is unlike anything else
+	// if it depends on the state.
+	comparing, unlike bool
+	sharing           bool  // large objects are saved by pages
+	passing           pages // of an object that has none of its own
 
 	firstEpoch uint32 // of this state's passes
 	again      bool   // an object turned out to reach further back
@@ -67,30 +73,40 @@ const (
 	saveProbe saveMode = 1 << iota // see encoder.probing
 	saveFocus
 	saveTrace
+	saveShared // in chunks, which are kept for ever
 )
 
-// Save appends the state to buf.
+// Save appends the state to buf. What it has in common with other states, if
+// that is large, stays in the image.
 func (m *Machine) Save(buf []byte) []byte {
-	saved := m.save(buf, 0)
+	saved := m.save(buf, saveShared)
+	if len(saved)-len(buf) < foldedFrom {
+		return saved
+	}
 	// A few larger states would exhaust the host before any budget noticed.
 	if limit := max(64<<20, m.image.options.Limits.Allocation/16); int64(len(saved)-len(buf)) > limit {
 		m.refuse(fmt.Sprintf("a state takes more than %d bytes", limit), "raise the limit, a sixteenth of --max-alloc, or "+adviseSimulate)
 	}
-	return saved
+	return m.fold(saved, len(buf))
 }
 
 // SaveWorking is Save for a state that is not the chain's: it keeps the draw in
 // focus, and the trace.
-func (m *Machine) SaveWorking(buf []byte) []byte { return m.save(buf, saveFocus|saveTrace) }
+func (m *Machine) SaveWorking(buf []byte) []byte { return m.save(buf, saveFocus|saveTrace|saveShared) }
 
-// SaveTraced is Save for a state that keeps the trace.
+// SaveTraced is Save for a state that keeps the trace, and is soon forgotten.
 func (m *Machine) SaveTraced(buf []byte) []byte { return m.save(buf, saveTrace) }
 
 func (m *Machine) save(buf []byte, mode saveMode) []byte {
 	e := &m.encoder
 	m.settle()
-	m.dropAbandonedTimers()
-	slices.Sort(m.dirty)
+	if m.image.startedTimer {
+		m.dropAbandonedTimers()
+	}
+	if len(m.dirty) > 1 {
+		slices.Sort(m.dirty)
+	}
+	e.sharing, e.comparing = mode&saveShared != 0, false
 	e.firstEpoch, e.lazy, e.probing, e.tracing = m.nextEpoch(), m.careful, mode&saveProbe != 0, mode&saveTrace != 0 && m.trace != 0
 	for {
 		e.out, e.queue, e.again, e.sawLazy = buf, e.queue[:0], false, false
@@ -118,31 +134,37 @@ func (m *Machine) nextEpoch() uint32 {
 }
 
 func (e *encoder) number(n uint64) {
-	if n < 0x80 {
-		e.out = append(e.out, byte(n))
-	} else {
-		e.out = binary.AppendUvarint(e.out, n)
+	for ; n >= 0x80; n >>= 7 {
+		e.out = append(e.out, byte(n)|0x80)
 	}
+	e.out = append(e.out, byte(n))
 }
 
 func (e *encoder) state() {
 	m := e.m
-	header := truth(e.lazy)*savedLazy | truth(m.stop == Observed)*savedObserved | truth(e.tracing)*savedTrace
+	header := truth(e.lazy)*savedLazy | truth(m.stop == Observed)*savedObserved | truth(e.tracing)*savedTrace | truth(e.sharing)*savedShared
 	e.out = appendObservation(append(e.out, byte(header)), m.events, m.levels)
 	e.number(uint64(len(m.frames)))
 	for i := range m.frames {
 		f := &m.frames[i]
-		site := m.image.site(f, i+1 < len(m.frames))
-		e.number(uint64(site.ID))
-		if len(site.Live) > 0 {
+		site := f.fn.KnownSite(f.pc, i+1 < len(m.frames))
+		if site == nil {
+			site = m.image.site(f, i+1 < len(m.frames))
+		}
+		switch e.number(uint64(site.ID)); {
+		case len(site.Live) == 0:
+		case e.lazy:
 			e.value(m.stackView(f.base, f.fn.FrameSize), site.Live)
+		default:
+			e.slots(m.stack[f.base:], site.Live)
 		}
 	}
 	for _, id := range m.dirty {
 		e.changedStatic(id)
 	}
-	e.number(0)
-	e.objects(0)
+	if e.number(0); len(e.queue) > 0 {
+		e.objects(0)
+	}
 	if done := len(e.queue); e.tracing { // last, so that the rest is numbered as without it
 		e.pointer(m.trace, false)
 		e.objects(done)
@@ -152,7 +174,11 @@ func (e *encoder) state() {
 func (e *encoder) objects(first int) {
 	for i := first; i < len(e.queue); i++ {
 		o := &e.m.objects[e.queue[i]]
-		e.array(view{o.bytes()[o.low:], e.queue[i], o.low}, o.typ)
+		if v := (view{o.bytes()[o.low:], e.queue[i], o.low}); e.sharing && savedAsTree(o.typ, len(v.bytes)) {
+			e.tree(o, v)
+		} else {
+			e.array(v, o.typ)
+		}
 	}
 }
 
@@ -160,7 +186,11 @@ func (e *encoder) objects(first int) {
 func (e *encoder) changedStatic(id uint32) {
 	o, original := &e.m.objects[id], e.m.image.static(id).data
 	current, t := view{bytes: o.bytes(), owner: id}, o.typ
-	if !t.Pointers && !e.m.tagged(current) && bytes.Equal(current.bytes, original) {
+	if p := o.pages(); p != nil && e.sharing {
+		e.changedPages(p)
+		return
+	}
+	if (!t.Pointers || !e.probing) && !e.m.tagged(current) && bytes.Equal(current.bytes, original) {
 		return
 	}
 	start := len(e.out)
@@ -170,13 +200,13 @@ func (e *encoder) changedStatic(id uint32) {
 	if e.probing {
 		return
 	}
-	if bytes.Equal(e.out[body:], e.original(id)) {
+	if original := e.original(id); bytes.Equal(e.out[body:], original) {
 		e.out = e.out[:start]
 	}
 }
 
-// original returns the saved form of a static object as the image has it. That
-// refers only to static objects, so it is alike in every state.
+// original returns the saved form of a static object as the image has it, or
+// nothing if that is not alike in every state.
 func (e *encoder) original(id uint32) []byte {
 	im, end := e.m.image, len(e.out)
 	if missing := int(id/2) + 1 - len(e.originals); missing > 0 {
@@ -184,11 +214,24 @@ func (e *encoder) original(id uint32) []byte {
 	}
 	known := &e.originals[id/2]
 	if known.edition != im.edition || known.lazy != e.lazy {
+		e.comparing, e.unlike = true, false
 		e.array(hostView(im.static(id).data), im.static(id).typ)
+		if e.comparing = false; e.unlike {
+			e.out = e.out[:end]
+		}
 		*known = original{append(known.saved[:0], e.out[end:]...), im.edition, e.lazy}
 		e.out = e.out[:end]
 	}
 	return known.saved
+}
+
+// varies reports whether what the image has at p, which is saved in place, cannot be compared.
+func (e *encoder) varies(p pointer) bool {
+	if e.comparing && p.static() && e.m.image.static(p.id()).heldLazy {
+		e.unlike = true
+		return true
+	}
+	return false
 }
 
 type original struct {
@@ -198,7 +241,7 @@ type original struct {
 }
 
 func (e *encoder) value(v view, slots []code.Slot) {
-	e.slots(v, slots)
+	e.slots(v.bytes, slots)
 	if e.lazy {
 		for _, slot := range slots {
 			e.tags(v, slot.Offset, slot.Size)
@@ -208,7 +251,11 @@ func (e *encoder) value(v view, slots []code.Slot) {
 }
 
 func (e *encoder) array(v view, elem *code.Type) {
-	e.repeat(v, elem)
+	e.repeat(v.bytes, elem)
+	e.allTags(v)
+}
+
+func (e *encoder) allTags(v view) {
 	if e.lazy {
 		e.tags(v, 0, len(v.bytes))
 		e.number(0)
@@ -217,27 +264,33 @@ func (e *encoder) array(v view, elem *code.Type) {
 
 func zigzag(word uint64) uint64 { return word<<1 ^ uint64(int64(word)>>63) }
 
-func (e *encoder) repeat(v view, elem *code.Type) {
+func (e *encoder) repeat(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 0:
-	case len(v.bytes) >= sparseArray && !elem.Pointers:
-		e.sparse(v, elem)
+	case len(b) >= sparseArray && !elem.Pointers:
+		e.sparse(b, elem)
 	default:
-		e.dense(v, elem)
+		e.dense(b, elem)
 	}
 }
 
-func (e *encoder) dense(v view, elem *code.Type) {
+func isWord(t *code.Type) bool {
+	return t.Size == code.Word && len(t.Slots) == 1 && t.Slots[0].Kind == code.SlotWord
+}
+
+func (e *encoder) dense(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 1:
-		e.out = append(e.out, v.bytes...)
-	case elem.Size == code.Word && len(elem.Slots) == 1 && elem.Slots[0].Kind == code.SlotWord:
-		for b := v.bytes; len(b) >= code.Word; b = b[code.Word:] {
-			e.number(zigzag(le.Uint64(b)))
+		e.out = append(e.out, b...)
+	case isWord(elem):
+		out := e.out
+		for ; len(b) >= code.Word; b = b[code.Word:] {
+			out = binary.AppendUvarint(out, zigzag(le.Uint64(b)))
 		}
+		e.out = out
 	default:
-		for at := 0; at < len(v.bytes); at += elem.Size {
-			e.slots(v.part(at, elem.Size), elem.Slots)
+		for ; len(b) > 0; b = b[elem.Size:] {
+			e.slots(b, elem.Slots)
 		}
 	}
 }
@@ -248,11 +301,10 @@ const sparseArray = 1024
 
 func blockSize(elem *code.Type) int { return max(1, 128/elem.Size) * elem.Size }
 
-func (e *encoder) sparse(v view, elem *code.Type) {
-	size, skipped := blockSize(elem), uint64(0)
-	for at := 0; at < len(v.bytes); at += size {
-		block := v.part(at, min(size, len(v.bytes)-at))
-		if skipped++; isZero(block.bytes) {
+func (e *encoder) sparse(b []byte, elem *code.Type) {
+	skipped := uint64(0)
+	for block := range slices.Chunk(b, blockSize(elem)) {
+		if skipped++; isZero(block) {
 			continue
 		}
 		start := len(e.out)
@@ -269,13 +321,15 @@ func (e *encoder) sparse(v view, elem *code.Type) {
 
 func isZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && bytes.Equal(b[1:], b[:len(b)-1]) }
 
-func (e *encoder) slots(v view, slots []code.Slot) {
+func (e *encoder) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
 		slot := &slots[i]
-		b := v.bytes[slot.Offset:]
-		switch slot.Kind {
-		case code.SlotWord:
+		b := value[slot.Offset:]
+		if slot.Kind == code.SlotWord {
 			e.number(zigzag(le.Uint64(b)))
+			continue
+		}
+		switch slot.Kind {
 		case code.SlotByte:
 			e.out = append(e.out, b[0])
 		case code.SlotUint16:
@@ -283,13 +337,13 @@ func (e *encoder) slots(v view, slots []code.Slot) {
 		case code.SlotUint32:
 			e.number(uint64(le.Uint32(b)))
 		case code.SlotRepeat:
-			e.repeat(v.part(slot.Offset, slot.Size), slot.Type)
+			e.repeat(b[:slot.Size], slot.Type)
 		case code.SlotPointer:
 			e.pointer(pointerIn(b), false)
 		case code.SlotString:
 			e.string(pointerIn(b), intIn(b, 1))
 		case code.SlotSlice:
-			e.slice(sliceIn(b[:slot.Size]))
+			e.slice(slice{pointerIn(b), intIn(b, 1), intIn(b, 2)})
 		case code.SlotInterface:
 			e.iface(interfaceIn(b))
 		case code.SlotMap:
@@ -346,24 +400,37 @@ func (e *encoder) slice(s slice) {
 	e.number(uint64(s.cap))
 }
 
-// string saves twice the length, plus one if the text is in the image.
+// string saves twice the length, plus one if the text is a chunk.
 func (e *encoder) string(p pointer, length int) {
-	if p == 0 {
-		length = 0 // unsafe code is half-way through making it
+	if p == 0 || e.varies(p) {
+		length = 0 // or unsafe code is half-way through making it
 	}
 	text := e.m.read(p, length)
 	if length > longString && !e.probing && !e.m.tagged(text) {
-		if !p.static() || p.offset() != 0 || !e.m.image.interned(p.id(), length) {
-			p = e.m.image.intern(text.bytes)
-		}
 		e.number(2*uint64(length) + 1)
-		e.number(uint64(p.id()))
+		e.out = appendChunk(e.out, e.m.chunkOfText(text))
 		return
 	}
 	e.number(2 * uint64(length))
 	if length > 0 {
 		e.array(text, e.m.image.byteType)
 	}
+}
+
+// chunkOfText is chunkOf, but reads a constant only once.
+func (m *Machine) chunkOfText(text view) chunk {
+	o := &m.objects[text.owner]
+	if len(text.bytes) != int(o.readable) {
+		return m.chunkOf(text.bytes)
+	}
+	if o.text != noChunk {
+		return o.text
+	}
+	name := m.chunkOf(text.bytes)
+	if text.owner&1 == 1 && m.image.static(text.owner).readOnly {
+		o.text = name
+	}
+	return name
 }
 
 // iface saves 0 for nil, 1 and two pointers, or 2 plus the type and the value.
@@ -376,7 +443,7 @@ func (e *encoder) iface(i iface) {
 		e.number(1)
 		e.pointer(i.descriptor, false)
 		e.pointer(i.data, false)
-	default:
+	case !e.varies(i.data):
 		e.number(2 + uint64(info.ID))
 		e.value(e.m.read(i.data, info.Size), info.Slots)
 	}
@@ -384,7 +451,9 @@ func (e *encoder) iface(i iface) {
 
 func (e *encoder) table(header []byte, t *code.Type) {
 	tb := table{Machine: e.m, typ: t, entry: t.Entry()}
-	tb.readHeader(header)
+	if tb.readHeader(header); e.varies(tb.entries) {
+		return
+	}
 	e.number(uint64(tb.count))
 	e.order = tb.sorted(e.order[:0])
 	for _, i := range e.order {

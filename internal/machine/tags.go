@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/odds/odds/internal/code"
@@ -46,6 +47,7 @@ type lazyState struct {
 	space     *lazy.Space
 	values    []lazyValue
 	stackTags []tag    // as far up the stack as any has been set
+	lowestTag int      // on the stack; those below it are zero
 	holders   []uint32 // the objects that have tags
 	settledAt uint64   // the version of space when constants were last written out
 }
@@ -65,6 +67,8 @@ func (m *Machine) dropTags() {
 			extra.tags = nil
 		}
 	}
+	clear(m.stackTags[min(m.lowestTag, len(m.stackTags)):])
+	m.lowestTag = math.MaxInt
 	m.careful, m.values, m.stackTags, m.holders = false, m.values[:0], m.stackTags[:0], m.holders[:0]
 	m.space.Reset()
 }
@@ -82,7 +86,7 @@ func (m *Machine) tagsOf(v view) []tag {
 	case !m.careful || v.owner == nowhere:
 		return nil
 	case v.owner == onStack:
-		if int(v.at) >= len(m.stackTags) {
+		if int(v.at) >= len(m.stackTags) || int(v.at)+len(v.bytes) <= m.lowestTag {
 			return nil
 		}
 	case m.objects[v.owner].extra == nil || m.objects[v.owner].extra.tags == nil:
@@ -95,14 +99,17 @@ func (m *Machine) makeTags(v view) []tag {
 	end := int(v.at) + len(v.bytes)
 	if v.owner == onStack {
 		if have := len(m.stackTags); end > have {
-			m.stackTags = slices.Grow(m.stackTags, end-have)[:end]
-			clear(m.stackTags[have:])
+			m.stackTags = slices.Grow(m.stackTags, end-have)[:end] // zero past the length
 		}
+		m.lowestTag = min(m.lowestTag, int(v.at))
 		return m.stackTags[v.at:end]
 	}
 	o := &m.objects[v.owner]
-	if o.extras().tags == nil {
-		o.extra.tags = make([]tag, o.readable)
+	if m.extraOf(v.owner).tags == nil {
+		if p := o.pages(); p != nil { // a value is written out wherever it is read
+			p.touch(0, len(p.data))
+		}
+		o.extra.tags = words[tag](m, v.owner, int(o.readable))
 		m.holders = append(m.holders, v.owner)
 		m.allocated += 4 * int64(o.readable)
 	}
@@ -195,10 +202,14 @@ func writeOut(bytes []byte, tags []tag, word uint64) {
 
 // settle writes out the lazy values that have become constants.
 func (m *Machine) settle() {
-	if !m.careful || m.settledAt == m.space.Version() {
-		return
+	if m.careful && m.settledAt != m.space.Version() {
+		m.settleAll()
 	}
-	remaining := m.settleBytes(m.stack, m.stackTags)
+}
+
+func (m *Machine) settleAll() {
+	from := min(m.lowestTag, len(m.stackTags))
+	remaining := m.settleBytes(m.stack[from:], m.stackTags[from:])
 	for _, id := range m.holders {
 		if o := &m.objects[id]; o.extra != nil && m.settleBytes(o.bytes(), o.extra.tags) {
 			remaining = true
@@ -211,6 +222,9 @@ func (m *Machine) settle() {
 
 func (m *Machine) settleBytes(bytes []byte, tags []tag) (remaining bool) {
 	for i := 0; i < len(tags); i++ {
+		for i+code.Word < len(tags) && noTags((*[code.Word]tag)(tags[i:])) {
+			i += code.Word
+		}
 		if tags[i] == 0 {
 			continue
 		}
@@ -224,6 +238,8 @@ func (m *Machine) settleBytes(bytes []byte, tags []tag) (remaining bool) {
 	}
 	return remaining
 }
+
+func noTags(t *[code.Word]tag) bool { return t[0]|t[1]|t[2]|t[3]|t[4]|t[5]|t[6]|t[7] == 0 }
 
 // extend widens the number in src to fill a register.
 func (m *Machine) extend(register, src view, signed bool) {

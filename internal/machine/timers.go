@@ -80,7 +80,7 @@ func (m *Machine) dropAbandonedTimers() {
 // did. To go on while a timer has a function to call is to watch the clock too,
 // as a loop does that polls a context's Err.
 func (m *Machine) ClockRead() token.Pos {
-	if !m.clockRead.IsValid() && m.stop != Refused && m.awaitsFunction() {
+	if !m.clockRead.IsValid() && m.stop != Refused && m.image.startedTimer && m.awaitsFunction() {
 		m.image.note(&m.image.readClock)
 		return m.userPos()
 	}

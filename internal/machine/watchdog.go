@@ -118,6 +118,11 @@ func (m *Machine) probeForCycle() {
 		m.probeAt = m.steps + longestRun
 		return
 	}
+	// A probe reads all of each large object, which a short run should not pay for.
+	if due := min(m.pagedBytes/code.Word, m.image.options.Limits.Steps/4); m.steps < due {
+		m.probeAt = due
+		return
+	}
 	m.probe = m.save(m.probe[:0], saveProbe)
 	cost := int64(len(m.probe)) + 32
 	if _, repeated := m.seen[string(m.probe)]; repeated && m.roundEnd > 0 {

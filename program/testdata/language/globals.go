@@ -60,3 +60,66 @@ func OrderInAssignments() any {
 }
 
 func OrderInConditions() any { return []any{level == 0 && raise() > 1 || raise() > level, level} }
+
+var tallies = func() (table [5000]int) {
+	for i := range 1000 {
+		table[i] = i
+	}
+	return table
+}()
+
+func LargeGlobal() int {
+	for step := range 3 {
+		tallies[rand.IntN(3)*2400+step] += 1 + tallies[0]
+	}
+	return digest(tallies[:])
+}
+
+type account struct {
+	name    string
+	history []int
+	note    any
+	open    bool
+}
+
+var accounts = func() (all [101]account) {
+	for i := range all {
+		all[i] = account{name: "account", history: []int{i}, note: i}
+	}
+	return all
+}()
+
+// With 64 bytes to an account and three words after them, slices straddle pages.
+var bank = struct {
+	accounts [101]account
+	total    [3]int
+}{accounts: accounts}
+
+func LargeGlobalWithPointers() (sum int) {
+	for step := range 2 {
+		for i := rand.IntN(3); i < len(bank.accounts); i += 3 + 40*step {
+			a := &bank.accounts[i]
+			switch a.history = a.history[:len(a.history)-i%2]; i % 5 {
+			case 0:
+				a.history = append(a.history, step, i)
+			case 1:
+				a.name, a.note = a.name[1:], nil
+			case 2:
+				a.note, a.open = &bank.total[step], true
+			}
+			if len(a.history) == 0 && step == 0 {
+				a.history = a.history[:1]
+			}
+		}
+	}
+	bank.total[rand.IntN(2)] = 5
+	for _, a := range bank.accounts {
+		sum = (sum*31 + len(a.name) + digest(a.history)) % 1_000_003
+		if total, ok := a.note.(*int); ok && a.open {
+			sum += *total
+		} else if a.note == nil {
+			sum++
+		}
+	}
+	return sum
+}
