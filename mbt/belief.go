@@ -141,11 +141,8 @@ func (b *belief) credit() []*edge {
 	for _, c := range b.candidates[1:] {
 		sure = common(sure, c.trail)
 	}
-	// Accounts that never meet again would else grow with the test.
-	const longestTrail = 64
 	for _, c := range b.candidates {
 		c.trail = slices.DeleteFunc(slices.Clone(c.trail), func(e *edge) bool { return slices.Contains(sure, e) })
-		c.trail = c.trail[max(0, len(c.trail)-longestTrail):]
 	}
 	return sure
 }

@@ -81,7 +81,8 @@ func (c *candidate) abstract(a *action, e Event) (event Event, bound []Value, br
 func (a *atlas) along(c *candidate, e *edge, bound []Value) *candidate {
 	next := &candidate{node: a.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail}
 	if !slices.Contains(c.trail, e) {
-		next.trail = append(slices.Clip(c.trail), e)
+		const longest = 64 // accounts that never meet again would grow with the test
+		next.trail = append(slices.Clip(c.trail[max(0, len(c.trail)-longest):]), e)
 	}
 	for _, id := range next.node.ids {
 		if id <= len(bound) && bound[id-1].kind != noValue {

@@ -19,6 +19,9 @@ func (r *run) conclude(ctx context.Context) {
 	if r.frequencies != nil && len(r.frequencies.tallies) > 0 {
 		result.ErrorRate = r.ErrorRate
 	}
+	if monitor, ok := r.Monitor.(interface{ Notes() []string }); ok {
+		result.Notes = append(result.Notes, monitor.Notes()...)
+	}
 	if !stoppedShort {
 		r.listMissed(ctx)
 	}

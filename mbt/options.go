@@ -48,7 +48,7 @@ type Options struct {
 	// killed the system. Otherwise the trouble is a finding only if it recurs twice.
 	Probe *Scenario
 
-	// Monitor, if set, sees the name of each input and output. It needs a single adapter.
+	// Monitor, if set, sees each input and output. It needs a single adapter.
 	Monitor Monitor
 	// ErrorRate bounds the probability that a run fails a system whose replies are as
 	// frequent as the model's weights say. It is 1e-6 by default; negative turns the check off.
@@ -65,12 +65,13 @@ type Options struct {
 	OnTest func(steps []Step)
 }
 
-// A Monitor judges a run by the names of its inputs and outputs. Package liveness has one.
+// A Monitor judges a run by its inputs and outputs. Package liveness has one. If it has
+// a method Notes() []string, those are added to the result's.
 type Monitor interface {
 	// Reset begins another run.
 	Reset()
-	// Observe takes the next action. An error fails the test.
-	Observe(action string) error
+	// Observe takes the next event, as [Event.String] writes it. An error fails the test.
+	Observe(event string) error
 }
 
 // A Scenario is a planned test.

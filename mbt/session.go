@@ -30,6 +30,7 @@ type session struct {
 	credited []*edge // by the last step
 	labelled []bool
 	filter   filter
+	crossed  bool // an output may have overtaken an input, so the steps may be out of order
 
 	over     bool
 	breaches []*breach
@@ -85,7 +86,8 @@ func (s *session) mustListen() bool {
 	}
 	lead := s.lead()
 	return !lead.settled() || lead.node.owes || s.some(func(c *candidate) bool {
-		return c.node.due && s.streak < maxStreak || len(c.unread) >= listenAtUnread && s.streak == 0
+		awaited := c.node.due || c.node.speaks && s.run.Monitor != nil // it needs the true order
+		return awaited && s.streak < maxStreak || len(c.unread) >= listenAtUnread && s.streak == 0
 	})
 }
 
@@ -139,6 +141,10 @@ func (s *session) listen(ctx context.Context) {
 	}
 	if len(edges) > 0 {
 		s.steps[len(s.steps)-1].Params = edges[0].event.Params
+	}
+	if slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() }) && s.run.Monitor != nil {
+		s.crossed = true
+		s.run.note("an optional output may have crossed an input; the monitor does not judge the rest of such a test")
 	}
 	s.filter.listen(s, seeds, edges)
 	s.review(s.close(seeds))
@@ -198,8 +204,8 @@ func (s *session) review(err error) {
 		s.giveUp(err)
 		return
 	}
-	if s.run.Monitor != nil && len(s.steps) > 0 && !s.justSilent() {
-		if err := s.run.Monitor.Observe(s.steps[len(s.steps)-1].Action); err != nil {
+	if s.run.Monitor != nil && len(s.steps) > 0 && !s.justSilent() && !s.crossed {
+		if err := s.run.Monitor.Observe(s.steps[len(s.steps)-1].String()); err != nil {
 			s.fail(ruleMonitor, err.Error())
 		}
 	}
@@ -214,6 +220,9 @@ func (s *session) review(err error) {
 	s.credited = s.credit()
 	for _, e := range s.credited {
 		e.taken, e.to.visited = true, true
+	}
+	if here := s.candidates[0].node; s.surely(func(n *node) bool { return n == here }) {
+		here.visited = true
 	}
 	for i, l := range s.labels {
 		if l.invariant && s.surely(func(n *node) bool { return !s.hasLabel(n, i) }) {

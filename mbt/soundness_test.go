@@ -35,16 +35,20 @@ func drawArcs(t *rapid.T) []arc {
 	}), 6, 16).Draw(t, "arcs")
 }
 
+func addArc(m *mbt.Model[int], a arc) {
+	add := map[mbt.Kind]func(string, ...mbt.Param) mbt.Action[int]{mbt.Input: m.Input, mbt.Output: m.Output, mbt.Hidden: m.Hidden}[a.kind()]
+	action := add(a.Name).When(func(s int, _ mbt.Event) bool { return s == a.From }).Do(func(s *int, _ mbt.Event) { *s = a.To })
+	if a.Relaxed && a.kind() == mbt.Input {
+		action.Anytime()
+	} else if a.Relaxed {
+		action.Optional()
+	}
+}
+
 func modelOf(arcs []arc) *mbt.Model[int] {
 	m := mbt.New("arcs", 0)
 	for _, a := range arcs {
-		add := map[mbt.Kind]func(string, ...mbt.Param) mbt.Action[int]{mbt.Input: m.Input, mbt.Output: m.Output, mbt.Hidden: m.Hidden}[a.kind()]
-		action := add(a.Name).When(func(s int, _ mbt.Event) bool { return s == a.From }).Do(func(s *int, _ mbt.Event) { *s = a.To })
-		if a.Relaxed && a.kind() == mbt.Input {
-			action.Anytime()
-		} else if a.Relaxed {
-			action.Optional()
-		}
+		addArc(m, a)
 	}
 	return m
 }

@@ -86,6 +86,11 @@ func probabilities(moves []move) []*big.Rat {
 // Actions lists the names of the model's actions.
 func (s *System) Actions() []string { return s.actionNames() }
 
+// Hidden lists the names of the hidden actions.
+func (s *System) Hidden() []string {
+	return slices.DeleteFunc(s.actionNames(), func(name string) bool { return s.kindOf(name) != Hidden })
+}
+
 // Kind returns the kind of the actions of that name, or "" if there are none.
 func (s *System) Kind(action string) Kind { return s.kindOf(action) }
 
