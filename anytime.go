@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
@@ -38,7 +39,7 @@ func (g *group) watchOver(ctx context.Context, system system, meter *meter, opti
 		l.firstLook = search.Large
 	}
 	judge := func(c *explorer.Checkpoint) error { return l.judge(ctx, c) }
-	if l.look = explorer.Paced(judge); !g.answering {
+	if l.look = (&pace{look: judge, precision: g.Precision, start: time.Now()}).checkpoint; !g.answering {
 		// A chain that is handed out must be the same on every run, so the clock has no say.
 		l.look = func(c *explorer.Checkpoint) (explorer.Due, error) {
 			return explorer.Due{States: 2 * c.States}, judge(c)

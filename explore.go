@@ -24,11 +24,24 @@ type exploration struct {
 	graph   *explorer.Graph
 	model   property.Model
 	seconds float64
+	pruned  bool     // the states that decide every property absorb
 	lookout *lookout // once the exploration is over
 }
 
 func (g *group) explore(ctx context.Context) (*exploration, error) {
 	start := time.Now()
+	e, err := g.exploreOnce(ctx, false)
+	if errors.Is(err, errWorthPruning) {
+		e, err = g.exploreOnce(ctx, true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	e.seconds = time.Since(start).Seconds()
+	return e, nil
+}
+
+func (g *group) exploreOnce(ctx context.Context, pruned bool) (*exploration, error) {
 	system, err := g.target.system(ctx, g.view)
 	if err != nil {
 		return nil, err
@@ -60,6 +73,11 @@ func (g *group) explore(ctx context.Context) (*exploration, error) {
 		options.Absorbing = func(state []byte) bool { return system.Holds(label.End, state) }
 	}
 	lookout := g.watchOver(limited, system, &meter, &options)
+	if model, ok := system.(prismSystem); ok && pruned {
+		model.Absorb(g.decided)
+	} else {
+		g.considerPruning(system, &options)
+	}
 	stopMeter := meter.start(g.Progress)
 	graph, err := explorer.Explore(limited, system, options)
 	stopMeter()
@@ -76,7 +94,7 @@ func (g *group) explore(ctx context.Context) (*exploration, error) {
 	if g.Record != nil {
 		err = e.record(context.WithoutCancel(ctx))
 	}
-	e.lookout, e.seconds = lookout, time.Since(start).Seconds()
+	e.lookout, e.pruned = lookout, pruned
 	return e, err
 }
 
@@ -159,6 +177,9 @@ func (e *exploration) newReport() *Report {
 	report.Notes, report.Assumptions = append(report.Notes, e.system.Notes()...), append(report.Assumptions, e.system.Assumptions()...)
 	report.Seconds.Explore = e.seconds
 	e.noteUnused(report)
+	if e.pruned {
+		report.note("the model was not explored beyond the states that decide every property")
+	}
 	if cause := e.graph.Stopped(); cause != nil {
 		if errors.Is(cause, explorer.ErrStateLimit) && e.stateLimit() != e.MaxStates {
 			cause = errMemoryLimit

@@ -97,7 +97,7 @@ func (e *exploration) reward(name string) dtmc.Reward {
 // noteUnused tells of labels and rewards that make an answer vacuous.
 func (e *exploration) noteUnused(report *Report) {
 	where := ""
-	if e.graph.Stopped() != nil || len(e.graph.Refusals()) > 0 {
+	if e.graph.Stopped() != nil || e.pruned || len(e.graph.Refusals()) > 0 {
 		where = " in the explored states"
 	}
 	for _, name := range e.labels {

@@ -87,8 +87,25 @@ func (a *alarm) ringing(g *Graph) bool {
 		a.due.Transitions > 0 && g.Transitions() >= a.due.Transitions || a.rung.Load()
 }
 
+// onlyAbsorbingWait reports whether the graph is as good as finished.
+func (s *Successors) onlyAbsorbingWait() bool {
+	g, absorbing := s.graph, s.options.Absorbing
+	if absorbing == nil {
+		return false
+	}
+	for i := range g.Len() {
+		if state := (s.source + i) % g.Len(); g.waits(state) && !absorbing(g.store.key(state)) {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *Successors) checkpoint(a *alarm) error {
-	s.publish()
+	if s.publish(); s.onlyAbsorbingWait() {
+		a.set(Due{})
+		return nil
+	}
 	c := &Checkpoint{States: s.graph.Len(), Transitions: s.graph.Transitions(), out: s}
 	due, err := s.options.Checkpoint(c)
 	c.close()

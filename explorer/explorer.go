@@ -64,8 +64,8 @@ type Options struct {
 	// the mass not yet added to the row in hand leads to an unexplored state.
 	Review func(*Graph) error
 	// Checkpoint, if set, is called when FirstCheckpoint is due and some state
-	// still waits, and says when it is due again. It ends the run by returning
-	// ErrEnough, or fails it with any other error. See [Paced].
+	// that may not absorb still waits, and says when it is due again. It ends the
+	// run by returning ErrEnough, or fails it with any other error. See [Paced].
 	Checkpoint      func(*Checkpoint) (Due, error)
 	FirstCheckpoint Due
 	// Workers, if positive and the system is a Forker, is how many goroutines may
@@ -167,7 +167,7 @@ func (s *Successors) expand(system System, state int, ahead *lookahead) error {
 	g := s.graph
 	firstEdge := g.targets.size
 	tape, row := ahead.take(state)
-	if edges := int(row.end - row.start); row.plain && edges > 0 && g.Len()+edges <= s.options.MaxStates && s.options.MaxBytes <= 0 && !s.options.CheckRows {
+	if row.kind >= plain && g.Len()+int(row.end-row.start) <= s.options.MaxStates && s.options.MaxBytes <= 0 && !s.options.CheckRows {
 		s.source, s.known = state, g.Len()
 		s.commitPlain(tape, row)
 	} else if err := s.buildRow(system, state, tape, row); err != nil || s.abandoned {
@@ -185,7 +185,7 @@ func (s *Successors) expand(system System, state int, ahead *lookahead) error {
 
 // buildRow adds the edges of a state from its recording, if it has one.
 func (s *Successors) buildRow(system System, state int, tape *tape, row span) (err error) {
-	if s.begin(state); row.start < row.end {
+	if s.begin(state); row.kind != missing {
 		s.replay(tape, row)
 	} else {
 		err = system.Expand(s.graph.store.key(state), s)

@@ -88,8 +88,8 @@ func (l *lookahead) close() {
 	}
 }
 
-// take returns the recorded row of the state whose turn has come. If that is
-// empty, the system must expand the state. The tape is valid until the next call.
+// take returns the recorded row of the state whose turn has come. The tape is
+// valid until the next call.
 func (l *lookahead) take(state int) (*tape, span) {
 	if l == nil {
 		return nil, span{}
@@ -198,7 +198,7 @@ func (l *lookahead) retire() {
 	if b.ready {
 		l.free = append(l.free, b)
 		l.cost = max(1, (l.cost+b.took/time.Duration(max(1, len(b.rows))))/2)
-		if !slices.ContainsFunc(b.rows, func(row span) bool { return row.start < row.end }) {
+		if !slices.ContainsFunc(b.rows, func(row span) bool { return row.kind != missing }) {
 			l.handedBack += l.taken
 		} else {
 			l.handedBack, l.wanted = 0, max(leastStreak, l.wanted-l.taken)

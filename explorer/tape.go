@@ -1,8 +1,8 @@
 package explorer
 
 import (
+	"bytes"
 	"hash/maphash"
-	"math"
 	"math/big"
 	"math/bits"
 	"unsafe"
@@ -44,10 +44,34 @@ type recorder struct {
 	_        [128]byte // keeps the next recorder out of these cache lines
 }
 
-// A span is the steps of one row. In a plain one, each adds an edge of its own.
+// A span is the steps of one row.
 type span struct {
 	start, end int32
-	plain      bool
+	kind       rowKind
+}
+
+type rowKind uint8
+
+const (
+	missing rowKind = iota // the system must expand the state itself
+	general
+	plain // each step adds an edge of its own
+	loop  // the state absorbs; there is no step, and so nothing to look up
+)
+
+// endRow classifies the steps from first on, which state gave.
+func (r *recorder) endRow(state []byte, first int) span {
+	row, steps := span{int32(first), int32(len(r.steps)), general}, r.steps[first:]
+	if len(steps) == 1 && steps[0].den != 0 && steps[0].num == steps[0].den {
+		if start := r.keyStart(row); bytes.Equal(r.keys[start:], state) {
+			r.steps, r.keys = r.steps[:first], r.keys[:start]
+			return span{kind: loop}
+		}
+	}
+	if len(steps) > 0 && r.isPlain(steps) {
+		row.kind = plain
+	}
+	return row
 }
 
 // isPlain reports whether the steps all add edges, to distinct targets. It may
@@ -130,34 +154,4 @@ func (t *tape) keyStart(row span) uint32 {
 		return 0
 	}
 	return t.steps[row.start-1].keyEnd
-}
-
-// commitPlain is replay and commit for a plain row that no limit can cut short.
-func (s *Successors) commitPlain(t *tape, row span) {
-	g, keyStart := s.graph, t.keyStart(row)
-	for i := int(row.start); i < int(row.end); i++ {
-		step := &t.steps[i]
-		g.store.expect(t.steps, i+lead)
-		state, _ := g.store.intern(t.keys[keyStart:step.keyEnd], step.hash, math.MaxInt32)
-		g.targets.push(int32(state))
-		g.weights.push(g.fractions.indexSmall(step.num, step.den))
-		keyStart = step.keyEnd
-	}
-	g.endRow(s.source)
-}
-
-// replay makes the calls of one row.
-func (s *Successors) replay(t *tape, row span) {
-	keyStart := t.keyStart(row)
-	for i := row.start; i < row.end; i++ {
-		step := &t.steps[i]
-		if s.graph.store.expect(t.steps, int(i)+lead); step.den == 0 {
-			t.others[step.num](s)
-			continue
-		}
-		if !s.addHashed(t.keys[keyStart:step.keyEnd], step.hash, step.num, step.den) {
-			return
-		}
-		keyStart = step.keyEnd
-	}
 }

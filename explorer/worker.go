@@ -12,7 +12,7 @@ type batch struct {
 
 	// These are a worker's until it signals on done.
 	tape tape
-	rows []span // of the tape, for the first states; an empty one is handed back
+	rows []span // of the tape, for the first states
 	took time.Duration
 
 	cancelled atomic.Bool
@@ -53,11 +53,12 @@ func (w *worker) run(b *batch) {
 			if w.fork == nil || w.out.Stopped() || r.bytes() > longestTape/2 {
 				return
 			}
-			first := len(r.steps)
-			if err := w.fork.Expand(b.keys.key(state), w.out); err != nil || w.out.Stopped() {
-				first = len(r.steps)
+			first, key := len(r.steps), b.keys.key(state)
+			if err := w.fork.Expand(key, w.out); err != nil || w.out.Stopped() {
+				rows = append(rows, span{kind: missing})
+			} else {
+				rows = append(rows, r.endRow(key, first))
 			}
-			rows = append(rows, span{int32(first), int32(len(r.steps)), r.isPlain(r.steps[first:])})
 		}
 	}
 }

@@ -60,6 +60,15 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 	return s.chain.Expand(state, out)
 }
 
+// Absorb gives a self-loop, in place of its successors, to each state that passes
+// a test. Every fork makes a test of its own, over its own observer. Call it
+// before exploring. It does nothing to an explicit model.
+func (s *System) Absorb(newTest func(label.Observer) func(state []byte) bool) {
+	if s.modules != nil {
+		s.modules.Absorb(newTest)
+	}
+}
+
 // Fork implements [explorer.Forker]. It fails for an explicit model, whose rows
 // are no work to find.
 func (s *System) Fork() (explorer.System, error) {

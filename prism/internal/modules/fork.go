@@ -60,6 +60,9 @@ func (s *System) Fork() (explorer.System, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.newTest != nil {
+		own.Absorb(s.newTest)
+	}
 	if s.shared == nil {
 		s.shared = new(sync.Map)
 	}

@@ -29,6 +29,8 @@ type System struct {
 	init         *expr.Node // nil without init ... endinit
 	start        []uint64
 	starts       int
+	newTest      func(label.Observer) func([]byte) bool
+	absorbs      func([]byte) bool
 
 	// The state in hand, and room to work out its successors.
 	frame    expr.Frame
@@ -122,6 +124,11 @@ func (s *System) compileInit(b *binder) (err error) {
 		return err
 	}
 	return s.countInitial(s.model.init.Line)
+}
+
+// Absorb makes Expand give a self-loop to the states that pass a test.
+func (s *System) Absorb(newTest func(label.Observer) func([]byte) bool) {
+	s.newTest, s.absorbs = newTest, newTest(s)
 }
 
 // takeError returns what failed in the frame's state, if anything did.
