@@ -31,11 +31,7 @@ func Files(ctx context.Context, files []File, stale ...string) error {
 		if err := Check(f.Name); err != nil {
 			return err
 		}
-		if paths[i] = f.Name; Exists(f.Name) {
-			resolved, _ := filepath.EvalSymlinks(f.Name)
-			paths[i] = cmp.Or(resolved, f.Name)
-		}
-		drafts[i] = filepath.Join(filepath.Dir(paths[i]), ".odds-"+rand.Text()[:10]+".tmp")
+		paths[i], drafts[i] = locate(f.Name)
 		defer func() { _ = os.Remove(drafts[i]) }() // gone already, on success
 	}
 	var apart sync.WaitGroup
@@ -66,6 +62,13 @@ func Files(ctx context.Context, files []File, stale ...string) error {
 	return nil
 }
 
+// locate follows a link, and picks a temporary name beside the file.
+func locate(name string) (path, draft string) {
+	resolved, _ := filepath.EvalSymlinks(name)
+	path = cmp.Or(resolved, name)
+	return path, filepath.Join(filepath.Dir(path), ".odds-"+rand.Text()[:10]+".tmp")
+}
+
 func (f File) draft(path string) error {
 	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -86,6 +89,19 @@ func Check(name string) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("cannot write %s: it exists and is not a regular file", name)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return cannot("write", name, err)
+	}
+	return nil
+}
+
+// Writable is Check, and also tries whether the folder takes a new file.
+func Writable(name string) error {
+	if err := Check(name); err != nil {
+		return err
+	}
+	_, draft := locate(name)
+	err := File{Name: name, Write: func(*bufio.Writer) error { return nil }}.draft(draft)
+	if err = cmp.Or(err, os.Remove(draft)); err != nil {
 		return cannot("write", name, err)
 	}
 	return nil

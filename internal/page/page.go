@@ -1,0 +1,171 @@
+// Package page lays out a report as one HTML file, which needs no network and
+// runs no script.
+//
+// It knows nothing of what is reported. Every string is shown as text, with
+// hidden characters spelled out and very long ones clipped. It writes no number
+// of its own but the marks of an axis, so rounding is the caller's business, and
+// so is keeping lists short.
+package page
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+)
+
+// A Page is a whole report.
+type Page struct {
+	Kind     string // the command, as in "check"
+	Title    string
+	Command  string // that made the report
+	Verdict  Cell
+	Facts    []Fact
+	Sections []Section // one with no parts is left out
+}
+
+// A Fact is a figure at the head of the page, as in 16 states.
+type Fact struct{ Value, Name string }
+
+// A Section is a heading and what stands under it.
+type Section struct {
+	Title string
+	Lead  string
+	Parts []Part
+	// Narrow lets it stand beside a neighbour that is narrow too, on a wide screen.
+	Narrow bool
+}
+
+// A Part is a [Text], [List], [Table], [Bars], [Finding], [Source], [Plot] or [Graph].
+type Part interface{ layout() string }
+
+// A Tone colours a word, which must make sense without it.
+type Tone string
+
+// The tones. The zero value is plain.
+const (
+	Good    Tone = "good"
+	Bad     Tone = "bad"
+	Warning Tone = "warning"
+)
+
+// A Cell is a short text.
+type Cell struct {
+	Text string
+	Tone Tone
+	Code bool // in a fixed-width font
+}
+
+// Code returns a cell in a fixed-width font for each text.
+func Code(texts ...string) []Cell {
+	cells := make([]Cell, len(texts))
+	for i, text := range texts {
+		cells[i] = Cell{Text: text, Code: true}
+	}
+	return cells
+}
+
+// A Text is a remark in small print.
+type Text string
+
+// A List is a list of sentences.
+type List struct {
+	Title string
+	Tone  Tone
+	Items []string
+}
+
+// A Table has rows of cells.
+type Table struct {
+	Header []string
+	Rows   [][]Cell
+	// Folded, if set, hides the table behind a line with this text.
+	Folded string
+}
+
+// Bars is a bar chart, of probabilities or of coverage.
+type Bars struct {
+	Full float64 // the length of a bar that fills its row; 0 means the longest
+	Mark float64 // if positive, where a dashed line crosses the bars
+	Bars []Bar
+}
+
+// A Bar is solid up to Lower, and pale from there to Upper, if that is more.
+type Bar struct {
+	Label, Value string
+	Lower, Upper float64
+	Tone         Tone
+}
+
+// A Finding is a card that unfolds: a fault, a witness or a scenario.
+type Finding struct {
+	Badge        Cell
+	Title, Aside string // shown even when it is folded
+	Text         string
+	Table        Table
+	Preformatted string
+	Open         bool
+}
+
+// A Source is an excerpt of a file.
+type Source struct {
+	Name  string
+	Lines []Line
+}
+
+// A Line is a line of source, with a figure beside it if Note is set. One with
+// no Number stands for lines that are left out.
+type Line struct {
+	Number     int
+	Text, Note string
+}
+
+func (Text) layout() string    { return "text" }
+func (List) layout() string    { return "list" }
+func (Table) layout() string   { return "table" }
+func (Bars) layout() string    { return "bars" }
+func (Finding) layout() string { return "finding" }
+func (Source) layout() string  { return "source" }
+func (Plot) layout() string    { return "plot" }
+func (Graph) layout() string   { return "graph" }
+
+var (
+	//go:embed page.html
+	layouts string
+	//go:embed page.css
+	styles string
+)
+
+// Write writes the page.
+func (p Page) Write(w io.Writer) error {
+	css := strings.ReplaceAll(styles, "\r\n", "\n") // as a browser reads it, and so hashes it
+	digest := sha256.Sum256([]byte(css))
+	t := template.New("page")
+	t.Funcs(template.FuncMap{
+		"styles": func() template.CSS { return template.CSS(css) },
+		"digest": func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
+		"line":   func(text string) string { return visible(text, longestLine) },
+		"lines":  func(text string) string { return visible(text, longestBlock) },
+		"bars":   Bars.draw, "plot": Plot.draw, "graph": Graph.draw,
+		"part": func(part Part) (template.HTML, error) {
+			var b strings.Builder
+			err := t.ExecuteTemplate(&b, part.layout(), part)
+			return template.HTML(b.String()), err
+		},
+	})
+	if _, err := t.Parse(layouts); err != nil {
+		return err
+	}
+	p.Sections = slices.DeleteFunc(slices.Clone(p.Sections), func(s Section) bool { return len(s.Parts) == 0 })
+	for i := 0; i < len(p.Sections); i++ {
+		if p.Sections[i].Narrow && i+1 < len(p.Sections) && p.Sections[i+1].Narrow {
+			i++
+		} else {
+			p.Sections[i].Narrow = false
+		}
+	}
+	return t.Execute(w, p)
+}
