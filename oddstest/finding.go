@@ -1,0 +1,125 @@
+//go:build !odds
+
+package oddstest
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/odds/odds"
+)
+
+// A finding is what an assertion has to say.
+type finding struct {
+	verdict            verdict
+	headline, details  string
+	notes, assumptions []string
+	partial            bool
+}
+
+func (f *finding) include(report *odds.Report) {
+	add := func(list *[]string, more []string) {
+		for _, text := range more {
+			if !slices.Contains(*list, text) {
+				*list = append(*list, text)
+			}
+		}
+	}
+	add(&f.notes, report.Notes)
+	add(&f.assumptions, report.Assumptions)
+	f.partial = f.partial || !report.Complete
+}
+
+// manyValues matches how odds prints an address, a token and a range of numbers.
+var manyValues = regexp.MustCompile(`(?s)0x\?|\?.*\?.*\?|\d.*\.\.|\.\..*\d`)
+
+// doubt objects to an outcome in which a bias could hide. A program may also
+// return such text itself, so the test can accept it.
+func (c *check) doubt(reports ...*odds.Report) string {
+	for _, report := range reports {
+		for _, outcome := range report.Outcomes {
+			if text := odds.Escape(outcome.Outcome); manyValues.MatchString(text) && !c.accepts("the outcome "+text+" is one value") {
+				return fmt.Sprintf("the outcome %s may stand for many values, as an address or a wide draw does; "+
+					`return a part of it, ask a property, or Accept("is one value")`, text)
+			}
+		}
+	}
+	return ""
+}
+
+func (c *check) accepts(assumption string) bool {
+	return slices.ContainsFunc(c.accepted, func(text string) bool { return strings.Contains(assumption, text) })
+}
+
+// conclude fails the test unless the finding passes, on accepted assumptions only.
+func (c *check) conclude(f *finding, err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Errorf("cannot check %s: %v", c.name(), err)
+		return
+	}
+	var b strings.Builder
+	for _, note := range f.notes {
+		fmt.Fprintf(&b, "\nnote: %s", note)
+	}
+	open := slices.DeleteFunc(f.assumptions, c.accepts)
+	for _, assumption := range open {
+		fmt.Fprintf(&b, "\nassuming %s", odds.Escape(assumption))
+	}
+	if f.verdict == undecided && f.partial {
+		b.WriteString("\nthe chain was not explored to its end: raise oddstest.MaxStates or -timeout, or make the call smaller; " +
+			"an infinite chain needs oddstest.Within, and has no bound on its costs")
+	}
+	switch {
+	case f.verdict != passed:
+		c.t.Errorf("%s%s%s", f.headline, f.details, b.String())
+	case len(open) > 0:
+		c.t.Errorf("%s passes only on an assumption that the test does not accept%s\n"+
+			"if that is harmless, pass some of its text to oddstest.Accept", c.name(), b.String())
+	case len(f.notes) > 0:
+		c.t.Logf("%s passes%s", c.name(), b.String())
+	}
+}
+
+func (c *check) name() string {
+	if c.call == "" {
+		return "main"
+	}
+	return odds.Escape(c.call)
+}
+
+func (s *subject) withinText() string {
+	if s.slack.Sign() == 0 {
+		return ""
+	}
+	return " within " + s.tolerance.text
+}
+
+func table(rows []row) string {
+	const longest = 20
+	if len(rows) == 0 {
+		return ""
+	}
+	var aligned, b strings.Builder
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, "outcome\tgot\twant\t")
+	for _, r := range rows[:min(len(rows), longest)] {
+		text := interval.brief
+		if r.verdict == undecided {
+			text = interval.String
+		}
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", odds.Escape(r.outcome), text(r.got), text(r.want), r.remark)
+	}
+	_ = w.Flush() // a Builder cannot fail
+	for line := range strings.Lines(aligned.String()) {
+		b.WriteString("\n  " + strings.TrimRight(line, " \n"))
+	}
+	if len(rows) > longest {
+		wrong := slices.DeleteFunc(slices.Clone(rows[longest:]), func(r row) bool { return r.verdict != failed })
+		fmt.Fprintf(&b, "\n  ... and %d more, of which %d wrong", len(rows)-longest, len(wrong))
+	}
+	return b.String()
+}

@@ -1,0 +1,252 @@
+//go:build !odds
+
+package oddstest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds"
+	"github.com/odds/odds/program"
+)
+
+// A law gives each outcome a probability.
+type law struct {
+	outcomes []string
+	of       map[string]interval
+	rest     interval // of any one outcome that is not listed
+}
+
+func newLaw() *law { return &law{of: map[string]interval{}, rest: point(new(big.Rat))} }
+
+func (l *law) add(outcome string, probability interval) {
+	l.outcomes, l.of[outcome] = append(l.outcomes, outcome), probability
+}
+
+func (l *law) at(outcome string) (probability interval, listed bool) {
+	if probability, listed = l.of[outcome]; listed {
+		return probability, true
+	}
+	return l.rest, false
+}
+
+func lawOf(report *odds.Report) *law {
+	l := newLaw()
+	for _, outcome := range report.Outcomes {
+		l.add(outcome.Outcome, intervalOf(outcome.Quantity))
+	}
+	if report.Unexplored != nil {
+		l.rest.high = intervalOf(*report.Unexplored).high
+	}
+	return l
+}
+
+var exitOutcome = regexp.MustCompile(`^exit -?\d+$`)
+
+func isCrash(outcome string) bool {
+	return strings.HasPrefix(outcome, "panic: ") || exitOutcome.MatchString(outcome) || outcome == program.NeverReturns
+}
+
+// evenly gives 1/n to each value that occurs, and counts them.
+func evenly(got *law, n int) (want *law, values int) {
+	want = newLaw()
+	returned := slices.DeleteFunc(slices.Clone(got.outcomes), isCrash)
+	for _, outcome := range returned {
+		want.add(outcome, point(big.NewRat(1, int64(cmp.Or(n, len(returned))))))
+	}
+	return want, len(returned)
+}
+
+func (c *check) uniform() {
+	c.t.Helper()
+	c.conclude(c.compareOutcomes("uniform", func(got *law) (*law, objection) {
+		want, values := evenly(got, 0)
+		switch {
+		case !got.rest.exact():
+			return nil, objection{undecided, "the number of values is not known; state it with UniformN"}
+		case values == 1:
+			return want, objection{failed, "only one value occurs"}
+		}
+		return want, objection{}
+	}))
+}
+
+func (c *check) uniformN(n int) {
+	c.t.Helper()
+	if n < 1 {
+		c.conclude(nil, fmt.Errorf("UniformN needs at least one value, not %d", n))
+		return
+	}
+	c.conclude(c.compareOutcomes(fmt.Sprintf("uniform over %d values", n), func(got *law) (*law, objection) {
+		want, values := evenly(got, n)
+		switch {
+		case values == n:
+			return want, objection{}
+		case got.rest.exact():
+			return want, objection{failed, fmt.Sprintf("it has %d", values)}
+		case values > n:
+			return want, objection{failed, fmt.Sprintf("it has at least %d", values)}
+		}
+		return want, objection{undecided, fmt.Sprintf("%d were found", values)}
+	}))
+}
+
+func (c *check) distribution(claim string, shares []share) {
+	c.t.Helper()
+	want, err := c.givenLaw(shares)
+	if err != nil {
+		c.conclude(nil, err)
+		return
+	}
+	c.conclude(c.compareOutcomes(claim, func(*law) (*law, objection) { return want, objection{} }))
+}
+
+func (c *check) givenLaw(shares []share) (*law, error) {
+	if len(shares) == 0 {
+		return nil, errors.New("no outcome is given")
+	}
+	slices.SortFunc(shares, func(a, b share) int { return strings.Compare(a.outcome, b.outcome) })
+	want, total := newLaw(), new(big.Rat)
+	seen := map[string]bool{}
+	for _, s := range shares {
+		probability, err := s.probability.rat()
+		switch {
+		case err != nil:
+			return nil, err
+		case seen[s.outcome]:
+			return nil, fmt.Errorf("the outcome %s is given twice", odds.Escape(s.outcome))
+		case probability.Sign() < 0:
+			return nil, fmt.Errorf("the probability of %s is negative", odds.Escape(s.outcome))
+		case probability.Sign() > 0:
+			want.add(s.outcome, point(probability))
+		}
+		seen[s.outcome] = true
+		total.Add(total, probability)
+	}
+	if c.tolerance.float == 0 && total.Cmp(big.NewRat(1, 1)) != 0 {
+		return nil, fmt.Errorf("the given probabilities add up to %v, not 1; write fractions, or state a tolerance with Within", point(total))
+	}
+	return want, nil
+}
+
+func (c *check) same(reference *check) {
+	c.t.Helper()
+	var report *odds.Report
+	s, err := reference.load()
+	if err == nil {
+		report, _, err = s.measure(odds.Options{}, func(*odds.Report) verdict { return passed })
+	}
+	if err != nil {
+		reference.conclude(nil, err)
+		return
+	}
+	want := lawOf(report)
+	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(*law) (*law, objection) { return want, objection{} }, report))
+}
+
+// An objection is what speaks against a distribution as a whole.
+type objection struct {
+	verdict verdict
+	reason  string
+}
+
+// A row compares the probability of one outcome with what is wanted.
+type row struct {
+	outcome   string
+	got, want interval
+	occurs    bool
+	verdict   verdict
+	remark    string
+}
+
+// compareOutcomes holds the call's outcomes to the law that expect gives, if it gives one.
+// The sources are the reports from which that law came.
+func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objection), sources ...*odds.Report) (*finding, error) {
+	s, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	var rows []row
+	var whole objection
+	report, v, err := s.measure(odds.Options{}, func(report *odds.Report) verdict {
+		got := lawOf(report)
+		var want *law
+		if want, whole = expect(got); want == nil {
+			return whole.verdict
+		}
+		v := max(whole.verdict, got.rest.near(want.rest, s.slack))
+		if rows = compareLaws(got, want, s.slack); len(rows) > 0 {
+			v = max(v, rows[0].verdict)
+		}
+		return v
+	})
+	if err != nil {
+		return nil, err
+	}
+	sources = append(sources, report)
+	if reason := c.doubt(sources...); reason != "" {
+		v, whole, rows = undecided, objection{undecided, reason}, nil
+	}
+	f := &finding{verdict: v, headline: fmt.Sprintf("%s is not %s", c.name(), claim)}
+	if v == undecided {
+		f.headline = fmt.Sprintf("cannot tell whether %s is %s", c.name(), claim)
+	}
+	if f.headline += s.withinText(); whole.verdict == v && whole.reason != "" {
+		f.headline += ": " + whole.reason
+	}
+	for _, source := range sources {
+		f.include(source)
+	}
+	if v != passed {
+		f.details = table(rows)
+	}
+	if v == failed {
+		f.details += s.outcomeWitness(rows)
+	}
+	return f, nil
+}
+
+// compareLaws puts the culprits first: outcomes that should not occur, those that
+// are missing, and then those that are furthest out.
+func compareLaws(got, want *law, slack *big.Rat) []row {
+	absent := slices.DeleteFunc(slices.Clone(want.outcomes), func(outcome string) bool { _, listed := got.at(outcome); return listed })
+	var rows []row
+	for _, outcome := range slices.Concat(got.outcomes, absent) {
+		r, wanted := row{outcome: outcome}, false
+		r.got, r.occurs = got.at(outcome)
+		r.want, wanted = want.at(outcome)
+		switch r.verdict = r.got.near(r.want, slack); {
+		case !wanted && want.rest.exact() && (r.verdict == failed || isCrash(outcome)):
+			r.verdict, r.remark = failed, unexpected
+		case !wanted && isCrash(outcome) && r.verdict == passed:
+			r.verdict, r.remark = undecided, "undecided"
+		case !r.occurs && got.rest.exact():
+			r.verdict, r.remark = failed, missing
+		case r.verdict == undecided:
+			r.remark = "undecided"
+		case r.verdict == failed && r.got.low.Cmp(r.want.low) > 0:
+			r.remark = "too likely"
+		case r.verdict == failed:
+			r.remark = "too rare"
+		}
+		rows = append(rows, r)
+	}
+	urgency := map[string]int{unexpected: 2, missing: 1}
+	size := func(r row) float32 { gap := r.got.gap(r.want); return max(gap, -gap) }
+	if slices.ContainsFunc(rows, func(r row) bool { return r.verdict != passed }) {
+		slices.SortStableFunc(rows, func(a, b row) int {
+			if order := cmp.Or(int(b.verdict-a.verdict), urgency[b.remark]-urgency[a.remark]); order != 0 || a.verdict == passed {
+				return order
+			}
+			return cmp.Compare(size(b), size(a))
+		})
+	}
+	return rows
+}
+
+const unexpected, missing = "unexpected", "missing"

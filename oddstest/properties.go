@@ -1,0 +1,109 @@
+//go:build !odds
+
+package oddstest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/odds/odds"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/property"
+)
+
+func (c *check) holds(text string) {
+	c.t.Helper()
+	c.conclude(c.decide(text))
+}
+
+func (c *check) decide(text string) (*finding, error) {
+	s, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	report, err := s.ask(odds.Options{Properties: []string{text}})
+	if err != nil {
+		return nil, err
+	}
+	f, result := new(finding), report.Results[0]
+	switch result.Holds {
+	case property.Holds:
+	case property.Fails:
+		f.verdict, f.headline = failed, fmt.Sprintf("%s does not satisfy %s", c.name(), odds.Escape(text))
+		f.details = s.propertyWitness(text)
+	case property.Undecided:
+		f.verdict, f.headline = undecided, fmt.Sprintf("cannot tell whether %s satisfies %s", c.name(), odds.Escape(text))
+	default:
+		return nil, fmt.Errorf("%s is not true or false; give it a bound, as in P<=0.1 [ ... ], or use Equal", odds.Escape(text))
+	}
+	if result.Numeric {
+		f.headline += ": the value is " + valueText(result.Quantity)
+	}
+	f.include(report)
+	return f, nil
+}
+
+func (c *check) equal(text string, want number) {
+	c.t.Helper()
+	c.conclude(c.compareValue(text, odds.Escape(text), "", want, interval.near))
+}
+
+func (c *check) costAtMost(cost string, bound number) {
+	c.t.Helper()
+	name := cost
+	if spec, err := label.ParseSpec("cost=" + cost); err == nil && spec.Event() {
+		name = "oddstest.cost"
+		c.rewards = append(c.rewards, name+"="+cost)
+	}
+	text := fmt.Sprintf(`R{%q}=? [ F "end" ]`, name)
+	c.conclude(c.compareValue(text, fmt.Sprintf("the expected cost %q", cost), "at most ", bound, interval.atMost))
+}
+
+func (c *check) compareValue(text, title, relation string, given number, compare func(got, want interval, slack *big.Rat) verdict) (*finding, error) {
+	want, err := given.rat()
+	if err != nil {
+		return nil, err
+	}
+	s, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	report, v, err := s.measure(odds.Options{Properties: []string{text}}, func(report *odds.Report) verdict {
+		result := report.Results[0]
+		if math.IsInf(result.Lower, 1) {
+			return failed
+		}
+		return compare(intervalOf(result.Quantity), point(want), s.slack)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := report.Results[0]
+	if !result.Numeric || result.Holds != 0 || result.Range != nil {
+		return nil, errors.New(title + " is not one number; ask as in P=? [ ... ], or use Holds")
+	}
+	f := &finding{verdict: v, headline: fmt.Sprintf("%s of %s is %s, want %s%v%s",
+		title, c.name(), valueText(result.Quantity), relation, point(want), s.withinText())}
+	switch {
+	case v == undecided:
+		f.headline = "cannot tell: " + f.headline
+	case v == failed && math.IsInf(result.Lower, 1) && relation != "":
+		f.details = s.propertyWitness(`P>=1 [ F "end" ]`)
+	case v == failed:
+		f.details = s.propertyWitness(text)
+	}
+	f.include(report)
+	return f, nil
+}
+
+func valueText(q odds.Quantity) string {
+	if math.IsInf(q.Lower, 1) {
+		return "infinite"
+	}
+	if i := intervalOf(q); !i.exact() {
+		return "in " + i.String()
+	}
+	return intervalOf(q).String()
+}

@@ -1,0 +1,89 @@
+//go:build !odds
+
+package oddstest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds"
+)
+
+// Witnesses are sought only after a failure, so a test that passes pays nothing for them.
+
+// outcomeWitness shows a run to the first culprit that occurs.
+func (s *subject) outcomeWitness(rows []row) string {
+	first := slices.IndexFunc(rows, func(r row) bool { return r.occurs && r.verdict == failed })
+	if first < 0 {
+		return ""
+	}
+	report, err := s.ask(odds.Options{Witnesses: 1})
+	if err != nil {
+		return ""
+	}
+	witnesses := map[string][]odds.Witness{}
+	for _, outcome := range report.Outcomes {
+		witnesses[outcome.Outcome] = outcome.Witnesses
+	}
+	if culprit := rows[first].outcome; len(witnesses[culprit]) == 0 {
+		witnesses[culprit] = s.rareWitness(culprit)
+	}
+	for _, r := range rows[first:] {
+		if found := witnesses[r.outcome]; len(found) > 0 {
+			return s.witnessText("a run that gives "+odds.Escape(r.outcome), found[0])
+		}
+	}
+	return ""
+}
+
+// rareWitness asks for an outcome by name, since a report has witnesses for only
+// the likeliest. It finds none for a call with several results.
+func (s *subject) rareWitness(outcome string) []odds.Witness {
+	labelled := *s.check
+	labelled.labels = []string{fmt.Sprintf("culprit=fmt.Sprint(result) == %q", outcome)}
+	again, err := labelled.load()
+	if err != nil {
+		return nil
+	}
+	return again.witnesses(`P=? [ F "culprit" ]`)
+}
+
+func (s *subject) witnesses(property string) []odds.Witness {
+	report, err := s.ask(odds.Options{Properties: []string{property}, Witnesses: 1})
+	if err != nil {
+		return nil
+	}
+	return report.Results[0].Witnesses
+}
+
+func (s *subject) propertyWitness(property string) string {
+	found := s.witnesses(property)
+	switch {
+	case len(found) == 0:
+		return ""
+	case found[0].Violates:
+		return s.witnessText("a run that violates the path", found[0])
+	}
+	return s.witnessText("a run that satisfies the path", found[0])
+}
+
+func (s *subject) witnessText(title string, w odds.Witness) string {
+	const longest = 20
+	var b strings.Builder
+	fmt.Fprintf(&b, "\n%s:", title)
+	for _, draw := range w.Draws[:min(len(w.Draws), longest)] {
+		fmt.Fprintf(&b, "\n  %s drew %s", odds.Escape(draw.Where), draw.Value)
+	}
+	if len(w.Draws) > longest {
+		fmt.Fprintf(&b, "\n  ... and %d more", len(w.Draws)-longest)
+	} else if len(w.Draws) == 0 {
+		b.WriteString(" it needs no draw")
+	}
+	arguments := fmt.Sprintf("t, %q, %q", s.call, strings.Join(w.Execution.Draws, ","))
+	for _, option := range s.source {
+		arguments += ", " + option
+	}
+	fmt.Fprintf(&b, "\nreplay it with either of:\n  oddstest.Replay(%s)\n  %s", arguments, w.Command)
+	return b.String()
+}
