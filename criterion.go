@@ -34,7 +34,8 @@ type Criterion struct {
 	// Likely asks for that many of the most probable runs.
 	Likely int
 	// MaxLength, unless 0, is the most steps of a random scenario, and how far
-	// one of a cover goes on after its first goal.
+	// one of a cover goes on after its first goal. For a model, it is also the
+	// most steps of a Likely run that has no goal.
 	MaxLength int
 }
 

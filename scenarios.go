@@ -51,7 +51,7 @@ type selection struct {
 }
 
 func (m *Model) newSelection(c Criterion, options Options) (*selection, error) {
-	const shortLength, programLength = 100, 10_000
+	const programLength = 10_000
 	if c.Reach != "" {
 		options.Properties = []string{c.Reach} // so that a constant that it uses counts as used
 	}
@@ -60,12 +60,14 @@ func (m *Model) newSelection(c Criterion, options Options) (*selection, error) {
 		return nil, err
 	}
 	s := &selection{criterion: c, exploration: &exploration{group: j.wholeGroup(j.names.givenLabels)}}
-	s.task = scenario.Task{Random: c.Random, Likely: c.Likely, Seed: c.Seed, Length: cmp.Or(c.MaxLength, shortLength), Finish: !j.names.prism}
+	s.task = scenario.Task{Random: c.Random, Likely: c.Likely, Seed: c.Seed, Length: cmp.Or(c.MaxLength, scenario.DefaultLength), Finish: !j.names.prism}
 	switch {
 	case c.Reach != "":
 		err = s.askReach()
 	case c.Random > 0 && !j.names.prism:
 		s.task.Length = cmp.Or(c.MaxLength, programLength)
+	case c.Likely > 0 && j.names.prism:
+		s.task.Horizon = c.MaxLength
 	case c.Random == 0 && c.Likely == 0:
 		s.askCover(cmp.Or(c.Cover, CoverOutcomes))
 	}

@@ -99,14 +99,7 @@ func relocate(config *program.Config, dir string) (string, error) {
 	default:
 		dir = filepath.Dir(path)
 	}
-	from, err := filepath.Abs(dir)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err == nil {
-		path, err = filepath.Rel(from, path)
-	}
-	if config.Target = filepath.ToSlash(path); config.Target != "." && config.Target != ".." && !strings.HasPrefix(config.Target, "../") {
+	if config.Target, err = scenario.Relative(dir, path); config.Target != "." && config.Target != ".." && !strings.HasPrefix(config.Target, "../") {
 		config.Target = "./" + config.Target
 	}
 	return dir, err

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -67,6 +68,9 @@ func (c *Command) greet(ctx context.Context) error {
 func (c *Command) start() error {
 	if len(c.Args) == 0 {
 		return errors.New("the command is empty")
+	}
+	for _, arg := range c.Args { // go test then runs again once a script has changed
+		_, _ = os.Stat(filepath.Join(c.Dir, arg))
 	}
 	theirInput, input, err := os.Pipe()
 	if err != nil {

@@ -2,13 +2,10 @@ package mbt
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,20 +13,11 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/replace"
-	"github.com/odds/odds/internal/textfile"
-)
-
-const (
-	failureFormat  = "odds failure"
-	failureVersion = 1
-	maxFailureFile = 64 << 20
 )
 
 // A failureFile is a finding as it is stored.
 type failureFile struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-	Model   string `json:"model"`
+	heading
 	Rule
 	Recurred int    `json:"recurred"`
 	Repeats  int    `json:"repeats"`
@@ -57,7 +45,7 @@ func (r *run) save(ctx context.Context, f *Finding) error {
 	err := replace.Files(context.WithoutCancel(ctx), []replace.File{{Name: name, Write: func(w *bufio.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(failureFile{failureFormat, failureVersion, r.name, f.Rule, f.Recurred, f.Repeats, f.Steps})
+		return encoder.Encode(failureFile{failureFormat.heading(r.name), f.Rule, f.Recurred, f.Repeats, f.Steps})
 	}}})
 	if err == nil {
 		f.File = name
@@ -65,51 +53,11 @@ func (r *run) save(ctx context.Context, f *Finding) error {
 	return err
 }
 
-func readFailure(name string) (*failureFile, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFailureFile+1))
-	if err != nil {
-		return nil, err
-	}
-	f, err := parseFailure(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return f, nil
-}
-
-func parseFailure(data []byte) (*failureFile, error) {
-	if len(data) > maxFailureFile {
-		return nil, fmt.Errorf("a saved failure has at most %d bytes", maxFailureFile)
-	}
-	data = []byte(textfile.Decode(data))
-	// A later version may give the other keys other types.
-	var head struct {
-		Format  string
-		Version int
-	}
-	var syntax *json.SyntaxError
-	switch err := json.Unmarshal(data, &head); {
-	case errors.As(err, &syntax):
-		return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
-	case err != nil || head.Format != failureFormat || head.Version < 1:
-		return nil, fmt.Errorf(`it is not a saved failure, which has "format": %q and a "version"`, failureFormat)
-	case head.Version > failureVersion:
-		return nil, fmt.Errorf("it has version %d, and this release reads up to %d", head.Version, failureVersion)
-	}
-	f := new(failureFile)
-	return f, json.Unmarshal(data, f)
-}
-
 // Replay runs a saved failure again, up to 100 times if it did not always recur. Of
 // the options it uses the timeouts, the monitor and OnTest.
 func (m *Model[S]) Replay(ctx context.Context, file string, options Options, adapter Adapter) (*Result, error) {
-	f, err := readFailure(file)
-	if err != nil {
+	var f failureFile
+	if err := readFile(file, failureFormat, &f); err != nil {
 		return nil, err
 	}
 	if f.Model != m.name {

@@ -2,7 +2,6 @@ package mbt
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 )
@@ -25,13 +24,7 @@ type T interface {
 // test's name. The files there are replayed first, until they are deleted.
 func (m *Model[S]) Test(t T, options Options, adapters ...Adapter) *Result {
 	t.Helper()
-	defer func() {
-		for _, adapter := range adapters {
-			if closer, ok := adapter.(io.Closer); ok {
-				_ = closer.Close()
-			}
-		}
-	}()
+	defer closeAll(adapters)
 	if options.Failures == "" {
 		options.Failures = filepath.Join("testdata", "failures", fileName(t.Name()))
 	}

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/property"
@@ -22,9 +23,7 @@ func (s *System) Labels() []string {
 
 // Holds reports whether a state has the label. See [System.Err].
 func (s *System) Holds(name string, state []byte) bool {
-	var err error
-	defer func() { s.err = cmp.Or(s.err, err) }()
-	defer catch(&err)
+	defer s.keepFault()
 	switch i := slices.IndexFunc(s.labels, func(l stateLabel) bool { return l.name == name }); {
 	case i >= 0:
 		return s.observed(state).holds(s.labels[i])
@@ -32,6 +31,17 @@ func (s *System) Holds(name string, state []byte) bool {
 		return string(state) == s.initialKey()
 	}
 	return name == label.Deadlock && len(s.allowedMoves(state)) == 0
+}
+
+// keepFault, when deferred, saves a modelFault for Err.
+func (s *System) keepFault() {
+	if cause := recover(); cause != nil {
+		fault, ok := cause.(modelFault)
+		if !ok {
+			panic(cause)
+		}
+		s.err = cmp.Or(s.err, fault.error)
+	}
 }
 
 // Err returns the first panic of a label. Unless it is nil, Holds may have lied.
@@ -108,7 +118,7 @@ func (s *System) Value(variable string, state []byte) label.Value {
 func (s *System) predicate(text string) (func(state string) bool, error) {
 	scope := property.Scope{Labels: append(s.Labels(), label.Init), Variables: s.Variables()}
 	if slices.Contains(scope.Labels, text) {
-		text = `"` + text + `"`
+		text = strconv.Quote(text)
 	}
 	if p, err := property.Parse(text, scope); err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ type System struct {
 	*definition
 	strength int
 	chain    bool
+	apart    bool   // in a chain, events that lead to one state keep an edge each
 	last     *state // the one last observed
 	err      error
 }
@@ -53,6 +54,9 @@ func (s *System) Expand(state []byte, out *explorer.Successors) (err error) {
 		out.Add(state, 1, 1)
 	case s.chain:
 		for i, p := range probabilities(moves) {
+			if s.apart { // edges that pay differently do not merge
+				out.Pay([]*big.Rat{big.NewRat(int64(i), 1)})
+			}
 			out.AddRat([]byte(moves[i].target), p)
 		}
 	default:
@@ -96,3 +100,14 @@ func (s *System) Kind(action string) Kind { return s.kindOf(action) }
 
 // Describe writes a state as fmt's %+v does.
 func (s *System) Describe(state []byte) string { return s.describe(state) }
+
+// Explain lists the events that lead from one state to another. See [System.Err].
+func (s *System) Explain(from, to []byte) (events []string) {
+	defer s.keepFault()
+	for _, m := range s.allowedMoves(from) {
+		if m.target == string(to) {
+			events = append(events, m.text)
+		}
+	}
+	return events
+}

@@ -39,11 +39,8 @@ Exit status:
 `,
 	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f checkFlags
-		o := &f.Options
 		f.DefineProperties(flags, "answer")
-		flags.BoolVar(&o.Exact, "exact", false, "give exact fractions")
-		flags.IntVar(&o.Witnesses, "witness", 0, "show the `N` most probable paths to each outcome, or for each property")
-		flags.Lookup("witness").NoOptDefVal = "1"
+		f.DefineAnswers(flags)
 		flags.StringVar(&f.where, "where", "", "sweep only the constants for which this Go `EXPR` is true")
 		flags.BoolVar(&f.csv, "csv", false, "print a table as CSV")
 		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")

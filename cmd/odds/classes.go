@@ -104,9 +104,7 @@ func (f *classesFlags) test(ctx context.Context, arguments []string) (int, error
 		report, err = classes.Run(ctx, model, subject, f.options)
 	}
 	if err != nil {
-		// An earlier run's file would tell CI that all is well.
-		suite := junit.Suite{Name: arguments[0], Cases: []junit.Case{{Name: "odds classes", Error: &junit.Problem{Message: "nothing was tested", Detail: err.Error()}}}}
-		return 0, errors.Join(err, cli.WriteFile(f.junit, suite.Write))
+		return 0, errors.Join(err, cli.WriteFile(f.junit, junit.Untested(arguments[0], "odds classes", err).Write))
 	}
 	err = cli.Output{JSON: f.json, Quiet: f.quiet}.Print(report, report.Notes)
 	return cli.Status(len(report.Findings) > 0, report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit))

@@ -33,7 +33,7 @@ Exit status:
 `,
 	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f scenariosFlags
-		f.scenarios.Define(flags, "100, or 10000 for a random run of a program")
+		f.scenarios.Define(flags, "100; 10000 for a random run of a program; 10 for a likely one that cannot end")
 		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
 		flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
 		f.Output.Define(flags)

@@ -96,6 +96,16 @@ func (p Program) execute(ctx context.Context, c Command, arguments []string) (in
 	return act(ctx, flags.Args())
 }
 
+// RefuseEmpty reports a flag that was given as "" or as the number 0, which would pass for not given.
+func RefuseEmpty(flags *pflag.FlagSet, names ...string) error {
+	for _, name := range names {
+		if flag := flags.Lookup(name); flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "0" && flag.Value.Type() != "string") {
+			return fmt.Errorf("--%s cannot be %q", name, flag.Value)
+		}
+	}
+	return nil
+}
+
 func flagHint(err error, flags *pflag.FlagSet) string {
 	var unknown *pflag.NotExistError
 	if !errors.As(err, &unknown) {

@@ -22,6 +22,13 @@ func (e *Exploration) DefineProperties(flags *pflag.FlagSet, verb string) {
 	flags.StringArrayVar(&e.Options.Picks, "property", nil, verb+" only the file's property of this `NAME` or number (repeats)")
 }
 
+// DefineAnswers adds --exact and --witness.
+func (e *Exploration) DefineAnswers(flags *pflag.FlagSet) {
+	flags.BoolVar(&e.Options.Exact, "exact", false, "give exact fractions")
+	flags.IntVar(&e.Options.Witnesses, "witness", 0, "show the `N` most probable paths to each outcome, or for each property")
+	flags.Lookup("witness").NoOptDefVal = "1"
+}
+
 // ReadProperties reads the file of --props, if that flag was given, into Options.
 func (e *Exploration) ReadProperties(flags *pflag.FlagSet) error {
 	const longest = 16 << 20

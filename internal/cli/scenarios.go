@@ -32,17 +32,15 @@ func (s *Scenarios) Define(flags *pflag.FlagSet, length string) {
 	flags.IntVar(&c.Random, "random", 0, "draw `N` runs by their probabilities")
 	flags.IntVar(&c.Likely, "likely", 0, "find the `N` most probable runs")
 	flags.Uint64Var(&c.Seed, "seed", 0, "the `SEED` of --random")
-	flags.IntVar(&c.MaxLength, "max-length", 0, "stop a random scenario after `N` steps, and one of a cover N steps past its first goal (default "+length+")")
+	flags.IntVar(&c.MaxLength, "max-length", 0, "stop a random scenario, or a model's likely one, after `N` steps, and one of a cover N steps past its first goal (default "+length+")")
 	flags.StringVar(&s.format, "format", "", "write this `FORMAT`: text, json, or go for a test file (default text, or as the name of -o says)")
 	flags.StringVarP(&s.file, "output", "o", "", "write the scenarios to `FILE`")
 }
 
 // Validate reports flags that are out of range or do not go together.
 func (s *Scenarios) Validate(flags *pflag.FlagSet, output Output) error {
-	for _, name := range []string{"cover", "reach", "random", "likely", "max-length", "output"} {
-		if value := flags.Lookup(name).Value.String(); flags.Changed(name) && (value == "" || value == "0" && name != "reach") {
-			return fmt.Errorf("--%s cannot be %q", name, value)
-		}
+	if err := RefuseEmpty(flags, "cover", "reach", "random", "likely", "max-length", "output"); err != nil {
+		return err
 	}
 	if output.JSON {
 		if s.format = cmp.Or(s.format, jsonFormat); s.format != jsonFormat {
@@ -74,6 +72,9 @@ func (s *Scenarios) keepSource() error {
 	}
 	return nil
 }
+
+// IsGoTest reports whether the scenarios are to be written as a Go test.
+func (s *Scenarios) IsGoTest() bool { return s.format == goFormat }
 
 // Writes reports whether the scenarios go to that file.
 func (s *Scenarios) Writes(path string) bool { return replace.Same(s.file, path) }

@@ -30,6 +30,11 @@ type Problem struct {
 	Detail  string `xml:",chardata"`
 }
 
+// Untested is the suite of a run that could not begin. An earlier run's file would tell CI that all is well.
+func Untested(suite, test string, cause error) Suite {
+	return Suite{Name: suite, Cases: []Case{{Name: test, Error: &Problem{Message: "nothing was tested", Detail: cause.Error()}}}}
+}
+
 type totals struct {
 	Name     string `xml:"name,attr"`
 	Tests    int    `xml:"tests,attr"`

@@ -45,3 +45,15 @@ func GoPackage(dir, fallback string) string {
 	}
 	return fallback
 }
+
+// Relative names a path as seen from a test's folder, with slashes.
+func Relative(dir, path string) (string, error) {
+	from, err := filepath.Abs(dir)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err == nil {
+		path, err = filepath.Rel(from, path)
+	}
+	return filepath.ToSlash(path), err
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/odds/odds/internal/wide"
@@ -59,6 +60,9 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 		}
 		if s.Share = (*Probability)(share); !plan.Settled {
 			s.Notes = append(s.Notes, "the probabilities are exact, but a run through unexplored states may be likelier than these")
+		}
+		if horizon := t.horizon(g); horizon > 0 && slices.ContainsFunc(plan.Paths, func(p Path) bool { return !t.Over(g, g.Last(p)) }) {
+			s.Notes = append(s.Notes, fmt.Sprintf("a run that goes on is cut at step %d, which --max-length sets", horizon))
 		}
 	} else if t.Target != nil && !plan.Settled && len(plan.Paths) > 0 {
 		s.Notes = append(s.Notes, "a way through unexplored states may be shorter")

@@ -13,6 +13,9 @@ import (
 // be as many, and each as long, as the graph is large.
 const MostSteps = 2_000_000
 
+// DefaultLength is the usual Task.Length.
+const DefaultLength = 100
+
 // firstLook is so many states that a small graph is explored whole.
 const firstLook = 4096
 
@@ -33,6 +36,10 @@ type Task struct {
 	Length int
 	// Finish takes each path on to one of the graph's Ends, where there is a way.
 	Finish bool
+	// Horizon, if positive, is the most edges of a Likely path that has no Target.
+	Horizon int
+	// Idle, if set, says whether the loops of a state that has no other edges stand for no step.
+	Idle func(g *Graph, state int) bool
 }
 
 // A Plan is the paths for a task.
@@ -80,6 +87,8 @@ func (t *Task) Plan(ctx context.Context, g *Graph) (plan Plan, err error) {
 		plan.Paths, plan.Settled = t.walk(g)
 		plan.Cut = plan.Settled && len(plan.Paths) < t.Random
 		return plan, nil
+	case t.horizon(g) > 0:
+		return t.likeliestWithin(ctx, g, t.horizon(g))
 	case t.Target != nil || t.Likely > 0:
 		return t.reach(ctx, g)
 	}

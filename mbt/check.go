@@ -1,0 +1,43 @@
+package mbt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/odds/odds"
+)
+
+// defaultMaxStates ends the exploration of a model that is infinite.
+const defaultMaxStates = 200_000
+
+// Check answers properties on [Model.Chain], so a probability is that of a random test.
+// With no property it checks each invariant, and shows the likeliest way to break it.
+// Options.MaxStates is 200,000 by default.
+func (m *Model[S]) Check(ctx context.Context, options odds.Options) (*odds.Report, error) {
+	return m.check(ctx, options)
+}
+
+func (d *definition) check(ctx context.Context, options odds.Options) (*odds.Report, error) {
+	chain, err := d.asChain()
+	if err != nil {
+		return nil, err
+	}
+	if len(options.Properties) == 0 && options.File == nil {
+		for _, l := range d.labels {
+			if l.invariant {
+				options.Properties = append(options.Properties, fmt.Sprintf("P>=1 [ G %q ]", l.name))
+				options.Witnesses = max(options.Witnesses, 1)
+			}
+		}
+	}
+	options.MaxStates = cmp.Or(options.MaxStates, defaultMaxStates)
+	return chain.Check(ctx, options)
+}
+
+func (d *definition) asChain() (*odds.Model, error) {
+	if err := d.validate(); err != nil {
+		return nil, err
+	}
+	return odds.FromSystem(&System{definition: d, chain: true}), nil
+}

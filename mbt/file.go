@@ -1,0 +1,85 @@
+package mbt
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/odds/odds/internal/textfile"
+)
+
+const maxFile = 256 << 20
+
+// A fileFormat is one of the package's kinds of JSON file.
+type fileFormat struct {
+	name    string
+	version int
+	noun    string
+	typed   bool // people write such files too, and may leave the heading out
+}
+
+var (
+	failureFormat  = fileFormat{name: "odds failure", version: 1, noun: "a saved failure"}
+	scenarioFormat = fileFormat{name: "odds scenarios", version: 1, noun: "a file of scenarios", typed: true}
+)
+
+// A heading is the keys that every file has.
+type heading struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Model   string `json:"model"`
+}
+
+func (f fileFormat) heading(model string) heading { return heading{f.name, f.version, model} }
+
+func readFile[T any](name string, format fileFormat, into *T) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxFile {
+		return fmt.Errorf("%s: %s has at most %d MiB", name, format.noun, maxFile>>20)
+	}
+	data = []byte(textfile.Decode(data))
+	if err = format.check(data); err == nil {
+		err = json.Unmarshal(data, into)
+	}
+	if mistyped := new(json.UnmarshalTypeError); errors.As(err, &mistyped) {
+		err = fmt.Errorf("line %d: %s cannot be of the type %s", lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// check reads only the format and the version, since a later one may give the other keys other types.
+func (f fileFormat) check(data []byte) error {
+	var head struct {
+		Format  string
+		Version int
+	}
+	if f.typed {
+		head.Format, head.Version = f.name, 1
+	}
+	var syntax *json.SyntaxError
+	switch err := json.Unmarshal(data, &head); {
+	case errors.As(err, &syntax):
+		return fmt.Errorf("line %d is not JSON: %w", lineAt(data, syntax.Offset), err)
+	case err != nil || head.Format != f.name || head.Version < 1:
+		return fmt.Errorf(`it is not %s, which has "format": %q and a "version"`, f.noun, f.name)
+	case head.Version > f.version:
+		return fmt.Errorf("it has version %d, and this release reads up to %d", head.Version, f.version)
+	}
+	return nil
+}
+
+func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }

@@ -1,0 +1,98 @@
+package mbt
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/odds/odds/internal/cli"
+)
+
+// Main gives a model a command line, and exits. Its commands are scenarios, test, replay,
+// check, export and liveness; docs/scenarios.md describes them.
+//
+//	func main() { mbt.Main(model, adapter) }
+//
+// The adapters, if any, lead to the system that is tested when the command line does not
+// end in -- COMMAND. One that is an [io.Closer] is closed after use.
+func Main[S any](m *Model[S], adapters ...Adapter) {
+	if t := mainInTest.Swap(nil); t != nil {
+		if len(t.adapters) > 0 {
+			adapters = t.adapters
+		}
+		m.Test(t.T, t.options, adapters...)
+		return
+	}
+	c := commandLine{definition: &m.definition, adapters: adapters, name: filepath.Base(os.Args[0]), run: m.Run, replay: m.Replay}
+	os.Exit(c.program().Run(os.Args[1:]))
+}
+
+// RunMain is [Model.Test] for the model that main gives to [Main], which then returns
+// and reads no command line. With no adapters here it uses Main's. Generated tests call it.
+func RunMain(t T, main func(), options Options, adapters ...Adapter) {
+	t.Helper()
+	oneMain.Lock()
+	defer oneMain.Unlock()
+	mainInTest.Store(&mainTest{t, options, adapters})
+	defer mainInTest.Store(nil)
+	if main(); mainInTest.Load() != nil {
+		t.Fatalf("main returned, and did not call mbt.Main")
+	}
+}
+
+// A mainTest waits for a call of Main. A main has no parameters to take it there.
+type mainTest struct {
+	T
+	options  Options
+	adapters []Adapter
+}
+
+var (
+	oneMain    sync.Mutex
+	mainInTest atomic.Pointer[mainTest]
+)
+
+// A commandLine is a call of Main, without the model's type.
+type commandLine struct {
+	*definition
+	adapters []Adapter
+	name     string // of the program
+	run      func(context.Context, Options, ...Adapter) (*Result, error)
+	replay   func(context.Context, string, Options, Adapter) (*Result, error)
+}
+
+const mainIntroduction = `PROGRAM is the model %s, with which it tests a running system.
+
+Usage: PROGRAM COMMAND [flags] [-- SYSTEM ...]
+
+SYSTEM is a command that reads inputs and writes outputs as lines of JSON, such
+as {"action": "put", "params": {"n": 1}}. The exit status is 0 for an answer or
+a pass, 1 for a failure, 2 for a mistake, and 3 for no verdict.
+`
+
+const mainExamples = `  PROGRAM test --junit report.xml -- python3 system.py
+  PROGRAM scenarios --cover transitions -o scenarios_test.go
+  PROGRAM check -p 'P=? [ F<=20 "deadlock" ]'
+`
+
+func (c commandLine) program() cli.Program {
+	named := strings.NewReplacer("PROGRAM", c.name).Replace
+	commands := []cli.Command{c.scenariosCommand(), c.testCommand(), c.replayCommand(), c.checkCommand(), c.exportCommand(), c.livenessCommand()}
+	for i := range commands {
+		commands[i].Help = named(commands[i].Help)
+	}
+	return cli.Program{
+		Name: c.name, Introduction: named(fmt.Sprintf(mainIntroduction, printable(c.definition.name))), Examples: named(mainExamples), Commands: commands,
+	}
+}
+
+func noArguments(arguments []string) error {
+	if len(arguments) > 0 {
+		return fmt.Errorf("unexpected argument %q", arguments[0])
+	}
+	return nil
+}

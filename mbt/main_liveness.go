@@ -1,0 +1,196 @@
+package mbt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/mbt/liveness"
+)
+
+func (c commandLine) livenessCommand() cli.Command {
+	return cli.Command{
+		Name: "liveness", Summary: "decide LTL properties within fairness, or judge recorded traces",
+		Help: `Usage: PROGRAM liveness -p PROPERTY [flags]
+
+Decides whether each prefix of a run extends to a run that satisfies PROPERTY,
+which is in LTL over the names of actions, such as G (request => F result). With
+--trace it judges recorded traces instead. With only --hide or --rename, it decides
+whether that abstraction is weakly continuation-closed.
+
+Exit status:
+  0  it holds within fairness, or each trace passes
+  1  it fails
+  2  bad usage, or a model that is too large
+  3  it holds on the abstraction, but that does not carry over to the system
+`,
+		Define: func(flags *pflag.FlagSet) cli.Action {
+			f := &livenessFlags{definition: c.definition}
+			flags.StringArrayVarP(&f.properties, "prop", "p", nil, "decide this `PROPERTY` (repeats)")
+			flags.StringArrayVar(&f.traces, "trace", nil, "judge the trace in this `FILE`, which has an action on each line (repeats)")
+			f.abstraction.define(flags)
+			flags.IntVar(&f.abstraction.maxStates, "max-states", 0, "refuse a model or an automaton of more than `N` states (default 1000000)")
+			f.output.Define(flags)
+			return f.decide
+		},
+	}
+}
+
+type abstractionFlags struct {
+	hide, rename []string
+	maxStates    int
+}
+
+func (f *abstractionFlags) define(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&f.hide, "hide", nil, "hide these `ACTIONS` from the property, separated by commas")
+	flags.StringSliceVar(&f.rename, "rename", nil, "rename actions for the property, as in `OLD=NEW`, separated by commas")
+}
+
+// explore also hides the model's hidden actions, if the behaviour is to judge traces.
+func (f *abstractionFlags) explore(ctx context.Context, d *definition, forTraces bool) (*liveness.Behaviour, error) {
+	if err := d.validate(); err != nil {
+		return nil, err
+	}
+	system, abstraction := &System{definition: d}, liveness.Abstraction{Rename: map[string]string{}}
+	for _, name := range f.hide {
+		abstraction.Hide = append(abstraction.Hide, strings.TrimSpace(name))
+	}
+	if forTraces {
+		abstraction.Hide = append(abstraction.Hide, system.Hidden()...)
+	}
+	for _, pair := range f.rename {
+		old, name, ok := strings.Cut(pair, "=")
+		if old = strings.TrimSpace(old); !ok || abstraction.Rename[old] != "" {
+			return nil, fmt.Errorf("--rename takes OLD=NEW once for each action, not %q", pair)
+		}
+		abstraction.Rename[old] = strings.TrimSpace(name)
+	}
+	return liveness.Explore(ctx, system, liveness.Options{Abstraction: abstraction, MaxStates: f.maxStates})
+}
+
+type livenessFlags struct {
+	*definition
+	abstraction        abstractionFlags
+	properties, traces []string
+	output             cli.Output
+}
+
+type livenessReport struct {
+	States  int               `json:"states"`
+	Closed  bool              `json:"closed"`
+	Results []livenessVerdict `json:"results"`
+	Notes   []string          `json:"notes"`
+
+	lines []string
+}
+
+// A livenessVerdict is on the model, or else on a trace.
+type livenessVerdict struct {
+	Property string `json:"property"`
+	Holds    *bool  `json:"holds"` // within fairness; nil if that does not carry over
+
+	OnEveryRun *bool    `json:"onEveryRun,omitempty"`
+	Stem       []string `json:"stem,omitempty"`
+	Loop       []string `json:"loop,omitempty"`
+	Prefix     []string `json:"prefix,omitzero"`
+
+	Trace   string `json:"trace,omitempty"`
+	Actions int    `json:"actions,omitempty"`
+	Failure string `json:"failure,omitempty"`
+}
+
+func (f *livenessFlags) decide(ctx context.Context, arguments []string) (int, error) {
+	if len(arguments) > 0 {
+		return 0, fmt.Errorf("unexpected argument %q; a property follows -p, and a file --trace", arguments[0])
+	}
+	if len(f.properties) == 0 && (len(f.traces) > 0 || len(f.abstraction.hide)+len(f.abstraction.rename) == 0) {
+		return 0, errors.New("no property given: add one, such as -p 'G F result'")
+	}
+	behaviour, err := f.abstraction.explore(ctx, f.definition, len(f.traces) > 0)
+	if err != nil {
+		return 0, err
+	}
+	r := &livenessReport{States: behaviour.States(), Results: []livenessVerdict{}, Notes: []string{}}
+	_, r.Closed = behaviour.Closed()
+	r.note(behaviour.Notes())
+	if len(f.abstraction.hide)+len(f.abstraction.rename) > 0 {
+		r.lines = append(r.lines, "the abstraction is "+map[bool]string{false: "not "}[r.Closed]+"weakly continuation-closed")
+	}
+	for _, property := range f.properties {
+		if len(f.traces) > 0 {
+			err = r.judge(ctx, behaviour, property, f.traces)
+		} else {
+			err = r.check(ctx, behaviour, property)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	failed := len(f.properties) == 0 && !r.Closed || slices.ContainsFunc(r.Results, func(v livenessVerdict) bool { return v.Holds != nil && !*v.Holds })
+	return cli.Status(failed, !slices.ContainsFunc(r.Results, func(v livenessVerdict) bool { return v.Holds == nil })), f.output.Print(r, r.Notes)
+}
+
+func (r *livenessReport) check(ctx context.Context, behaviour *liveness.Behaviour, property string) error {
+	result, err := behaviour.Check(ctx, property)
+	if err != nil {
+		return err
+	}
+	v := livenessVerdict{Property: result.Property, OnEveryRun: &result.OnEveryRun, Stem: result.Stem, Loop: result.Loop}
+	if result.CarriesOver {
+		v.Holds = &result.WithinFairness
+	}
+	if !result.WithinFairness {
+		v.Prefix = append([]string{}, result.Prefix...)
+	}
+	r.note(result.Notes)
+	result.Notes = nil
+	r.Results, r.lines = append(r.Results, v), append(r.lines, result.String())
+	return nil
+}
+
+func (r *livenessReport) judge(ctx context.Context, behaviour *liveness.Behaviour, property string, traces []string) error {
+	monitor, err := behaviour.Monitor(ctx, property)
+	if err != nil {
+		return err
+	}
+	r.note(monitor.Notes())
+	r.lines = append(r.lines, printable(property))
+	for _, name := range traces {
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		actions, err := monitor.Replay(name, file)
+		_ = file.Close()
+		v := livenessVerdict{Property: property, Holds: new(err == nil), Trace: name, Actions: actions}
+		if violation := new(liveness.Violation); errors.As(err, &violation) {
+			v.Failure = err.Error()
+		} else if err != nil {
+			return err
+		}
+		r.Results = append(r.Results, v)
+		r.lines = append(r.lines, "  "+printable(cmp.Or(v.Failure, name+": passes, with "+count(actions, "action"))))
+	}
+	return nil
+}
+
+func (r *livenessReport) note(notes []string) {
+	for _, note := range notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+}
+
+func (r *livenessReport) WriteText(w io.Writer) error {
+	_, err := fmt.Fprintf(w, "%s\n%s\n", count(r.States, "state"), strings.Join(r.lines, "\n"))
+	return err
+}

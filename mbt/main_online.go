@@ -1,0 +1,240 @@
+package mbt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/junit"
+	"github.com/odds/odds/internal/replace"
+)
+
+func (c commandLine) testCommand() cli.Command {
+	return cli.Command{
+		Name: "test", Summary: "test a running system online",
+		Help: `Usage: PROGRAM test [flags] [-- SYSTEM ...]
+
+Sends inputs, and checks each reply against the model. It steers towards what is
+not yet covered, or follows --scenarios or --reach. A failure is shrunk, and saved
+for replay. Without SYSTEM, it tests the system that is built into PROGRAM.
+
+Exit status:
+  0  pass
+  1  fail: a rule at level MUST was broken
+  2  bad usage, or a mistake in the model
+  3  inconclusive: a test could not be made, a goal was missed, or Ctrl-C came first
+`,
+		Define: func(flags *pflag.FlagSet) cli.Action {
+			f := &onlineFlags{commandLine: c}
+			o := &f.options
+			flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` that picks among inputs that are equally good")
+			flags.IntVar(&o.Steps, "steps", 0, "make `N` inputs and observations (default 1000; a million with --scenarios or --until-covered)")
+			flags.IntVar(&o.Length, "length", 0, "reset the system after `N` steps (default 200)")
+			defineStrength(flags, &o.Strength)
+			flags.IntVar(&o.Horizon, "horizon", 0, "look ahead to `N` states (default 2000)")
+			flags.BoolVar(&o.Random, "random", false, "draw inputs by their weights, and do not steer")
+			flags.BoolVar(&o.UntilCovered, "until-covered", false, "stop once each label, input and output in reach is covered")
+			flags.StringVar(&o.Reach, "reach", "", "steer the system to a state where `PREDICATE` holds, and stop")
+			flags.StringVar(&f.scenarioFile, "scenarios", "", "run the scenarios in this JSON `FILE`")
+			flags.Float64Var(&o.ErrorRate, "error-rate", 0, "the probability `P` of failing a system whose frequencies are right; negative turns that check off (default 1e-6)")
+			flags.BoolVar(&o.KeepGoing, "keep-going", false, "go on after a failure, and group the failures by rule")
+			flags.Var((*cli.Seconds)(&o.ShrinkTime), "shrink-time", "shrink each failure for this `TIME` (default 30s)")
+			flags.StringVar(&o.Failures, "failures", "failures", "save failures in this `FOLDER`, or nowhere if it is empty")
+			f.define(flags)
+			return func(ctx context.Context, arguments []string) (int, error) {
+				return f.perform(ctx, arguments, 0, f.test)
+			}
+		},
+	}
+}
+
+func (c commandLine) replayCommand() cli.Command {
+	return cli.Command{
+		Name: "replay", Summary: "run a saved failure again",
+		Help: `Usage: PROGRAM replay FILE [flags] [-- SYSTEM ...]
+
+Runs a failure that test has saved, up to 100 times if it did not always recur.
+The exit status is as for test: 1 if the system still fails.
+`,
+		Define: func(flags *pflag.FlagSet) cli.Action {
+			f := &onlineFlags{commandLine: c}
+			f.define(flags)
+			return func(ctx context.Context, arguments []string) (int, error) {
+				return f.perform(ctx, arguments, 1, func(ctx context.Context, adapters []Adapter) (*Result, error) {
+					if rule := readRule(arguments[0]); rule == ruleMonitor && f.options.Monitor == nil {
+						return nil, fmt.Errorf("%s is a monitor's failure, so replay needs the same --monitor, --hide and --rename", arguments[0])
+					}
+					return c.replay(ctx, arguments[0], f.options, adapters[0])
+				})
+			}
+		},
+	}
+}
+
+// readRule leaves any error for Replay to report.
+func readRule(file string) Rule {
+	var f failureFile
+	_ = readFile(file, failureFormat, &f)
+	return f.Rule
+}
+
+func defineStrength(flags *pflag.FlagSet, strength *int) {
+	flags.IntVarP(strength, "strength", "t", 2, "combine any `T` parameters of an input in every way")
+}
+
+// systemFlags choose the system under test.
+type systemFlags struct {
+	flags           *pflag.FlagSet
+	reuse           bool
+	timeout, silent time.Duration
+}
+
+func (s *systemFlags) define(flags *pflag.FlagSet) {
+	s.flags = flags
+	flags.BoolVar(&s.reuse, "reuse", false, `keep one SYSTEM for all tests; it must answer {"action": "reset"} with {"action": "ready"}`)
+	flags.Var((*cli.Seconds)(&s.timeout), "timeout", "wait this `TIME` for a reply that is due (default 5s)")
+	flags.Var((*cli.Seconds)(&s.silent), "silence", "listen for this `TIME` where silence is allowed (default 100ms)")
+}
+
+// command returns what follows --, or nil. Before that come so many files.
+func (s *systemFlags) command(arguments []string, files int) (*Command, error) {
+	dash := s.flags.ArgsLenAtDash()
+	switch {
+	case dash == len(arguments):
+		return nil, errors.New("a command must follow --")
+	case dash < 0 && s.reuse:
+		return nil, errors.New("--reuse goes with -- SYSTEM")
+	case dash < 0:
+		dash = len(arguments)
+	}
+	switch {
+	case dash < files:
+		return nil, errors.New("no FILE given: name a saved failure")
+	case dash > files:
+		return nil, fmt.Errorf("unexpected argument %q; put -- before the system's command", arguments[files])
+	case dash == len(arguments):
+		return nil, nil
+	}
+	_, err := exec.LookPath(arguments[dash])
+	return &Command{Args: arguments[dash:], Reuse: s.reuse}, err
+}
+
+var errNoSystem = errors.New("there is no system to test: end the command line with -- and its command, or give mbt.Main an adapter")
+
+// onlineFlags are shared by test and replay.
+type onlineFlags struct {
+	commandLine
+	system      systemFlags
+	abstraction abstractionFlags
+	output      cli.Output
+	options     Options
+
+	scenarioFile, junit, monitor string
+	maxTime                      time.Duration
+}
+
+func (f *onlineFlags) define(flags *pflag.FlagSet) {
+	f.system.define(flags)
+	flags.StringVar(&f.monitor, "monitor", "", "also fail a test that leaves the model no way to satisfy this LTL `PROPERTY`")
+	f.abstraction.define(flags)
+	defineMaxTime(flags, &f.maxTime, "stop after `TIME`, as Ctrl-C does")
+	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
+	f.output.Define(flags)
+}
+
+func defineMaxTime(flags *pflag.FlagSet, limit *time.Duration, usage string) {
+	flags.Var((*cli.Seconds)(limit), "max-time", usage)
+}
+
+func withMaxTime(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, limit, errors.New("--max-time allows no more"))
+}
+
+type onlineJob func(context.Context, []Adapter) (*Result, error)
+
+func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int, job onlineJob) (int, error) {
+	if f.junit != "" {
+		for _, input := range append([]string{f.scenarioFile}, arguments...) {
+			if replace.Same(f.junit, input) {
+				return 0, fmt.Errorf("--junit would overwrite %s", input)
+			}
+		}
+		if err := replace.Check(f.junit); err != nil {
+			return 0, fmt.Errorf("--junit: %w", err)
+		}
+	}
+	result, err := f.result(ctx, arguments, files, job)
+	if err != nil {
+		return 0, errors.Join(err, cli.WriteFile(f.junit, junit.Untested(f.definition.name, "the run", err).Write))
+	}
+	err = f.output.Print(printedResult{result}, result.Notes)
+	return cli.Status(result.Verdict == Fail, result.Verdict == Pass), errors.Join(err, cli.WriteFile(f.junit, result.WriteJUnit))
+}
+
+func (f *onlineFlags) result(ctx context.Context, arguments []string, files int, job onlineJob) (*Result, error) {
+	adapters := f.adapters
+	command, err := f.system.command(arguments, files)
+	switch {
+	case err != nil:
+		return nil, err
+	case command != nil:
+		adapters = []Adapter{command}
+	case len(adapters) == 0:
+		return nil, errNoSystem
+	}
+	defer closeAll(adapters)
+	if f.monitor != "" {
+		behaviour, err := f.abstraction.explore(ctx, f.definition, true)
+		if err == nil {
+			f.options.Monitor, err = behaviour.Monitor(ctx, f.monitor)
+		}
+		if adapters = adapters[:1]; err != nil {
+			return nil, fmt.Errorf("--monitor: %w", err)
+		}
+	} else if len(f.abstraction.hide)+len(f.abstraction.rename) > 0 {
+		return nil, errors.New("--hide and --rename go with --monitor")
+	}
+	f.options.Timeout, f.options.Quiet = f.system.timeout, f.system.silent
+	ctx, cancel := withMaxTime(ctx, f.maxTime)
+	defer cancel()
+	return job(ctx, adapters)
+}
+
+func (f *onlineFlags) test(ctx context.Context, adapters []Adapter) (_ *Result, err error) {
+	if err := cli.RefuseEmpty(f.system.flags, "steps", "length", "strength", "horizon", "reach", "scenarios", "monitor", "error-rate"); err != nil {
+		return nil, err
+	}
+	if f.scenarioFile != "" {
+		if f.options.Scenarios, err = f.readScenarioFile(f.scenarioFile); err != nil {
+			return nil, err
+		}
+	}
+	return f.run(ctx, f.options, adapters...)
+}
+
+// A printedResult leaves the notes for standard error.
+type printedResult struct{ *Result }
+
+func (p printedResult) WriteText(w io.Writer) error {
+	quiet := *p.Result
+	quiet.Notes = nil
+	_, err := io.WriteString(w, quiet.String())
+	return err
+}
+
+func closeAll(adapters []Adapter) {
+	for _, adapter := range adapters {
+		if closer, ok := adapter.(io.Closer); ok {
+			_ = closer.Close()
+		}
+	}
+}

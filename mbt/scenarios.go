@@ -1,0 +1,171 @@
+package mbt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/odds/odds"
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/label"
+)
+
+// SuiteOptions say how much of a model [Model.Scenarios] chooses from.
+type SuiteOptions struct {
+	// Strength is how many parameters of an input are combined in every way, 2 by default.
+	Strength int
+	// MaxStates ends the exploration, at 200,000 states by default.
+	MaxStates int
+}
+
+// Scenarios chooses paths of the model, for [Options.Scenarios]. The outcomes of a model
+// are its inputs and outputs, told apart by their parameters of [Values] and [Range].
+// A likely run has at most criterion.MaxLength steps, by default 10, unless it has a goal.
+//
+// When MaxStates or ctx ends the exploration, it chooses from what it has; see Answered.
+func (m *Model[S]) Scenarios(ctx context.Context, criterion odds.Criterion, options SuiteOptions) (*Suite, error) {
+	return m.scenarios(ctx, criterion, options)
+}
+
+// A selection is one call of Scenarios. Its graph has an edge for each allowed move.
+type selection struct {
+	*System
+	task scenario.Task
+}
+
+func (d *definition) scenarios(ctx context.Context, c odds.Criterion, options SuiteOptions) (_ *Suite, err error) {
+	defer catch(&err)
+	if min(options.Strength, options.MaxStates) < 0 {
+		return nil, errors.New("the strength and the limit on states must not be negative")
+	}
+	if err := cmp.Or(d.validate(), c.Validate()); err != nil {
+		return nil, err
+	}
+	s := &selection{System: &System{definition: d, strength: cmp.Or(options.Strength, 2), chain: true, apart: true}}
+	if err := s.ask(c); err != nil {
+		return nil, err
+	}
+	uncut := context.WithoutCancel(ctx)
+	limits := explorer.Options{MaxStates: cmp.Or(options.MaxStates, defaultMaxStates)}
+	s.task.Steer(ctx, &limits, func(graph *explorer.Graph) (*scenario.Graph, error) { return scenario.New(ctx, graph, []int{0}) })
+	explored, err := explorer.Explore(ctx, s.System, limits)
+	if err != nil {
+		return nil, err
+	} else if explored.Initial() == 0 {
+		return nil, explored.Stopped()
+	}
+	g, err := scenario.New(uncut, explored, []int{0})
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.task.Plan(uncut, g)
+	if err := cmp.Or(err, s.err); err != nil {
+		return nil, err
+	}
+	suite := &Suite{Coverage: s.summarise(g, plan), model: d.name}
+	return suite, s.describeAll(g, plan, suite)
+}
+
+func (s *selection) ask(c odds.Criterion) error {
+	s.task = scenario.Task{
+		Random: c.Random, Likely: c.Likely, Seed: c.Seed,
+		Length: cmp.Or(c.MaxLength, scenario.DefaultLength), Horizon: cmp.Or(c.MaxLength, scenario.DefaultHorizon),
+		Idle: func(g *scenario.Graph, state int) bool { return len(s.movesAt(g, state)) == 0 },
+	}
+	if c.Reach != "" {
+		return s.askReach(c.Reach)
+	}
+	if c.Random > 0 || c.Likely > 0 {
+		return nil
+	}
+	cover := cmp.Or(c.Cover, odds.CoverOutcomes)
+	switch s.task.Subject = string(cover); cover {
+	case odds.CoverOutcomes:
+		s.askOutcomes()
+	case odds.CoverStates:
+		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
+			return g.StateGoals(func(state int) string { return s.describe(bytesAt(g, state)) })
+		}
+	case odds.CoverTransitions:
+		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
+			return g.EdgeGoals(func(state int) bool { return !s.task.Over(g, state) }, func(source, edge int) string {
+				return s.movesAt(g, source)[edge-g.RowStart[source]].text + " in " + s.describe(bytesAt(g, source))
+			})
+		}
+	case odds.CoverLabels:
+		return s.askLabels()
+	}
+	return nil
+}
+
+func bytesAt(g *scenario.Graph, state int) []byte {
+	bytes, _ := g.Explored.State(state)
+	return bytes
+}
+
+func (s *selection) movesAt(g *scenario.Graph, state int) []move {
+	return s.allowedMoves(bytesAt(g, state))
+}
+
+func (s *selection) askReach(text string) error {
+	holds, err := s.predicate(text)
+	if err != nil {
+		return fmt.Errorf("--reach: %w", err)
+	}
+	s.task.Subject = text
+	s.task.Target = func(_ context.Context, g *scenario.Graph) (sure, undecided *label.Set, err error) {
+		defer catch(&err)
+		sure = label.NewSet(g.States())
+		for state := range g.States() {
+			if g.Known(state) && holds(string(bytesAt(g, state))) {
+				sure.Add(state)
+			}
+		}
+		return sure, label.NewSet(g.States()), nil
+	}
+	return nil
+}
+
+func (s *selection) askLabels() error {
+	var names []string
+	for _, l := range s.labels {
+		if !l.invariant {
+			names = append(names, l.name)
+		}
+	}
+	if names == nil {
+		return fmt.Errorf("model %s has no Label to cover", printable(s.name))
+	}
+	s.task.Closed = true
+	s.task.Goals = func(g *scenario.Graph) scenario.Goals {
+		return g.LabelGoals(names, func(name string, state int) bool { return g.Known(state) && s.Holds(name, bytesAt(g, state)) })
+	}
+	return nil
+}
+
+// summarise calls no goal unreachable that another combination of parameters might reach.
+func (s *selection) summarise(g *scenario.Graph, plan scenario.Plan) odds.Coverage {
+	summary := s.task.Summarise(g, plan)
+	if cause := g.Explored.Stopped(); !plan.Settled && errors.Is(cause, explorer.ErrStateLimit) {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("exploration stopped at %d states: --max-states allows no more", g.Explored.Len()))
+	} else if !plan.Settled && cause != nil {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("exploration stopped at %d states: %v", g.Explored.Len(), cause))
+	}
+	if i := slices.IndexFunc(s.actions, s.thins); i >= 0 {
+		if summary.Unknown, summary.Unreachable = append(summary.Unknown, summary.Unreachable...), []string{}; len(summary.Unknown) > 0 {
+			summary.Answered = false
+		}
+		summary.Notes = append(summary.Notes, fmt.Sprintf(
+			"lengths, probabilities and goals are for inputs combined at strength %d; %s needs --strength %d for every combination",
+			s.strength, s.actions[i].name, len(s.actions[i].params)))
+	}
+	return summary
+}
+
+// thins reports whether the strength leaves out events that the model has.
+func (s *selection) thins(a *action) bool {
+	return a.kind == Input && !a.combined && len(a.params) > s.strength
+}

@@ -1,0 +1,92 @@
+package mbt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/odds/odds"
+	"github.com/odds/odds/internal/scenario"
+)
+
+func (s *selection) describeAll(g *scenario.Graph, plan scenario.Plan, suite *Suite) error {
+	a := newAtlas(s.definition, s.strength)
+	suite.Scenarios = []Scenario{}
+	for i, p := range plan.Paths {
+		r, err := newRehearsal(a)
+		for state, j := p.Start, 0; err == nil && j < len(p.Edges); state, j = int(g.Target[p.Edges[j]]), j+1 {
+			allowed := slices.DeleteFunc(slices.Clone(r.actual.node.edges), func(e *edge) bool { return !e.allowed() })
+			if len(allowed) == 0 { // a random run has come to a deadlock
+				p.Edges = p.Edges[:j]
+				break
+			}
+			err = r.take(allowed[p.Edges[j]-g.RowStart[state]])
+		}
+		if err != nil {
+			return fmt.Errorf("scenario %d: %w", i+1, err)
+		}
+		remark := remark{Probability: (*odds.Probability)(g.Probability(p.Edges))}
+		remark.Exact = remark.Probability.Rat().RatString()
+		for _, goal := range p.Met {
+			if s.task.Subject == string(odds.CoverLabels) {
+				remark.Covers = append(remark.Covers, plan.Goals.Name(goal))
+			}
+		}
+		suite.Scenarios, suite.remarks = append(suite.Scenarios, Scenario{Steps: r.steps}), append(suite.remarks, remark)
+	}
+	return nil
+}
+
+// A rehearsal follows a path as a tester would, who sees no hidden step. The replies that
+// it lists are thus all that the steps so far allow, and not only those of the path's state.
+type rehearsal struct {
+	belief
+	actual   *candidate
+	steps    []Step
+	invented int
+}
+
+func newRehearsal(a *atlas) (*rehearsal, error) {
+	r := &rehearsal{belief: belief{atlas: a}, actual: &candidate{node: a.root()}, steps: []Step{}}
+	return r, r.close([]*candidate{{node: a.root()}})
+}
+
+func (r *rehearsal) take(e *edge) error {
+	step := Step{Kind: e.action.kind, Event: e.event, Early: e.action.kind == Input && e.from.owes}
+	if step.Kind != Input {
+		step.Allowed = r.allowed()
+	}
+	event, bound := r.concrete(e)
+	if r.actual = r.along(r.actual, e, bound); step.Kind != Hidden {
+		seeds := []*candidate{r.actual}
+		for _, c := range r.candidates {
+			readings, _ := r.read(c, step.Kind, event)
+			for _, reading := range readings {
+				if reading.edge.allowed() {
+					seeds = append(seeds, r.along(c, reading.edge, reading.bound))
+				}
+			}
+		}
+		if err := r.close(seeds); err != nil {
+			return err
+		}
+	}
+	if step.Kind == Input {
+		step.Allowed = r.allowed()
+	}
+	r.steps = append(r.steps, step)
+	return nil
+}
+
+// concrete makes up a value for each fresh ID of an edge, and returns the bindings that then hold.
+func (r *rehearsal) concrete(e *edge) (Event, []Value) {
+	with := candidate{bound: slices.Clone(r.actual.bound)}
+	for i, p := range e.action.params {
+		if id := int(e.event.Params[i].Value.number); p.domain == freshDomain {
+			r.invented++
+			with.bound = append(with.bound, make([]Value, max(0, id-len(with.bound)))...)
+			with.bound[id-1] = Value{kind: jsonValue, text: fmt.Sprint(r.invented)}
+		}
+	}
+	event, _ := with.concrete(e.event)
+	return event, with.bound
+}

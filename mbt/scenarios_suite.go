@@ -1,0 +1,143 @@
+package mbt
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds"
+	"github.com/odds/odds/internal/scenario"
+)
+
+// A Suite is what [Model.Scenarios] chose, and what that covers. In JSON it is a file
+// for [Model.ReadScenarios], where each scenario also has its probability in a random test.
+type Suite struct {
+	Scenarios []Scenario
+	odds.Coverage
+
+	model   string
+	remarks []remark // by scenario
+}
+
+type remark struct {
+	Probability *odds.Probability `json:"probability,omitempty"`
+	Exact       string            `json:"exact,omitempty"`
+	Covers      []string          `json:"covers,omitempty"`
+}
+
+// remark returns nothing once the caller has added or removed scenarios.
+func (s *Suite) remark(i int) remark {
+	if len(s.remarks) != len(s.Scenarios) {
+		return remark{}
+	}
+	return s.remarks[i]
+}
+
+// MarshalJSON writes the scenarios and the coverage as one object, with a version.
+func (s *Suite) MarshalJSON() ([]byte, error) {
+	type remarked struct {
+		Scenario
+		remark
+	}
+	list := []remarked{}
+	for i, one := range s.Scenarios {
+		list = append(list, remarked{one, s.remark(i)})
+	}
+	return json.Marshal(struct {
+		heading
+		Scenarios []remarked `json:"scenarios"`
+		odds.Coverage
+	}{scenarioFormat.heading(s.model), list, s.Coverage})
+}
+
+// WriteText writes the scenarios for a reader, and then what they cover.
+func (s *Suite) WriteText(w io.Writer) error {
+	var b strings.Builder
+	for i, one := range s.Scenarios {
+		fmt.Fprintf(&b, "scenario %d: %s", i+1, count(len(one.Steps), "step"))
+		if r := s.remark(i); r.Covers != nil {
+			fmt.Fprintf(&b, ", probability %s, covers %q", r.Probability, r.Covers)
+		} else if r.Probability != nil {
+			fmt.Fprintf(&b, ", probability %s", r.Probability)
+		}
+		b.WriteString("\n")
+		writeSteps(&b, withoutTheObvious(one.Steps))
+	}
+	b.WriteString(scenario.Text(s.Coverage, len(s.Scenarios), printable))
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// withoutTheObvious keeps the allowed replies only where the steps do not show them all.
+func withoutTheObvious(steps []Step) []Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		next := slices.IndexFunc(steps[i+1:], func(s Step) bool { return s.Kind != Hidden })
+		answered := next >= 0 && steps[i+1+next].Kind == Output
+		sole := len(step.Allowed) == 1 && (step.Kind == Output || step.Allowed[0].Action == Silence)
+		if step.Kind == Hidden || step.Kind == Input && answered || sole {
+			steps[i].Allowed = nil
+		}
+	}
+	return steps
+}
+
+// ReadScenarios reads the JSON of a [Suite], or any object of the form
+//
+//	{"scenarios": [{"name": "optional", "steps": [{"action": "put", "params": {"n": 1}}]}]}
+func (m *Model[S]) ReadScenarios(file string) ([]Scenario, error) { return m.readScenarioFile(file) }
+
+func (d *definition) readScenarioFile(file string) ([]Scenario, error) {
+	var f struct {
+		heading
+		Scenarios []Scenario `json:"scenarios"`
+	}
+	if err := readFile(file, scenarioFormat, &f); err != nil {
+		return nil, err
+	}
+	if f.Model != "" && f.Model != d.name {
+		return nil, fmt.Errorf("%s has scenarios of the model %q, not of %q", file, f.Model, d.name)
+	}
+	if len(f.Scenarios) == 0 {
+		return nil, fmt.Errorf(`%s has no "scenarios"`, file)
+	}
+	for i, one := range f.Scenarios {
+		if one.Steps == nil {
+			return nil, fmt.Errorf(`%s: scenario %d has no "steps"`, file, i+1)
+		}
+		if err := d.checkSteps(one.Steps); err != nil {
+			return nil, fmt.Errorf("%s: scenario %d, %w", file, i+1, err)
+		}
+	}
+	return f.Scenarios, nil
+}
+
+// checkSteps finds a mistyped action or parameter, which a run would only report as a step not made.
+func (d *definition) checkSteps(steps []Step) error {
+	if _, err := d.resolve(steps); err != nil {
+		return err
+	}
+	for i, step := range steps {
+		var names []string
+		fits := step.Action == Silence
+		for _, a := range d.actions {
+			if a.name != step.Action {
+				continue
+			}
+			names = []string{}
+			for _, p := range a.params {
+				names = append(names, p.name)
+			}
+			fits = fits || len(names) == len(step.Params) && !slices.ContainsFunc(names, func(name string) bool {
+				_, given := step.Value(name)
+				return !given
+			})
+		}
+		if !fits {
+			return fmt.Errorf("step %d: %s does not have the model's parameters, which are [%s]", i+1, step.Event, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
