@@ -57,7 +57,7 @@ var cases = []struct {
   1        1/8 (0.125)  1/6 (0.166667)  too rare
 …
 a run that gives 5:
-  testdata/dice/dice.go:11 drew 1
+  testdata/dice/dice.go:8 drew 1
 replay it with either of:
   oddstest.Replay(t, "7-folded()", "1", oddstest.In("./testdata/dice"))
   cd -- … && odds run ./testdata/dice '7-folded()' --tags …odds --draws 1`},
@@ -79,7 +79,7 @@ replay it with either of:
 	{"ranges hide a bias", func(t *recorder) { oddstest.Same(t, "rand.IntN(3e6)%2e6", "rand.IntN(2e6)", dice) }, "cannot tell whether …: the outcome 0..… may stand for many values…"},
 	{"a range is not one value", func(t *recorder) { oddstest.UniformN(t, "rand.IntN(1e6)", 1e6, dice) }, "cannot tell whether …0..999999 may stand…"},
 	{"text like a range", func(t *recorder) {
-		oddstest.UniformN(t, `fmt.Sprint("1..", fair())`, 6, dice, oddstest.Accept("is one value"))
+		oddstest.UniformN(t, `"1.." + string(rune('0'+fair()))`, 6, dice, oddstest.Accept("is one value"))
 	}, ""},
 	{"addresses hide a bias", func(t *recorder) { oddstest.Same(t, "new(folded())", "new(fair())", dice) },
 		"cannot tell whether new(folded()) is distributed as new(fair()): the outcome 0x? may stand…"},
@@ -114,7 +114,7 @@ replay it with either of:
 	{"assumption", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.Accept("map")) },
 		"seeded() passes only on an assumption that the test does not accept\nassuming testdata/dice/dice.go:…seed…oddstest.Accept"},
 	{"accepted", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.Accept("seed")) }, ""},
-	{"stub", func(t *recorder) { oddstest.UniformN(t, "noisy()", 5, dice, oddstest.Stub("fair", "short()")) }, ""},
+	{"stub", func(t *recorder) { oddstest.UniformN(t, "-fair()", 5, dice, oddstest.Stub("fair", "short()")) }, ""},
 	{"deadline", func(t *recorder) {
 		t.deadline = time.Unix(1, 0)
 		oddstest.UniformN(t, "flips()", 1<<30, dice, oddstest.Within(1))

@@ -1,10 +1,7 @@
 // Package dice has right and wrong ways to draw.
 package dice
 
-import (
-	"fmt"
-	"math/rand/v2"
-)
+import "math/rand/v2"
 
 func fair() int   { return 1 + rand.IntN(6) }
 func short() int  { return 1 + rand.IntN(5) }
@@ -43,9 +40,3 @@ func flips() int {
 
 // lopsided makes 29 the rarest of 30 values.
 func lopsided() int { return rand.IntN(59) / 2 }
-
-func noisy() int {
-	n := fair()
-	fmt.Println("rolled", n)
-	return n
-}

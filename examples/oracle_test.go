@@ -1,4 +1,3 @@
-// Package examples_test holds each example against the oracle and against theory.
 package examples_test
 
 import (
@@ -36,7 +35,8 @@ var examples = []example{
 	{dir: "walk", call: "Grid(4)", depth: 8, states: 11, theory: map[string]string{"true": "1/4"}},
 }
 
-func TestExamples(t *testing.T) {
+// These examples are also run natively, over every sequence of draws.
+func TestAgainstOracle(t *testing.T) {
 	for _, e := range examples {
 		t.Run(e.call, func(t *testing.T) {
 			t.Parallel()

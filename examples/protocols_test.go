@@ -1,0 +1,56 @@
+package examples_test
+
+import (
+	"testing"
+
+	"github.com/odds/odds/oddstest"
+)
+
+func TestBackoff(t *testing.T) {
+	in := about(t, "backoff")
+	oddstest.Distribution(t, "Fetch(4)", map[string]string{"busy": "1/256", "<nil>": "255/256"}, in)
+	// The one sleep is uniform below 100 ms.
+	oddstest.Equal(t, "Outlasts(75*time.Millisecond, 2)", returnsTrue, "1/4", in)
+	// Two sleeps fall short in a triangle, which is a corner of a rectangle of 100 by 200 ms.
+	simulated(t, "backoff", "Outlasts(100*time.Millisecond, 3)", returnsTrue, 1-100*100/2.0/(100*200))
+}
+
+// Only the number who know matters, and a round throws that many balls at the others.
+func TestGossip(t *testing.T) {
+	const n = 6
+	var rounds [n + 1]float64 // that remain
+	for know := n - 1; know >= 1; know-- {
+		learn := occupancy(know, n-know, 1.0/(n-1))
+		sum := 1.0
+		for more := 1; more < len(learn); more++ {
+			sum += learn[more] * rounds[know+more]
+		}
+		rounds[know] = sum / (1 - learn[0])
+	}
+	oddstest.Equal(t, "Spread(6)", expectedCost, rounds[1], about(t, "gossip"), counting("round"), rounding)
+}
+
+// Of the 81 ways to name four processes, 3 give all one name and 3·6 make two pairs.
+func TestLeader(t *testing.T) {
+	in := about(t, "leader")
+	oddstest.Equal(t, "Elect(4, 3)", expectedCost, 81.0/(81-3-3*6), in, counting("round"))
+	oddstest.UniformN(t, "Elect(4, 3)", 4, in)
+}
+
+// Of four followers, a candidate needs three. One alone wins, one of two wins if
+// the voters agree, and of more none can.
+func TestRaft(t *testing.T) {
+	const ticks = 10
+	want := 0.0
+	for later := range ticks { // than the first timeout
+		const first = 1.0 / ticks
+		rest := ratio(later, ticks)
+		want += 6*power(first, 2)*power(rest, 2)/2 + 4*power(first, 3)*rest + power(first, 4)
+	}
+	oddstest.Equal(t, "SplitVote(5, 10)", returnsTrue, want, about(t, "raft"), rounding)
+}
+
+// Three tokens at distances a, b and c on a ring of n take 4abc/n steps (McIver and Morgan).
+func TestHerman(t *testing.T) {
+	oddstest.Equal(t, "Stabilise(0, 0, 1, 1, 0, 0, 1)", expectedCost, 4*2*2*3/7.0, about(t, "herman"), counting("step"))
+}
