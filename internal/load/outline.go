@@ -86,20 +86,20 @@ func (m model) trim(texts map[string][]byte) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	needed := m.neededIn(files)
+	r := m.reachIn(files)
 	for i, name := range names {
-		if texts[name] = excerpt(texts[name], files[i], needed); texts[name] == nil {
+		if texts[name] = r.excerpt(texts[name], files[i]); texts[name] == nil {
 			delete(texts, name)
 		}
 	}
 	return nil
 }
 
-// neededIn returns the declarations that are exported, or named by the model or
-// by a linkname, and all that those mention. It goes by names, and so errs
-// towards keeping; a declaration that it wrongly dropped would be a type error.
-func (m model) neededIn(files []*ast.File) map[ast.Decl]bool {
-	r := reach{originals: m.originals, waiting: map[string][]ast.Decl{}, mentioned: map[string]bool{}, needed: map[ast.Decl]bool{}}
+// reachIn finds the declarations that are exported or named by the model, and all
+// that those mention. It goes by names, and so errs towards keeping. One that it
+// wrongly dropped would be a type error or, behind a linkname, a refusal.
+func (m model) reachIn(files []*ast.File) *reach {
+	r := &reach{originals: m.originals, waiting: map[string][]ast.Decl{}, mentioned: map[string]bool{}, needed: map[ast.Decl]bool{}}
 	roots := slices.Concat(stackFunctions, m.originals)
 	for _, file := range files {
 		for _, decl := range file.Decls {
@@ -110,11 +110,6 @@ func (m model) neededIn(files []*ast.File) map[ast.Decl]bool {
 				}
 			}
 		}
-		for _, comment := range linknameComments(file) {
-			if fields := strings.Fields(comment.Text); len(fields) > 1 {
-				roots = append(roots, fields[1])
-			}
-		}
 	}
 	for _, name := range roots {
 		r.mention(name)
@@ -122,7 +117,7 @@ func (m model) neededIn(files []*ast.File) map[ast.Decl]bool {
 	for _, file := range m.files {
 		r.mentionAll(file)
 	}
-	return r.needed
+	return r
 }
 
 // A reach follows names from one declaration to another.
@@ -170,18 +165,20 @@ func (r *reach) mentionAll(root ast.Node) {
 	})
 }
 
-// excerpt returns the package clause, imports, linknames and needed declarations
-// of a file, each on its own line. It returns nil if there are none of the last two.
-func excerpt(text []byte, file *ast.File, needed map[ast.Decl]bool) []byte {
+// excerpt returns a file's package clause and imports, and the declarations and
+// linknames that were reached, each on its own line. It is nil if none were.
+func (r *reach) excerpt(text []byte, file *ast.File) []byte {
 	type span struct{ from, to token.Pos }
 	spans, imports := []span{{file.Package, file.Name.End()}}, genDecls(file, token.IMPORT)
 	for i, decl := range file.Decls {
-		if i < len(imports) || needed[decl] {
+		if i < len(imports) || r.needed[decl] {
 			spans = append(spans, span{decl.Pos(), decl.End()})
 		}
 	}
 	for _, comment := range linknameComments(file) {
-		spans = append(spans, span{comment.Pos(), comment.End()})
+		if fields := strings.Fields(comment.Text); len(fields) > 2 && r.mentioned[fields[1]] {
+			spans = append(spans, span{comment.Pos(), comment.End()})
+		}
 	}
 	if len(spans) == 1+len(imports) {
 		return nil

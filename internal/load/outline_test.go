@@ -44,14 +44,14 @@ func (hidden) Other() {}
 func helper() {
 }
 
-//go:linkname pushed q.pushed
-func pushed(unsafe.Pointer) {
+//go:linkname Pushed q.pushed
+func Pushed(unsafe.Pointer) {
 }
 `
 
 func TestAnOutlineKeepsWhatCanBeReachedOnItsOwnLines(t *testing.T) {
 	var m model
-	texts := map[string][]byte{"p.go": m.withoutBodies([]byte(outlined)), "q.go": []byte("package p\nfunc unused()\n")}
+	texts := map[string][]byte{"p.go": m.withoutBodies([]byte(outlined)), "q.go": []byte("package p\n//go:linkname unused q.unused\nfunc unused()\n")}
 	if err := m.trim(texts); err != nil {
 		t.Fatal(err)
 	}
