@@ -1,9 +1,6 @@
 package wire
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // A Writer gathers the records of a flight. The zero Writer gives each message its own.
 type Writer struct {
@@ -28,7 +25,7 @@ func (w *Writer) SetCipher(c *Cipher) {
 	w.cipher = c
 }
 
-// Write adds content. A change_cipher_spec is not protected.
+// Write adds content. A change_cipher_spec is not protected, and an alert is not fragmented.
 func (w *Writer) Write(t ContentType, content []byte) {
 	switch {
 	case t == Handshake && w.Coalesce:
@@ -61,7 +58,11 @@ func (w *Writer) settle() {
 }
 
 func (w *Writer) seal(t ContentType, content []byte) {
-	for fragment := range slices.Chunk(content, cmp.Or(w.Fragment, MaxContent-w.Padding)) {
+	size := MaxContent - w.Padding
+	if w.Fragment > 0 && t != AlertRecord {
+		size = min(size, w.Fragment)
+	}
+	for fragment := range slices.Chunk(content, size) {
 		w.records = append(w.records, w.cipher.Seal(t, fragment, w.Padding)...)
 	}
 }
