@@ -21,7 +21,8 @@ func BenchmarkUntil(b *testing.B) {
 		{"grid1000", func() model { return box(1000, 2) }, big.NewRat(1, 4), false},
 		{"cube60", func() model { return box(60, 3) }, big.NewRat(1, 6), false},
 		{"biasedCylinder", func() model { return cylinder(10, 110, 3, 40) }, ruinAnswer(10, 110, 3), false},
-		{"acyclic4M", func() model { return lattice(2829) }, big.NewRat(1, 2), false},
+		{"acyclic2M", func() model { return lattice(1999) }, big.NewRat(1, 2), false},
+		{"acyclic20M", func() model { return lattice(6325) }, big.NewRat(1, 2), false},
 		{"rings300k", func() model { return rings(300_000) }, third, false},
 		{"hub1M", func() model { return hub(1_000_000) }, third, false},
 		{"complete3000", func() model { return complete(3000) }, third, false},
@@ -49,6 +50,7 @@ func BenchmarkUntil(b *testing.B) {
 			}
 			checkValue(b, got, c.want, defaultPrecision)
 			b.ReportMetric(float64(m.States()), "states")
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*m.States()), "ns/state")
 			b.ReportMetric((got.Upper-got.Lower)/got.Upper*1e9, "width-ppb")
 		})
 	}

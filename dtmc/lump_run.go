@@ -14,12 +14,8 @@ type lumpedRun struct {
 	class []int32
 }
 
-// lumpable reports whether a run's vectors are sets, whose entries compare exactly.
-func (r Run) lumpable(q request) bool {
-	return r.Payoff.bounds == nil && r.Payoff.exact == nil && q.final.bounds == nil && q.final.exact == nil
-}
-
-// partition keeps apart the states that a lumpable run can tell apart at sight.
+// partition keeps apart the states that a run can tell apart at sight. Its
+// vectors must be sets, whose entries compare exactly.
 func (r Run) partition(ctx context.Context, q request) (*lump.Partition, error) {
 	found, err := r.Chain.reachable(ctx, r.From.All(), r.stops)
 	if err != nil {
@@ -57,7 +53,7 @@ func (r Run) look(q request, state int32) (look int32) {
 
 func (r Run) lumped(ctx context.Context, q request, rounds, workers int) (*lumpedRun, error) {
 	const mostAmounts = 1 << 28 // so that a look and an amount fit a class
-	if !r.lumpable(q) || len(r.Reward.Amounts) > mostAmounts {
+	if !r.Payoff.isSet() || !q.final.isSet() || len(r.Reward.Amounts) > mostAmounts {
 		return nil, lump.ErrNoGain
 	}
 	p, err := r.partition(ctx, q)

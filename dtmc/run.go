@@ -81,6 +81,9 @@ func (r Run) solve(ctx context.Context, q request, options Options) (Vector, err
 	if err := r.check(q, options); err != nil {
 		return Vector{}, err
 	}
+	if r.Reward.State == nil && r.Reward.Edge == nil && r.Payoff.emptySet() && q.final.emptySet() {
+		return Vector{}, ctx.Err()
+	}
 	var small *lumpedRun
 	vector, err := r.solveWhole(ctx, q, options, &lumper{transitions: len(r.Chain.Target), attempt: func(rounds int) (err error) {
 		small, err = r.lumped(ctx, q, rounds, options.Workers)

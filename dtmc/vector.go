@@ -46,6 +46,10 @@ func (v Vector) At(state int) Value {
 	return boundedValue(v.bounds[state])
 }
 
+func (v Vector) isSet() bool { return v.bounds == nil && v.exact == nil }
+
+func (v Vector) emptySet() bool { return v.isSet() && (v.ones == nil || v.ones.Count() == 0) }
+
 func (v Vector) fits(states int) bool {
 	return (v.ones == nil || v.ones.Len() == states) && (v.bounds == nil || len(v.bounds) == states) && (v.exact == nil || len(v.exact) == states)
 }
