@@ -72,13 +72,7 @@ func (l *lookout) recordAndLook(ctx context.Context, c *explorer.Checkpoint) (_ 
 }
 
 func (e *exploration) unexploredProbability(ctx context.Context) (dtmc.Value, error) {
-	lost := label.NewSet(e.graph.Len())
-	for state := range e.graph.Len() {
-		if !e.graph.Explored(state) {
-			lost.Add(state)
-		}
-	}
-	return e.reachAtAll(ctx, lost)
+	return e.reachAtAll(ctx, e.unexploredStates())
 }
 
 func (e *exploration) record(ctx context.Context) error {

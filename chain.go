@@ -73,9 +73,9 @@ func (c *Chain) Outcome(state int) (outcome string, ended bool) { return c.explo
 
 // unexploredStates may differ from the label, which a PRISM model can define.
 func (e *exploration) unexploredStates() *label.Set {
-	set := label.NewSet(e.graph.Len())
+	set, rows := label.NewSet(e.graph.Len()), e.model.Chain.RowStart
 	for state := range e.graph.Len() {
-		if !e.graph.Explored(state) {
+		if rows[state] == rows[state+1] {
 			set.Add(state)
 		}
 	}

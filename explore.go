@@ -46,13 +46,13 @@ func (g *group) exploreOnce(ctx context.Context, pruned bool) (*exploration, err
 	if err != nil {
 		return nil, err
 	}
-	limited, release := withHeapLimit(ctx, g.baseHeap, g.MaxMemory/3)
+	var meter meter
+	limited, release := withHeapLimit(ctx, g.baseHeap, func() int64 { return g.exploringAllowance(meter.counters.States()) })
 	defer release()
 	frontier, err := g.frontier()
 	if err != nil {
 		return nil, err
 	}
-	var meter meter
 	options := explorer.Options{
 		Frontier:  frontier,
 		Progress:  &meter.counters,
@@ -75,7 +75,7 @@ func (g *group) exploreOnce(ctx context.Context, pruned bool) (*exploration, err
 	lookout := g.watchOver(limited, system, &meter, &options)
 	if model, ok := system.(prismSystem); ok && pruned {
 		model.Absorb(g.decided)
-	} else {
+	} else if ok {
 		g.considerPruning(system, &options)
 	}
 	stopMeter := meter.start(g.Progress)
@@ -144,7 +144,7 @@ func (e *exploration) solving(ctx context.Context) (context.Context, context.Can
 	} else if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	ctx, release := withHeapLimit(ctx, e.baseHeap, e.MaxMemory)
+	ctx, release := withHeapLimit(ctx, e.baseHeap, func() int64 { return e.MaxMemory })
 	return ctx, func() { release(); cancel() }
 }
 

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/odds/odds/internal/huge"
 )
 
 var errMemoryLimit = errors.New("the limit on memory was reached")
@@ -43,10 +45,15 @@ func defaultMemory() int64 {
 }
 
 // stateLimit leaves room to solve: small states cost the solver far more than
-// they cost the explorer.
+// they cost the explorer. A PRISM model may go further on a large budget, since
+// it is explored whole and has no search to pay for.
 func (j *job) stateLimit() int {
-	const bytesPerState = 512
-	affordable := int(min(max(1, j.MaxMemory/bytesPerState), math.MaxInt32))
+	const bytesPerState, reserve, bytesPerModelState = 512, 2 << 30, 80
+	states := max(1, j.MaxMemory/bytesPerState)
+	if j.names.prism && j.Search == "" && j.Frontier == nil {
+		states = max(states, (j.MaxMemory-reserve)/bytesPerModelState)
+	}
+	affordable := int(min(states, math.MaxInt32))
 	return min(affordable, cmp.Or(j.MaxStates, affordable))
 }
 
@@ -56,10 +63,25 @@ func heapBytes() int64 {
 	return int64(sample[0].Value.Uint64())
 }
 
-// withHeapLimit returns a context that ends once the live heap is nearly
-// allowance above base.
-func withHeapLimit(ctx context.Context, base, allowance int64) (context.Context, context.CancelFunc) {
+// exploringAllowance is a third of the budget. The table that finds states again
+// is freed before solving, so it comes on top.
+func (j *job) exploringAllowance(states int) int64 {
+	const tableBytesPerState = 26
+	return j.MaxMemory/3 + tableBytesPerState*int64(states)
+}
+
+// withHeapLimit returns a context that ends once the live heap is nearly an
+// allowance above base, or once a solver says that it is about to pass that.
+func withHeapLimit(ctx context.Context, base int64, allowance func() int64) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	// Garbage does not count. A margin keeps collections rare.
+	check := func(coming, margin int64) {
+		if room := base + allowance() - coming; heapBytes() > room {
+			if runtime.GC(); heapBytes() > room-margin {
+				cancel(errMemoryLimit)
+			}
+		}
+	}
 	go func() {
 		ticker := time.NewTicker(10 * time.Millisecond)
 		defer ticker.Stop()
@@ -68,15 +90,9 @@ func withHeapLimit(ctx context.Context, base, allowance int64) (context.Context,
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
-			}
-			if heapBytes()-base <= allowance {
-				continue
-			}
-			// Garbage does not count. The margin keeps collections rare.
-			if runtime.GC(); heapBytes()-base > allowance-allowance/4 {
-				cancel(errMemoryLimit)
+				check(0, allowance()/4)
 			}
 		}
 	}()
-	return ctx, func() { cancel(nil) }
+	return huge.WithGuard(ctx, func(bytes int64) { check(bytes, 0) }), func() { cancel(nil) }
 }

@@ -1,6 +1,7 @@
 package odds
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 	"strconv"
@@ -29,6 +30,14 @@ func (o observer) Holds(name string, state []byte) bool {
 	return custom.Holds(values)
 }
 
+// Reads knows no mask for a custom label, since the model has none of that name.
+func (o observer) Reads(variables, labels []string) []byte {
+	if model, ok := o.Observer.(prismSystem); ok {
+		return model.Reads(variables, labels)
+	}
+	return nil
+}
+
 func (e *exploration) holds(name string, state int) bool {
 	switch {
 	case name == label.Init:
@@ -42,12 +51,40 @@ func (e *exploration) holds(name string, state int) bool {
 
 func (e *exploration) statesWith(name string) *label.Set {
 	set := label.NewSet(e.graph.Len())
-	for state := range e.graph.Len() {
-		if e.holds(name, state) {
-			set.Add(state)
-		}
+	for state := range e.eachWith(name) {
+		set.Add(state)
 	}
 	return set
+}
+
+// eachWith yields the states that have a label. It spares the built-in ones of
+// a model a look at every state.
+func (e *exploration) eachWith(name string) iter.Seq[int] {
+	end, rows, targets := e.graph.Len(), e.model.Chain.RowStart, e.model.Chain.Target
+	_, written := e.system.(prismSystem)
+	if written = written && !e.names.readWhole; name == label.Init {
+		end = e.graph.Initial()
+	} else if written && (name == label.End || name == label.Panicked) && !slices.Contains(e.names.Labels, name) {
+		end = 0
+	}
+	onlyStill, onlyEmpty := written && name == label.Deadlock, name == label.Unexplored && !e.model.OwnUnexplored
+	return func(yield func(int) bool) {
+		for state := range end {
+			if first := rows[state]; first < rows[state+1] && (onlyEmpty || onlyStill && int(targets[first]) != state) {
+				continue
+			}
+			if e.holds(name, state) && !yield(state) {
+				return
+			}
+		}
+	}
+}
+
+func (e *exploration) everHolds(name string) bool {
+	for range e.eachWith(name) {
+		return true
+	}
+	return false
 }
 
 func (e *exploration) value(variable string, state int) label.Value {
@@ -77,18 +114,20 @@ func (e *exploration) reward(name string) dtmc.Reward {
 	}
 	nothing := uint32(len(reward.Amounts))
 	reward.State, reward.Amounts = slices.Repeat([]uint32{nothing}, e.graph.Len()), append(slices.Clip(reward.Amounts), nil)
-	indices := map[string]uint32{}
+	indices, latest := map[string]uint32{}, nothing
 	for state := range reward.State {
 		bytes, known := e.graph.State(state)
 		if !known {
 			continue
 		}
-		if amount := e.system.StateReward(name, bytes); amount.Sign() != 0 {
+		if amount := e.system.StateReward(name, bytes); amount == reward.Amounts[latest] {
+			reward.State[state] = latest
+		} else if amount.Sign() != 0 {
 			key := amount.RatString()
 			if indices[key] == 0 {
 				indices[key], reward.Amounts = uint32(len(reward.Amounts)), append(reward.Amounts, amount)
 			}
-			reward.State[state] = indices[key]
+			reward.State[state], latest = indices[key], indices[key]
 		}
 	}
 	return reward
@@ -101,7 +140,7 @@ func (e *exploration) noteUnused(report *Report) {
 		where = " in the explored states"
 	}
 	for _, name := range e.labels {
-		if e.statesWith(name).Count() == 0 {
+		if !e.everHolds(name) {
 			report.note("the label %q never holds%s", name, where)
 		}
 	}

@@ -235,7 +235,7 @@ func (e *exploration) vouch(report *Report) error {
 	if !ok {
 		return nil
 	}
-	if e.model.OwnUnexplored && len(e.properties) > 0 && e.statesWith(label.Unexplored).Count() > 0 {
+	if e.model.OwnUnexplored && len(e.properties) > 0 && e.everHolds(label.Unexplored) {
 		report.note(`the model itself labels some states "unexplored"; they count as it describes them, so its answers need not be those of the program that it came from`)
 	}
 	report.Assumptions = appendNew(report.Assumptions, s.Assumptions()...)

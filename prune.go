@@ -34,7 +34,7 @@ func (g *group) decided(observer label.Observer) func(state []byte) bool {
 // Under --max-states the bounds would depend on the other properties, and a
 // custom label may not be fit for several goroutines.
 func (g *group) considerPruning(s system, options *explorer.Options) {
-	if !g.names.prism || g.names.readWhole || !g.answering || len(g.properties) == 0 || g.vector != nil ||
+	if g.names.readWhole || !g.answering || len(g.properties) == 0 || g.vector != nil ||
 		g.MaxStates > 0 || len(g.Labels) > 0 || options.FirstCheckpoint != (explorer.Due{}) {
 		return
 	}
@@ -73,21 +73,26 @@ func oftenGoesOn(graph *explorer.Graph, decided func([]byte) bool) bool {
 
 // countNeeded counts the states that are reached without leaving a decided one.
 func countNeeded(graph *explorer.Graph, decided func([]byte) bool) int {
-	seen, stack := label.NewSet(graph.Len()), []int{}
+	seen := label.NewSet(graph.Len())
 	for state := range graph.Initial() {
 		seen.Add(state)
-		stack = append(stack, state)
 	}
-	for len(stack) > 0 {
-		state := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if bytes, ok := graph.State(state); !ok || decided(bytes) {
-			continue
+	var passed []int // found after the sweep went by
+	for sweep := range graph.Len() {
+		if seen.Has(sweep) {
+			passed = append(passed, sweep)
 		}
-		for edge := range graph.Edges(state) {
-			if !seen.Has(edge.Target) {
+		for len(passed) > 0 {
+			state := passed[len(passed)-1]
+			passed = passed[:len(passed)-1]
+			if bytes, ok := graph.State(state); !ok || decided(bytes) {
+				continue
+			}
+			for edge := range graph.Edges(state) {
+				if edge.Target < sweep && !seen.Has(edge.Target) {
+					passed = append(passed, edge.Target)
+				}
 				seen.Add(edge.Target)
-				stack = append(stack, edge.Target)
 			}
 		}
 	}

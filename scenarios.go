@@ -185,7 +185,7 @@ func (s *selection) explore(ctx, limited context.Context) error {
 	if err != nil {
 		return err
 	}
-	limited, release := withHeapLimit(limited, g.baseHeap, g.MaxMemory/3)
+	limited, release := withHeapLimit(limited, g.baseHeap, func() int64 { return g.MaxMemory / 3 })
 	defer release()
 	var meter meter
 	options := explorer.Options{

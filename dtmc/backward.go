@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/huge"
 )
 
 // backwardSolver finds the value of each component from those that it leads to.
@@ -21,9 +22,12 @@ type backwardSolver[V any] struct {
 
 func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V]) ([]V, error) {
 	n := r.Chain.States()
+	if err := huge.Afford(ctx, huge.Bytes[V](n)+8*int64(n)); err != nil {
+		return nil, err
+	}
 	b := &backwardSolver[V]{
 		Run: r, num: num, horizon: h, pay: stepPay(r.Chain, num, r.Reward),
-		values: make([]V, n), local: slices.Repeat([]int32{sparse.Exit}, n),
+		values: huge.Make[V](n), local: huge.Repeat[int32](sparse.Exit, n),
 	}
 	err := r.Chain.components(ctx, r.From.All(), r.stops, func(states []int32) error {
 		if r.stops(states[0]) {
@@ -32,6 +36,10 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V])
 		}
 		if len(states) > 1 {
 			sortStates(states)
+			if err := huge.Afford(ctx, huge.Bytes[V](len(states)-cap(b.mass))); err != nil {
+				return err
+			}
+			b.mass = slices.Grow(b.mass[:0], len(states))
 		}
 		for i, state := range states {
 			b.local[state] = int32(i)
@@ -94,7 +102,9 @@ func (b *backwardSolver[V]) eliminate(ctx context.Context, states []int32) error
 		b.values[states[0]] = loneVisits(b.Chain, b.num, states[0], b.mass[0])
 		return nil
 	}
-	b.extract(states, true)
+	if err := b.extract(ctx, states, true); err != nil {
+		return err
+	}
 	err := b.num.Visits(ctx, &b.system, b.mass)
 	for i, state := range states {
 		b.values[state] = b.mass[i]
@@ -110,9 +120,11 @@ func (b *backwardSolver[V]) gain(ctx context.Context, states []int32) (V, error)
 		return first, nil
 	}
 	b.local[states[0]] = sparse.Exit
-	b.extract(states, false)
 	b.mass[0] = b.num.One()
 	var reward, length V
+	if err := b.extract(ctx, states, false); err != nil {
+		return reward, err
+	}
 	if err := b.num.Visits(ctx, &b.system, b.mass); err != nil {
 		return reward, err
 	}
@@ -123,9 +135,12 @@ func (b *backwardSolver[V]) gain(ctx context.Context, states []int32) (V, error)
 	return b.num.Div(reward, b.num.AtLeastOne(length)), nil
 }
 
-func (b *backwardSolver[V]) extract(states []int32, backward bool) {
+func (b *backwardSolver[V]) extract(ctx context.Context, states []int32, backward bool) error {
 	s := &b.system
-	s.RowStart, s.Target, s.Prob, s.Backward = append(s.RowStart[:0], 0), s.Target[:0], s.Prob[:0], backward
+	if err := makeRoom[struct{}](ctx, s, b.Chain, states); err != nil {
+		return err
+	}
+	s.Backward = backward
 	for i, state := range states {
 		targets, probs := b.Chain.row(state)
 		for k, target := range targets {
@@ -135,4 +150,5 @@ func (b *backwardSolver[V]) extract(states []int32, backward bool) {
 		}
 		s.RowStart = append(s.RowStart, len(s.Target))
 	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/huge"
 )
 
 // numbers is a way to compute with probability mass. The zero V is 0.
@@ -63,20 +64,26 @@ func (f *flood[V]) salvage(ctx context.Context) {
 }
 
 // pass takes the next component. It drops the mass of one with too many states.
-func (f *flood[V]) pass(ctx context.Context, mostStates int32) error {
+func (f *flood[V]) pass(ctx context.Context, mostStates int) error {
 	if len(f.ahead) == 0 || f.ahead[0].first != f.next {
 		f.passLone(f.next)
 		f.next++
 		return nil
 	}
 	cycle := f.ahead[0]
+	states := f.open[cycle.first:cycle.end]
 	f.next, f.ahead = cycle.end, f.ahead[1:]
-	f.visits = slices.Grow(f.visits[:0], int(cycle.end-cycle.first))
+	if len(states) > mostStates {
+		f.waiting.drop(cycle.first, cycle.end)
+		return nil
+	}
+	if err := makeRoom[V](ctx, &f.system, f.chain, states); err != nil {
+		f.waiting.drop(cycle.first, cycle.end)
+		return err
+	}
+	f.visits = slices.Grow(f.visits[:0], len(states))
 	for place := cycle.first; place < cycle.end; place++ {
 		f.visits = append(f.visits, f.waiting.take(place))
-	}
-	if cycle.end-cycle.first > mostStates {
-		return nil
 	}
 	return f.passCycle(ctx, cycle)
 }
@@ -146,15 +153,24 @@ func loneVisits[V any](c *Chain, num numbers[V], state int32, mass V) V {
 	return num.Div(mass, leaving)
 }
 
-// extract overwrites system with the component open[first:end].
-func (n *network) extract(system *sparse.System, first, end int32) {
+// makeRoom empties system for a component, if memory allows for that and for a V
+// in each state.
+func makeRoom[V any](ctx context.Context, system *sparse.System, c *Chain, states []int32) error {
 	transitions := 0
-	for _, state := range n.open[first:end] {
-		transitions += n.chain.RowStart[state+1] - n.chain.RowStart[state]
+	for _, state := range states {
+		transitions += c.RowStart[state+1] - c.RowStart[state]
 	}
-	system.RowStart = append(slices.Grow(system.RowStart[:0], int(end-first)+1), 0)
-	system.Target = slices.Grow(system.Target[:0], transitions)
-	system.Prob = slices.Grow(system.Prob[:0], transitions)
+	if transitions > cap(system.Target) {
+		if err := huge.Afford(ctx, huge.Bytes[V](len(states))+8*int64(len(states)+transitions)); err != nil {
+			return err
+		}
+	}
+	system.Reset(len(states), transitions)
+	return nil
+}
+
+// extract fills an empty system with the component open[first:end].
+func (n *network) extract(system *sparse.System, first, end int32) {
 	for _, state := range n.open[first:end] {
 		targets, probs := n.chain.row(state)
 		for k, target := range targets {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/odds/odds/internal/huge"
 )
 
 // checkEvery is the number of cheap steps between looks at a context.
@@ -77,7 +79,7 @@ func (c *Chain) components(ctx context.Context, from iter.Seq[int], stop func(in
 // Most transitions lead to a state that was found later. So searches start from
 // the last state, which keeps them short and reads memory nearly in order.
 func (c *Chain) componentsOf(ctx context.Context, states reach, stop func(int32) bool, visit func(states []int32) error) error {
-	t := tarjan{chain: c, stop: stop, visit: visit, low: make([]int32, c.States())}
+	t := tarjan{chain: c, stop: stop, visit: visit, low: huge.Make[int32](c.States())}
 	for i, word := range slices.Backward(states) {
 		for word != 0 {
 			last := bits.Len64(word) - 1

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/odds/odds/internal/huge"
 )
 
 // question sorts the runs of a chain by where they end: at a state where stop
@@ -45,8 +47,8 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 	n := &network{
 		chain:   c,
 		from:    int32(q.from),
-		open:    make([]int32, 0, found.count()),
-		place:   slices.Repeat([]int32{unplaced}, c.States()),
+		open:    huge.Make[int32](found.count())[:0],
+		place:   huge.Repeat[int32](unplaced, c.States()),
 		reached: make([]bool, q.classes+1),
 	}
 	err = c.componentsOf(ctx, found, q.stop, func(states []int32) error {

@@ -37,3 +37,10 @@ func (p *paged[V]) take(i int32) (value V) {
 	}
 	return value
 }
+
+// drop takes the entries from first up to end, and forgets them.
+func (p *paged[V]) drop(first, end int32) {
+	for i := first; i < end; i++ {
+		p.take(i)
+	}
+}

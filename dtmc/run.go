@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/internal/wide"
 	"github.com/odds/odds/label"
 )
@@ -131,6 +132,9 @@ func answer[V any](ctx context.Context, r Run, q request, num entries[V], watch 
 	var values []V
 	var err error
 	if q.horizon == afterSteps || q.horizon == overSteps {
+		if err := huge.Afford(ctx, 3*huge.Bytes[V](r.Chain.States())); err != nil {
+			return Vector{}, err
+		}
 		values, err = newStepper(r, q, num).run(ctx, watch)
 	} else {
 		values, err = solveBackward(ctx, r, q.horizon, num)

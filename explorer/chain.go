@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/huge"
 )
 
 // Chain returns the graph as a Markov chain with the same state numbers, which
@@ -21,14 +22,14 @@ func (g *Graph) Chain() (*dtmc.Chain, error) {
 			chain.RowStart = g.starts.slice(0, g.starts.size)
 			return chain, nil
 		}
-		chain.RowStart = allocate[int](g.Len() + 1)
+		chain.RowStart = huge.Make[int](g.Len() + 1)
 		g.starts.copyTo(chain.RowStart, 0, g.starts.size)
 		for i := g.starts.size; i <= g.Len(); i++ {
 			chain.RowStart[i] = edges
 		}
 		return chain, nil
 	}
-	chain.RowStart, chain.Target, chain.Prob = allocate[int](g.Len()+1), allocate[int32](edges), allocate[uint32](edges)
+	chain.RowStart, chain.Target, chain.Prob = huge.Make[int](g.Len()+1), huge.Make[int32](edges), huge.Make[uint32](edges)
 	for state := range g.Len() {
 		start, end := g.span(state)
 		next := chain.RowStart[state]

@@ -3,6 +3,8 @@ package explorer
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/odds/odds/internal/huge"
 )
 
 const (
@@ -74,7 +76,7 @@ func (k *keys) growPages() {
 		return
 	}
 	size := pageSize * k.width
-	slab := allocate[byte]((1 + len(k.pages)/8) * size)
+	slab := huge.Make[byte]((1 + len(k.pages)/8) * size)
 	k.pages, k.held = appendPages(k.pages, slab, size), k.held+int64(len(slab))
 }
 
@@ -87,7 +89,7 @@ func (k *keys) addBlank() int {
 
 func (k *keys) save(key []byte) uint64 {
 	if need := len(key) + binary.MaxVarintLen64; need > cap(k.latest)-len(k.latest) {
-		arena := allocate[byte](max(need, firstArena, min(2*cap(k.latest), largestArena)))
+		arena := huge.Make[byte](max(need, firstArena, min(2*cap(k.latest), largestArena)))
 		k.arenas, k.latest = append(k.arenas, arena), arena[:0]
 		k.held += int64(len(arena))
 	}

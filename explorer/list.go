@@ -1,6 +1,10 @@
 package explorer
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/odds/odds/internal/huge"
+)
 
 const (
 	pageBits = 16
@@ -34,7 +38,7 @@ func (l *list[T]) grow() {
 		l.pages, l.room = [][]T{first}, len(first)
 		return
 	}
-	slab := allocate[T]((1 + len(l.pages)/8) * pageSize)
+	slab := huge.Make[T]((1 + len(l.pages)/8) * pageSize)
 	l.pages, l.room = appendPages(l.pages, slab, pageSize), l.room+len(slab)
 }
 
@@ -62,7 +66,7 @@ func (l *list[T]) slice(start, end int) []T {
 	case offset+end-start <= pageSize:
 		return l.pages[start>>pageBits][offset:][: end-start : end-start]
 	}
-	items := allocate[T](end - start)
+	items := huge.Make[T](end - start)
 	l.copyTo(items, start, end)
 	return items
 }
@@ -78,17 +82,6 @@ func (l *list[T]) join() {
 func (l *list[T]) bytes() int64 {
 	var item T
 	return int64(l.room) * int64(unsafe.Sizeof(item))
-}
-
-// allocate is make, on huge pages if the array is large: they spare most page
-// faults, and most misses in the translation buffer.
-func allocate[T any](length int) []T {
-	const hugePage = 2 << 20
-	items := make([]T, length)
-	if size := bytesOf(items); size >= hugePage {
-		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), size))
-	}
-	return items
 }
 
 // push is append with doubling: append's gentler growth copies a long slice

@@ -140,7 +140,7 @@ func (l *lookahead) resume(state int) bool {
 		l.tick.Reset(max(warmUp, time.Millisecond))
 	}
 	// Alone, a worker gains only by prefetching, which costly states do not need.
-	if l.cost == 0 || l.streak < l.wanted || l.out.waiting == 0 || l.most == 0 || l.most == 1 && l.cost > time.Microsecond {
+	if l.cost == 0 || l.streak < l.wanted || l.out.waiting == 0 || l.most == 0 || l.most == 1 && l.cost > 4*time.Microsecond {
 		return false
 	}
 	if l.out.waiting < 16 && time.Duration(l.out.waiting)*l.cost < batchTime/4 || l.workers == 0 && !l.fork() {

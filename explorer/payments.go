@@ -3,6 +3,8 @@ package explorer
 import (
 	"encoding/binary"
 	"math/big"
+
+	"github.com/odds/odds/internal/huge"
 )
 
 // Payments returns one kind of reward, by its place in what was given to Pay.
@@ -18,7 +20,7 @@ func (g *Graph) Payments(kind int) (edges []uint32, amounts []*big.Rat) {
 	if g.payments.size == 0 {
 		return nil, amounts
 	}
-	edges = allocate[uint32](g.targets.size)
+	edges = huge.Make[uint32](g.targets.size)
 	next := 0
 	for state := range g.Len() {
 		start, end := g.span(state)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"hash/maphash"
 	"math/bits"
+
+	"github.com/odds/odds/internal/huge"
 )
 
 const (
@@ -106,7 +108,7 @@ func (s *store) grow() {
 	if s.table = make([][]bucket, max(1, s.buckets/bucketPage)); s.buckets <= bucketPage {
 		s.table[0] = make([]bucket, s.buckets)
 	} else {
-		s.spare = appendPages(s.spare, allocate[bucket](s.buckets/2), bucketPage)
+		s.spare = appendPages(s.spare, huge.Make[bucket](s.buckets/2), bucketPage)
 	}
 	for _, page := range old {
 		for i := range page {

@@ -109,6 +109,16 @@ func (s *System) Constants() map[string]label.Value {
 // double has its exact value in Number. See [System.Err].
 func (s *System) Value(name string, state []byte) label.Value { return s.chain.Value(name, state) }
 
+// Reads returns a mask as long as a state. States that agree under it have the
+// same Value for each of variables, and the same Holds for each of labels. It
+// returns nil if no small mask is known.
+func (s *System) Reads(variables, labels []string) []byte {
+	if s.modules == nil {
+		return nil
+	}
+	return s.modules.Reads(variables, labels)
+}
+
 // StateReward returns what a reward structure gives state, whether or not
 // [Options] named it. The caller must not change the result. See [System.Err].
 func (s *System) StateReward(name string, state []byte) *big.Rat {

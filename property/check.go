@@ -80,9 +80,10 @@ func (c *checker) salvage(best *Answer) {
 	if c.cutShort == nil || c.plainPath() == nil {
 		return
 	}
-	best.Value = c.cutShort.Value()
+	known := c.cutShort.Meet(span.Of(best.Value)) // a threshold solves twice
+	best.Value = known.Value()
 	if root := c.property.root; root.op == opThreshold {
-		best.Verdict = relate(root.relation, number{Span: *c.cutShort}, number{Span: limitsOf(root.operands[1])})
+		best.Verdict = relate(root.relation, number{Span: known}, number{Span: limitsOf(root.operands[1])})
 		best.Precise = best.Verdict != Undecided
 	}
 }

@@ -17,14 +17,13 @@ func (p *Property) Decided(observer label.Observer) func(state []byte) bool {
 	} else if !deciding.op.temporal() || deciding.limits != nil && deciding.limits.window.Lower != nil {
 		return nil
 	}
-	fromGraph := func(name string) bool { return name == label.Init || name == label.Unexplored }
 	if !slices.Contains([]operator{opEventually, opAlways, opUntil, opReachReward}, deciding.op) ||
 		slices.ContainsFunc(deciding.operands, func(t *term) bool { return t.path || t.computed }) ||
 		slices.ContainsFunc(p.Needs().Labels, fromGraph) {
 		return nil
 	}
 	e := &evaluator{model: &Model{Observer: observer}}
-	first, last := e.predicate(deciding.operands[0]), e.predicate(deciding.operands[len(deciding.operands)-1])
+	first, last := e.remembering(deciding.operands[0]), e.remembering(deciding.operands[len(deciding.operands)-1])
 	return func(state []byte) bool {
 		e.bytes, e.err = state, nil
 		decided := last() != (deciding.op == opAlways) || deciding.op == opUntil && !first()

@@ -114,7 +114,7 @@ func (c *checker) observe(t *term, from *label.Set) truths {
 		return c.uniform(verdict(t.value.Bool))
 	}
 	result, e := c.blank(), evaluator{model: c.model}
-	holds := e.predicate(t)
+	holds := e.remembering(t)
 	c.each(from, func(state int) {
 		var known bool
 		e.state = state

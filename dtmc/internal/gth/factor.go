@@ -12,6 +12,7 @@ import (
 	"github.com/odds/odds/dtmc/internal/crew"
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/huge"
 )
 
 // errRange says that a kind of number cannot represent this elimination.
@@ -71,6 +72,9 @@ type factoring[T any] struct {
 }
 
 func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse.System, plan *ordering.Plan, workers int) (*factors[T], error) {
+	if err := huge.Afford(ctx, huge.Bytes[T](plan.Entries())+system.Bytes(24, 12)); err != nil {
+		return nil, err
+	}
 	f := &factoring[T]{factors: &factors[T]{plan: plan}, numbers: numbers, offsets: make([]int, len(plan.Fronts)+1)}
 	f.start, f.transitions = byFirstPivot(system, plan.Order)
 	// Each transition is rounded once when converted, and once when added in.
@@ -81,7 +85,7 @@ func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse
 		f.roundings += perPivot*pivots + perUpdate*(pivots*rest+pivots*(pivots-1)/2)
 		f.roundings += perRowChange * rest // when the parent adds the update in
 	}
-	f.entries = make([]T, f.offsets[len(plan.Fronts)])
+	f.entries = huge.Make[T](f.offsets[len(plan.Fronts)])
 
 	parts := independentSubtrees(plan, workers)
 	left, team := make([][]T, len(parts)), make([]*eliminator[T], max(1, min(workers, len(parts))))
@@ -129,7 +133,7 @@ func byFirstPivot(system *sparse.System, order []int32) (start []int, transition
 		start[i+1] += start[i]
 	}
 	next := slices.Clone(start)
-	transitions = make([]transition, len(system.Target))
+	transitions = huge.Make[transition](len(system.Target))
 	each(func(first int32, t transition) {
 		transitions[next[first]] = t
 		next[first]++

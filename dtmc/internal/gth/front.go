@@ -6,6 +6,7 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/huge"
 )
 
 // update is what a front leaves for its parent: a square matrix over members,
@@ -83,7 +84,7 @@ func roomFor[T any](s []T, more int) []T {
 	if len(s)+more <= cap(s) {
 		return s
 	}
-	return append(make([]T, 0, max(len(s)+more, 2*cap(s))), s...)
+	return append(huge.Make[T](max(len(s)+more, 2*cap(s)))[:0], s...)
 }
 
 // assemble fills the matrix with a front's transitions and its children's updates.

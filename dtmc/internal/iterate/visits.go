@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/internal/wide"
 )
 
@@ -18,6 +19,9 @@ import (
 // state. The first arrival there and one excursion from there are solved apart,
 // and the number of excursions follows without subtraction.
 func Visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval, workers int) error {
+	if err := huge.Afford(ctx, system.Bytes(250, 12)); err != nil {
+		return err
+	}
 	leaving := rowSums(system, weights)
 	j := newJumps(system, weights, leaving)
 	if system.Backward {

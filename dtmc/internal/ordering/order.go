@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/huge"
 )
 
 // Budget limits a plan, and the search for it.
@@ -20,6 +21,9 @@ var ErrBudget = errors.New("elimination would take too much time or memory")
 
 // Sparse returns a plan in approximate minimum degree order.
 func Sparse(ctx context.Context, system *sparse.System, budget Budget) (*Plan, error) {
+	if err := huge.Afford(ctx, system.Bytes(100, 12)); err != nil {
+		return nil, err
+	}
 	g := undirected(system)
 	order, err := minimumDegree(ctx, g, budget)
 	if err != nil {
@@ -62,7 +66,7 @@ func undirected(system *sparse.System) *graph {
 	for v := range n {
 		start[v+1] += start[v]
 	}
-	end, adjacent := slices.Clone(start), make([]int32, start[n])
+	end, adjacent := slices.Clone(start), huge.Make[int32](start[n])
 	each(func(v, w int32) {
 		adjacent[end[v]], adjacent[end[w]] = w, v
 		end[v]++

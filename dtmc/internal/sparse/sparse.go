@@ -2,6 +2,8 @@
 // transitions of one strongly connected set of states that can be left.
 package sparse
 
+import "slices"
+
 // System lists transitions by rows, without self-loops. A target may repeat.
 //
 // With W the matrix of transitions inside, and D the diagonal of whole row
@@ -21,6 +23,18 @@ const Exit = -1
 
 // States returns the number of states.
 func (s *System) States() int { return len(s.RowStart) - 1 }
+
+// Bytes estimates the memory of a method, from what it takes for each state and
+// for each transition.
+func (s *System) Bytes(perState, perTransition int64) int64 {
+	return perState*int64(s.States()) + perTransition*int64(len(s.Target))
+}
+
+// Reset empties the system, and makes room for a component.
+func (s *System) Reset(states, transitions int) {
+	s.RowStart = append(slices.Grow(s.RowStart[:0], states+1), 0)
+	s.Target, s.Prob = slices.Grow(s.Target[:0], transitions), slices.Grow(s.Prob[:0], transitions)
+}
 
 // Row returns the transitions out of a state.
 func (s *System) Row(state int) (targets []int32, probs []uint32) {

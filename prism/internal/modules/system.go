@@ -188,6 +188,29 @@ func (s *System) Value(name string, state []byte) label.Value {
 	return s.value(node)
 }
 
+// Reads marks the bits of a state that decide some variables, formulas and labels.
+func (s *System) Reads(variables, labels []string) []byte {
+	var nodes []*expr.Node
+	for _, name := range variables {
+		nodes = append(nodes, s.named[name])
+	}
+	for _, name := range labels {
+		nodes = append(nodes, s.labels[name])
+	}
+	if slices.Contains(nodes, nil) {
+		return nil
+	}
+	support, narrow := expr.Support(nodes)
+	if !narrow {
+		return nil
+	}
+	words := make([]uint64, s.words)
+	for _, v := range support {
+		words[v.Word] |= v.Mask << v.Shift
+	}
+	return s.encode(make([]byte, 8*s.words), words)
+}
+
 var kinds = [...]label.Kind{expr.Bool: label.Bool, expr.Int: label.Int, expr.Double: label.Float}
 
 func (s *System) value(node *expr.Node) label.Value {

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package explorer
-
-func adviseHugePages([]byte) {}
