@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"slices"
@@ -147,5 +148,11 @@ func TestAMessageMayNotSpanKeys(t *testing.T) {
 	must(reader.Next())
 	if err := reader.SetCipher(zeroCipher(AES128GCM)); !errors.Is(err, SpansKeys) {
 		t.Errorf("got %v, want %v", err, SpansKeys)
+	}
+}
+
+func init() {
+	if os.Getenv("RAPID_SEED") == "" {
+		_ = flag.Set("rapid.seed", "1")
 	}
 }
