@@ -33,12 +33,7 @@ func (j *job) checkAll(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	if len(properties) == 0 {
-		g := j.wholeGroup(j.names.givenLabels)
-		if result, ok := j.numericResult(); ok {
-			g.watch(result.Name)
-			g.view.resultLaw = true
-		}
-		return g.checkOrGiveUp(ctx)
+		return j.outcomeGroup().checkOrGiveUp(ctx)
 	}
 	total := j.emptyReport()
 	total.Complete, total.Answered, total.Results = true, true, make([]Result, len(properties))
@@ -55,6 +50,16 @@ func (j *job) checkAll(ctx context.Context) (*Report, error) {
 		total.note("--watch changes no answer: a property watches the variables that it names")
 	}
 	return total, nil
+}
+
+// outcomeGroup is for a check with no property.
+func (j *job) outcomeGroup() *group {
+	g := j.wholeGroup(j.names.givenLabels)
+	if result, ok := j.numericResult(); ok {
+		g.watch(result.Name)
+		g.view.resultLaw = true
+	}
+	return g
 }
 
 func (g *group) checkOrGiveUp(ctx context.Context) (*Report, error) {

@@ -31,11 +31,13 @@ type Simulation struct {
 	// SampleMean is that of a numeric result, over the runs that returned. It has
 	// no interval, since a rare large value could put the true mean anywhere.
 	SampleMean *float64 `json:"sample_mean,omitempty"`
+
+	looks [][]simulate.Look // by question; a merge has none
 }
 
 // newSimulation suggests more runs only if all that were planned have finished.
 func newSimulation(plan simulate.Plan, result *simulate.Result, finished bool) *Simulation {
-	s := &Simulation{Runs: result.Runs, Seed: plan.Seed, Confidence: plan.Confidence}
+	s := &Simulation{Runs: result.Runs, Seed: plan.Seed, Confidence: plan.Confidence, looks: result.Looks}
 	s.Report = Report{Answered: true, Notes: []string{}, Assumptions: []string{}, Outcomes: []Outcome{}, Results: []Result{}, precision: plan.Precision}
 	if result.Stopped != nil {
 		s.note("sampling stopped: %s", explainStop(result.Stopped))

@@ -113,12 +113,16 @@ func (r *Report) writeSummary(b *strings.Builder) {
 	if s.Conditional {
 		b.WriteString("of the runs that return:\n")
 	}
+	writeTable(b, "", [][]string{{"mean", r.text(s.Mean)}, {"variance", r.text(s.Variance)}, {"quantiles", r.quantileText()}})
+}
+
+func (r *Report) quantileText() string {
 	var quantiles []string
-	for _, q := range s.Quantiles {
+	for _, q := range r.Summary.Quantiles {
 		name := cmp.Or(map[float64]string{0: "min", 0.5: "median", 1: "max"}[q.Level], fmt.Sprintf("%.0f%%", 100*q.Level))
 		quantiles = append(quantiles, name+" "+r.decimal(q.Quantity))
 	}
-	writeTable(b, "", [][]string{{"mean", r.text(s.Mean)}, {"variance", r.text(s.Variance)}, {"quantiles", strings.Join(quantiles, ", ")}})
+	return strings.Join(quantiles, ", ")
 }
 
 // writeDetails writes printed states and witnesses. Each title ends in suffix.
@@ -148,8 +152,13 @@ func (r *Report) writeDetails(b *strings.Builder, suffix string) {
 }
 
 func (r *Report) writeWitness(b *strings.Builder, title string, w Witness) {
-	const longest, end = 40, 15
 	fmt.Fprintf(b, "\nwitness %s, probability %s\n", title, r.text(w.Probability))
+	if writeTable(b, "  ", w.rows()); w.Command != "" {
+		fmt.Fprintf(b, "  %s\n", w.Command)
+	}
+}
+
+func (w Witness) rows() [][]string {
 	var rows [][]string
 	for _, draw := range w.Draws {
 		rows = append(rows, []string{Escape(draw.Where), draw.Value})
@@ -157,12 +166,16 @@ func (r *Report) writeWitness(b *strings.Builder, title string, w Witness) {
 	for _, step := range w.Steps {
 		rows = append(rows, step.row())
 	}
-	if len(rows) > longest {
-		rows = slices.Concat(rows[:end], [][]string{{fmt.Sprintf("... %d more", len(rows)-2*end)}}, rows[len(rows)-end:])
+	return endsOf(rows)
+}
+
+// endsOf leaves out the middle of a long path.
+func endsOf(rows [][]string) [][]string {
+	const longest, end = 40, 15
+	if len(rows) <= longest {
+		return rows
 	}
-	if writeTable(b, "  ", rows); w.Command != "" {
-		fmt.Fprintf(b, "  %s\n", w.Command)
-	}
+	return slices.Concat(rows[:end], [][]string{{fmt.Sprintf("... %d more", len(rows)-2*end)}}, rows[len(rows)-end:])
 }
 
 func (r *Report) writeHistogram(b *strings.Builder) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -46,6 +47,7 @@ Exit status:
 		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
 		flags.StringVar(&f.progress, "progress", "", "record explored probability against states in this CSV `FILE`")
 		flags.StringVar(&f.vector, "vector", "", "write the property's value in every state to this CSV `FILE`")
+		f.html.define(flags)
 		f.define(flags)
 		return f.check
 	},
@@ -53,6 +55,7 @@ Exit status:
 
 type checkFlags struct {
 	exploreFlags
+	html     pageFlag
 	where    string
 	progress string
 	vector   string
@@ -81,6 +84,9 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	if err != nil {
 		return 0, err
 	}
+	if err := f.html.prepareFor(ctx, &f.programFlags); err != nil {
+		return 0, err
+	}
 	if f.flags.Changed("progress") {
 		finish, failure := cli.RecordTo(f.progress, &f.Options)
 		if failure != nil {
@@ -99,7 +105,7 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 			return 0, err
 		}
 		status, printErr := f.printTable(table)
-		return status, errors.Join(err, printErr)
+		return status, errors.Join(err, printErr, f.html.save(func(w io.Writer) error { return f.html.describe(nil, f.Options).WriteTable(w, table) }))
 	}
 	model, err := odds.Load(ctx, config)
 	if err != nil {
@@ -111,13 +117,16 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	} else {
 		report, err = model.Check(ctx, f.Options)
 	}
+	var status int
 	switch {
 	case err != nil:
 		return 0, err
 	case f.csv:
-		return f.printTable(&odds.Table{Runs: []odds.Row{{Constants: config.Constants, Report: report}}, Finished: true})
+		status, err = f.printTable(&odds.Table{Runs: []odds.Row{{Constants: config.Constants, Report: report}}, Finished: true})
+	default:
+		status, err = f.PrintReport(report)
 	}
-	return f.PrintReport(report)
+	return status, errors.Join(err, f.html.save(func(w io.Writer) error { return f.html.describe(model, f.Options).WriteReport(ctx, w, report) }))
 }
 
 func (f *checkFlags) printTable(table *odds.Table) (int, error) {

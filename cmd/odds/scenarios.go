@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/spf13/pflag"
 
@@ -37,6 +38,7 @@ Exit status:
 		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
 		flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
 		f.Output.Define(flags)
+		f.html.define(flags)
 		f.DefineBudgets(flags)
 		f.defineMapOrder(flags)
 		f.programFlags.define(flags, program.DefaultSteps)
@@ -47,6 +49,7 @@ Exit status:
 type scenariosFlags struct {
 	exploreFlags
 	scenarios cli.Scenarios
+	html      pageFlag
 }
 
 func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, error) {
@@ -59,6 +62,9 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, e
 	if len(arguments) > 0 && f.scenarios.Writes(arguments[0]) {
 		return 0, errors.New("-o names the target itself; write to another name")
 	}
+	if err := f.html.prepareFor(ctx, &f.programFlags); err != nil {
+		return 0, err
+	}
 	model, err := f.load(ctx, arguments)
 	if err != nil {
 		return 0, err
@@ -67,5 +73,6 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, e
 	if err != nil {
 		return 0, err
 	}
-	return f.scenarios.Write(f.Output, chosen, chosen.Coverage, chosen.WriteGoTest)
+	status, err := f.scenarios.Write(f.Output, chosen, chosen.Coverage, chosen.WriteGoTest)
+	return status, errors.Join(err, f.html.save(func(w io.Writer) error { return f.html.describe(model, f.Options).WriteScenarios(ctx, w, chosen) }))
 }

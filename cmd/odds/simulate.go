@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -60,6 +61,7 @@ Exit status:
 		flags.StringVar(&o.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
 		flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
 		flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")
+		f.html.define(flags)
 		f.programFlags.define(flags, odds.DefaultRunSteps)
 		flags.Lookup("max-steps").Usage = "cut a run of a Go program short after about `N` instructions, counted from its first draw"
 		return f.simulate
@@ -76,7 +78,7 @@ type simulateFlags struct {
 func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, error) {
 	index, shards, err := f.parseShard()
 	if err == nil {
-		err = f.completeOptions()
+		err = errors.Join(f.completeOptions(), f.html.prepareFor(ctx, &f.programFlags))
 	}
 	if err != nil {
 		return 0, err
@@ -104,7 +106,9 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 	if !f.flags.Changed("seed") {
 		simulation.Notes = append(simulation.Notes, fmt.Sprintf("to repeat these runs, give --seed %d", simulation.Seed))
 	}
-	return printSimulation(simulation, f.JSON, f.Quiet)
+	status, err := printSimulation(simulation, f.JSON, f.Quiet)
+	f.Options.Picks, f.Options.MapOrder = f.sampling.Picks, f.sampling.MapOrder
+	return status, errors.Join(err, f.html.save(func(w io.Writer) error { return f.html.describe(model, f.Options).WriteSimulation(ctx, w, simulation) }))
 }
 
 func (f *simulateFlags) completeOptions() error {
@@ -140,6 +144,8 @@ func (f *simulateFlags) parseShard() (index, shards int, err error) {
 	switch {
 	case errIndex != nil || errShards != nil || index < 1 || index > shards:
 		return 0, 0, fmt.Errorf("--shard takes I/N with I from 1 to N, as in 3/8, not %q", f.shard)
+	case f.html.wanted():
+		return 0, 0, errors.New("a shard has no answers for --html to show")
 	case f.output == "":
 		return 0, 0, errors.New("--shard needs -o FILE")
 	case !f.flags.Changed("seed"):

@@ -5,6 +5,7 @@ import "strconv"
 type drawnBar struct {
 	Bar
 	Solid, Pale, Mark string
+	Track             bool
 }
 
 func (b Bars) draw() []drawnBar {
@@ -22,7 +23,7 @@ func (b Bars) draw() []drawnBar {
 	}
 	drawn := make([]drawnBar, len(b.Bars))
 	for i, bar := range b.Bars {
-		drawn[i] = drawnBar{bar, length(bar.Lower), length(bar.Upper), length(b.Mark)}
+		drawn[i] = drawnBar{bar, length(bar.Lower), length(bar.Upper), length(b.Mark), b.Full > 0}
 	}
 	return drawn
 }

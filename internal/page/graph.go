@@ -51,10 +51,10 @@ type drawnEdge struct {
 	X, Y              int
 }
 
-const margin, rowGap, columnGap, characterWidth, longestLabel = 36, 8, 76, 7.3, 26
+const margin, rowGap, columnGap, characterWidth, longestLabel = 40, 8, 76, 7.3, 26
 
 func (g Graph) draw() drawnGraph {
-	const mostLabelled, longestEdgeLabel, roomyWidth = 40, 9, 980
+	const mostLabelled, longestEdgeLabel, roomyWidth, roomyHeight = 56, 9, 980, 480
 	columns, labelled := g.columns(), len(g.Edges) <= mostLabelled
 	d := drawnGraph{Nodes: make([]drawnNode, len(g.Nodes))}
 	height, widths, used := 24, make([]int, len(columns)), 0
@@ -70,13 +70,12 @@ func (g Graph) draw() drawnGraph {
 		}
 		used += widths[c]
 	}
-	pitch := height + rowGap
-	if labelled {
-		pitch += 24
-	}
+	tallest := 1
 	for _, column := range columns {
-		d.Height = max(d.Height, len(column)*pitch)
+		tallest = max(tallest, len(column))
 	}
+	pitch := min(height+margin, max(height+rowGap, roomyHeight/tallest))
+	d.Height = tallest * pitch
 	gap := min(2*columnGap, max(columnGap, (roomyWidth-2*margin-used)/max(1, len(columns)-1)))
 	x := margin / 2
 	for c, column := range columns {
@@ -84,17 +83,17 @@ func (g Graph) draw() drawnGraph {
 		for row, i := range column {
 			n := &d.Nodes[i]
 			n.X, n.Width, n.Height, n.Middle = x, widths[c], height, x+widths[c]/2
-			n.Y = margin + (d.Height-step*(len(column)-1)-height)/2 + row*step
+			n.Y = margin/2 + (d.Height-step*(len(column)-1)-height)/2 + row*step
 			if n.LabelY = n.Y + height/2 + 4; n.Detail != "" {
 				n.LabelY, n.DetailY = n.Y+16, n.Y+30
 			}
 		}
 		x += widths[c] + gap
 	}
-	d.Width, d.Height = x-gap+2*margin, d.Height+margin*3/2
+	d.Width, d.Height = x-gap+2*margin, d.Height+margin
 	for _, e := range g.Edges {
 		from, to := d.Nodes[e.From], d.Nodes[e.To]
-		drawn := route(from, to)
+		drawn := route(from, to, d.Height/2)
 		drawn.Width, drawn.Text = fmt.Sprintf("%.1f", 0.7+1.6*e.Weight), from.Label+" → "+to.Label+": "+e.Label
 		if labelled && len(e.Label) <= longestEdgeLabel {
 			drawn.Label = e.Label
@@ -136,8 +135,10 @@ func (g Graph) columns() [][]int {
 	return columns
 }
 
-// route draws a Bézier curve, and finds a place on it for the label.
-func route(from, to drawnNode) drawnEdge {
+// route draws a Bézier curve, and finds a place on it for the label. One that
+// leads back bends away from the middle.
+func route(from, to drawnNode, middle int) drawnEdge {
+	const arch = 26
 	type point struct{ x, y int }
 	start, end := point{from.X + from.Width, from.Y + from.Height/2}, point{to.X, to.Y + to.Height/2}
 	var first, second point
@@ -145,6 +146,9 @@ func route(from, to drawnNode) drawnEdge {
 	switch {
 	case from.column < to.column:
 		first, second, t = point{(start.x + end.x) / 2, start.y}, point{(start.x + end.x) / 2, end.y}, 0.56
+		if max(start.y-end.y, end.y-start.y) > 3*margin { // steep edges are apart only near their ends
+			t = 0.75
+		}
 	case from.column == to.column && from.Y == to.Y:
 		start, end = point{from.Middle + 10, from.Y}, point{from.Middle - 10, from.Y}
 		first, second = point{start.x + 14, from.Y - 22}, point{end.x - 14, from.Y - 22}
@@ -155,12 +159,12 @@ func route(from, to drawnNode) drawnEdge {
 		}
 		end.x = start.x
 		first, second = point{start.x + bulge, start.y}, point{start.x + bulge, end.y}
-	case from.Y <= to.Y:
+	case from.Y+to.Y+from.Height <= 2*middle:
 		start, end = point{from.Middle - 14, from.Y}, point{to.Middle + 14, to.Y}
-		first, second = point{start.x - 20, from.Y - margin}, point{end.x + 20, from.Y - margin}
+		first, second = point{start.x - 20, min(start.y, end.y) - arch}, point{end.x + 20, min(start.y, end.y) - arch}
 	default:
 		start, end = point{from.Middle - 14, from.Y + from.Height}, point{to.Middle + 14, to.Y + to.Height}
-		first, second = point{start.x - 20, start.y + margin}, point{end.x + 20, start.y + margin}
+		first, second = point{start.x - 20, max(start.y, end.y) + arch}, point{end.x + 20, max(start.y, end.y) + arch}
 	}
 	along := func(a, b, c, d int) int {
 		u := 1 - t

@@ -13,7 +13,6 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -35,7 +34,8 @@ type Section struct {
 	Title string
 	Lead  string
 	Parts []Part
-	// Narrow lets it stand beside a neighbour that is narrow too, on a wide screen.
+	// Narrow sections that follow each other share a row of a wide screen: the
+	// first has the left half, and the others the right.
 	Narrow bool
 }
 
@@ -149,7 +149,7 @@ func (p Page) Write(w io.Writer) error {
 		"digest": func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
 		"line":   func(text string) string { return visible(text, longestLine) },
 		"lines":  func(text string) string { return visible(text, longestBlock) },
-		"bars":   Bars.draw, "plot": Plot.draw, "graph": Graph.draw,
+		"rows":   rows, "bars": Bars.draw, "plot": Plot.draw, "graph": Graph.draw,
 		"part": func(part Part) (template.HTML, error) {
 			var b strings.Builder
 			err := t.ExecuteTemplate(&b, part.layout(), part)
@@ -159,13 +159,18 @@ func (p Page) Write(w io.Writer) error {
 	if _, err := t.Parse(layouts); err != nil {
 		return err
 	}
-	p.Sections = slices.DeleteFunc(slices.Clone(p.Sections), func(s Section) bool { return len(s.Parts) == 0 })
-	for i := 0; i < len(p.Sections); i++ {
-		if p.Sections[i].Narrow && i+1 < len(p.Sections) && p.Sections[i+1].Narrow {
-			i++
-		} else {
-			p.Sections[i].Narrow = false
+	return t.Execute(w, p)
+}
+
+func rows(sections []Section) (rows [][]Section) {
+	for _, s := range sections {
+		switch last := len(rows) - 1; {
+		case len(s.Parts) == 0:
+		case s.Narrow && last >= 0 && rows[last][0].Narrow:
+			rows[last] = append(rows[last], s)
+		default:
+			rows = append(rows, []Section{s})
 		}
 	}
-	return t.Execute(w, p)
+	return rows
 }

@@ -64,11 +64,11 @@ func TestTicksStandAtTheirValues(t *testing.T) {
 		number := rapid.OneOf(rapid.Float64(), rapid.Float64Range(0, 1), rapid.SampledFrom([]float64{0, 1, math.Inf(1), 5e-324}))
 		s := newScale(rapid.SliceOfN(number, 0, 4).Draw(t, "values"), rapid.Bool().Draw(t, "log"), rapid.Bool().Draw(t, "vertical"))
 		ticks := s.ticks()
-		if len(ticks) < 1 || len(ticks) > 8 {
+		if len(ticks) < 1 || len(ticks) > 10 {
 			t.Fatalf("%+v has %d ticks", s, len(ticks))
 		}
 		for _, tick := range ticks {
-			value, err := strconv.ParseFloat(tick.Text, 64)
+			value, err := strconv.ParseFloat(strings.Replace(tick.Text, "∞", "inf", 1), 64)
 			at, _ := strconv.ParseFloat(strings.TrimSuffix(tick.At, "%"), 64)
 			if err != nil || tick.Text == "-0" || !(math.Abs(100*s.place(value)-at) < 0.1) {
 				t.Fatalf("%+v has the tick %+v", s, tick)

@@ -31,8 +31,8 @@ const (
 
 // An Axis is scaled to its points.
 type Axis struct {
-	Name string
-	Log  bool // if every value is positive
+	Name string // of X; the plot's title names Y
+	Log  bool   // if every value is positive
 }
 
 // A Series has points in order of X.
@@ -112,7 +112,7 @@ func columns(points []Point, x, y scale, half float64) (pale, solid string) {
 	return upper.String(), lower.String()
 }
 
-// curves draws an infinite end at the edge of the plot, and gives it no dot.
+// curves draws an infinite end at the mark for infinity, and gives it no dot.
 func curves(points []Point, x, y scale, style Style) (band, line string, dots []dot) {
 	const mostDots = 120
 	var lower, upper []string
@@ -140,6 +140,8 @@ func curves(points []Point, x, y scale, style Style) (band, line string, dots []
 type scale struct {
 	low, high, step float64
 	log, vertical   bool
+	// A vertical scale has a further step for each infinity that it shows.
+	below, above bool
 }
 
 func newScale(values []float64, log, vertical bool) scale {
@@ -172,6 +174,12 @@ func newScale(values []float64, log, vertical bool) scale {
 	if vertical {
 		const slack = 1e-6 // a bound a hair above 1 needs no further step
 		s.low, s.high = math.Floor(s.low/s.step+slack)*s.step, math.Ceil(s.high/s.step-slack)*s.step
+		if s.below = slices.Min(append(values, 0)) < -largest; s.below {
+			s.low -= s.step
+		}
+		if s.above = slices.Max(append(values, 0)) > largest; s.above {
+			s.high += s.step
+		}
 	}
 	return s
 }
@@ -215,6 +223,12 @@ func (s scale) ticks() []tick {
 			text = strconv.FormatFloat(rounded, 'g', -1, 64)
 		}
 		ticks = append(ticks, tick{percent(s.share(i * s.step)), strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)})
+	}
+	if s.below {
+		ticks[0].Text = "-∞"
+	}
+	if s.above {
+		ticks[len(ticks)-1].Text = "∞"
 	}
 	return ticks
 }

@@ -67,6 +67,15 @@ type Result struct {
 	Estimates []Estimate
 	// Stopped is the cause of the context's end, if that ended the sampling.
 	Stopped error
+	// Looks has, for each question, how its estimate narrowed.
+	Looks [][]Look
+}
+
+// A Look is an estimate on the way. Widest is the width of its widest interval.
+type Look struct {
+	Runs int64
+	Interval
+	Widest float64
 }
 
 // Run samples until every question is settled, the plan's runs are used up or
@@ -74,7 +83,7 @@ type Result struct {
 // is that of the first run that has one.
 func Run(ctx context.Context, plan Plan, source Source, workers int) (*Result, error) {
 	p, planned := newPool(plan, source, workers), plan.planned()
-	result := &Result{}
+	result := &Result{Looks: make([][]Look, len(plan.Questions))}
 	for i, q := range plan.Questions {
 		result.Estimates = append(result.Estimates, q.estimate(&p.tallies[i], 0, plan.Precision))
 	}
@@ -90,7 +99,7 @@ func Run(ctx context.Context, plan Plan, source Source, workers int) (*Result, e
 		for i, q := range plan.Questions {
 			if p.open[i] {
 				e := q.estimate(&p.tallies[i], look.logRisk, plan.Precision)
-				result.Estimates[i] = e
+				result.Estimates[i], result.Looks[i] = e, append(result.Looks[i], Look{look.runs, e.Interval, e.widest})
 				p.open[i] = !e.Answered && (plan.MaxRuns > 0 || !q.futile(e, plan.Precision, look.runs >= planned))
 			}
 		}

@@ -1,0 +1,176 @@
+package odds
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/program"
+	"github.com/odds/odds/property"
+)
+
+var verdictTones = map[property.Verdict]page.Tone{property.Holds: page.Good, property.Fails: page.Bad, property.Undecided: page.Warning}
+
+// brief drops a fraction that is too long to read. The bounds remain.
+func (p Quantity) brief() Quantity {
+	const mostBits = 200
+	if p.Exact != nil && p.Exact.Num().BitLen()+p.Exact.Denom().BitLen() > mostBits {
+		p.Exact = nil
+	}
+	return p
+}
+
+func (r Result) brief() Result {
+	if r.Quantity = r.Quantity.brief(); r.Range != nil {
+		r.Range = []Quantity{r.Range[0].brief(), r.Range[1].brief()}
+	}
+	return r
+}
+
+// answerSection takes a function that writes a result which has no verdict.
+func (r *Report) answerSection(text func(Result) string) page.Section {
+	section, table := page.Section{Title: "Answers"}, page.Table{Header: []string{"Property", "Value"}}
+	judged := slices.ContainsFunc(r.Results, func(result Result) bool { return result.Holds != 0 })
+	if judged {
+		table.Header = append(table.Header, "Verdict")
+	}
+	results, remark := abridged(r.Results, mostRows, "answer")
+	var printed []page.Part
+	for _, result := range results {
+		verdict, value := page.Cell{Text: verdictWords[result.Holds], Tone: verdictTones[result.Holds]}, ""
+		if result.Numeric || result.Holds == 0 {
+			result.Holds = 0
+			value = text(result.brief())
+		}
+		row := page.Code(result.title(), value)
+		if judged {
+			row = append(row, verdict)
+		}
+		table.Rows = append(table.Rows, row)
+		for _, states := range result.Printed {
+			if len(printed) < mostFindings {
+				printed = append(printed, r.printedTable(result.title(), states))
+			}
+		}
+	}
+	if len(results) > 0 {
+		section.Parts = slices.Concat([]page.Part{table}, remark, printed)
+	}
+	return section
+}
+
+func (r *Report) printedTable(title string, states []StateAnswer) page.Table {
+	table := page.Table{Header: []string{"State", "Facts", "Value"}, Folded: title + ", by state"}
+	if len(states) > mostRows {
+		table.Folded += fmt.Sprintf(" (the first %d of %d)", mostRows, len(states))
+	}
+	for _, state := range states[:min(len(states), mostRows)] {
+		state.Quantity = state.brief()
+		table.Rows = append(table.Rows, page.Code(strconv.Itoa(state.State), strings.Join(state.Facts, ", "), r.answerText(state.Answer)))
+	}
+	return table
+}
+
+func outcomeTone(outcome string) page.Tone {
+	if strings.HasPrefix(outcome, "panic: ") || outcome == program.NeverReturns {
+		return page.Bad
+	}
+	return ""
+}
+
+func (r *Report) distributionSection(text func(Quantity) string) page.Section {
+	const mostBars, likeliestBars = 64, 24
+	section := page.Section{Title: "Distribution", Narrow: true}
+	shown, rest := r.Outcomes, 0.0
+	if len(shown) > mostBars {
+		shown, rest = likeliest(shown, likeliestBars)
+		section.Parts = outcomePlot(r.Outcomes)
+	}
+	var bars page.Bars
+	wide, least, most := false, 1.0, 0.0
+	for _, o := range shown {
+		bars.Bars = append(bars.Bars, page.Bar{Label: Escape(o.Outcome), Value: text(o.brief()), Lower: o.Lower, Upper: o.Upper, Tone: outcomeTone(o.Outcome)})
+		wide, least, most = wide || o.Upper > 1.01*o.Lower, min(least, o.Lower), max(most, o.Upper)
+	}
+	if section.Lead = "The probability of each outcome."; wide {
+		section.Lead += " A bar is solid up to its lower bound, and pale up to its upper bound."
+	}
+	if n := len(r.Outcomes); r.Complete && r.Unexplored == nil && n > 2 && most < 5*least { // so perhaps it was meant to be uniform
+		bars.Mark = 1 / float64(n)
+		section.Lead += fmt.Sprintf(" If all %d were equally likely, each would end at the dashed line.", n)
+	}
+	if u := r.Unexplored; u != nil {
+		bars.Bars = append(bars.Bars, page.Bar{Label: "(unexplored)", Value: r.decimal(*u), Lower: u.Lower, Upper: u.Upper, Tone: page.Warning})
+	}
+	if len(bars.Bars) > 0 {
+		section.Parts = append(section.Parts, bars)
+	}
+	if hidden := len(r.Outcomes) - len(shown); hidden > 0 {
+		section.Parts = append(section.Parts, page.Text(fmt.Sprintf("Of the %d outcomes that have no bar, none is above %s.", hidden, roundOutward(rest, r.digits(), +1))))
+	}
+	section.Parts = append(section.Parts, r.summaryParts()...)
+	return section
+}
+
+// outcomePlot draws outcomes that are all integers. Where there are too many
+// to draw, a column spans the probabilities of several neighbours.
+func outcomePlot(outcomes []Outcome) []page.Part {
+	const mostColumns = 500
+	var points []page.Point
+	for _, o := range outcomes {
+		x, err := strconv.ParseInt(o.Outcome, 10, 50)
+		if err != nil {
+			return nil
+		}
+		points = append(points, page.Point{X: float64(x), Lower: o.Lower, Upper: o.Upper})
+	}
+	plot := page.Plot{Title: "probability", Style: page.Stems, X: page.Axis{Name: "outcome"}, Series: []page.Series{{Points: points}}}
+	if len(points) <= mostColumns {
+		return []page.Part{plot}
+	}
+	first, last := points[0].X, points[len(points)-1].X
+	width := math.Ceil((last - first + 1) / mostColumns)
+	var merged []page.Point
+	for _, p := range points {
+		p.X = first + math.Floor((p.X-first)/width)*width + (width-1)/2
+		if n := len(merged) - 1; n >= 0 && merged[n].X == p.X {
+			merged[n].Lower, merged[n].Upper = min(merged[n].Lower, p.Lower), max(merged[n].Upper, p.Upper)
+		} else {
+			merged = append(merged, p)
+		}
+	}
+	plot.Series[0].Points = merged
+	return []page.Part{plot, page.Text("A column stands for the outcomes among " + floatText(width) + " integers: solid up to the least likely, and pale up to the likeliest.")}
+}
+
+func (r *Report) summaryParts() []page.Part {
+	s := r.Summary
+	if s == nil {
+		return nil
+	}
+	table := page.Table{Header: []string{"The result's", ""}}
+	if s.Conditional {
+		table.Header[0] = "Of the runs that return"
+	}
+	add := func(name, value string) {
+		table.Rows = append(table.Rows, []page.Cell{{Text: name}, {Text: value, Code: true}})
+	}
+	add("mean", r.text(s.Mean.brief()))
+	add("variance", r.text(s.Variance.brief()))
+	add("quantiles", r.quantileText())
+	return []page.Part{table}
+}
+
+func (s *Simulation) sampledSection() page.Section {
+	section := s.distributionSection(intervalText)
+	if s.Unlisted != nil {
+		section.Parts = append(section.Parts, page.Text("Any other outcome has a probability of at most "+roundOutward(s.Unlisted.Upper, 3, +1)+"."))
+	}
+	if s.SampleMean != nil {
+		section.Parts = append(section.Parts, page.Text(fmt.Sprintf("The sample mean of the runs that returned is %.6g. It has no interval.", *s.SampleMean)))
+	}
+	return section
+}

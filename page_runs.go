@@ -1,0 +1,96 @@
+package odds
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/internal/scenario"
+)
+
+func witnessSection(witnesses []page.Part, remark string) page.Section {
+	witnesses, more := abridged(witnesses, mostFindings, "run")
+	if len(witnesses) > 0 {
+		first := witnesses[0].(page.Finding)
+		first.Open = true
+		witnesses[0] = first
+	}
+	return page.Section{
+		Title: "Witnesses", Narrow: true, Parts: append(witnesses, more...),
+		Lead: "Each is one run, with the probability of its own path. " + remark,
+	}
+}
+
+// witnessParts ends each title in suffix.
+func (r *Report) witnessParts(suffix string) []page.Part {
+	var parts []page.Part
+	add := func(badge page.Cell, title string, w Witness) {
+		finding := page.Finding{Badge: badge, Title: title + suffix, Aside: "probability " + r.text(w.Probability.brief()), Preformatted: w.Command}
+		if finding.Table.Header = []string{"Draw at", "Value"}; w.Steps != nil {
+			finding.Table.Header = stepColumns
+		}
+		for _, row := range w.rows() {
+			finding.Table.Rows = append(finding.Table.Rows, page.Code(row...))
+		}
+		parts = append(parts, finding)
+	}
+	for _, result := range r.Results {
+		for _, w := range result.Witnesses {
+			badge := page.Cell{Text: "satisfies the path of"}
+			if w.Violates {
+				badge.Text = "violates the path of"
+			}
+			badge.Tone = verdictTones[result.Holds]
+			add(badge, result.title(), w)
+		}
+	}
+	for _, outcome := range r.Outcomes {
+		for _, w := range outcome.Witnesses {
+			add(page.Cell{Text: "outcome", Tone: outcomeTone(outcome.Outcome)}, Escape(outcome.Outcome), w)
+		}
+	}
+	return parts
+}
+
+var stepColumns = []string{"State", "Reached by"}
+
+func (s *Scenarios) coverageSection() page.Section {
+	summary, _, _ := strings.Cut(scenario.Text(s.Coverage, len(s.Scenarios), Escape), "\n")
+	bars := page.Bars{Full: 1}
+	if s.Goals > 0 {
+		bars.Bars = append(bars.Bars, page.Bar{Label: "known goals", Value: fmt.Sprintf("%d of %d", s.Covered, s.Goals), Lower: float64(s.Covered) / float64(s.Goals)})
+	}
+	if s.Share != nil {
+		share, _ := s.Share.Rat().Float64()
+		bars.Bars = append(bars.Bars, page.Bar{Label: "probability", Value: s.Share.String(), Lower: share})
+	}
+	section := page.Section{Title: "Coverage", Lead: summary + "."}
+	if len(bars.Bars) > 0 {
+		section.Parts = []page.Part{bars}
+	}
+	section.Parts = slices.Concat(section.Parts, listParts("Unreachable", page.Bad, s.Unreachable), listParts("Unknown", page.Warning, s.Unknown))
+	return section
+}
+
+func (s *Scenarios) listSection() page.Section {
+	const mostOpen = 3
+	shown, remark := abridged(s.Scenarios, mostFindings, "scenario")
+	section := page.Section{Title: "Scenarios", Narrow: true}
+	for i, one := range shown {
+		finding := page.Finding{Badge: page.Cell{Text: fmt.Sprint("scenario ", i+1)}, Title: one.title(), Preformatted: one.Command, Open: i < mostOpen}
+		if one.Steps != nil {
+			rows := [][]string{{one.Start}}
+			for _, step := range one.Steps {
+				rows = append(rows, []string{step.State, step.Action})
+			}
+			finding.Table.Header = stepColumns
+			for _, row := range endsOf(rows) {
+				finding.Table.Rows = append(finding.Table.Rows, page.Code(row...))
+			}
+		}
+		section.Parts = append(section.Parts, finding)
+	}
+	section.Parts = append(section.Parts, remark...)
+	return section
+}
