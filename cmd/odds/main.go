@@ -33,5 +33,11 @@ const examples = `  odds check ./examples/shuffle 'Naive(3)'
 `
 
 func main() {
-	os.Exit(cli.Program{Name: "odds", Introduction: introduction, Examples: examples, Commands: commands}.Run(os.Args[1:]))
+	program := cli.Program{Name: "odds", Introduction: introduction, Examples: examples}
+	program.Commands = append(commands, completionCommand(&program), versionCommand)
+	arguments := os.Args[1:]
+	if len(arguments) > 0 && arguments[0] == "--version" {
+		arguments[0] = versionCommand.Name
+	}
+	os.Exit(program.Run(arguments))
 }

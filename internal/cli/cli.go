@@ -52,7 +52,7 @@ func (p Program) Run(arguments []string) int {
 		if status = Refused; signals.Err() != nil {
 			status, err = Unfinished, errors.New("interrupted")
 		}
-		fmt.Fprintln(os.Stderr, "odds:", err)
+		_, _ = fmt.Fprintln(Coloured(os.Stderr), "odds:", err)
 	}
 	return status
 }

@@ -33,7 +33,7 @@ func Status(failed, answered bool) int {
 // PrintNotes writes notes to standard error.
 func PrintNotes(notes []string) {
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, "note:", note)
+		_, _ = fmt.Fprintln(Coloured(os.Stderr), "note:", note)
 	}
 }
 
@@ -55,7 +55,7 @@ func (o Output) Print(result Result, notes []string) error {
 	if o.JSON {
 		err = PrintJSON(result)
 	} else {
-		err = result.WriteText(os.Stdout)
+		err = result.WriteText(Coloured(os.Stdout))
 	}
 	if !o.Quiet {
 		PrintNotes(notes)
