@@ -74,7 +74,7 @@ func (g *group) exploreBriefly(ctx context.Context, shown system, through explor
 	if !g.names.prism {
 		options.Absorbing = func(state []byte) bool { return shown.Holds(label.End, state) }
 	}
-	ctx, release := withHeapLimit(ctx, g.baseHeap, g.MaxMemory/3)
+	ctx, release := withHeapLimit(ctx, g.baseHeap, func() int64 { return g.MaxMemory / 3 })
 	defer release()
 	graph, err := explorer.Explore(ctx, through, options)
 	if err != nil {
