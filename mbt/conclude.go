@@ -15,7 +15,7 @@ func (r *run) conclude(ctx context.Context) {
 	if r.Probe != nil && usable >= 0 {
 		r.survives(ctx, r.lines[usable], nil)
 	}
-	result.Coverage = r.coverage()
+	result.Coverage, result.Dead = r.coverage(), r.dead && ctx.Err() == nil
 	if r.frequencies != nil && len(r.frequencies.tallies) > 0 {
 		result.ErrorRate = r.ErrorRate
 	}

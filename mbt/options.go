@@ -35,7 +35,8 @@ type Options struct {
 	Reach string
 	// Scenarios are run in place of free tests.
 	Scenarios []Scenario
-	// Continue lets a test go on freely after a scenario that has only inputs.
+	// Continue lets a test go on freely after a scenario that has only inputs. The probe, and
+	// a test that is repeated, then go on for as long as the model leaves a single input.
 	Continue bool
 
 	// Timeout is how long to wait for a reply that is due, or for Send: 5 s by default.
@@ -47,6 +48,9 @@ type Options struct {
 	// after each error and each silence that is not allowed. If it then fails, a test has
 	// killed the system. Otherwise the trouble is a finding only if it recurs twice.
 	Probe *Scenario
+	// Transient names the outputs that, like silence, a dying system or its network may
+	// cause, such as a lost connection. The probe is run after these too.
+	Transient []string
 
 	// Monitor, if set, sees each input and output. It needs a single adapter.
 	Monitor Monitor

@@ -29,6 +29,8 @@ type Result struct {
 	// Inconclusive counts the tests without a verdict, and Causes gives the first reasons.
 	Inconclusive int      `json:"inconclusive"`
 	Causes       []string `json:"causes,omitempty"`
+	// Dead means that the system no longer passes Options.Probe, which ended the run.
+	Dead bool `json:"dead,omitempty"`
 	// Missed lists the goals and the scenarios that were not achieved.
 	Missed []string `json:"missed,omitempty"`
 	// Reached is the test that came to Options.Reach.

@@ -40,7 +40,7 @@ func (d *script) step(ctx context.Context, s *session) bool {
 		d.skipped = append(d.skipped, step)
 	}
 	if d.then == nil {
-		return false
+		return s.run.Continue && len(s.steps) < s.run.Length && forcedStep(ctx, s)
 	}
 	if !d.ended {
 		d.ended, d.then.start = true, len(s.steps)
@@ -68,4 +68,15 @@ func (d *script) concrete(s *session, input Event) (Event, bool) {
 		}
 	}
 	return s.lead().concrete(input)
+}
+
+// forcedStep makes the next step if the tester has no choice about it.
+func forcedStep(ctx context.Context, s *session) bool {
+	if s.mustListen() {
+		s.listen(ctx)
+		return true
+	}
+	lead := s.lead()
+	inputs := slices.DeleteFunc(slices.Clone(lead.node.edges), func(e *edge) bool { return e.action.kind != Input })
+	return len(inputs) == 1 && s.offerEdge(ctx, lead, inputs[0])
 }

@@ -152,7 +152,7 @@ func (s *session) listen(ctx context.Context) {
 
 // rejection blames the reply that was just recorded, while the belief is as before it.
 func (s *session) rejection(rule Rule) *breach {
-	b := &breach{rule: rule, steps: slices.Clone(s.steps), stall: s.justSilent()}
+	b := &breach{rule: rule, steps: slices.Clone(s.steps), stall: s.justSilent() || slices.Contains(s.run.Transient, s.reply.Action)}
 	b.steps[len(b.steps)-1].Allowed = s.allowed()
 	for i, value := range s.lead().bound {
 		if value.kind != noValue {

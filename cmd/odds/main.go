@@ -17,6 +17,7 @@ var commands = []cli.Command{
 	scenariosCommand,
 	coverCommand,
 	classesCommand,
+	tlsCommand,
 }
 
 const introduction = `odds computes the exact odds of what randomized Go code does.

@@ -16,10 +16,29 @@ func isTerminal(file *os.File) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb"
 }
 
-// progressLine returns a function that keeps one line of a terminal up to date.
-func progressLine(terminal io.Writer) func(odds.Progress) {
+// statusLine returns a function that keeps one line of a terminal up to date, or erases it.
+func statusLine(terminal io.Writer) func(line string) {
 	const erase, width = "\r\x1b[K", 79
 	shown := false
+	return func(line string) {
+		if runes := []rune(line); shown || line != "" {
+			_, _ = io.WriteString(terminal, erase+string(runes[:min(width, len(runes))])) // progress is not worth failing for
+		}
+		shown = line != ""
+	}
+}
+
+// StatusLine returns a function that shows progress on standard error, if that is wanted and a terminal.
+func (o Output) StatusLine() func(line string) {
+	if o.Quiet || !isTerminal(os.Stderr) {
+		return func(string) {}
+	}
+	return statusLine(os.Stderr)
+}
+
+// progressLine returns a function that shows how an exploration is going.
+func progressLine(terminal io.Writer) func(odds.Progress) {
+	show := statusLine(terminal)
 	return func(p odds.Progress) {
 		line := ""
 		if !p.Done {
@@ -28,10 +47,7 @@ func progressLine(terminal io.Writer) func(odds.Progress) {
 				line += "  " + outward(p.Lower, p.Upper) + " " + odds.Escape(p.Subject)
 			}
 		}
-		if runes := []rune(line); shown || line != "" {
-			_, _ = io.WriteString(terminal, erase+string(runes[:min(width, len(runes))])) // progress is not worth failing for
-		}
-		shown = line != ""
+		show(line)
 	}
 }
 

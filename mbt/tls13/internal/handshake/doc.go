@@ -1,0 +1,55 @@
+// Package handshake is the model of a TLS 1.3 connection, and the adapter that joins it
+// to a real peer. The tester plays whichever side the peer does not.
+//
+// A test begins with the input connect, whose parameters are a [Plan]. Each message of the
+// tester is then two inputs, send and deliver, and between them change plants the plan's
+// violation. The peer's messages are outputs. The model holds the rules about order,
+// negotiation and alerts. The adapter checks what needs bytes or keys, and reports a
+// failed check as the output Malformed, which no state allows.
+//
+// The two sides take turns: the adapter writes a flight at once, and then reads.
+package handshake
+
+// The tester's messages and the peer's, as the model names them.
+const (
+	clientHello         = "ClientHello"
+	secondClientHello   = "SecondClientHello"
+	serverHello         = "ServerHello"
+	helloRetryRequest   = "HelloRetryRequest"
+	oldServerHello      = "OldServerHello"
+	encryptedExtensions = "EncryptedExtensions"
+	certificateRequest  = "CertificateRequest"
+	certificate         = "Certificate"
+	certificateVerify   = "CertificateVerify"
+	finished            = "Finished"
+	newSessionTicket    = "NewSessionTicket"
+	keyUpdate           = "KeyUpdate"
+	keyUpdateRequest    = "KeyUpdateRequest"
+	data                = "Data"
+	closeNotify         = "close_notify"
+)
+
+// The outputs that are no message of the handshake.
+const (
+	alert      = "Alert"
+	closed     = "Closed"
+	reset      = "Reset"      // an alert may have been lost with the connection
+	stillOpen  = "StillOpen"  // after the tester's close_notify
+	unreadable = "Unreadable" // after a violation, when the keys may differ
+	malformed  = "Malformed"
+	exited     = "Exited"
+)
+
+// The inputs.
+const (
+	connect   = "connect"
+	probe     = "probe"
+	reconnect = "reconnect"
+	send      = "send"
+	change    = "change"
+	deliver   = "deliver"
+	awaitExit = "awaitExit"
+)
+
+// none stands for a group or a violation that is not there.
+const none = "none"

@@ -1,0 +1,243 @@
+package handshake
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/odds/odds/mbt/tls13/internal/pki"
+	"github.com/odds/odds/mbt/tls13/internal/wire"
+)
+
+// A link is the tester's end of one connection: keys and transcript, but no rules of order.
+type link struct {
+	*Setup
+	side    wire.Side
+	conn    net.Conn
+	in      *wire.Reader
+	out     wire.Writer
+	plan    Plan
+	planted *violation
+	draft   draft
+	failure error     // of the tester, while it encodes
+	flaw    wire.Flaw // of the message being read
+
+	hello       *wire.ClientHello // the last, from either side
+	answer      *wire.ServerHello
+	retry       *wire.ServerHello
+	extensions  wire.Extensions // of the tester's EncryptedExtensions or Certificate
+	pairs       map[wire.Group]*wire.KeyPair
+	group       wire.Group
+	shared, psk []byte
+	// held is the ticket of the connection before, and earned that of this one.
+	held, earned *ticket
+
+	identity     pki.Identity
+	scheme       wire.Scheme
+	mislabel     bool // CertificateVerify names a scheme that does not exist
+	peerSchemes  []wire.Scheme
+	peerLeaf     []byte
+	suite        wire.Suite
+	schedule     *wire.Schedule
+	transcript   []byte
+	throughFirst []byte // the transcript through the server's Finished
+
+	sentFinished, peerFinished, sentCompatibility bool
+	closingSince                                  time.Time // when the tester had sent all
+	closing, inData, aborted, over                bool
+}
+
+type ticket struct {
+	wire.NewSessionTicket
+	suite    wire.Suite
+	key      []byte
+	received time.Time
+}
+
+// A draft is a message that is sent and not yet delivered. A violation may replace any part.
+type draft struct {
+	kind   wire.ContentType
+	encode func() []byte // called last, so that a MAC or a signature covers what a violation put before
+	write  func(content []byte)
+	then   func()
+}
+
+func newLink(setup *Setup, conn net.Conn) *link {
+	return &link{Setup: setup, side: setup.Peer.Other(), conn: conn, in: wire.NewReader(conn), pairs: map[wire.Group]*wire.KeyPair{}}
+}
+
+func (l *link) begin(plan Plan, held *ticket) {
+	l.plan, l.held = plan, held
+	switch plan.Get("records") {
+	case "fragmented":
+		l.out.Fragment = 61
+	case "coalesced":
+		l.out.Coalesce = true
+	case "padded":
+		l.out.Padding = 300
+	}
+}
+
+func (l *link) doomed() bool { return l.planted != nil && !l.planted.tolerable }
+
+func random(size int) []byte {
+	bytes := make([]byte, size)
+	rand.Read(bytes)
+	return bytes
+}
+
+// compose drafts a message.
+func (l *link) compose(message string) error {
+	l.draft = draft{kind: wire.Handshake, then: func() {}}
+	l.draft.write = func(content []byte) { l.out.Write(l.draft.kind, content) }
+	switch message {
+	case clientHello, secondClientHello:
+		l.composeClientHello()
+	case helloRetryRequest:
+		l.composeRetry()
+	case serverHello:
+		return l.composeServerHello()
+	case encryptedExtensions:
+		l.composeExtensions()
+	case certificateRequest:
+		l.draft.encode = func() []byte { return l.request() }
+	case certificate:
+		return l.composeCertificate()
+	case certificateVerify:
+		l.draft.encode = func() []byte { return l.verify() }
+	case finished:
+		l.composeFinished()
+	case newSessionTicket:
+		l.composeTicket()
+	case keyUpdate, keyUpdateRequest:
+		l.draft.encode = func() []byte { return update(map[string]byte{keyUpdateRequest: 1}[message]) }
+		l.draft.then = l.nextKeys
+	case data:
+		l.draft.kind, l.draft.encode = wire.ApplicationData, l.payload
+	case closeNotify:
+		l.replace(wire.AlertRecord, []byte{wire.Warning, byte(wire.CloseNotify)})
+		l.draft.then = func() { l.closing = true }
+	}
+	return nil
+}
+
+func (l *link) deliver() {
+	content := l.draft.encode()
+	if l.draft.kind == wire.Handshake {
+		l.record(content)
+	}
+	l.draft.write(content)
+	l.draft.then()
+}
+
+// record adds a message to the transcript, while the handshake lasts.
+func (l *link) record(message []byte) {
+	if !l.sentFinished || !l.peerFinished {
+		l.transcript = append(l.transcript, message...)
+	}
+}
+
+// sendCompatibility sends the one change_cipher_spec of appendix D.4.
+func (l *link) sendCompatibility() {
+	if !l.sentCompatibility && l.plan.Get("change-cipher-spec") == "" {
+		l.out.Write(wire.ChangeCipherSpec, []byte{1})
+	}
+	l.sentCompatibility = true
+}
+
+// payload draws an answer from a server of HTTP or an echo, and satisfies a client of HTTP.
+func (l *link) payload() []byte {
+	return []byte([...]string{"GET / HTTP/1.0\r\n\r\n", "HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n"}[l.side])
+}
+
+func update(request byte) wire.Message { return wire.NewMessage(wire.TypeKeyUpdate, []byte{request}) }
+
+func (l *link) nextKeys() { l.out.SetCipher(l.out.Cipher().Next()) }
+
+func (l *link) composeCertificate() error {
+	l.sendCompatibility()
+	l.extensions = nil
+	l.draft.encode = func() []byte {
+		var message wire.Certificate
+		for _, der := range l.identity.Chain {
+			message.Entries = append(message.Entries, wire.CertificateEntry{DER: der, Extensions: l.extensions})
+		}
+		return message.Encode()
+	}
+	if l.side == wire.Client && l.Credential == NoCredential {
+		return nil
+	}
+	usable := narrow(l.peerSchemes, ownSchemes(), l.plan.Get("scheme"))
+	if l.showsGiven() {
+		usable = slices.DeleteFunc(usable, func(s wire.Scheme) bool { return s.Key() != wire.KindOf(l.Given.Key.Public()) })
+	}
+	if len(usable) == 0 {
+		return fmt.Errorf("the %s offers no signature scheme for the tester's certificate", l.Peer)
+	}
+	l.adopt(usable[0])
+	return nil
+}
+
+func (l *link) showsGiven() bool { return l.side == wire.Client && l.Credential == GivenCredential }
+
+// adopt takes a scheme, and a certificate for it.
+func (l *link) adopt(scheme wire.Scheme) {
+	if l.scheme = scheme; l.showsGiven() {
+		l.identity = *l.Given
+	} else {
+		l.identity = l.Trusted.Issue(scheme.Key(), pki.Host)
+	}
+}
+
+func (l *link) verify() wire.Message {
+	signature, err := l.scheme.Sign(l.identity.Key, l.suite.Signed(l.side, l.transcript))
+	if err != nil {
+		l.failure = fmt.Errorf("the tester cannot sign with %s: %w", l.scheme, err)
+	}
+	if l.mislabel {
+		return wire.CertificateVerify{Scheme: unassigned, Signature: signature}.Encode()
+	}
+	return wire.CertificateVerify{Scheme: l.scheme, Signature: signature}.Encode()
+}
+
+func (l *link) finishedMessage() wire.Message {
+	return wire.NewMessage(wire.TypeFinished, l.schedule.Finished(l.side, l.transcript))
+}
+
+func (l *link) composeFinished() {
+	l.sendCompatibility()
+	l.draft.encode = func() []byte { return l.finishedMessage() }
+	l.draft.then = func() {
+		if l.sentFinished = true; l.side == wire.Server {
+			l.throughFirst = slices.Clone(l.transcript)
+		}
+		l.out.SetCipher(l.schedule.Application(l.side, l.throughFirst))
+	}
+}
+
+// enterHandshake derives the keys that follow ServerHello.
+func (l *link) enterHandshake() {
+	l.schedule = wire.NewSchedule(l.suite, l.psk, l.shared, l.transcript)
+	l.out.SetCipher(l.schedule.Handshake(l.side))
+	l.flag(l.in.SetCipher(l.schedule.Handshake(l.Peer)) != nil, wire.SpansKeys)
+}
+
+// listed returns the codes of an extension that is a list of them, or none.
+func listed[T ~uint16](extensions wire.Extensions, t wire.ExtensionType) []T {
+	width := 2
+	if t == wire.SupportedVersions {
+		width = 1
+	}
+	codes, _ := wire.ParseCodes[T](width, extensions.Get(t))
+	return codes
+}
+
+// narrow returns those of the tester's codes that are offered, and that fit a parameter's value.
+func narrow[T interface {
+	comparable
+	fmt.Stringer
+}](offered, known []T, value string) []T {
+	return slices.DeleteFunc(pick(known, value), func(code T) bool { return !slices.Contains(offered, code) })
+}

@@ -1,0 +1,100 @@
+package handshake
+
+import (
+	"math"
+	"slices"
+
+	"github.com/odds/odds/mbt"
+	"github.com/odds/odds/mbt/tls13/internal/wire"
+)
+
+// errorAlerts names the alerts that end a connection with an error.
+var errorAlerts = func() (list []string) {
+	for a := range wire.Alert(math.MaxUint8) {
+		if a.Known() && a != wire.CloseNotify && a != wire.UserCanceled {
+			list = append(list, a.String())
+		}
+	}
+	return list
+}()
+
+func end(s *State, _ mbt.Event) { s.Await, s.Ended = "", true }
+
+func abort(s *State, _ mbt.Event) { s.Await, s.Aborted = "", true }
+
+// mayAbort lists the alerts with which the peer may abort now, if it may.
+func (m model) mayAbort(s State) (alerts []string) {
+	if !s.peersTurn() || s.Await == exited {
+		return nil
+	}
+	switch v := m.planted(s); {
+	case v == nil:
+	case v.alerts != nil:
+		alerts = names(v.alerts)
+	case v.blind: // a peer that tries to decrypt has used the share
+		alerts = slices.DeleteFunc(slices.Clone(errorAlerts), func(name string) bool { return name == wire.BadRecordMAC.String() })
+	default:
+		return errorAlerts
+	}
+	switch turnsDown := !s.PeerFinished && m.mayTurnDown(s.Plan); {
+	case turnsDown && m.Peer == wire.Client, s.Await == serverHello && !offerOf(s.Plan).allows(wire.TLS13):
+		return errorAlerts
+	case turnsDown:
+		return append(alerts, wire.HandshakeFailure.String(), wire.InsufficientSecurity.String())
+	}
+	return alerts
+}
+
+// mayEnd reports whether the peer has a connection that it may close when it likes. It need
+// not read a violation that follows the handshake.
+func (m model) mayEnd(s State) bool {
+	return s.awaits(traffic) && (!m.doomed(s) || m.planted(s).patient || m.planted(s).afterHandshake())
+}
+
+func (m model) addEndings() {
+	aborting := func(s State) bool { return m.mayAbort(s) != nil }
+	never := func(State, mbt.Event) bool { return false }
+
+	m.Output(alert, mbt.From("description", m.mayAbort)).Do(abort)
+	m.Output(unreadable).When(when(func(s State) bool { return aborting(s) && m.doomed(s) && !m.planted(s).blind })).Do(abort)
+
+	for _, ending := range []string{closeNotify, reset, stillOpen} {
+		m.Output(ending).When(when(m.mayEnd)).Do(end)
+	}
+	m.Output(reset).When(when(func(s State) bool { return aborting(s) && !m.mayEnd(s) })).Do(abort)
+
+	// Where §6.2 names an alert, no other will do, and close_notify is one.
+	m.Output(closeNotify).When(when(func(s State) bool {
+		return aborting(s) && !s.PeerFinished && (!m.doomed(s) || m.planted(s).alerts == nil)
+	})).Require(m.rules[ruleSendsAlert].Rule, never).Do(abort)
+
+	orderly := func(s State) bool {
+		return m.mayEnd(s) && (!s.Planted || m.planted(s).mayJustClose || m.Overlooked[ruleCloseNotify])
+	}
+	m.require(m.Output(closed).When(when(orderly)).Do(end), ruleCloseNotify, func(s State, _ mbt.Event) bool { return s.Probing })
+	m.Output(closed).When(when(func(s State) bool { return aborting(s) && !orderly(s) })).Require(m.rules[ruleSendsAlert].Rule, never).Do(abort)
+}
+
+// blame names the rule that is broken by a reply for which no output is enabled.
+func (m model) blame(s State, reply mbt.Event) string {
+	refusal := slices.Contains([]string{alert, closeNotify, closed, reset, mbt.Silence}, reply.Action)
+	switch v := m.planted(s); {
+	case reply.Action == malformed:
+		return reply.Text("flaw")
+	case s.Aborted:
+		return ruleAfterAlert
+	case v != nil && (reply.Action == alert && !v.blind || reply.Action == closeNotify && !s.PeerFinished):
+		return v.name + alertSuffix
+	case v != nil && (refusal || !v.tolerable):
+		return v.name
+	case !refusal:
+		return ruleOrder
+	}
+	if choices := s.Plan.With(Violation, "").Choices(); len(choices) == 1 {
+		return string(choices[0])
+	}
+	return ruleValid
+}
+
+// Transient lists the outputs that an overloaded or dying peer gives too.
+func Transient() []string { return []string{alert, closed, reset} }

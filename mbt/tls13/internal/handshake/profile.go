@@ -1,0 +1,83 @@
+package handshake
+
+import (
+	"slices"
+	"time"
+
+	"github.com/odds/odds/mbt/tls13/internal/wire"
+)
+
+// A Credential is what the tester shows to a server that asks for a certificate.
+type Credential uint8
+
+// The credentials.
+const (
+	NoCredential Credential = iota
+	OwnCredential
+	GivenCredential
+)
+
+// A Profile is what has been learnt of the peer's configuration, so that the model calls
+// none of it a fault. It may change between runs of the tester, but not during one.
+type Profile struct {
+	*Role
+	// Works holds the single choices that have led to a valid handshake.
+	Works map[Plan]bool
+	// Overlooked holds the rules that the peer is known to break, and that tests go past.
+	Overlooked map[string]bool
+	// Hello is a client's first, from a plain handshake.
+	Hello      *wire.ClientHello
+	Credential Credential
+	Requests   bool // the server asks for a certificate
+	Greets     bool // the peer may send data before it has read any
+	Updates    bool // it updates its keys unasked
+	// Patience is how long to wait for the peer to close, once the tester has. It is 0 for a
+	// peer that stays open, since such a peer may have stopped reading.
+	Patience time.Duration
+}
+
+// NewProfile returns the profile of a peer of which nothing is known.
+func NewProfile(role *Role) *Profile {
+	return &Profile{Role: role, Works: map[Plan]bool{}, Overlooked: map[string]bool{}, Greets: true, Updates: true}
+}
+
+// Applies reports whether a plan makes sense for this peer.
+func (p *Profile) Applies(plan Plan) bool {
+	if v := p.violationOf(plan); v != nil {
+		unmet := func(choice Plan) bool { _, value := choice.split(); return value != "" && !p.Works[choice] }
+		if v.applies != nil && !v.applies(p) || v.afterHandshake() && p.Patience == 0 || slices.ContainsFunc(v.needs.Choices(), unmet) {
+			return false
+		}
+	}
+	if p.Patience == 0 && plan.Get("resume") != "" {
+		return false
+	}
+	if p.Peer == wire.Server {
+		return true
+	}
+	return len(narrow(p.Hello.Suites, wire.Suites, plan.Get("suite"))) > 0 &&
+		len(narrow(groupsOf(p.Hello), wire.Groups, plan.Get("group"))) > 0 &&
+		len(narrow(listed[wire.Scheme](p.Hello.Extensions, wire.SignatureAlgorithms), ownSchemes(), plan.Get("scheme"))) > 0
+}
+
+// Supports lists the values of a parameter that have worked alone.
+func (p *Profile) Supports(parameter Parameter) (values []string) {
+	for _, value := range parameter.Values[1:] {
+		if p.Works[Plan("").With(parameter.Name, value)] {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// mayTurnDown reports whether the peer may find nothing in common. It may be set to refuse
+// any combination that it has not been seen to accept.
+func (p *Profile) mayTurnDown(plan Plan) bool {
+	var negotiated Plan
+	for _, parameter := range p.Parameters {
+		if parameter.negotiated {
+			negotiated = negotiated.With(parameter.Name, plan.Get(parameter.Name))
+		}
+	}
+	return negotiated != "" && !p.Works[negotiated]
+}

@@ -1,0 +1,122 @@
+package handshake
+
+import (
+	"slices"
+
+	"github.com/odds/odds/mbt"
+	"github.com/odds/odds/mbt/tls13/internal/wire"
+)
+
+// A Trace is what the steps of a test say about the peer, on the test's last connection.
+type Trace struct {
+	Plan    Plan
+	Planted bool
+	// Valid means that the peer finished a handshake that had no violation, and did not abort.
+	Valid bool
+	// Ended means that it then closed, and Polite that it showed it had an open connection.
+	Ended, Polite                                 bool
+	Retried, Resumed, Requested, Greeted, Updated bool
+	// Refused means that the last reply is no message of TLS 1.3's handshake, and Stalled that it is silence.
+	Refused, Stalled bool
+	Alert            string
+	Last             mbt.Event
+}
+
+// Read sums up the steps of a test.
+func (r *Role) Read(steps []mbt.Step) (t Trace) {
+	if len(steps) == 0 {
+		return t
+	}
+	t.Plan = r.planOf(steps[0].Event)
+	second, flawed := false, false
+	for i, step := range steps {
+		switch step.Action {
+		case reconnect:
+			t, second = Trace{Plan: t.Plan}, true
+		case change:
+			t.Planted = true
+		case send:
+			t.Retried = t.Retried || step.Text("message") == helloRetryRequest
+		case helloRetryRequest:
+			t.Retried = true
+		case serverHello:
+			t.Resumed = step.Bool("resumed")
+		case clientHello:
+			t.Resumed = second && step.Bool("ticket")
+		case certificateRequest:
+			t.Requested = true
+		case finished:
+			t.Valid = true
+		case data:
+			t.Greeted, t.Polite = true, true
+		case keyUpdate:
+			t.Updated = true
+		case closeNotify:
+			t.Ended, t.Polite = true, true
+		case closed, reset:
+			t.Ended = true
+		case alert:
+			t.Alert = step.Text("description")
+		case malformed:
+			flawed = true
+		}
+		// A test that is over ends in a silence of no meaning.
+		if step.Kind == mbt.Output && (step.Action != mbt.Silence || steps[i-1].Kind == mbt.Input || !t.over()) {
+			t.Last = step.Event
+		}
+	}
+	t.Stalled = t.Last.Action == mbt.Silence
+	t.Valid = t.Valid && !t.Planted && !flawed && !t.Stalled && t.Alert == ""
+	t.Refused = t.Stalled || t.over() || t.Last.Action == malformed && t.Last.Text("flaw") == string(wire.NotTLS)
+	return t
+}
+
+func (t Trace) over() bool {
+	return slices.Contains([]string{alert, closeNotify, closed, reset, stillOpen, unreadable, oldServerHello, exited}, t.Last.Action)
+}
+
+// Flights writes a test as lines: each flight of the tester, and each reply.
+func Flights(steps []mbt.Step) (lines []string) {
+	sending := false
+	for _, step := range steps {
+		switch {
+		case step.Action == send && sending:
+			lines[len(lines)-1] += ", " + step.Text("message")
+		case step.Action == send:
+			lines = append(lines, "-> "+step.Text("message"))
+		case step.Action == change:
+			lines[len(lines)-1] += " [" + step.Text(Violation) + "]"
+		case step.Action == reconnect:
+			lines = append(lines, "a second connection")
+		case step.Kind == mbt.Output:
+			lines = append(lines, "<- "+Reply(step.Event))
+		}
+		sending = step.Action == deliver
+	}
+	return lines
+}
+
+// Reply writes an output of the model for a reader who knows TLS.
+func Reply(e mbt.Event) string {
+	text := e.Action
+	switch e.Action {
+	case alert:
+		return e.Text("description")
+	case closed:
+		return "a close without an alert"
+	case malformed:
+		return "a flawed " + e.Text("message")
+	case exited:
+		return map[bool]string{true: "exit status 0", false: "a failed exit"}[e.Bool("success")]
+	}
+	for _, arg := range e.Params {
+		switch value := arg.Value.String(); value {
+		case "false", `"` + none + `"`:
+		case "true":
+			text += " with " + arg.Name
+		default:
+			text += " " + e.Text(arg.Name)
+		}
+	}
+	return text
+}

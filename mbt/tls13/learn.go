@@ -1,0 +1,169 @@
+package tls13
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/odds/odds/mbt"
+	"github.com/odds/odds/mbt/tls13/internal/handshake"
+	"github.com/odds/odds/mbt/tls13/internal/wire"
+)
+
+// learn fills in the profile, by valid handshakes.
+func (c *campaign) learn(ctx context.Context) error {
+	plain, err := c.learnPlain(ctx)
+	if err != nil {
+		return err
+	}
+	c.probe, c.Requests, c.Hello = handshake.Probe(), plain.Requested, c.adapters[0].FirstHello
+	if err := c.learnTraffic(ctx, plain); err != nil {
+		return err
+	}
+	var singles []handshake.Plan
+	for _, p := range c.Parameters {
+		for _, value := range p.Values[1:] {
+			singles = append(singles, handshake.Plan("").With(p.Name, value))
+		}
+	}
+	traces, err := c.run(ctx, c.applicable(singles))
+	for _, t := range traces {
+		c.Works[t.Plan] = t.Valid && t.Resumed == (t.Plan.Get("resume") != "")
+	}
+	return err
+}
+
+// A trial is the plain handshake with one credential.
+type trial struct {
+	handshake.Trace
+	credential handshake.Credential
+	findings   []mbt.Finding
+	causes     []string
+}
+
+// merit is highest for a handshake that the peer has surely accepted.
+func (t *trial) merit() int {
+	switch {
+	case t.Valid && t.Polite:
+		return 2
+	case t.Valid:
+		return 1
+	}
+	return 0
+}
+
+// learnPlain finds a credential with which the plain handshake goes through.
+func (c *campaign) learnPlain(ctx context.Context) (handshake.Trace, error) {
+	credentials := []handshake.Credential{handshake.GivenCredential, handshake.OwnCredential, handshake.NoCredential}
+	if c.setup.Given == nil {
+		credentials = credentials[1:]
+	}
+	var best *trial
+	for _, credential := range credentials {
+		t, err := c.tryPlain(ctx, credential)
+		if err != nil {
+			return handshake.Trace{}, err
+		}
+		if best == nil || t.merit() > best.merit() {
+			best = t
+		}
+		if !t.Requested || best.merit() == 2 {
+			break
+		}
+	}
+	clear(c.Overlooked)
+	c.Credential = best.credential
+	c.takeIn(best.findings)
+	if !best.Valid {
+		return best.Trace, fmt.Errorf("%w with %s: %s", ErrNoHandshake, c.report.Target, c.whyNot(best))
+	}
+	if c.setup.Given != nil && !best.Requested {
+		c.note("the server asks for no certificate, so the one given was not used")
+	} else if c.setup.Given != nil && best.credential != handshake.GivenCredential {
+		c.note("the server does not take the certificate that was given")
+	}
+	return best.Trace, nil
+}
+
+// tryPlain runs the plain handshake until it shows no new flaw that can be gone past. A
+// refusal is no finding here, since the peer may not be set up for this tester at all.
+func (c *campaign) tryPlain(ctx context.Context, credential handshake.Credential) (*trial, error) {
+	clear(c.Overlooked)
+	c.Credential, c.Patience = credential, c.Timeout
+	t := &trial{credential: credential}
+	for retried := false; ; {
+		traces, result, err := c.attempt(ctx, []handshake.Plan{""}, noShrinking)
+		if err != nil {
+			return nil, err
+		} else if ctx.Err() != nil {
+			return nil, errStopped
+		}
+		if t.Trace, t.causes = traces[0], result.Causes; len(result.Findings) == 0 {
+			t.Valid = t.Valid && result.Inconclusive == 0
+			return t, nil
+		}
+		f := result.Findings[0]
+		switch rule, _ := c.Rule(f.Name); {
+		case rule.Passable && !c.Overlooked[f.Name]:
+			t.findings, c.Overlooked[f.Name] = append(t.findings, f), true
+			continue
+		case f.Section == "":
+			t.causes = append(t.causes, f.Message)
+		case !t.Refused:
+			t.findings = append(t.findings, f)
+		case !retried && t.Alert == "":
+			retried = true
+			continue
+		}
+		t.Valid = false
+		return t, nil
+	}
+}
+
+func (c *campaign) whyNot(t *trial) string {
+	switch {
+	case len(t.causes) > 0:
+		return strings.TrimPrefix(strings.TrimPrefix(t.causes[0], "reset: "), "inconclusive: ")
+	case t.Stalled:
+		return fmt.Sprintf("no reply came within %v", c.Timeout)
+	}
+	reason := "the reply to a plain handshake is " + handshake.Reply(t.Last)
+	hints := map[string]string{
+		"protocol_version": "is TLS 1.3 enabled?", "unrecognized_name": "give its name with --sni", "missing_extension": "it may need --sni",
+		"handshake_failure": "is TLS 1.3 enabled, and does it need --sni?", "no_application_protocol": "give its protocol with --alpn",
+	}
+	switch {
+	case c.Peer == wire.Client && t.Alert != "":
+		return reason + "; does the command trust {ca}?"
+	case t.Requested && t.Refused:
+		return reason + "; it asks for a certificate, so give one that it trusts with --cert and --key"
+	case hints[t.Alert] != "":
+		return reason + "; " + hints[t.Alert]
+	}
+	return reason
+}
+
+// learnTraffic finds what the peer does by itself after a handshake, which then proves nothing about a violation.
+func (c *campaign) learnTraffic(ctx context.Context, plain handshake.Trace) error {
+	var traces []handshake.Trace
+	if c.Patience = min(c.Timeout, time.Second); plain.Ended {
+		var err error
+		if traces, err = c.run(ctx, slices.Repeat([]handshake.Plan{"traffic=none"}, 3)); err != nil {
+			return err
+		}
+	}
+	if !slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.Valid && t.Ended }) {
+		c.Patience = 0
+		c.note("the " + c.Peer.String() + " stays open after close_notify, so resumption and what follows the handshake were not checked")
+		return nil
+	}
+	c.Greets = slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.Greeted })
+	c.Updates = plain.Updated || slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.Updated })
+	return nil
+}
+
+func (c *campaign) applicable(plans []handshake.Plan) []handshake.Plan {
+	return slices.DeleteFunc(plans, func(plan handshake.Plan) bool { return !c.Applies(plan) })
+}
