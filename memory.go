@@ -66,7 +66,7 @@ func heapBytes() int64 {
 // exploringAllowance is a third of the budget. The table that finds states again
 // is freed before solving, so it comes on top.
 func (j *job) exploringAllowance(states int) int64 {
-	const tableBytesPerState = 26
+	const tableBytesPerState = 27
 	return j.MaxMemory/3 + tableBytesPerState*int64(states)
 }
 

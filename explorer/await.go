@@ -13,9 +13,7 @@ func (l *lookahead) await(b *batch) {
 		l.help(b)
 	}
 	if b.ready {
-		for i := range lead {
-			l.out.graph.store.expect(b.tape.steps, i)
-		}
+		l.out.graph.store.fetch(b.tape.steps, 0)
 	} else {
 		b.cancelled.Store(true)
 	}
@@ -81,12 +79,13 @@ func (l *lookahead) fork() bool {
 	}
 	w := &worker{system, &Successors{recorder: &recorder{seed: l.out.graph.store.seed}}}
 	if l.workers++; l.workers > 1 {
-		l.running.Go(func() { w.serve(l.todo) })
+		l.running.Go(func() { w.serve(l.todo, l.chores) })
 		l.nextFork = time.Now().Add(4 * time.Since(start))
 		return true
 	}
 	l.own, l.todo = make(chan *worker, 1), make(chan *batch, batchesAhead*l.most)
 	l.own <- w
+	l.chores = make(chan func(), batchesAhead)
 	l.watchdog = time.AfterFunc(time.Hour, func() {
 		if b := l.inHand.Load(); b != nil {
 			b.cancelled.Store(true)

@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"sort"
-	"sync"
 )
 
 const noRow = -1
@@ -138,7 +137,7 @@ func (g *Graph) allWaitFrom(state int) bool {
 // can share. In a large graph each step has its garbage collected, so that the
 // next can use that memory.
 func (g *Graph) freeze(workers int) {
-	const small, large = 4 << 20, 256 << 20
+	const large = 256 << 20
 	bytes := g.Bytes()
 	if g.store.freeze(); bytes >= large {
 		debug.FreeOSMemory()
@@ -149,18 +148,11 @@ func (g *Graph) freeze(workers int) {
 	for g.starts.size <= g.Len() {
 		g.starts.push(g.targets.size)
 	}
-	var joining sync.WaitGroup
-	for i, join := range []func(){g.starts.join, g.targets.join, g.weights.join} {
-		if bytes >= large {
-			join()
+	for _, join := range []func(int){g.starts.join, g.targets.join, g.weights.join} {
+		if join(workers); bytes >= large {
 			debug.FreeOSMemory()
-		} else if bytes > small && i+1 < min(workers, 3) {
-			joining.Go(join)
-		} else {
-			join()
 		}
 	}
-	joining.Wait()
 }
 
 func (r *rows) span(state int) (start, end int) {

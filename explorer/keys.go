@@ -75,9 +75,14 @@ func (k *keys) growPages() {
 		k.pages, k.held = [][]byte{first}, int64(len(first))
 		return
 	}
+	k.addSlab()
+}
+
+func (k *keys) addSlab() []byte {
 	size := pageSize * k.width
-	slab := huge.Make[byte]((1 + len(k.pages)/8) * size)
+	slab := huge.Make[byte](morePages(len(k.pages)) * size)
 	k.pages, k.held = appendPages(k.pages, slab, size), k.held+int64(len(slab))
+	return slab
 }
 
 // addBlank numbers a state that equals no key.

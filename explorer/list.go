@@ -3,6 +3,7 @@ package explorer
 import (
 	"unsafe"
 
+	"github.com/odds/odds/internal/crew"
 	"github.com/odds/odds/internal/huge"
 )
 
@@ -38,9 +39,17 @@ func (l *list[T]) grow() {
 		l.pages, l.room = [][]T{first}, len(first)
 		return
 	}
-	slab := huge.Make[T]((1 + len(l.pages)/8) * pageSize)
-	l.pages, l.room = appendPages(l.pages, slab, pageSize), l.room+len(slab)
+	l.addSlab()
 }
+
+func (l *list[T]) addSlab() []T {
+	slab := huge.Make[T](morePages(len(l.pages)) * pageSize)
+	l.pages, l.room = appendPages(l.pages, slab, pageSize), l.room+len(slab)
+	return slab
+}
+
+// morePages is how many pages to add at once. From four on, they are worth huge pages.
+func morePages(pages int) int { return max(min(pages, 4), pages/8) }
 
 func appendPages[T any](pages [][]T, slab []T, size int) [][]T {
 	for start := 0; start < len(slab); start += size {
@@ -72,11 +81,17 @@ func (l *list[T]) slice(start, end int) []T {
 }
 
 // join makes the list one array. Nothing can be pushed afterwards.
-func (l *list[T]) join() {
-	if len(l.pages) > 1 {
-		l.whole = l.slice(0, l.size)
-		l.pages, l.room = appendPages(nil, l.whole, pageSize), l.size
+func (l *list[T]) join(workers int) {
+	if len(l.pages) <= 1 {
+		return
 	}
+	const part = 8 * pageSize
+	whole := huge.Make[T](l.size)
+	_ = crew.Do(workers, (l.size+part-1)/part, func(_, i int) error { // no part fails
+		l.copyTo(whole[i*part:], i*part, min((i+1)*part, l.size))
+		return nil
+	})
+	l.whole, l.pages, l.room = whole, appendPages(nil, whole, pageSize), l.size
 }
 
 func (l *list[T]) bytes() int64 {

@@ -38,6 +38,7 @@ type lookahead struct {
 	most, workers int          // the explorer's own goroutine counts as one
 	own           chan *worker // holds the explorer's fork, unless that is lent
 	todo          chan *batch
+	chores        chan func() // for a worker between batches
 	running       sync.WaitGroup
 	nextFork      time.Time
 
@@ -153,6 +154,7 @@ func (l *lookahead) resume(state int) bool {
 
 // fill sends out batches while there are states for them.
 func (l *lookahead) fill() {
+	l.provide()
 	g := l.out.graph
 	size := max(1, min(int(batchTime/l.cost), largestBatch, max(8, l.out.waiting/(3*l.workers))))
 	for len(l.queue) < batchesAhead*l.workers && len(l.todo) < cap(l.todo) && (len(l.queue) == 0 || g.Len()-l.next >= size) {

@@ -2,7 +2,8 @@
 
 package explorer
 
-// prefetch starts to bring b into the cache. Unlike a load, it does not wait.
+// prefetch starts to bring buckets into the cache. Unlike a load, it does not
+// wait. Asked for together, their addresses are translated side by side.
 //
 //go:noescape
-func prefetch(b *bucket)
+func prefetch(buckets *[lead]*bucket)

@@ -1,7 +1,15 @@
+#include "go_asm.h"
 #include "textflag.h"
 
-// func prefetch(b *bucket)
+// func prefetch(buckets *[lead]*bucket)
 TEXT ·prefetch(SB), NOSPLIT, $0-8
-	MOVQ b+0(FP), AX
-	PREFETCHT0 (AX)
+	MOVQ buckets+0(FP), AX
+	MOVQ $const_lead, CX
+
+next:
+	MOVQ       (AX), BX
+	PREFETCHT0 (BX)
+	ADDQ       $8, AX
+	DECQ       CX
+	JNZ        next
 	RET

@@ -1,7 +1,14 @@
+#include "go_asm.h"
 #include "textflag.h"
 
-// func prefetch(b *bucket)
+// func prefetch(buckets *[lead]*bucket)
 TEXT ·prefetch(SB), NOSPLIT, $0-8
-	MOVD b+0(FP), R0
-	PRFM (R0), PLDL1KEEP
+	MOVD buckets+0(FP), R0
+	MOVD $const_lead, R2
+
+next:
+	MOVD.P 8(R0), R1
+	PRFM   (R1), PLDL1KEEP
+	SUB    $1, R2
+	CBNZ   R2, next
 	RET

@@ -2,4 +2,4 @@
 
 package explorer
 
-func prefetch(*bucket) {}
+func prefetch(*[lead]*bucket) {}

@@ -10,7 +10,7 @@ func (s *Successors) commitPlain(t *tape, row span) {
 	}
 	for i := int(row.start); i < int(row.end); i++ {
 		step := &t.steps[i]
-		g.store.expect(t.steps, i+lead)
+		g.store.expect(t.steps, i)
 		state, _ := g.store.intern(t.keys[keyStart:step.keyEnd], step.hash, math.MaxInt32)
 		g.targets.push(int32(state))
 		g.weights.push(g.fractions.indexSmall(step.num, step.den))
@@ -27,7 +27,7 @@ func (s *Successors) replay(t *tape, row span) {
 	keyStart := t.keyStart(row)
 	for i := row.start; i < row.end; i++ {
 		step := &t.steps[i]
-		if s.graph.store.expect(t.steps, int(i)+lead); step.den == 0 {
+		if s.graph.store.expect(t.steps, int(i)); step.den == 0 {
 			t.others[step.num](s)
 			continue
 		}

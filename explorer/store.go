@@ -45,7 +45,7 @@ type store struct {
 	// A key's home in the table is the top bits of its hash, so growing reads no
 	// key and writes in order.
 	table   [][]bucket // by page
-	spare   [][]bucket // cleared pages, left over from growing
+	spare   [][]bucket // pages for the next doubling
 	buckets int
 	shift   uint // 32 - log2(buckets)
 	seed    maphash.Seed
@@ -91,24 +91,37 @@ func (s *store) intern(key []byte, hash uint32, limit int) (int, bool) {
 	}
 }
 
-// lead is how many steps of a tape pass while a bucket comes from memory.
+// lead is how many steps of a tape have their buckets fetched together.
 const lead = 16
 
-// expect prefetches the bucket of a step, if there is such a step.
+// expect keeps the buckets of a tape's steps coming ahead of the step in hand.
 func (s *store) expect(steps []step, i int) {
-	if i < len(steps) {
-		prefetch(s.bucket(s.home(steps[i].hash)))
+	if i%lead == 0 {
+		s.fetch(steps, i+lead)
 	}
+}
+
+// fetch prefetches the buckets of some steps from first on, if there are any.
+func (s *store) fetch(steps []step, first int) {
+	if first >= len(steps) {
+		return
+	}
+	var buckets [lead]*bucket
+	for i := range buckets {
+		buckets[i] = s.bucket(s.home(steps[min(first+i, len(steps)-1)].hash))
+	}
+	prefetch(&buckets)
 }
 
 // grow doubles the table. Each old page, once read, becomes part of the new one.
 func (s *store) grow() {
+	if s.buckets >= bucketPage && len(s.spare) == 0 {
+		s.stock()
+	}
 	old := s.table
 	s.buckets, s.shift = 2*s.buckets, s.shift-1
 	if s.table = make([][]bucket, max(1, s.buckets/bucketPage)); s.buckets <= bucketPage {
 		s.table[0] = make([]bucket, s.buckets)
-	} else {
-		s.spare = appendPages(s.spare, huge.Make[bucket](s.buckets/2), bucketPage)
 	}
 	for _, page := range old {
 		for i := range page {
@@ -117,7 +130,6 @@ func (s *store) grow() {
 			}
 		}
 		if len(page) == bucketPage {
-			clear(page)
 			s.spare = append(s.spare, page)
 		}
 	}
@@ -126,6 +138,14 @@ func (s *store) grow() {
 			s.table[i] = s.emptyPage()
 		}
 	}
+	s.spare = nil
+}
+
+// stock allocates the pages that doubling adds.
+func (s *store) stock() []bucket {
+	slab := huge.Make[bucket](s.buckets)
+	s.spare = appendPages(nil, slab, bucketPage)
+	return slab
 }
 
 // vacancy finds room in a table that may still lack pages.
@@ -147,6 +167,7 @@ func (s *store) emptyPage() []bucket {
 	}
 	page := s.spare[last]
 	s.spare = s.spare[:last]
+	clear(page) // if it is new, reading it first would cost a second fault
 	return page
 }
 

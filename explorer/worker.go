@@ -65,14 +65,18 @@ func (w *worker) run(b *batch) {
 
 // serve runs batches until there are no more. Waking a thread takes as long as
 // a batch, so it polls for a while before it sleeps.
-func (w *worker) serve(batches <-chan *batch) {
+func (w *worker) serve(batches <-chan *batch, chores <-chan func()) {
 	for {
-		for idle := time.Now(); len(batches) == 0 && time.Since(idle) < 2*batchTime; {
+		for idle := time.Now(); len(batches) == 0 && len(chores) == 0 && time.Since(idle) < 2*batchTime; {
 		}
-		b, ok := <-batches
-		if !ok {
-			return
+		select {
+		case chore := <-chores:
+			chore()
+		case b, ok := <-batches:
+			if !ok {
+				return
+			}
+			w.run(b)
 		}
-		w.run(b)
 	}
 }

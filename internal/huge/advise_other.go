@@ -2,4 +2,8 @@
 
 package huge
 
-func advise([]byte) {}
+import "unsafe"
+
+func populate(unsafe.Pointer, uintptr) {}
+
+func advise(unsafe.Pointer, uintptr) {}

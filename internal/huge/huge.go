@@ -1,17 +1,27 @@
 // Package huge finds room for large arrays.
 package huge
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
 
 // Make is make, for an array that will be written throughout. It asks for huge
 // pages, which spare most page faults and most misses in the translation buffer.
 func Make[T any](length int) []T {
-	const page = 2 << 20
+	const large = 1 << 20
 	items := make([]T, length)
-	if size := Bytes[T](length); size >= page {
-		advise(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), size))
+	if size := Bytes[T](length); size >= large {
+		advise(unsafe.Pointer(unsafe.SliceData(items)), uintptr(size))
 	}
 	return items
+}
+
+// Populate has the system supply an array's memory now. It changes no byte, so
+// another goroutine may be using the array.
+func Populate[T any](items []T) {
+	populate(unsafe.Pointer(unsafe.SliceData(items)), uintptr(Bytes[T](len(items))))
+	runtime.KeepAlive(items)
 }
 
 // Repeat returns an array of copies of item.

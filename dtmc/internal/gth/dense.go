@@ -3,7 +3,7 @@ package gth
 import (
 	"context"
 
-	"github.com/odds/odds/dtmc/internal/crew"
+	"github.com/odds/odds/internal/crew"
 )
 
 // matrix is a view of a dense matrix, stored by rows.

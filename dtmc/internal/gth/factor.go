@@ -9,9 +9,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/crew"
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/crew"
 	"github.com/odds/odds/internal/huge"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/odds/odds/dtmc/internal/crew"
+	"github.com/odds/odds/internal/crew"
 	"github.com/odds/odds/internal/wide"
 )
 

@@ -11,7 +11,7 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/odds/odds/dtmc/internal/crew"
+	"github.com/odds/odds/internal/crew"
 )
 
 // Chain is a Markov chain stored by rows, as in package dtmc.
