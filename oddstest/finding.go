@@ -20,10 +20,17 @@ type finding struct {
 	partial            bool
 }
 
+// inOptions turns advice about the command's flags into advice for a test.
+var inOptions = strings.NewReplacer(
+	"--max-states", "oddstest.MaxStates", "--max-time", "go test -timeout", "--map-order", "oddstest.MapOrder",
+	"--real-seeds", "oddstest.RealSeeds", "--stub", "oddstest.Stub", "--skip", "oddstest.Skip", "--env", "oddstest.Env",
+	"--label", "oddstest.Label", "--reward", "oddstest.Reward",
+).Replace
+
 func (f *finding) include(report *odds.Report) {
 	add := func(list *[]string, more []string) {
 		for _, text := range more {
-			if !slices.Contains(*list, text) {
+			if text = inOptions(text); !slices.Contains(*list, text) {
 				*list = append(*list, text)
 			}
 		}
@@ -58,7 +65,7 @@ func (c *check) accepts(assumption string) bool {
 func (c *check) conclude(f *finding, err error) {
 	c.t.Helper()
 	if err != nil {
-		c.t.Errorf("cannot check %s: %v", c.name(), err)
+		c.t.Errorf("cannot check %s: %s", c.name(), inOptions(err.Error()))
 		return
 	}
 	var b strings.Builder

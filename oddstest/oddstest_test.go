@@ -70,6 +70,8 @@ replay it with either of:
 		"…want\n  panic: dropped …unexpected\n…a run that gives panic: dropped:…"},
 	{"rare culprit", func(t *recorder) { oddstest.UniformN(t, "lopsided()", 30, dice) },
 		"…want\n  29 …too rare\n…... and 10 more, of which 10 wrong\na run that gives 29:\n…drew 58\n…"},
+	{"rare culprit of two results", func(t *recorder) { oddstest.UniformN(t, "func() (int, bool) { return lopsided(), true }()", 30, dice) },
+		"…a run that gives 29, true:\n…drew 58\n…"},
 	{"tolerance met exactly", func(t *recorder) { oddstest.UniformOver(t, "folded()", faces, dice, oddstest.Within(1.0/12)) }, ""},
 	{"tolerance just missed", func(t *recorder) { oddstest.UniformOver(t, "folded()", faces, dice, oddstest.Within(0.0833333333)) },
 		"folded() is not uniform over the given values within 0.0833333333\n…"},
@@ -115,6 +117,18 @@ replay it with either of:
 		"seeded() passes only on an assumption that the test does not accept\nassuming testdata/dice/dice.go:…seed…oddstest.Accept"},
 	{"accepted", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.Accept("seed")) }, ""},
 	{"stub", func(t *recorder) { oddstest.UniformN(t, "-fair()", 5, dice, oddstest.Stub("fair", "short()")) }, ""},
+	{"order of a map", func(t *recorder) { oddstest.Uniform(t, "first()", dice) }, "cannot check first(): …order…with oddstest.MapOrder"},
+	{"one order", func(t *recorder) {
+		oddstest.UniformOver(t, "first()", []int{2}, dice, oddstest.MapOrder("descending"), oddstest.Accept("map"))
+	}, ""},
+	{"real seed", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.RealSeeds()) },
+		"seeded() is not uniform over 2 values: it has 1…oddstest.RealSeeds())…--real-seeds…"},
+	{"environment", func(t *recorder) {
+		oddstest.UniformOver(t, `os.Getenv("FACE")`, []int{5}, dice, oddstest.Env("FACE", "5"))
+	}, ""},
+	{"skipped", func(t *recorder) {
+		oddstest.UniformOver(t, "bits.Len(7)", []int{0}, dice, oddstest.Skip("math/bits"))
+	}, "bits.Len(7) passes only on an assumption…math/bits…"},
 	{"deadline", func(t *recorder) {
 		t.deadline = time.Unix(1, 0)
 		oddstest.UniformN(t, "flips()", 1<<30, dice, oddstest.Within(1))
@@ -146,6 +160,13 @@ func TestMessages(t *testing.T) {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestCostThatIsNeverPaidIsLogged(t *testing.T) {
+	r := &recorder{TB: t, ctx: t.Context()}
+	if oddstest.CostAtMost(r, "fair()", "call short", 0, dice); r.errors.Len() > 0 || !strings.Contains(r.log.String(), `"call short" is never paid`) {
+		t.Errorf("got the log %q and the errors %q", &r.log, &r.errors)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"strings"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/label"
@@ -58,7 +59,13 @@ func (c *check) costAtMost(cost string, bound number) {
 		c.rewards = append(c.rewards, name+"="+cost)
 	}
 	text := fmt.Sprintf(`R{%q}=? [ F "end" ]`, name)
-	c.conclude(c.compareValue(text, fmt.Sprintf("the expected cost %q", cost), "at most ", bound, interval.atMost))
+	f, err := c.compareValue(text, fmt.Sprintf("the expected cost %q", cost), "at most ", bound, interval.atMost)
+	if err == nil {
+		for i, note := range f.notes {
+			f.notes[i] = strings.ReplaceAll(note, name, cost)
+		}
+	}
+	c.conclude(f, err)
 }
 
 func (c *check) compareValue(text, title, relation string, given number, compare func(got, want interval, slack *big.Rat) verdict) (*finding, error) {

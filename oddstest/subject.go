@@ -121,7 +121,7 @@ func (c *check) replay(draws string) string {
 		ending, err = s.model.Run(c.t.Context(), execution)
 	}
 	if err != nil {
-		c.t.Fatalf("cannot replay %s: %v", c.name(), err)
+		c.t.Fatalf("cannot replay %s: %s", c.name(), inOptions(err.Error()))
 	}
 	return ending.Outcome
 }

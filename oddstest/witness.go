@@ -38,15 +38,22 @@ func (s *subject) outcomeWitness(rows []row) string {
 }
 
 // rareWitness asks for an outcome by name, since a report has witnesses for only
-// the likeliest. It finds none for a call with several results.
+// the likeliest. How many results the call has is found by trying.
 func (s *subject) rareWitness(outcome string) []odds.Witness {
-	labelled := *s.check
-	labelled.labels = []string{fmt.Sprintf("culprit=fmt.Sprint(result) == %q", outcome)}
-	again, err := labelled.load()
-	if err != nil {
-		return nil
+	const mostResults = 4
+	printed, several := "fmt.Sprint(result)", "fmt.Sprint(result0)"
+	for results := 1; results <= min(1+strings.Count(outcome, ", "), mostResults); results++ {
+		labelled := *s.check
+		labelled.labels = []string{fmt.Sprintf("culprit=%s == %q", printed, outcome)}
+		if again, err := labelled.load(); err == nil {
+			if found := again.witnesses(`P=? [ F "culprit" ]`); len(found) > 0 {
+				return found
+			}
+		}
+		several += fmt.Sprintf(` + ", " + fmt.Sprint(result%d)`, results)
+		printed = several
 	}
-	return again.witnesses(`P=? [ F "culprit" ]`)
+	return nil
 }
 
 func (s *subject) witnesses(property string) []odds.Witness {

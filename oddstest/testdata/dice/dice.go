@@ -40,3 +40,10 @@ func flips() int {
 
 // lopsided makes 29 the rarest of 30 values.
 func lopsided() int { return rand.IntN(59) / 2 }
+
+func first() int {
+	for key := range map[int]bool{1: true, 2: true} {
+		return key
+	}
+	return 0
+}
