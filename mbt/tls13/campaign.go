@@ -30,6 +30,7 @@ type campaign struct {
 	probe    *mbt.Scenario // nil until the plain handshake is known to work
 	findings []mbt.Finding
 	traces   []handshake.Trace
+	quickest map[handshake.Plan]time.Duration // the least time that each test has taken
 	report   *Report
 }
 
@@ -38,6 +39,7 @@ func newCampaign(peer wire.Side, options Options) (_ *campaign, err error) {
 		return nil, err
 	}
 	c := &campaign{Options: options.withDefaults(), Profile: handshake.NewProfile(handshake.NewRole(peer)), report: &Report{Peer: peer.String()}}
+	c.quickest = map[handshake.Plan]time.Duration{}
 	c.setup = &handshake.Setup{
 		Profile: c.Profile, ServerName: c.ServerName, Protocols: c.Protocols,
 		Trusted: pki.NewAuthority("odds test authority"), Stranger: pki.NewAuthority("odds unknown authority"),
@@ -116,11 +118,16 @@ func (c *campaign) testOnly(ctx context.Context) error {
 
 // attempt runs the tests, and returns what they did. Shrinking takes no time unless some is given.
 func (c *campaign) attempt(ctx context.Context, plans []handshake.Plan, shrinkTime time.Duration) (traces []handshake.Trace, _ *mbt.Result, _ error) {
+	last := time.Now()
 	options := mbt.Options{
 		Continue: true, Random: true, KeepGoing: true, Steps: math.MaxInt, Horizon: 1, ShrinkTime: shrinkTime,
 		Timeout: c.Timeout, Probe: c.probe, Transient: handshake.Transient(),
 		OnTest: func(steps []mbt.Step) {
-			traces = append(traces, c.Read(steps))
+			t, took := c.Read(steps), time.Since(last)
+			if old, ok := c.quickest[t.Plan]; !ok || took < old {
+				c.quickest[t.Plan] = took
+			}
+			traces, last = append(traces, t), time.Now()
 			if c.report.Tests++; c.Progress != nil {
 				c.Progress(c.report.Tests)
 			}

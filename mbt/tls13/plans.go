@@ -2,7 +2,10 @@ package tls13
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/odds/odds/covering"
 	"github.com/odds/odds/mbt"
@@ -26,14 +29,24 @@ func (c *campaign) combinations(ctx context.Context) (plans []handshake.Plan, er
 	if c.Strength == 1 {
 		return nil, nil
 	}
+	slow, err := c.slowTests(ctx)
+	if err != nil {
+		return nil, err
+	}
 	model := new(covering.Model)
 	for _, p := range c.Parameters {
-		model.Parameters = append(model.Parameters, covering.Parameter{Name: p.Name, Values: slices.Insert(c.Supports(p), 0, "")})
+		values := []string{""}
+		for _, value := range p.Values[1:] {
+			if plan := handshake.Plan("").With(p.Name, value); c.Works[plan] && !slow[plan] {
+				values = append(values, value)
+			}
+		}
+		model.Parameters = append(model.Parameters, covering.Parameter{Name: p.Name, Values: values})
 	}
 	valid := &covering.Model{Parameters: slices.Clone(model.Parameters)}
 	violations := covering.Parameter{Name: handshake.Violation, Values: []string{""}, Negative: []bool{false}}
 	for _, plan := range c.violationsAlone() {
-		if !c.isCostly(plan) {
+		if !slow[plan] && !c.isCostly(plan) {
 			violations.Values, violations.Negative = append(violations.Values, plan.Get(handshake.Violation)), append(violations.Negative, true)
 		}
 	}
@@ -70,4 +83,30 @@ func (c *campaign) isCostly(plan handshake.Plan) bool {
 		t := c.Read(f.Steps)
 		return t.Plan == plan && (t.Stalled || f.Section == "")
 	})
+}
+
+// slowTests returns those of one choice that the peer takes far longer over than the rest,
+// three times out of three. Combining them would turn seconds into minutes.
+func (c *campaign) slowTests(ctx context.Context) (map[handshake.Plan]bool, error) {
+	const noticeable, factor = 500 * time.Millisecond, 20
+	usual := slices.Sorted(maps.Values(c.quickest))[len(c.quickest)/2]
+	var plans []handshake.Plan
+	for try := range 3 {
+		if try > 0 {
+			if _, err := c.run(ctx, plans); err != nil {
+				return nil, err
+			}
+		}
+		plans = slices.DeleteFunc(slices.Sorted(maps.Keys(c.quickest)), func(plan handshake.Plan) bool {
+			return c.quickest[plan] < max(noticeable, factor*usual) || plan == "" || c.isCostly(plan)
+		})
+	}
+	slow, names := map[handshake.Plan]bool{}, []string{}
+	for _, plan := range plans {
+		slow[plan], names = true, append(names, plan.String())
+	}
+	if len(plans) > 0 {
+		c.note("the " + c.Peer.String() + " is slow to answer these, so they were tried only alone: " + strings.Join(names, " "))
+	}
+	return slow, nil
 }

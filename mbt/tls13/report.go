@@ -73,7 +73,7 @@ type Coverage struct {
 	Alerts map[string]int `json:"alerts"`
 }
 
-// A Parameter lists the values with which a handshake of TLS 1.3 went through, and the others.
+// A Parameter lists the values that the peer has accepted, and the others.
 type Parameter struct {
 	Name      string   `json:"name"`
 	Supported []string `json:"supported"`
@@ -166,7 +166,7 @@ func allowed(step mbt.Step) string {
 
 func (c *campaign) coverage() Coverage {
 	coverage := Coverage{Planted: map[string]int{}, Alerts: map[string]int{}}
-	hellos := map[handshake.Plan]bool{}
+	hellos, older := map[handshake.Plan]bool{}, map[handshake.Plan]bool{}
 	count := func(n *int, holds bool) {
 		if holds {
 			*n++
@@ -176,6 +176,7 @@ func (c *campaign) coverage() Coverage {
 		if t.Last.Action != "" {
 			hellos[c.FirstMessage(t.Plan)] = true
 		}
+		older[t.Plan] = t.Older
 		count(&coverage.Handshakes, t.Valid)
 		count(&coverage.Retried, t.Valid && t.Retried)
 		count(&coverage.Resumed, t.Valid && t.Resumed)
@@ -189,10 +190,10 @@ func (c *campaign) coverage() Coverage {
 	coverage.Hellos = len(hellos)
 	coverage.NotPlanted = slices.DeleteFunc(c.Violations(), func(name string) bool { return coverage.Planted[name] > 0 })
 	for _, p := range c.Parameters {
-		supported := []string{}
-		if c.probe != nil {
-			supported = slices.Insert(c.Supports(p), 0, p.Values[0])
-		}
+		supported := slices.DeleteFunc(slices.Clone(p.Values), func(value string) bool {
+			plan := handshake.Plan("").With(p.Name, value)
+			return c.probe == nil || value != p.Values[0] && !c.Works[plan] && !older[plan]
+		})
 		others := slices.DeleteFunc(slices.Clone(p.Values), func(value string) bool { return slices.Contains(supported, value) })
 		coverage.Parameters = append(coverage.Parameters, Parameter{p.Name, supported, others})
 	}

@@ -201,7 +201,7 @@ func (l *link) readRequest(message wire.Message) (mbt.Event, error) {
 	l.checkExtensions(certificateRequest, request.Extensions)
 	l.peerSchemes = listed[wire.Scheme](request.Extensions, wire.SignatureAlgorithms)
 	l.flag(len(request.Context) > 0, requestContext)
-	l.flag(l.peerSchemes == nil, missingExtension)
+	l.flag(l.peerSchemes == nil, requestSchemes)
 	return mbt.NewEvent(certificateRequest), err
 }
 

@@ -60,16 +60,6 @@ func (p *Profile) Applies(plan Plan) bool {
 		len(narrow(listed[wire.Scheme](p.Hello.Extensions, wire.SignatureAlgorithms), ownSchemes(), plan.Get("scheme"))) > 0
 }
 
-// Supports lists the values of a parameter that have worked alone.
-func (p *Profile) Supports(parameter Parameter) (values []string) {
-	for _, value := range parameter.Values[1:] {
-		if p.Works[Plan("").With(parameter.Name, value)] {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
 // mayTurnDown reports whether the peer may find nothing in common. It may be set to refuse
 // any combination that it has not been seen to accept.
 func (p *Profile) mayTurnDown(plan Plan) bool {

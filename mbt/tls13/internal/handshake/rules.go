@@ -61,6 +61,7 @@ const (
 	secondShare      wire.Flaw = "second-hello-share"
 	cookieEcho       wire.Flaw = "cookie-echo"
 	requestContext   wire.Flaw = "request-context"
+	requestSchemes   wire.Flaw = "request-has-schemes"
 	badFinished      wire.Flaw = "bad-finished"
 	ticketLifetime   wire.Flaw = "ticket-lifetime"
 )
@@ -114,6 +115,7 @@ func generalRules() []Rule {
 		must(badBinder, "4.2.11.2", "A binder holds the right MAC of the hello"),
 		must(pskSelection, "4.2.11", "The server selects a key that was offered, with a suite of its hash"),
 		must(secondShare, "4.2.8", "A second ClientHello has one share, in the group that was asked for"),
+		must(requestSchemes, "4.3.2", "A CertificateRequest has signature_algorithms"),
 		passable(alertLevel, "6", "An error alert has the level fatal"),
 		passable(helloConstants, "4.1.3", "A hello has legacy_version 0x0303, and no compression"),
 		passable(longSessionID, "4.1.2", "A session id has at most 32 bytes"),
@@ -121,7 +123,7 @@ func generalRules() []Rule {
 		passable(repeatedType, "4.2", "No extension comes twice in a block"),
 		passable(unsolicited, "4.2", "An extension is sent only in answer to one that asked for it"),
 		passable(misplaced, "4.2", "An extension is sent only in the messages that it is defined for"),
-		passable(missingExtension, "9.2", "A message has the extensions that it requires"),
+		passable(missingExtension, "9.2", "A ClientHello has the extensions that it requires"),
 		passable(sharesDisagree, "4.2.8", "A client's shares follow supported_groups, each group once"),
 		passable(pskOffer, "4.2.11", "pre_shared_key comes last, and with psk_key_exchange_modes"),
 		passable(secondHello, "4.1.2", "A second ClientHello changes only what is permitted"),

@@ -18,8 +18,10 @@ type Trace struct {
 	Retried, Resumed, Requested, Greeted, Updated bool
 	// Refused means that the last reply is no message of TLS 1.3's handshake, and Stalled that it is silence.
 	Refused, Stalled bool
-	Alert            string
-	Last             mbt.Event
+	// Older means that the server chose a version before 1.3.
+	Older bool
+	Alert string
+	Last  mbt.Event
 }
 
 // Read sums up the steps of a test.
@@ -43,6 +45,8 @@ func (r *Role) Read(steps []mbt.Step) (t Trace) {
 			t.Resumed = step.Bool("resumed")
 		case clientHello:
 			t.Resumed = second && step.Bool("ticket")
+		case oldServerHello:
+			t.Older = true
 		case certificateRequest:
 			t.Requested = true
 		case finished:
@@ -104,7 +108,12 @@ func Reply(e mbt.Event) string {
 		return e.Text("description")
 	case closed:
 		return "a close without an alert"
+	case reset:
+		return "a reset of the connection"
 	case malformed:
+		if e.Text("flaw") == string(wire.NotTLS) {
+			return "something that is not TLS"
+		}
 		return "a flawed " + e.Text("message")
 	case exited:
 		return map[bool]string{true: "exit status 0", false: "a failed exit"}[e.Bool("success")]

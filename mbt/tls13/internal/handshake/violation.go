@@ -20,7 +20,7 @@ type violation struct {
 	alone   bool   // none does
 
 	tolerable    bool // the rule binds the sender alone, so the peer may go on
-	late         bool // a server may first send a HelloRetryRequest
+	prompt       bool // a HelloRetryRequest already ignores it; otherwise a server may abort on the second hello
 	inTicket     bool // it is void if the server does not resume
 	blind        bool // it spoils the share, so a protected record shows that the peer has used it
 	patient      bool // a client may finish the handshake first, and then give up

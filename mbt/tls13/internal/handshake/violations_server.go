@@ -59,7 +59,7 @@ func helloFieldViolations() []violation {
 		},
 		{
 			name: "long-session-id", section: "4.1.2", what: "a session id of 33 bytes", alerts: undecoded,
-			needs: "session-id=", change: func(l *link) { l.hello.SessionID = random(33) },
+			needs: "session-id=", change: func(l *link) { l.hello.SessionID = make([]byte, 33) },
 		},
 		{
 			name: "legacy-version-0300", section: "D.5", what: "a ClientHello whose legacy_version is 0x0300", alerts: alerts(wire.ProtocolVersion),
@@ -70,7 +70,7 @@ func helloFieldViolations() []violation {
 			needs: "legacy-version=", change: func(l *link) { l.hello.Version = wire.TLS13 },
 		},
 		{
-			name: "no-common-suite", section: "4.1.1", what: "a ClientHello with no suite that it knows", alerts: alerts(wire.HandshakeFailure, wire.InsufficientSecurity),
+			name: "no-common-suite", section: "4.1.1", what: "a ClientHello with no suite that it knows", alerts: alerts(wire.HandshakeFailure, wire.InsufficientSecurity), prompt: true,
 			needs: "resume=,suites=,versions=", change: func(l *link) { l.hello.Suites = []wire.Suite{unassigned} },
 		},
 		{
@@ -89,7 +89,7 @@ func helloFieldViolations() []violation {
 			},
 		},
 		{
-			name: "finished-before-hello", section: "4", what: "a Finished in place of the ClientHello", alerts: unexpected,
+			name: "finished-before-hello", section: "4", what: "a Finished in place of the ClientHello", alerts: unexpected, prompt: true,
 			needs: "records=,resume=,versions=", change: func(l *link) { l.replace(wire.Handshake, wire.NewMessage(wire.TypeFinished, random(32))) },
 		},
 	}
@@ -102,11 +102,11 @@ func helloExtensionViolations() []violation {
 	}
 	return []violation{
 		{
-			name: "no-key-share", section: "9.2", what: "a ClientHello with supported_groups and no key_share", alerts: missing,
+			name: "no-key-share", section: "9.2", what: "a ClientHello with supported_groups and no key_share", alerts: missing, prompt: true,
 			needs: "shares=", change: dropFromHello(wire.KeyShare),
 		},
 		{
-			name: "no-supported-groups", section: "9.2", what: "a ClientHello with key_share and no supported_groups", alerts: missing,
+			name: "no-supported-groups", section: "9.2", what: "a ClientHello with key_share and no supported_groups", alerts: missing, prompt: true,
 			change: dropFromHello(wire.SupportedGroups),
 		},
 		{
@@ -114,30 +114,30 @@ func helloExtensionViolations() []violation {
 			needs: "resume=,schemes=", change: dropFromHello(wire.SignatureAlgorithms),
 		},
 		{
-			name: "no-common-version", section: "4.2.1", what: "a ClientHello with no version that it knows",
+			name: "no-common-version", section: "4.2.1", what: "a ClientHello with no version that it knows", prompt: true,
 			needs: "versions=", change: setInHello(wire.SupportedVersions, wire.Vector(1, wire.Codes[wire.Version](unassigned))),
 		},
 		{
-			name: "no-common-group", section: "4.1.1", what: "a ClientHello with no group that it knows", alerts: nothingInCommon,
+			name: "no-common-group", section: "4.1.1", what: "a ClientHello with no group that it knows", alerts: nothingInCommon, prompt: true,
 			needs: "groups=,resume=,shares=,versions=", change: func(l *link) {
 				l.hello.Extensions.Set(wire.SupportedGroups, vector[wire.Group](unassigned))
 				l.hello.Extensions.Set(wire.KeyShare, wire.EncodeShares(l.share(unassigned)))
 			},
 		},
 		{
-			name: "no-common-scheme", section: "4.1.1", what: "a ClientHello with no signature scheme that it knows", alerts: nothingInCommon, late: true,
+			name: "no-common-scheme", section: "4.1.1", what: "a ClientHello with no signature scheme that it knows", alerts: nothingInCommon,
 			needs: "resume=,schemes=,versions=", change: setInHello(wire.SignatureAlgorithms, vector[wire.Scheme](unassigned)),
 		},
 		{
-			name: "point-off-curve", section: "4.2.8.2", what: "a share that is not on its curve", late: true, blind: true,
+			name: "point-off-curve", section: "4.2.8.2", what: "a share that is not on its curve", blind: true,
 			needs: "groups=secp256r1,resume=,shares=", change: onlyShare(func(l *link) wire.Share { return offCurve(l.share(wire.P256)) }),
 		},
 		{
-			name: "zero-secret", section: "7.4.2", what: "a share that gives the all-zero secret", late: true, blind: true,
+			name: "zero-secret", section: "7.4.2", what: "a share that gives the all-zero secret", blind: true,
 			needs: "groups=x25519,resume=,shares=", change: onlyShare(func(*link) wire.Share { return zeroShare }),
 		},
 		{
-			name: "short-hybrid-share", section: "4.2.8", what: "a share of X25519MLKEM768 that is too short", late: true, blind: true,
+			name: "short-hybrid-share", section: "4.2.8", what: "a share of X25519MLKEM768 that is too short", blind: true,
 			needs: "groups=X25519MLKEM768,resume=,shares=", change: onlyShare(func(l *link) wire.Share {
 				return wire.Share{Group: wire.X25519MLKEM768, Data: l.share(wire.X25519MLKEM768).Data[32:]}
 			}),
@@ -162,10 +162,10 @@ func helloExtensionViolations() []violation {
 
 func ticketViolations() []violation {
 	return []violation{
-		{name: "corrupt-binder", section: "4.2.11", what: "a binder that does not verify", needs: "resume=yes", late: true, inTicket: true, change: corrupt},
-		{name: "psk-without-modes", section: "4.2.9", what: "pre_shared_key without psk_key_exchange_modes", needs: "resume=yes", late: true, change: dropFromHello(wire.PSKModes)},
+		{name: "corrupt-binder", section: "4.2.11", what: "a binder that does not verify", needs: "resume=yes", inTicket: true, change: corrupt},
+		{name: "psk-without-modes", section: "4.2.9", what: "pre_shared_key without psk_key_exchange_modes", needs: "resume=yes", change: dropFromHello(wire.PSKModes)},
 		{
-			name: "psk-not-last", section: "4.2.11", what: "an extension after pre_shared_key", alerts: illegal, needs: "extensions=,resume=yes", late: true,
+			name: "psk-not-last", section: "4.2.11", what: "an extension after pre_shared_key", alerts: illegal, needs: "extensions=,resume=yes",
 			change: func(l *link) {
 				l.edit(func([]byte) []byte {
 					l.hello.Extensions = append(l.hello.Extensions, wire.Extension{Type: wire.Padding})
