@@ -29,9 +29,10 @@ func (x *exporter) numberOutcomes() *numberedOutcomes {
 		return &numberedOutcomes{}
 	}
 	ended := x.Labels[label.End]
-	o, numbers := &numberedOutcomes{byState: make([]int32, x.Matrix.States())}, make(map[string]int32, ended.Count())
+	o, numbers := &numberedOutcomes{byState: make([]int32, x.Matrix.States()), texts: make([]string, 0, ended.Count())}, make(map[string]int32, ended.Count())
 	for state := range ended.All() {
-		text, _ := x.Outcome(state)
+		bytes, _ := x.exploration.graph.State(state)
+		text := x.exploration.system.Outcome(bytes)
 		if o.byState[state] = numbers[text]; o.byState[state] == 0 {
 			o.texts = append(o.texts, text)
 			numbers[text], o.byState[state] = int32(len(o.texts)), int32(len(o.texts))
@@ -70,8 +71,14 @@ func (x *exporter) addOutcomeLabels(o *numberedOutcomes) {
 
 func (x *exporter) explainOutcomes(o *numberedOutcomes) {
 	x.out.Legend = slices.Grow(x.out.Legend, len(o.texts))
+	var names strings.Builder // one allocation for all
+	names.Grow(len(o.texts) * len(fmt.Sprintf("%s=%d", o.name, len(o.texts))))
 	for i, text := range o.texts {
-		x.explain(o.name+"="+strconv.Itoa(i+1), text)
+		var digits [20]byte
+		start := names.Len()
+		names.WriteString(o.name)
+		names.Write(strconv.AppendInt(append(digits[:0], '='), int64(i+1), 10))
+		x.explain(names.String()[start:], text)
 	}
 }
 

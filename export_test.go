@@ -134,3 +134,20 @@ func BenchmarkExport(b *testing.B) {
 		})
 	}
 }
+
+func TestWorkersChangeNoExportOfAProgram(t *testing.T) {
+	for _, job := range [][2]string{{"./examples/shuffle", "FisherYates(8)"}, {"./examples/quicksort", "Comparisons(11)"}} {
+		model, first := load(t, job[0], job[1]), map[string][]byte{}
+		for _, workers := range []int{1, 3} {
+			options := odds.Options{Workers: workers, Properties: []string{`R{"draws"}=? [ F "end" ]`}}
+			report := must(model.Export(t.Context(), filepath.Join(t.TempDir(), "chain"), export.PRISM, options))
+			for _, path := range report.Files {
+				if name, text := filepath.Base(path), must(os.ReadFile(path)); workers == 1 {
+					first[name] = text
+				} else if !bytes.Equal(text, first[name]) {
+					t.Errorf("%s: three workers wrote another %s than one", job[1], name)
+				}
+			}
+		}
+	}
+}

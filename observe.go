@@ -67,7 +67,8 @@ func (e *exploration) eachWith(name string) iter.Seq[int] {
 	} else if written && (name == label.End || name == label.Panicked) && !slices.Contains(e.names.Labels, name) {
 		end = 0
 	}
-	onlyStill, onlyEmpty := written && name == label.Deadlock, name == label.Unexplored && !e.model.OwnUnexplored
+	final := !e.names.prism && (name == label.End || name == label.Panicked || name == label.Deadlock)
+	onlyStill, onlyEmpty := final || written && name == label.Deadlock, name == label.Unexplored && !e.model.OwnUnexplored
 	return func(yield func(int) bool) {
 		for state := range end {
 			if first := rows[state]; first < rows[state+1] && (onlyEmpty || onlyStill && int(targets[first]) != state) {

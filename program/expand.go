@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/odds/odds/internal/lazy"
 	"github.com/odds/odds/internal/machine"
@@ -143,8 +144,15 @@ func (e *expansion) follow() {
 	if e.branch.Parts == 0 && !e.open() {
 		return
 	}
+	var chance fraction
+	even := e.branch.Split == nil && e.branch.Weights == nil
+	if even {
+		chance = e.reach.times(probability(&e.branch, 0))
+	}
 	for fresh := e.branch.Split == nil; e.part < e.branch.Parts; e.part++ {
-		chance := e.reach.times(probability(&e.branch, e.part))
+		if !even {
+			chance = e.reach.times(probability(&e.branch, e.part))
+		}
 		switch {
 		case chance.exact != nil && chance.exact.Sign() == 0:
 			continue
@@ -185,10 +193,13 @@ func (e *expansion) arrive(stop machine.Stop, chance fraction) {
 	}
 	var paid []*big.Rat
 	if len(e.plan.payers) > 0 {
-		paid = e.plan.paid(m, e.paid)
+		paid = e.plan.addPaid(&e.amounts, m, e.paid)
 		e.out.Pay(paid)
 	}
 	switch {
+	case stop == machine.Branched && m.Branch.Split == nil && chance.exact == nil: // nearly always
+		e.state = m.Save(e.state[:0])
+		e.out.Add(e.state, chance.num, chance.den)
 	case stop == machine.Interrupted:
 	case stop == machine.Refused && m.Refusal.Fatal:
 		e.fatal = m.Refusal
@@ -198,7 +209,7 @@ func (e *expansion) arrive(stop machine.Stop, chance fraction) {
 			e.costly = m.Refusal
 		}
 	case stop == machine.Branched && m.Branch.Split != nil && m.Branch.Split.Focused():
-		e.nested = append(e.nested, nestedSplit{m.SaveWorking(nil), chance, paid})
+		e.nested = append(e.nested, nestedSplit{m.SaveWorking(nil), chance, slices.Clone(paid)})
 		e.splitsFor -= min(e.splitsFor, 1)
 	case chance.exact != nil:
 		e.out.AddRat(e.save(stop), chance.exact)

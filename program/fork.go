@@ -19,7 +19,7 @@ func (s *System) Fork() (explorer.System, error) {
 	}
 	return &fork{System{
 		ctx: s.ctx, program: s.program, plan: s.plan, image: s.image, machine: s.machine.Fork(),
-		forked: true, started: true, prepaid: s.prepaid,
+		forked: true, started: true, prepaid: s.prepaid, state: make([]byte, 0, stateRoom),
 	}}, nil
 }
 

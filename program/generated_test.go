@@ -46,7 +46,7 @@ func TestGeneratedProgramsMatchNativeGo(t *testing.T) {
 	}
 }
 
-func writePackage(t *testing.T, source string) (dir string) {
+func writePackage(t testing.TB, source string) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
 	for name, text := range map[string]string{"go.mod": "module subject\n\ngo 1.26\n", "subject.go": source} {

@@ -79,9 +79,14 @@ func (pl *plan) addEvent(event machine.Event) int {
 	return len(pl.events) - 1
 }
 
-// paid returns earlier plus what the machine has paid since it was restored,
-// with nil for nothing.
-func (pl *plan) paid(m *machine.Machine, earlier []*big.Rat) []*big.Rat {
+// paid returns what the machine has paid since it was restored, with nil for nothing.
+func (pl *plan) paid(m *machine.Machine) []*big.Rat {
+	var amounts []*big.Rat
+	return pl.addPaid(&amounts, m, nil)
+}
+
+// addPaid is paid plus earlier. If that differs from earlier, it lies in buffer.
+func (pl *plan) addPaid(buffer *[]*big.Rat, m *machine.Machine, earlier []*big.Rat) []*big.Rat {
 	total, copied := earlier, false
 	for i, payer := range pl.payers {
 		var payment machine.Payment
@@ -94,7 +99,8 @@ func (pl *plan) paid(m *machine.Machine, earlier []*big.Rat) []*big.Rat {
 			continue
 		}
 		if !copied {
-			total, copied = append(slices.Clone(earlier), make([]*big.Rat, len(pl.payers)-len(earlier))...), true
+			*buffer = append(append((*buffer)[:0], earlier...), make([]*big.Rat, len(pl.payers)-len(earlier))...)
+			total, copied = *buffer, true
 		}
 		amount := wholeAmount(payment.Count)
 		for _, other := range [...]*big.Rat{payment.Extra, total[i]} {

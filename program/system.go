@@ -49,7 +49,11 @@ type System struct {
 	prepaid     []*big.Rat           // what was paid on the way there
 	polled      *explorer.Successors // what the machine asks whether to stop
 	state       []byte               // the successor being written
+	amounts     []*big.Rat           // what the edge to it pays
 }
+
+// stateRoom is more than most states need. The machine saves quicker where there is room.
+const stateRoom = 4096
 
 // System returns a system that has not yet run. It gives up once ctx is done.
 // It may share code with an earlier System, which must then not be expanded again.
@@ -65,7 +69,7 @@ func (p *Program) System(ctx context.Context, options Options) (*System, error) 
 
 func (p *Program) system(ctx context.Context, plan *plan, image *machine.Image) *System {
 	image.Bind(p.bindings)
-	s := &System{ctx: ctx, program: p, plan: plan, image: image, machine: machine.New(image)}
+	s := &System{ctx: ctx, program: p, plan: plan, image: image, machine: machine.New(image), state: make([]byte, 0, stateRoom)}
 	s.machine.Levels = plan.levels
 	return s
 }
@@ -119,7 +123,7 @@ func (s *System) Initial(out *explorer.Successors) (err error) {
 	}
 	first := s.save(stop)
 	s.startsEarly, s.startsBlind = m.InInitialiser(), m.HidesLevels()
-	if m.Tracing, s.prepaid = false, s.plan.paid(m, nil); s.prepaid != nil {
+	if m.Tracing, s.prepaid = false, s.plan.paid(m); s.prepaid != nil {
 		first = machine.State(first).AppendPrelude(nil)
 	}
 	out.Add(first, 1, 1)

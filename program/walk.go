@@ -46,7 +46,7 @@ func (p *Program) Walker(ctx context.Context, options Options, chainSteps bool) 
 	if err := w.failure(stop); err != nil {
 		return nil, err
 	}
-	m.HoldsDraws, w.final, w.prepaid = false, stop == machine.Ended, plan.paid(m, nil)
+	m.HoldsDraws, w.final, w.prepaid = false, stop == machine.Ended, plan.paid(m)
 	if w.start = m.Save(nil); stop != machine.Branched || chainSteps {
 		w.first = append(w.first, w.look(stop)...)
 	}
@@ -114,7 +114,7 @@ func (w *Walker) Walk(random *rand.Rand, visit func(state []byte, paid []*big.Ra
 		if m.Draws > 0 && !visit(w.before, paid) {
 			return nil
 		}
-		if !visit(w.look(stop), w.plan.paid(m, nil)) || stop == machine.Ended {
+		if !visit(w.look(stop), w.plan.paid(m)) || stop == machine.Ended {
 			return nil
 		}
 		m.ClearPayments()
@@ -138,7 +138,7 @@ func (w *Walker) walkChain(random seededDraws, visit func([]byte, []*big.Rat) bo
 			return err
 		}
 		state := w.pass(stop)
-		if !visit(state, w.plan.paid(m, nil)) || stop == machine.Ended {
+		if !visit(state, w.plan.paid(m)) || stop == machine.Ended {
 			return nil
 		}
 		m.Restore(state)

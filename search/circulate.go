@@ -38,21 +38,11 @@ func (f *flow) circulate() {
 // number of its edges. A self-loop is summed in closed form.
 func (f *flow) passOn(state int) int {
 	targets, probabilities := f.graph.Steps(state)
-	var leaving wide.Float
-	for i, target := range targets {
-		if int(target) != state {
-			leaving = leaving.Add(f.fractions[probabilities[i]])
-		}
-	}
-	amount := f.held[state]
+	amount, leaves := withSelfLoop(f.held[state], state, targets, probabilities, f.fractions)
 	f.held[state], f.roles[state] = wide.Float{}, dry
-	if leaving.IsZero() {
+	if !leaves {
 		f.roles[state] = sink
 		return len(targets)
-	}
-	// Rounding in a sum that is truly 1 would break ties between equal paths.
-	if sum := leaving.Float64(); sum < 1-0x1p-40 || sum > 1+0x1p-40 {
-		amount = amount.Div(leaving)
 	}
 	for i, target := range targets {
 		if int(target) != state {
@@ -60,6 +50,30 @@ func (f *flow) passOn(state int) int {
 		}
 	}
 	return len(targets)
+}
+
+// withSelfLoop divides an amount by the probability of leaving a state, unless that is 0.
+func withSelfLoop(amount wide.Float, state int, targets []int32, probabilities []uint32, fractions []wide.Float) (_ wide.Float, leaves bool) {
+	sum := 0.0
+	for i, target := range targets {
+		if int(target) != state {
+			sum += fractions[probabilities[i]].Float64()
+		}
+	}
+	// Rounding in a sum that is truly 1 would break ties between equal paths.
+	if 1-0x1p-40 <= sum && sum <= 1+0x1p-40 {
+		return amount, true
+	}
+	var leaving wide.Float
+	for i, target := range targets {
+		if int(target) != state {
+			leaving = leaving.Add(fractions[probabilities[i]])
+		}
+	}
+	if leaving.IsZero() {
+		return leaving, false
+	}
+	return amount.Div(leaving), true
 }
 
 func (f *flow) receive(state int32, amount wide.Float) {

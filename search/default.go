@@ -33,6 +33,7 @@ const (
 
 type adaptive struct {
 	graph      Graph
+	fractions  []wide.Float
 	initial    int
 	standings  []standing
 	oldest     int // no state below it is listed
@@ -90,10 +91,11 @@ func (a *adaptive) Unexplored() (lower, upper float64) {
 }
 
 func (a *adaptive) Bytes() int64 {
+	bytes := bytesOf(a.standings) + bytesOf(a.fractions)
 	if a.flow != nil {
-		return bytesOf(a.standings) + a.flow.Bytes()
+		bytes += a.flow.Bytes()
 	}
-	return bytesOf(a.standings)
+	return bytes
 }
 
 // review chooses the order until the next review.
@@ -125,27 +127,16 @@ type survey struct {
 
 // survey sweeps in the order of discovery, so one sweep settles a tree.
 func (a *adaptive) survey() survey {
-	// With every state queued, a flow only adds up what each receives.
-	f := &flow{graph: a.graph}
-	f.readGraph()
-	for state := range f.roles {
-		f.roles[state] = queued
-	}
+	s := survey{held: make([]wide.Float, a.graph.Len())}
 	for state := range a.initial {
-		f.held[state] = wide.New(1)
+		s.held[state] = wide.New(1)
 	}
 	for range surveySweeps {
-		for state := range f.held {
-			if !f.held[state].IsZero() && a.explored(state) {
-				f.passOn(state)
-				f.roles[state] = queued
-			}
-		}
+		a.sweep(s.held)
 	}
-	s := survey{held: f.held}
 	var squares wide.Float
 	count := 0.0
-	for state, amount := range f.held {
+	for state, amount := range s.held {
 		switch standing := a.standingOf(state); {
 		case standing == listed:
 			s.arrived, squares = s.arrived.Add(amount), squares.Add(amount.Mul(amount))
@@ -161,6 +152,29 @@ func (a *adaptive) survey() survey {
 		s.skew = count * squares.Div(s.arrived.Mul(s.arrived)).Float64()
 	}
 	return s
+}
+
+// sweep moves what each explored state holds to its successors, as [flow.passOn] does.
+func (a *adaptive) sweep(held []wide.Float) {
+	for _, fraction := range a.graph.Fractions()[len(a.fractions):] {
+		a.fractions = append(a.fractions, wide.FromRat(fraction))
+	}
+	for state, amount := range held {
+		if amount.IsZero() || a.standingOf(state) != unlisted {
+			continue
+		}
+		targets, probabilities := a.graph.Steps(state)
+		if len(targets) == 0 {
+			continue
+		}
+		amount, _ = withSelfLoop(amount, state, targets, probabilities, a.fractions)
+		held[state] = wide.Float{}
+		for i, target := range targets {
+			if int(target) != state {
+				held[target] = held[target].Add(amount.Mul(a.fractions[probabilities[i]]))
+			}
+		}
+	}
 }
 
 // resume returns a flow that carries on from a survey.

@@ -12,6 +12,8 @@ type Site struct {
 	Function *Function
 	PC       int
 	Live     []Slot
+	// Words lists the offsets of Live if all of it is words, and is otherwise nil.
+	Words []int32
 
 	frame *Type
 }
@@ -26,6 +28,12 @@ func (f *Function) Site(pc int, calling bool) *Site {
 		f.sites, f.liveness = make([]*Site, 2*len(f.Code)), analyse(f)
 	}
 	site := &Site{Function: f, PC: pc, Live: f.liveness.at(pc, calling)}
+	if !slices.ContainsFunc(site.Live, func(slot Slot) bool { return slot.Kind != SlotWord }) {
+		site.Words = make([]int32, len(site.Live))
+		for i, slot := range site.Live {
+			site.Words[i] = int32(slot.Offset)
+		}
+	}
 	f.sites[siteIndex(pc, calling)] = site
 	return site
 }

@@ -33,7 +33,7 @@ func (s *Space) Enumerate(family Family) *Split {
 	if ids == nil {
 		return nil
 	}
-	sp := s.newSplit(family, size)
+	sp := &Split{partition: partition{parts: size, family: family, focused: s.inFocus(family)}, journal: s.sharedJournal()}
 	sp.enumerated = ids
 	return sp
 }

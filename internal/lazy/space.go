@@ -83,6 +83,9 @@ type Space struct {
 	journal       []rewrite
 	journalShared bool
 
+	recentSplits [8]*Split
+	splits       int // that were ever among those
+
 	arena   []term
 	scratch []term
 }

@@ -14,17 +14,46 @@ const foreignSplit = "lazy: a Split was applied to a state other than its own"
 // then stood. If no draw or Apply came between a Decoder and the Split, it also
 // applies to any Space just after the same bytes have been decoded into it.
 type Split struct {
-	parts   uint64
+	partition
 	journal []rewrite
+	// enumerated, unless nil, makes a part of every combination of values of these draws.
+	enumerated []variableID
+}
+
+// A partition cuts the domain [0,extent) of one draw into intervals.
+type partition struct {
+	parts   uint64
 	family  Family
 	focused bool
 
-	// Either every combination of values of these draws is a part,
-	enumerated []variableID
-	// or the domain [0,extent) of one draw is cut into intervals.
 	draw   variableID
 	extent Number
-	cut    func(i uint64) Number // where part i begins, for 0 < i < parts
+	// Part i, for 0 < i < parts, begins at first + (i-1)*step, rounded.
+	first, step Number
+	rounding    rounding
+}
+
+type rounding uint8
+
+const (
+	notRounded rounding = iota
+	roundedUp
+	roundedAbove // to the next integer that is greater
+	eachValue    // the draw is enumerated
+)
+
+func (p *partition) cut(i uint64) Number {
+	at := p.first
+	if i > 1 {
+		at = at.add(p.step.mul(fromUint(i - 1)))
+	}
+	switch p.rounding {
+	case roundedUp:
+		return at.ceil()
+	case roundedAbove:
+		return at.above()
+	}
+	return at
 }
 
 func (sp *Split) Error() string {
@@ -94,13 +123,30 @@ func (s *Space) unrefined(id variableID) *variable {
 	return s.variables[id]
 }
 
-func (s *Space) newSplit(family Family, parts uint64) *Split {
-	return &Split{
-		parts:   parts,
-		journal: s.sharedJournal(),
-		family:  family,
-		focused: family != noFamily && family == s.focus,
+func (s *Space) inFocus(family Family) bool { return family != noFamily && family == s.focus }
+
+// split returns a recent Split again if it can, since most programs make the
+// same few in every state.
+func (s *Space) split(id variableID, p partition) error {
+	x := s.variables[id]
+	if x.kind == realDraw && !one.less(x.size) {
+		return tooFine()
 	}
+	p.draw, p.extent, p.family, p.focused = id, x.extent(), x.family, s.inFocus(x.family)
+	for _, known := range s.recentSplits {
+		if known != nil && known.first == p.first && known.partition == p && len(s.journal) == 0 {
+			return known
+		}
+	}
+	sp := &Split{partition: p, journal: s.sharedJournal()}
+	if p.rounding == eachValue {
+		sp.enumerated = []variableID{id}
+	}
+	if sp.journal == nil {
+		s.recentSplits[s.splits%len(s.recentSplits)] = sp
+		s.splits++
+	}
+	return sp
 }
 
 // splitEach splits an integer draw into its values.
@@ -109,30 +155,23 @@ func (s *Space) splitEach(id variableID) error {
 	if s.widthLimit.less(x.size) {
 		return s.tooWide(x.size)
 	}
-	sp := s.newSplit(x.family, x.size.Uint64())
-	sp.enumerated = []variableID{id}
-	return sp
+	return s.split(id, partition{parts: x.size.Uint64(), rounding: eachValue})
 }
 
-// splitAt splits a draw at ascending points, of which at least one lies inside its domain.
+// splitAt splits a draw at one or two ascending points, of which at least one lies inside its domain.
 func (s *Space) splitAt(id variableID, points ...Number) error {
-	cuts := []Number{zero}
-	for _, p := range points {
-		if cuts[len(cuts)-1].less(p) && p.less(s.variables[id].extent()) {
-			cuts = append(cuts, p)
+	p := partition{parts: 1}
+	for _, point := range points {
+		if !p.first.less(point) || !point.less(s.variables[id].extent()) {
+			continue
+		}
+		if p.parts++; p.parts == 2 {
+			p.first = point
+		} else {
+			p.step = point.sub(p.first)
 		}
 	}
-	return s.splitBy(id, uint64(len(cuts)), func(i uint64) Number { return cuts[i] })
-}
-
-func (s *Space) splitBy(id variableID, parts uint64, cut func(uint64) Number) error {
-	x := s.variables[id]
-	if x.kind == realDraw && !one.less(x.size) {
-		return tooFine()
-	}
-	sp := s.newSplit(x.family, parts)
-	sp.draw, sp.extent, sp.cut = id, x.extent(), cut
-	return sp
+	return s.split(id, p)
 }
 
 // splitByFloor splits the only draw of f wherever floor(f) changes.
@@ -151,16 +190,13 @@ func (s *Space) splitByFloor(f Value) error {
 		return s.tooWide(parts)
 	}
 	// Part i begins where f rises to first+i, or falls below last+1-i.
-	level, round := first, Number.ceil
+	level, round := first, roundedUp
 	if t.coefficient.Sign() < 0 {
-		level, round = last.add(one), Number.above
+		level, round = last.add(one), roundedAbove
+	}
+	if isReal {
+		round = notRounded
 	}
 	origin, step := level.sub(f.constant).quo(t.coefficient), slope.inverse()
-	return s.splitBy(t.id, parts.Uint64(), func(i uint64) Number {
-		at := origin.add(step.mul(fromUint(i)))
-		if isReal {
-			return at
-		}
-		return round(at)
-	})
+	return s.split(t.id, partition{parts: parts.Uint64(), first: origin.add(step), step: step, rounding: round})
 }

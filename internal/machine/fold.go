@@ -63,5 +63,5 @@ func (d *decoder) unfold() {
 			d.unfolded = append(d.unfolded, d.m.image.chunks.bytes(chunk(le.Uint32(names)))...)
 		}
 	}
-	d.in = d.unfolded
+	d.read(d.unfolded)
 }

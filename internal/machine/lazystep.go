@@ -269,14 +269,23 @@ func (m *Machine) lazyConvert(dst, src view, from, to reflect.Kind) {
 		m.setLazy(dst, lazyValue{x, byte(code.Bits(to) / 8)})
 		return
 	}
-	// The bounds are tested on the float, so that the integer can stay deferred.
-	below, above := lazy.Int(-1), powerOfTwo(uint64(code.Bits(to)))
-	if code.Signed(to) {
-		above = powerOfTwo(uint64(code.Bits(to) - 1))
-		below = m.must(s.Sub(below, above))
-	}
-	if !m.decided(s.Less(below, x)) || !m.decided(s.Less(x, above)) {
+	if !m.fitsInteger(x, to) {
 		m.refuse("a random float is converted to an integer type that cannot hold it, and Go leaves the result to the processor", "")
 	}
 	m.setLazy(dst, lazyValue{Value: m.must(s.Trunc(x))})
+}
+
+// fitsInteger tests the bounds on the float, so that the integer can stay deferred.
+func (m *Machine) fitsInteger(x lazy.Value, kind reflect.Kind) bool {
+	s, bits := m.space, uint64(code.Bits(kind))
+	// The bounds of 64 bits are big numbers, which cost allocations.
+	if lo, hi, _ := s.Range(x); bits == 64 && lo.Sign() >= 0 && hi.Float64() < 1<<62 {
+		return true
+	}
+	below, above := lazy.Int(-1), powerOfTwo(bits)
+	if code.Signed(kind) {
+		above = powerOfTwo(bits - 1)
+		below = m.must(s.Sub(below, above))
+	}
+	return m.decided(s.Less(below, x)) && m.decided(s.Less(x, above))
 }

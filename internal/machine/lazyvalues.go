@@ -10,14 +10,14 @@ import (
 
 // fail stops an instruction that the algebra cannot answer yet, or at all.
 func (m *Machine) fail(err error) {
-	var split *lazy.Split
-	var refusal *lazy.Refusal
-	switch {
-	case errors.As(err, &split):
+	if split, ok := errors.AsType[*lazy.Split](err); ok {
 		panic(split)
+	}
+	refusal, refused := errors.AsType[*lazy.Refusal](err)
+	switch {
 	case errors.Is(err, lazy.ErrDivideByZero):
 		m.panicDivide()
-	case !errors.As(err, &refusal):
+	case !refused:
 		panic(err)
 	case refusal.Kind == lazy.Opaque:
 		m.refuse("the result depends on an address, which Go does not define", "")

@@ -70,7 +70,7 @@ func (m *Machine) become(p *pages, root chunk) {
 	for _, page := range p.touched {
 		from, to := p.span(page)
 		if clear(p.data[from:to]); p.tree[0][page] != noChunk {
-			d.in = m.image.chunks.bytes(p.tree[0][page])
+			d.read(m.image.chunks.bytes(p.tree[0][page]))
 			d.slots(p.data, m.pageSlots(p, page))
 		}
 	}

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"encoding/binary"
 	"unsafe"
 
 	"github.com/odds/odds/internal/code"
@@ -12,6 +11,7 @@ import (
 type decoder struct {
 	m     *Machine
 	in    []byte
+	at    int // how much of in has been read
 	queue []view
 	lazy  bool
 	forms lazy.Decoder
@@ -31,9 +31,10 @@ type tagRun struct {
 func (d *decoder) init(m *Machine) {
 	d.m = m
 	d.forms.Handle = func(buf []byte) (uint64, []byte) {
-		d.in, d.sawAddress = buf, true
+		d.read(buf)
+		d.sawAddress = true
 		handle := d.pointer()
-		return uint64(handle), d.in
+		return uint64(handle), d.rest()
 	}
 }
 
@@ -74,28 +75,35 @@ func (m *Machine) freeze() {
 	m.allocated = 0
 }
 
-func (d *decoder) number() uint64 {
-	if first := d.in[0]; first < 0x80 {
-		d.in = d.in[1:]
-		return uint64(first)
+// read makes in the input.
+func (d *decoder) read(in []byte) { d.in, d.at = in, 0 }
+
+func (d *decoder) rest() []byte { return d.in[d.at:] }
+
+// number is binary.Uvarint without its checks, and so small enough to inline.
+func (d *decoder) number() (n uint64) {
+	for shift := 0; ; shift += 7 {
+		b := d.in[d.at]
+		d.at++
+		if n |= uint64(b&0x7F) << (shift & 63); b < 0x80 {
+			return n
+		}
 	}
-	n, size := binary.Uvarint(d.in)
-	d.in = d.in[size:]
-	return n
 }
 
 func (d *decoder) take(n int) []byte {
-	taken := d.in[:n]
-	d.in = d.in[n:]
-	return taken
+	d.at += n
+	return d.in[d.at-n : d.at]
 }
 
 func (d *decoder) state(state []byte) {
 	m := d.m
-	if m.levels, m.observedHere, d.in = m.levels[:0], state[0]&savedObserved != 0, state[2:]; state[1] != 0 {
+	m.levels, m.observedHere = m.levels[:0], state[0]&savedObserved != 0
+	if d.in, d.at = state, 2; state[1] != 0 {
 		_, levels := State(state).observation()
 		m.levels = append(m.levels, levels...)
-		_, d.in = takeField(state[1:])
+		_, contents := takeField(state[1:])
+		d.read(contents)
 	}
 	if state[0]&savedFolded != 0 {
 		d.unfold()
@@ -176,16 +184,9 @@ func (d *decoder) dense(b []byte, elem *code.Type) {
 	case elem.Size == 1:
 		copy(b, d.take(len(b)))
 	case isWord(elem):
-		in := d.in
 		for ; len(b) >= code.Word; b = b[code.Word:] {
-			n, size := uint64(in[0]), 1
-			if n >= 0x80 {
-				n, size = binary.Uvarint(in)
-			}
-			le.PutUint64(b, unzigzag(n))
-			in = in[size:]
+			le.PutUint64(b, unzigzag(d.number()))
 		}
-		d.in = in
 	default:
 		for ; len(b) > 0; b = b[elem.Size:] {
 			d.slots(b, elem.Slots)
@@ -197,9 +198,11 @@ func (d *decoder) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
 		slot := &slots[i]
 		b := value[slot.Offset:]
-		switch slot.Kind {
-		case code.SlotWord:
+		if slot.Kind == code.SlotWord {
 			le.PutUint64(b, unzigzag(d.number()))
+			continue
+		}
+		switch slot.Kind {
 		case code.SlotByte:
 			b[0] = d.take(1)[0]
 		case code.SlotUint16:
@@ -333,7 +336,7 @@ func (d *decoder) tags(v view) {
 
 func (d *decoder) tagRuns(v view) {
 	for start := uint32(d.number()); start != 0; start = uint32(d.number()) {
-		d.runs = append(d.runs, tagRun{v.owner, v.at + start - 1, d.in})
+		d.runs = append(d.runs, tagRun{v.owner, v.at + start - 1, d.rest()})
 		d.tag(d.runs[len(d.runs)-1])
 	}
 }
@@ -341,7 +344,9 @@ func (d *decoder) tagRuns(v view) {
 func (d *decoder) tag(run tagRun) {
 	m, about := d.m, run.saved[0]
 	value := lazyValue{floatSize: run.saved[1]}
-	value.Value, d.in = d.forms.Value(run.saved[2:])
+	var rest []byte
+	value.Value, rest = d.forms.Value(run.saved[2:])
+	d.read(rest)
 	owner := m.stack
 	if run.owner != onStack {
 		owner = m.objects[run.owner].bytes()

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -143,22 +142,12 @@ func (e *encoder) number(n uint64) {
 func (e *encoder) state() {
 	m := e.m
 	header := truth(e.lazy)*savedLazy | truth(m.stop == Observed)*savedObserved | truth(e.tracing)*savedTrace | truth(e.sharing)*savedShared
-	e.out = appendObservation(append(e.out, byte(header)), m.events, m.levels)
-	e.number(uint64(len(m.frames)))
-	for i := range m.frames {
-		f := &m.frames[i]
-		site := f.fn.KnownSite(f.pc, i+1 < len(m.frames))
-		if site == nil {
-			site = m.image.site(f, i+1 < len(m.frames))
-		}
-		switch e.number(uint64(site.ID)); {
-		case len(site.Live) == 0:
-		case e.lazy:
-			e.value(m.stackView(f.base, f.fn.FrameSize), site.Live)
-		default:
-			e.slots(m.stack[f.base:], site.Live)
-		}
+	if len(m.events)+len(m.levels) == 0 {
+		e.out = append(e.out, byte(header), 0)
+	} else {
+		e.out = appendObservation(append(e.out, byte(header)), m.events, m.levels)
 	}
+	e.frames()
 	for _, id := range m.dirty {
 		e.changedStatic(id)
 	}
@@ -283,11 +272,7 @@ func (e *encoder) dense(b []byte, elem *code.Type) {
 	case elem.Size == 1:
 		e.out = append(e.out, b...)
 	case isWord(elem):
-		out := e.out
-		for ; len(b) >= code.Word; b = b[code.Word:] {
-			out = binary.AppendUvarint(out, zigzag(le.Uint64(b)))
-		}
-		e.out = out
+		e.words(b)
 	default:
 		for ; len(b) > 0; b = b[elem.Size:] {
 			e.slots(b, elem.Slots)
@@ -323,32 +308,34 @@ func isZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && bytes.Equal(b[1:
 
 func (e *encoder) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
-		slot := &slots[i]
-		b := value[slot.Offset:]
-		if slot.Kind == code.SlotWord {
-			e.number(zigzag(le.Uint64(b)))
-			continue
+		if slot := &slots[i]; slot.Kind == code.SlotWord {
+			e.number(zigzag(le.Uint64(value[slot.Offset:])))
+		} else {
+			e.slot(value[slot.Offset:], slot)
 		}
-		switch slot.Kind {
-		case code.SlotByte:
-			e.out = append(e.out, b[0])
-		case code.SlotUint16:
-			e.number(uint64(le.Uint16(b)))
-		case code.SlotUint32:
-			e.number(uint64(le.Uint32(b)))
-		case code.SlotRepeat:
-			e.repeat(b[:slot.Size], slot.Type)
-		case code.SlotPointer:
-			e.pointer(pointerIn(b), false)
-		case code.SlotString:
-			e.string(pointerIn(b), intIn(b, 1))
-		case code.SlotSlice:
-			e.slice(slice{pointerIn(b), intIn(b, 1), intIn(b, 2)})
-		case code.SlotInterface:
-			e.iface(interfaceIn(b))
-		case code.SlotMap:
-			e.table(b, slot.Type)
-		}
+	}
+}
+
+func (e *encoder) slot(b []byte, slot *code.Slot) {
+	switch slot.Kind {
+	case code.SlotByte:
+		e.out = append(e.out, b[0])
+	case code.SlotUint16:
+		e.number(uint64(le.Uint16(b)))
+	case code.SlotUint32:
+		e.number(uint64(le.Uint32(b)))
+	case code.SlotRepeat:
+		e.repeat(b[:slot.Size], slot.Type)
+	case code.SlotPointer:
+		e.pointer(pointerIn(b), false)
+	case code.SlotString:
+		e.string(pointerIn(b), intIn(b, 1))
+	case code.SlotSlice:
+		e.slice(slice{pointerIn(b), intIn(b, 1), intIn(b, 2)})
+	case code.SlotInterface:
+		e.iface(interfaceIn(b))
+	case code.SlotMap:
+		e.table(b, slot.Type)
 	}
 }
 

@@ -221,20 +221,22 @@ func (m *Machine) settleAll() {
 }
 
 func (m *Machine) settleBytes(bytes []byte, tags []tag) (remaining bool) {
-	for i := 0; i < len(tags); i++ {
-		for i+code.Word < len(tags) && noTags((*[code.Word]tag)(tags[i:])) {
+	for i := 0; i < len(tags); {
+		if i+code.Word <= len(tags) && noTags((*[code.Word]tag)(tags[i:])) {
 			i += code.Word
-		}
-		if tags[i] == 0 {
 			continue
 		}
-		value := m.values[tags[i].index()]
+		if tags[i] == 0 {
+			i++
+			continue
+		}
+		value, length := &m.values[tags[i].index()], runLength(tags[i:])
 		if n, ok := m.space.Const(value.Value); ok {
 			writeOut(bytes[i:], tags[i:], value.bits(n))
 		} else {
 			remaining = true
-			i += runLength(tags[i:]) - 1
 		}
+		i += length
 	}
 	return remaining
 }
