@@ -32,7 +32,7 @@ func ParseFile(name string, text []byte) (*File, error) {
 		source: &source{name, textfile.Decode(text)}, constants: map[string]*constantSyntax{},
 		labels: map[string]*expressionSyntax{}, formulas: map[string]*expressionSyntax{}, titled: map[string]*expressionSyntax{},
 	}
-	syntax, err := parse(fileParser, f.source)
+	syntax, err := parse(fileParser(), f.source)
 	if err != nil {
 		return nil, err
 	}

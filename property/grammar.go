@@ -1,6 +1,8 @@
 package property
 
 import (
+	"sync"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 )
@@ -159,5 +161,7 @@ var (
 	})
 	tokenTypes     = tokenizer.Symbols()
 	propertyParser = participle.MustBuild[propertySyntax](participle.Lexer(tokenizer), participle.UseLookahead(0))
-	fileParser     = participle.MustBuild[fileSyntax](participle.Lexer(tokenizer), participle.UseLookahead(0))
+	fileParser     = sync.OnceValue(func() *participle.Parser[fileSyntax] {
+		return participle.MustBuild[fileSyntax](participle.Lexer(tokenizer), participle.UseLookahead(0))
+	})
 )

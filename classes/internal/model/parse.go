@@ -43,7 +43,7 @@ func Parse(name string, data []byte) (*Model, error) {
 	} else if version[1] != "1" {
 		return nil, fmt.Errorf("%s: this odds reads version 1 of the format, not version %s", name, version[1])
 	}
-	file, err := parser.ParseString(name, text)
+	file, err := parser().ParseString(name, text)
 	var unexpected *participle.UnexpectedTokenError
 	if errors.As(err, &unexpected) {
 		token := unexpected.Unexpected

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"sync"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -16,20 +18,22 @@ const (
 )
 
 // A heading and a label are single tokens, so that the grammar needs no lookahead.
-var parser = participle.MustBuild[fileSyntax](
-	participle.Lexer(lexer.MustSimple([]lexer.SimpleRule{
-		{Name: "Skip", Pattern: blank + `+|#[^\n]*`},
-		{Name: "Newline", Pattern: `\n`},
-		{Name: "Heading", Pattern: NamePattern + `(?:` + blank + `*,` + blank + `*` + NamePattern + `){0,31}` + blank + `*:`},
-		{Name: "Label", Pattern: `[\pL\pN_][\pL\pM\pN_-]*` + blank + `*=`},
-		{Name: "String", Pattern: `"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|“[^”\n]*”|‘[^’\n]*’`},
-		{Name: "Reference", Pattern: `\{` + NamePattern + `\}(?:` + blank + `*[-+−]` + blank + `*\d+(?:\.\d+)?)?`},
-		{Name: "Dots", Pattern: `\.\.\.?|…`},
-		{Name: "Word", Pattern: `\.?` + letter + `+(?:\.` + letter + `+)*`},
-		{Name: "Mark", Pattern: `.`},
-	})),
-	participle.Elide("Skip"),
-)
+var parser = sync.OnceValue(func() *participle.Parser[fileSyntax] {
+	return participle.MustBuild[fileSyntax](
+		participle.Lexer(lexer.MustSimple([]lexer.SimpleRule{
+			{Name: "Skip", Pattern: blank + `+|#[^\n]*`},
+			{Name: "Newline", Pattern: `\n`},
+			{Name: "Heading", Pattern: NamePattern + `(?:` + blank + `*,` + blank + `*` + NamePattern + `){0,31}` + blank + `*:`},
+			{Name: "Label", Pattern: `[\pL\pN_][\pL\pM\pN_-]*` + blank + `*=`},
+			{Name: "String", Pattern: `"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|“[^”\n]*”|‘[^’\n]*’`},
+			{Name: "Reference", Pattern: `\{` + NamePattern + `\}(?:` + blank + `*[-+−]` + blank + `*\d+(?:\.\d+)?)?`},
+			{Name: "Dots", Pattern: `\.\.\.?|…`},
+			{Name: "Word", Pattern: `\.?` + letter + `+(?:\.` + letter + `+)*`},
+			{Name: "Mark", Pattern: `.`},
+		})),
+		participle.Elide("Skip"),
+	)
+})
 
 type fileSyntax struct {
 	Version string        `parser:"Newline* 'classes' @Word Newline*"`

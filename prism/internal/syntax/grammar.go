@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -121,14 +122,16 @@ type Reward struct {
 	Value      *Expr  `parser:"@@ ';'"`
 }
 
-var parser = participle.MustBuild[File](participle.Lexer(language{}), participle.UseLookahead(0))
+var parser = sync.OnceValue(func() *participle.Parser[File] {
+	return participle.MustBuild[File](participle.Lexer(language{}), participle.UseLookahead(0))
+})
 
 // Parse reads a model, which must be a DTMC.
 func Parse(file, text string) (*File, error) {
 	if err := checkType(file, text); err != nil {
 		return nil, err
 	}
-	parsed, err := parser.ParseString(file, text)
+	parsed, err := parser().ParseString(file, text)
 	if err != nil {
 		return nil, explain(err)
 	}
