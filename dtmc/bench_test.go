@@ -1,9 +1,22 @@
+//go:build unix
+
 package dtmc
 
 import (
 	"math/big"
+	"syscall"
 	"testing"
+	"time"
 )
+
+// processorTime varies less than the clock on a machine that has other work.
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
 
 // BenchmarkUntil also checks each answer, and reports its relative width.
 func BenchmarkUntil(b *testing.B) {
@@ -42,12 +55,14 @@ func BenchmarkUntil(b *testing.B) {
 			stay := everywhere(m.Chain)
 			b.ReportAllocs()
 			var got Value
+			before := processorTime(b)
 			for b.Loop() {
 				var err error
 				if got, err = m.Until(b.Context(), 0, stay, m.goal, Options{Exact: c.exact}); err != nil {
 					b.Fatal(err)
 				}
 			}
+			b.ReportMetric((processorTime(b)-before).Seconds()/float64(b.N), "cpu-s/op")
 			checkValue(b, got, c.want, defaultPrecision)
 			b.ReportMetric(float64(m.States()), "states")
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*m.States()), "ns/state")

@@ -39,7 +39,7 @@ func TestForksLeaveTheSameNotes(t *testing.T) {
 		for state := range graph.Len() {
 			bytes, _ := graph.State(state)
 			for edge := range graph.Edges(state) {
-				said = append(said, fmt.Sprint(bytes, edge.Target, edge.Probability.Num().Bits(), edge.Probability.Denom().Bits(), len(edge.Rewards)))
+				said = append(said, fmt.Sprint(string(bytes), edge.Target, edge.Probability.Num().Bits(), edge.Probability.Denom().Bits(), len(edge.Rewards)))
 			}
 		}
 		return slices.Concat(said, system.Notes(), system.Assumptions())

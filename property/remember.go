@@ -48,9 +48,10 @@ func bytesRead(t *term, observer label.Observer) (read []maskedByte) {
 	}
 	var variables, labels []string
 	t.walk(func(t *term) bool {
-		if t.op == opVariable {
+		switch t.op {
+		case opVariable:
 			variables = append(variables, t.text)
-		} else if t.op == opLabel {
+		case opLabel:
 			labels, ok = append(labels, t.value.Text), ok && !fromGraph(t.value.Text)
 		}
 		return true
