@@ -46,7 +46,8 @@ type Options struct {
 	Quiet time.Duration
 	// Probe has the inputs of a test that is known to pass. It is run first, last, and
 	// after each error and each silence that is not allowed. If it then fails, a test has
-	// killed the system. Otherwise the trouble is a finding only if it recurs twice.
+	// killed the system, unless that is back within Timeout and the test does not bring it
+	// down again. Otherwise the trouble is a finding only if it recurs twice.
 	Probe *Scenario
 	// Transient names the outputs that, like silence, a dying system or its network may
 	// cause, such as a lost connection. The probe is run after these too.

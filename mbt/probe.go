@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // probe runs the test that is known to pass, and says why it fails twice, if it does.
@@ -84,6 +85,9 @@ func (r *run) survives(ctx context.Context, l *line, s *session) bool {
 	if !r.dead {
 		err = r.probe(ctx, l)
 	}
+	if err != nil && r.comesBack(ctx, l) {
+		suspects, err = r.killsAgain(ctx, l, suspects)
+	}
 	switch f := r.result.finding(ruleSurvives); {
 	case ctx.Err() != nil:
 		return false
@@ -100,4 +104,45 @@ func (r *run) survives(ctx context.Context, l *line, s *session) bool {
 	}
 	r.dead, r.finished = true, true
 	return false
+}
+
+// comesBack gives a system that has failed the probe the time to restart, or to lift a limit.
+func (r *run) comesBack(ctx context.Context, l *line) bool {
+	const tries = 3
+	for start := time.Now(); !l.stuck && time.Since(start) < r.Timeout && r.pause(ctx, r.Timeout/tries); {
+		if r.probe(ctx, l) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// killsAgain repeats the suspects on a system that has come back, and returns the one after
+// which the probe fails again, with the reason.
+func (r *run) killsAgain(ctx context.Context, l *line, suspects [][]Step) ([][]Step, error) {
+	for _, steps := range suspects {
+		// A system that fails by itself shows nothing about the suspect.
+		if !r.pause(ctx, r.Timeout/3) || l.stuck || r.probe(ctx, l) != nil || r.probe(ctx, l) != nil {
+			break
+		}
+		if r.test(ctx, l, &script{steps: steps}, false); l.stuck {
+			break
+		}
+		if err := r.probe(ctx, l); err != nil {
+			return [][]Step{steps}, err
+		}
+	}
+	r.note("the system was down for a while, and no test brought it down again")
+	return nil, nil
+}
+
+// pause lets go of the run's lock for a time, and reports whether ctx lasted.
+func (r *run) pause(ctx context.Context, d time.Duration) bool {
+	r.mutex.Unlock()
+	defer r.mutex.Lock()
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }

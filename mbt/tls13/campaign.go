@@ -165,6 +165,9 @@ func (c *campaign) run(ctx context.Context, plans []handshake.Plan) ([]handshake
 		}
 		c.report.Inconclusive += result.Inconclusive
 		c.report.Causes = append(c.report.Causes, result.Causes...)
+		for _, text := range result.Notes {
+			c.note(text)
+		}
 		if len(traces) < len(plans) || result.Dead {
 			return all, errStopped
 		}
@@ -210,4 +213,8 @@ func (c *campaign) shrink(ctx context.Context) error {
 	return nil
 }
 
-func (c *campaign) note(text string) { c.report.Notes = append(c.report.Notes, text) }
+func (c *campaign) note(text string) {
+	if !slices.Contains(c.report.Notes, text) {
+		c.report.Notes = append(c.report.Notes, text)
+	}
+}

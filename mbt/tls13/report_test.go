@@ -108,6 +108,73 @@ func TestLostConnectionsAreInconclusive(t *testing.T) {
 	}
 }
 
+func TestAnOutageIsACrashOnlyIfATestRepeatsIt(t *testing.T) {
+	for name, bringsDown := range map[string]func(connection int64, err error) bool{
+		"by chance": func(connection int64, _ error) bool { return connection == 70 },
+		"by a test": func(_ int64, err error) bool { return err != nil && strings.Contains(err.Error(), "compression") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			config := goConfig(wire.KeyP256)
+			var connections, refusals atomic.Int64
+			address := listen(t, func(socket net.Conn) {
+				defer func() { _ = socket.Close() }()
+				if refusals.Add(-1) >= 0 {
+					return
+				}
+				// The alert waits, so that the outage has begun when it arrives.
+				held := &heldConn{Conn: socket}
+				conn := tls.Server(held, config)
+				err := conn.Handshake()
+				if bringsDown(connections.Add(1), err) {
+					refusals.Store(4)
+				}
+				held.release()
+				echo(conn)
+				_ = conn.Close()
+			})
+			report, err := tls13.TestServer(t.Context(), address, tls13.Options{Strength: 1, Timeout: 6 * time.Second})
+			if err != nil {
+				t.Fatal(err)
+			}
+			i := slices.IndexFunc(report.Findings, func(f tls13.Finding) bool { return f.ID == "crash" })
+			if name == "by chance" && (i >= 0 || !report.Complete) || name == "by a test" && (i < 0 || !strings.Contains(report.Findings[i].Input, "compression")) {
+				t.Errorf("complete: %v; findings: %v", report.Complete, report.Findings)
+			}
+		})
+	}
+}
+
+// A heldConn keeps what is written until its next read, or its release.
+type heldConn struct {
+	net.Conn
+	held     []byte
+	released bool
+}
+
+func (c *heldConn) Write(data []byte) (int, error) {
+	if c.released {
+		return c.Conn.Write(data)
+	}
+	c.held = append(c.held, data...)
+	return len(data), nil
+}
+
+func (c *heldConn) Read(data []byte) (int, error) {
+	c.flush()
+	return c.Conn.Read(data)
+}
+
+func (c *heldConn) flush() {
+	_, _ = c.Conn.Write(c.held)
+	c.held = nil
+}
+
+func (c *heldConn) release() {
+	c.flush()
+	c.released = true
+}
+
 func TestARunThatIsCutShortSaysSo(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())

@@ -61,7 +61,9 @@ func (m model) addEndings() {
 	for _, ending := range []string{closeNotify, reset, stillOpen} {
 		m.Output(ending).When(when(m.mayEnd)).Do(end)
 	}
-	m.Output(reset).When(when(func(s State) bool { return aborting(s) && !m.mayEnd(s) })).Do(abort)
+	// To close with bytes unread resets a connection, which may lose the alert. A server has read all of a hello.
+	m.Output(reset).When(when(func(s State) bool { return aborting(s) && !m.mayEnd(s) })).
+		Require(m.rules[ruleSendsAlert].Rule, when(func(s State) bool { return s.Await != serverHello || s.Planted && m.planted(s).unread })).Do(abort)
 
 	// Where §6.2 names an alert, no other will do, and close_notify is one.
 	m.Output(closeNotify).When(when(func(s State) bool {

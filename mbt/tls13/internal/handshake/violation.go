@@ -24,6 +24,7 @@ type violation struct {
 	inTicket     bool // it is void if the server does not resume
 	blind        bool // it spoils the share, so a protected record shows that the peer has used it
 	patient      bool // a client may finish the handshake first, and then give up
+	unread       bool // a server can tell it before the end of the hello
 	mayJustClose bool
 }
 

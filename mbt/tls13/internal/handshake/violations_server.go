@@ -82,7 +82,7 @@ func helloFieldViolations() []violation {
 			needs: "resume=", change: func(l *link) { l.editBody(func(body []byte) []byte { return append(body, 0) }) },
 		},
 		{
-			name: "oversized-hello-record", section: "5.1", what: "an unprotected record of more than 2^14 bytes", alerts: alerts(wire.RecordOverflow),
+			name: "oversized-hello-record", section: "5.1", what: "an unprotected record of more than 2^14 bytes", alerts: alerts(wire.RecordOverflow), unread: true,
 			needs: "records=", change: func(l *link) {
 				l.hello.Extensions.Set(wire.Padding, make([]byte, wire.MaxContent))
 				l.seal(unchanged)
