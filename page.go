@@ -32,7 +32,7 @@ func (p Page) WriteReport(ctx context.Context, w io.Writer, r *Report) error {
 	if r.Chains > 1 {
 		extent.Name += " (the largest of " + count(r.Chains, "chain") + ")"
 	}
-	out := p.begin("check", r.Failed(), r.Answered, fact(r.States, "state"), fact(r.Transitions, "transition"), extent)
+	out := p.begin("check", r.Failed(), r.Answered, page.Count(r.States, "state"), page.Count(r.Transitions, "transition"), extent)
 	s := p.newSurveyor(ctx)
 	found := s.survey(len(r.Results) > 0 && len(r.Outcomes) == 0)
 	closing, witnesses := s.retrace(r)
@@ -49,7 +49,7 @@ func (p Page) WriteReport(ctx context.Context, w io.Writer, r *Report) error {
 
 // WriteSimulation writes what [Model.Simulate] found.
 func (p Page) WriteSimulation(ctx context.Context, w io.Writer, s *Simulation) error {
-	out := p.begin("simulate", s.Failed(), s.Answered, fact(int(s.Runs), "run"),
+	out := p.begin("simulate", s.Failed(), s.Answered, page.Count(int(s.Runs), "run"),
 		page.Fact{Value: floatText(s.Confidence), Name: "confidence that all the sampled intervals hold together"},
 		page.Fact{Name: "seed " + strconv.FormatUint(s.Seed, 10)})
 	found := p.newSurveyor(ctx).survey(false)
@@ -65,7 +65,7 @@ func (p Page) WriteSimulation(ctx context.Context, w io.Writer, s *Simulation) e
 
 // WriteScenarios writes what [Model.Scenarios] chose.
 func (p Page) WriteScenarios(ctx context.Context, w io.Writer, s *Scenarios) error {
-	out := p.begin("scenarios", false, s.Answered, fact(len(s.Scenarios), "scenario"), fact(s.States, "state"), fact(s.Transitions, "transition"))
+	out := p.begin("scenarios", false, s.Answered, page.Count(len(s.Scenarios), "scenario"), page.Count(s.States, "state"), page.Count(s.Transitions, "transition"))
 	found := p.newSurveyor(ctx).survey(false)
 	out.Sections = []page.Section{s.coverageSection(), caveatSection(s.Assumptions, s.Notes), s.listSection(), found.source, found.chain}
 	return out.Write(w)
@@ -73,7 +73,7 @@ func (p Page) WriteScenarios(ctx context.Context, w io.Writer, s *Scenarios) err
 
 // WriteTable writes what [Sweep] found. It needs no Model.
 func (p Page) WriteTable(w io.Writer, t *Table) error {
-	out := p.begin("check", t.Failed(), t.Answered(), fact(len(t.Runs), "run"))
+	out := p.begin("check", t.Failed(), t.Answered(), page.Count(len(t.Runs), "run"))
 	out.Sections = []page.Section{caveatSection(t.Assumptions(), t.Notes())}
 	if len(t.Runs) > 0 {
 		var witnesses []page.Part
@@ -102,14 +102,6 @@ func (p Page) begin(kind string, failed, answered bool, facts ...page.Fact) page
 	return out
 }
 
-func fact(n int, noun string) page.Fact {
-	number, name, _ := strings.Cut(count(n, noun), " ")
-	for i := len(number) - 3; i > 0; i -= 3 {
-		number = number[:i] + "," + number[i:]
-	}
-	return page.Fact{Value: number, Name: name}
-}
-
 // How much of a list a page shows.
 const mostRows, mostFindings = 200, 50
 
@@ -121,18 +113,10 @@ func abridged[T any](items []T, most int, noun string) (kept []T, remark []page.
 	return items[:most:most], []page.Part{page.Text("These are the first " + count(most, noun) + "; --json lists all.")}
 }
 
-func listParts(title string, tone page.Tone, items []string) []page.Part {
-	if len(items) == 0 {
-		return nil
-	}
-	items, remark := abridged(items, mostRows, "line")
-	return append([]page.Part{page.List{Title: title, Tone: tone, Items: items}}, remark...)
-}
-
 func caveatSection(assumptions, notes []string) page.Section {
-	section := page.Section{Title: "Notes", Parts: listParts("", "", notes)}
+	section := page.Section{Title: "Notes", Parts: page.Listed("", "", notes)}
 	if len(assumptions) > 0 {
-		section.Parts = append(listParts("The answers assume", page.Warning, assumptions), section.Parts...)
+		section.Parts = append(page.Listed("The answers assume", page.Warning, assumptions), section.Parts...)
 		if section.Title = "Assumptions"; len(notes) > 0 {
 			section.Title += " and notes"
 		}

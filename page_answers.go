@@ -151,9 +151,9 @@ func (r *Report) summaryParts() []page.Part {
 	if s == nil {
 		return nil
 	}
-	table := page.Table{Header: []string{"The result's", ""}}
+	var table page.Table
 	if s.Conditional {
-		table.Header[0] = "Of the runs that return"
+		table.Header = []string{"Result", "Of the runs that return"}
 	}
 	add := func(name, value string) {
 		table.Rows = append(table.Rows, []page.Cell{{Text: name}, {Text: value, Code: true}})

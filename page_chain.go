@@ -58,6 +58,8 @@ func (e *exploration) chainSection() page.Section {
 		section.Lead = "The whole chain, of " + count(len(states), "state") + "."
 	case e.graph.Stopped() == nil:
 		section.Lead = fmt.Sprintf("Only its most probable part: the %d of its %s that lie on the likeliest paths.", len(states), count(e.graph.Len(), "state"))
+	case len(states) == e.graph.Len():
+		section.Lead = "Only its beginning: the " + count(len(states), "state") + " explored for this page."
 	default:
 		section.Lead = fmt.Sprintf("Only its most probable part: of the %s explored for this page, the %d on the likeliest paths.", count(e.graph.Len(), "state"), len(states))
 	}

@@ -21,13 +21,13 @@ func (s *surveyor) retrace(r *Report) (closing, witnesses page.Section) {
 	defer release()
 	given := r.witnessParts("")
 	plots, found := make([]page.Plot, max(1, len(r.Results))), Report{precision: r.precision, Results: slices.Clone(r.Results)}
-	remark := ""
+	remark, short := "", false
 	for _, g := range s.groups {
 		if exploring.Err() != nil || len(g.places) > 0 && slices.Max(g.places) >= len(r.Results) || len(g.places) == 0 && g.names.prism {
 			break
 		}
 		e, err := g.replot(exploring, solving, r, plots)
-		if err != nil || len(given) > 0 {
+		if short = short || err == nil && e.graph.Stopped() != nil && e.graph.Transitions() < r.Transitions*4/5; err != nil || len(given) > 0 {
 			continue
 		}
 		if e.findWitnesses(solving, r, &found); e.graph.Stopped() != nil {
@@ -41,8 +41,8 @@ func (s *surveyor) retrace(r *Report) (closing, witnesses page.Section) {
 	if len(r.Results) == 0 {
 		lead = "At each point, the interval of every outcome was about this wide."
 	}
-	if r.States > surveyStates {
-		lead += fmt.Sprintf(" Past %d states at most, only the last bounds are shown.", surveyStates)
+	if short {
+		lead += " Only the beginning of the run was retraced for this page, so the last step stands for all the rest."
 	}
 	return closingSection(plots, "transitions explored", lead), witnessSection(given, remark)
 }

@@ -69,7 +69,7 @@ func (s *Scenarios) coverageSection() page.Section {
 	if len(bars.Bars) > 0 {
 		section.Parts = []page.Part{bars}
 	}
-	section.Parts = slices.Concat(section.Parts, listParts("Unreachable", page.Bad, s.Unreachable), listParts("Unknown", page.Warning, s.Unknown))
+	section.Parts = slices.Concat(section.Parts, page.Listed("Unreachable", page.Bad, s.Unreachable), page.Listed("Unknown", page.Warning, s.Unknown))
 	return section
 }
 

@@ -134,7 +134,7 @@ func (s *surveyor) surveyFirst(distribution bool) (found survey, err error) {
 		found.distribution = report.distributionSection(report.text)
 	}
 	for _, section := range []*page.Section{&found.source, &found.distribution} {
-		if len(section.Parts) > 0 {
+		if len(section.Parts) > 0 && section.Lead != "" { // so it has figures
 			section.Parts = append(section.Parts, e.surveyRemarks()...)
 		}
 	}
@@ -154,5 +154,5 @@ func (e *exploration) surveyRemarks() []page.Part {
 	if e.MapOrder == "" && len(e.system.MapRanges()) > 0 {
 		assumptions = slices.Concat(assumptions, []string{"maps range in ascending order; these figures were not tried in any other"})
 	}
-	return append(parts, listParts("These figures assume", page.Warning, assumptions)...)
+	return append(parts, page.Listed("These figures assume", page.Warning, assumptions)...)
 }

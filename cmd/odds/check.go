@@ -140,7 +140,7 @@ func (f *checkFlags) printTable(table *odds.Table) (int, error) {
 			fmt.Fprintln(os.Stderr, "assuming", odds.Escape(assumption))
 		}
 	default:
-		err = table.WriteText(os.Stdout)
+		err = table.WriteText(cli.Coloured(os.Stdout))
 	}
 	if !f.Quiet {
 		cli.PrintNotes(table.Notes())

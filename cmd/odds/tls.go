@@ -52,6 +52,7 @@ Exit status:
 		flags.Var((*cli.Seconds)(&f.maxTime), "max-time", "stop after this `TIME`, such as 30s or 5m")
 		flags.IntVar(&o.Workers, "workers", 1, fmt.Sprintf("keep `N` connections open at once, at most %d", tls13.MaxWorkers))
 		flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
+		f.html.define(flags)
 		f.output.Define(flags)
 		return f.test
 	},
@@ -61,11 +62,12 @@ type tlsFlags struct {
 	options tls13.Options
 	maxTime time.Duration
 	junit   string
+	html    pageFlag
 	output  cli.Output
 }
 
 func (f *tlsFlags) test(ctx context.Context, arguments []string) (int, error) {
-	if err := f.validate(arguments); err != nil {
+	if err := errors.Join(f.validate(arguments), f.html.prepare()); err != nil {
 		return 0, err
 	}
 	if f.maxTime > 0 {
@@ -80,7 +82,7 @@ func (f *tlsFlags) test(ctx context.Context, arguments []string) (int, error) {
 		return 0, errors.Join(err, cli.WriteFile(f.junit, suite.Write))
 	}
 	err = f.output.Print(report, report.Notes)
-	return cli.Status(report.Failed(), report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit))
+	return cli.Status(report.Failed(), report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit), f.html.save(tlsPage(report).Write))
 }
 
 func (f *tlsFlags) run(ctx context.Context, arguments []string) (*tls13.Report, error) {

@@ -87,7 +87,11 @@ func (p Program) execute(ctx context.Context, c Command, arguments []string) (in
 	act := c.Define(flags)
 	err := flags.Parse(arguments)
 	if errors.Is(err, pflag.ErrHelp) {
-		_, err := fmt.Printf("%s\nFlags:\n%s", c.Help, flags.FlagUsagesWrapped(100))
+		help := c.Help
+		if flags.HasAvailableFlags() {
+			help += "\nFlags:\n" + flags.FlagUsagesWrapped(100)
+		}
+		_, err := fmt.Print(help)
 		return Answered, err
 	}
 	if err != nil {

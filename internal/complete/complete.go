@@ -88,7 +88,7 @@ func describe(c cli.Command) command {
 // choices reads the words of a usage that ends in a list, as in
 // "this FORMAT: text (the default), json or go for a test".
 func choices(usage string) []string {
-	usage = regexp.MustCompile(` \([^)]*\)| for [^,:]*$`).ReplaceAllString(usage, "")
+	usage = regexp.MustCompile(` \([^)]*\)| for [^,:(]*(\(.*)?$`).ReplaceAllString(usage, "")
 	list := regexp.MustCompile(`: ([a-z][\w-]*(?:(?:, or |, | or )[a-z][\w-]*)+)$`).FindStringSubmatch(usage)
 	if list == nil {
 		return nil

@@ -93,7 +93,7 @@ func (g Graph) draw() drawnGraph {
 	d.Width, d.Height = x-gap+2*margin, d.Height+margin
 	for _, e := range g.Edges {
 		from, to := d.Nodes[e.From], d.Nodes[e.To]
-		drawn := route(from, to, d.Height/2)
+		drawn := route(from, to, d.Height/2, labelled)
 		drawn.Width, drawn.Text = fmt.Sprintf("%.1f", 0.7+1.6*e.Weight), from.Label+" → "+to.Label+": "+e.Label
 		if labelled && len(e.Label) <= longestEdgeLabel {
 			drawn.Label = e.Label
@@ -137,7 +137,7 @@ func (g Graph) columns() [][]int {
 
 // route draws a Bézier curve, and finds a place on it for the label. One that
 // leads back bends away from the middle.
-func route(from, to drawnNode, middle int) drawnEdge {
+func route(from, to drawnNode, middle int, roomy bool) drawnEdge {
 	const arch = 26
 	type point struct{ x, y int }
 	start, end := point{from.X + from.Width, from.Y + from.Height/2}, point{to.X, to.Y + to.Height/2}
@@ -149,6 +149,9 @@ func route(from, to drawnNode, middle int) drawnEdge {
 		if max(start.y-end.y, end.y-start.y) > 3*margin { // steep edges are apart only near their ends
 			t = 0.75
 		}
+	case from.column == to.column+1 && !roomy: // arches would tangle
+		start, end = point{from.X, start.y + 7}, point{to.X + to.Width, end.y + 7}
+		first, second = point{(start.x + end.x) / 2, start.y}, point{(start.x + end.x) / 2, end.y}
 	case from.column == to.column && from.Y == to.Y:
 		start, end = point{from.Middle + 10, from.Y}, point{from.Middle - 10, from.Y}
 		first, second = point{start.x + 14, from.Y - 22}, point{end.x - 14, from.Y - 22}

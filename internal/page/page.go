@@ -2,9 +2,8 @@
 // runs no script.
 //
 // It knows nothing of what is reported. Every string is shown as text, with
-// hidden characters spelled out and very long ones clipped. It writes no number
-// of its own but the marks of an axis, so rounding is the caller's business, and
-// so is keeping lists short.
+// hidden characters spelled out and very long ones clipped. It rounds no number:
+// that is the caller's business, and so is keeping tables short.
 package page
 
 import (
@@ -13,6 +12,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -28,6 +28,18 @@ type Page struct {
 
 // A Fact is a figure at the head of the page, as in 16 states.
 type Fact struct{ Value, Name string }
+
+// Count returns a fact such as 1,024 states.
+func Count(n int, noun string) Fact {
+	number := strconv.Itoa(n)
+	for i := len(number) - 3; i > 0; i -= 3 {
+		number = number[:i] + "," + number[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return Fact{number, noun}
+}
 
 // A Section is a heading and what stands under it.
 type Section struct {
@@ -76,6 +88,18 @@ type List struct {
 	Title string
 	Tone  Tone
 	Items []string
+}
+
+// Listed returns a list of the first items and how many are left, or no part if there are none.
+func Listed(title string, tone Tone, items []string) []Part {
+	const most = 200
+	if len(items) == 0 {
+		return nil
+	}
+	if len(items) > most {
+		items = append(items[:most:most], "and "+strconv.Itoa(len(items)-most)+" more")
+	}
+	return []Part{List{title, tone, items}}
 }
 
 // A Table has rows of cells.
