@@ -11,9 +11,10 @@ import (
 // each the same room, and nothing else may depend on them.
 type chunk uint32
 
+const noChunk chunk = 0
+
 const (
-	noChunk   chunk = 0
-	chunkName       = 4 // bytes
+	chunkName = 4 // bytes
 
 	shardBits    = 5
 	largestBlock = 256 << 10
