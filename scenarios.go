@@ -17,14 +17,17 @@ import (
 
 // Scenarios explores as much of the model as the criterion needs, and chooses runs
 // from it. Of options it reads the labels, the watched variables, the budgets, the
-// order of maps and the definitions of File. When a budget or ctx ends the
-// exploration, it chooses from what it has; see Answered.
+// search, the precision, the order of maps and the definitions of File. When a budget or
+// ctx ends the exploration, it chooses from what it has; see Answered.
 func (m *Model) Scenarios(ctx context.Context, criterion Criterion, options Options) (*Scenarios, error) {
 	if len(options.Properties) > 0 {
 		return nil, errors.New("scenarios take no properties; to reach a state, use Criterion.Reach")
 	}
 	if err := criterion.Validate(); err != nil {
 		return nil, err
+	}
+	if (options.Search != "" || options.Frontier != nil) && (criterion.Random+criterion.Likely > 0 || criterion.Reach != "" || criterion.Cover == CoverLabels) {
+		return nil, errors.New("--search goes with a cover of outcomes, states or transitions; other scenarios have a search of their own")
 	}
 	s, err := m.newSelection(criterion, options)
 	if err != nil {

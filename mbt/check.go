@@ -9,11 +9,11 @@ import (
 )
 
 // defaultMaxStates ends the exploration of a model that is infinite.
-const defaultMaxStates = 200_000
+const defaultMaxStates = 100_000
 
 // Check answers properties on [Model.Chain], so a probability is that of a random test.
 // With no property it checks each invariant, and shows the likeliest way to break it.
-// Options.MaxStates is 200,000 by default.
+// Options.MaxStates is 100,000 by default.
 func (m *Model[S]) Check(ctx context.Context, options odds.Options) (*odds.Report, error) {
 	return m.check(ctx, options)
 }
@@ -29,6 +29,9 @@ func (d *definition) check(ctx context.Context, options odds.Options) (*odds.Rep
 				options.Properties = append(options.Properties, fmt.Sprintf("P>=1 [ G %q ]", l.name))
 				options.Witnesses = max(options.Witnesses, 1)
 			}
+		}
+		if options.Properties != nil && options.Frontier == nil { // so that it stops once all are broken
+			options.Search = cmp.Or(options.Search, "bfs")
 		}
 	}
 	options.MaxStates = cmp.Or(options.MaxStates, defaultMaxStates)

@@ -130,10 +130,10 @@ func (f *scenariosFlags) writeGoTest(w io.Writer, dir string, suite *Suite) erro
 	var fields, rows strings.Builder
 	fmt.Fprintf(&fields, "Strength: %d, ", f.options.Strength)
 	if f.system.timeout > 0 {
-		fmt.Fprintf(&fields, "Timeout: %d, ", f.system.timeout)
+		fmt.Fprintf(&fields, "Timeout: %d /* %[1]v */, ", f.system.timeout)
 	}
 	if f.system.silent > 0 {
-		fmt.Fprintf(&fields, "Quiet: %d, ", f.system.silent)
+		fmt.Fprintf(&fields, "Quiet: %d /* %[1]v */, ", f.system.silent)
 	}
 	for _, one := range suite.Scenarios {
 		rows.WriteString("{Steps: []mbt.Step{\n")

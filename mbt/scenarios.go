@@ -17,7 +17,7 @@ import (
 type SuiteOptions struct {
 	// Strength is how many parameters of an input are combined in every way, 2 by default.
 	Strength int
-	// MaxStates ends the exploration, at 200,000 states by default.
+	// MaxStates ends the exploration, at 100,000 states by default.
 	MaxStates int
 }
 

@@ -12,52 +12,66 @@ const mostForeseen = 4096
 
 // outcomes are the classes of a model's inputs and outputs, as goals.
 type outcomes struct {
+	// names has "" for a row of a covering array that no state is yet known to enable. Other
+	// rows may stand in for it, so it is never called unreachable.
 	names   []string
 	numbers map[string]int
 	byState map[int][]int // the goal of each edge, or -1; kept from one look at the graph to the next
 }
 
-func (o *outcomes) number(a *action, e Event) int {
+// number returns the goal of an event, and its name.
+func (o *outcomes) number(a *action, e Event) (int, string) {
 	e.Params = slices.DeleteFunc(slices.Clone(e.Params), func(arg Arg) bool { return a.params[a.param(arg.Name)].domain != fixedDomain })
 	name := e.String()
 	if _, known := o.numbers[name]; !known {
-		o.numbers[name], o.names = len(o.names), append(o.names, name)
+		o.numbers[name], o.names = len(o.names), append(o.names, "")
 	}
-	return o.numbers[name]
+	return o.numbers[name], name
 }
 
-// foresee lists all outcomes of an action, unless there are too many.
-func (o *outcomes) foresee(a *action) bool {
-	set := rowSet{action: a, enabled: func([]int) bool { return true }}
+// foresee lists goals that leave nothing to be covered of an action, if it can.
+func (o *outcomes) foresee(a *action, strength int) bool {
+	set, fixed := rowSet{action: a, enabled: func([]int) bool { return true }}, 0
 	for _, p := range a.params {
-		set.sizes = append(set.sizes, max(1, len(p.values)))
+		if set.sizes = append(set.sizes, max(1, len(p.values))); p.domain == fixedDomain {
+			fixed++
+		}
 	}
-	if set.count() > mostForeseen {
+	if a.combined {
+		strength = a.strength
+	}
+	rows, whole := set.all, a.kind == Output || fixed <= strength
+	if !whole {
+		array, err := set.array(strength)
+		if rows = slices.Values(array); err != nil || fixed < len(a.params) { // the array then depends on the state
+			return false
+		}
+	} else if set.count() > mostForeseen {
 		return false
 	}
-	for row := range set.all {
+	for row := range rows {
 		e := Event{Action: a.name}
 		for i, p := range a.params {
 			if p.domain == fixedDomain {
 				e.Params = append(e.Params, Arg{p.name, p.values[row[i]]})
 			}
 		}
-		o.number(a, e)
+		if goal, name := o.number(a, e); whole {
+			o.names[goal] = name
+		}
 	}
 	return true
 }
 
-// askOutcomes lists the goals beforehand where it can, so that an infinite model is explored
-// only until they are met. The rows of a covering array depend on the guards, and so on the state.
+// askOutcomes lists the goals beforehand where it can, so that an infinite model is explored only until they are met.
 func (s *selection) askOutcomes() {
 	o := &outcomes{numbers: map[string]int{}, byState: map[int][]int{}}
-	var unlisted []*action
+	s.task.Closed = true
 	for _, a := range s.actions {
-		if a.kind != Hidden && (s.thins(a) || a.combined && a.strength < len(a.params) || !o.foresee(a)) {
-			unlisted = append(unlisted, a)
+		if a.kind != Hidden && !o.foresee(a, s.strength) {
+			s.task.Closed = false
 		}
 	}
-	s.task.Closed = unlisted == nil
 	s.task.Goals = func(g *scenario.Graph) scenario.Goals {
 		goals := make([]int, len(g.Target))
 		for state := range g.States() {
@@ -68,8 +82,8 @@ func (s *selection) askOutcomes() {
 			copy(row, o.byState[state])
 		}
 		names := slices.Clone(o.names)
-		for _, a := range unlisted {
-			if !slices.ContainsFunc(names, func(name string) bool { return name == a.name || strings.HasPrefix(name, a.name+"(") }) {
+		for _, a := range s.actions {
+			if a.kind != Hidden && !slices.ContainsFunc(names, func(name string) bool { return name == a.name || strings.HasPrefix(name, a.name+"(") }) {
 				names = append(names, a.name)
 			}
 		}
@@ -86,7 +100,8 @@ func (o *outcomes) ofMoves(moves []move) []int {
 	goals := slices.Repeat([]int{-1}, max(1, len(moves))) // a deadlock has an edge too
 	for i, m := range moves {
 		if m.action.kind != Hidden {
-			goals[i] = o.number(m.action, m.event)
+			goal, name := o.number(m.action, m.event)
+			goals[i], o.names[goal] = goal, name
 		}
 	}
 	return goals

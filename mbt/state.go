@@ -52,11 +52,6 @@ func (d *definition) state(key string) *state {
 	return s
 }
 
-// describe writes a state as fmt's %+v does.
-func (d *definition) describe(key []byte) string {
-	return printable(fmt.Sprintf("%+v", d.decode(string(key)).Elem()))
-}
-
 func (s *state) holds(l stateLabel) bool {
 	s.doing = "the label " + l.name
 	defer s.blame(s.key, &s.doing)

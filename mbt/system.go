@@ -98,16 +98,19 @@ func (s *System) Hidden() []string {
 // Kind returns the kind of the actions of that name, or "" if there are none.
 func (s *System) Kind(action string) Kind { return s.kindOf(action) }
 
-// Describe writes a state as fmt's %+v does.
+// Describe writes a state as fmt's %+v does, but follows pointers.
 func (s *System) Describe(state []byte) string { return s.describe(state) }
 
-// Explain lists the events that lead from one state to another. See [System.Err].
+// Explain lists the first few events that lead from one state to another. See [System.Err].
 func (s *System) Explain(from, to []byte) (events []string) {
 	defer s.keepFault()
 	for _, m := range s.allowedMoves(from) {
 		if m.target == string(to) {
 			events = append(events, m.text)
 		}
+	}
+	if few := 3; len(events) > few+1 {
+		return append(events[:few], count(len(events)-few, "other"))
 	}
 	return events
 }

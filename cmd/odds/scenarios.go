@@ -39,6 +39,8 @@ Exit status:
 		flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
 		f.Output.Define(flags)
 		f.html.define(flags)
+		f.DefineStopping(flags)
+		flags.Lookup("precision").Usage = "let a cover of a large or infinite chain leave out runs of probability `P` in all"
 		f.DefineBudgets(flags)
 		f.defineMapOrder(flags)
 		f.programFlags.define(flags, program.DefaultSteps)

@@ -23,14 +23,20 @@ type Exploration struct {
 func (e *Exploration) Define(flags *pflag.FlagSet) {
 	o := &e.Options
 	e.Output.Define(flags)
-	flags.Float64Var(&o.Precision, "precision", odds.DefaultPrecision, "the `WIDTH` of an interval: relative for a complete chain, absolute for a partial one")
+	e.DefineStopping(flags)
 	flags.BoolVar(&o.Relative, "relative", false, "make --precision relative for a partial chain too")
-	flags.StringVar(&o.Search, "search", "", "explore in this `ORDER`, and stop as soon as the answers are good enough: "+strings.Join(search.Names(), ", "))
 	o.SearchSettings = new(search.Settings)
 	flags.Uint64Var(&o.SearchSettings.Seed, "seed", 0, "the `SEED` of a search that draws at random")
 	flags.Float64Var(&o.SearchSettings.Temperature, "temperature", search.DefaultTemperature, "the temperature `T` of the softmax search")
 	flags.Float64Var(&o.SearchSettings.Epsilon, "epsilon", search.DefaultEpsilon, "the probability `P` that the epsilon-greedy search draws at random")
 	e.DefineBudgets(flags)
+}
+
+// DefineStopping adds only --precision and --search.
+func (e *Exploration) DefineStopping(flags *pflag.FlagSet) {
+	o := &e.Options
+	flags.Float64Var(&o.Precision, "precision", odds.DefaultPrecision, "the `WIDTH` of an interval: relative for a complete chain, absolute for a partial one")
+	flags.StringVar(&o.Search, "search", "", "explore in this `ORDER`, and stop as soon as the answers are good enough: "+strings.Join(search.Names(), ", "))
 }
 
 // DefineBudgets adds only the flags that limit time, states, memory and cores.

@@ -29,11 +29,11 @@ type Graph struct {
 	towardsEnd []int // by state, made when first needed
 }
 
-// New numbers the edges. Where a state has several actions, each is as likely as the others.
+// New numbers the edges of a Markov chain.
 func New(ctx context.Context, explored *explorer.Graph, initial []int) (*Graph, error) {
 	chain, err := explored.Chain()
 	if err != nil {
-		chain = uniformChain(explored)
+		return nil, err
 	}
 	g := &Graph{Chain: chain, Explored: explored, Initial: initial, Ends: label.NewSet(explored.Len())}
 	if g.Components, err = chain.BottomComponents(ctx, initial...); err != nil {
@@ -45,27 +45,6 @@ func New(ctx context.Context, explored *explorer.Graph, initial []int) (*Graph, 
 		}
 	}
 	return g, nil
-}
-
-func uniformChain(explored *explorer.Graph) *dtmc.Chain {
-	type share struct {
-		probability *big.Rat
-		actions     int
-	}
-	chain, indices := &dtmc.Chain{RowStart: []int{0}}, map[share]uint32{}
-	for state := range explored.Len() {
-		edges := slices.Collect(explored.Edges(state))
-		for _, edge := range edges {
-			key := share{edge.Probability, edges[len(edges)-1].Action + 1}
-			if _, known := indices[key]; !known {
-				indices[key] = uint32(len(chain.Fractions))
-				chain.Fractions = append(chain.Fractions, new(big.Rat).Mul(edge.Probability, big.NewRat(1, int64(key.actions))))
-			}
-			chain.Target, chain.Prob = append(chain.Target, int32(edge.Target)), append(chain.Prob, indices[key])
-		}
-		chain.RowStart = append(chain.RowStart, len(chain.Target))
-	}
-	return chain
 }
 
 // Known reports whether the system made the state. One that stands for a refusal is on no path.

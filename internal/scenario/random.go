@@ -73,7 +73,7 @@ func (w *walker) step() int {
 		weight, _ := fraction.Float64()
 		w.weights = append(w.weights, weight)
 	}
-	total := 0.0 // the number of actions
+	total := 0.0 // 1, but for rounding
 	for _, fraction := range fractions {
 		total += w.weights[fraction]
 	}

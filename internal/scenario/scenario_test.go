@@ -13,7 +13,7 @@ import (
 	"github.com/odds/odds/label"
 )
 
-// A table lists, by state and action, equally likely successors. State 0 is initial.
+// A table lists, by state and action, equally likely successors. The actions are equally likely too. State 0 is initial.
 type table [][][]byte
 
 func (table) Initial(out *explorer.Successors) error {
@@ -23,9 +23,9 @@ func (table) Initial(out *explorer.Successors) error {
 
 func (t table) Expand(state []byte, out *explorer.Successors) error {
 	for i, targets := range t[state[0]] {
-		out.Action(strconv.Itoa(i))
+		out.Pay([]*big.Rat{big.NewRat(int64(i), 1)}) // so that a target can have several edges
 		for _, target := range targets {
-			out.Add([]byte{target}, 1, uint64(len(targets)))
+			out.Add([]byte{target}, 1, uint64(len(targets)*len(t[state[0]])))
 		}
 	}
 	return nil

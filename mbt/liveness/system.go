@@ -26,7 +26,7 @@ func readSystem(ctx context.Context, system explorer.System, maxStates int) (*la
 	case err != nil:
 		return nil, err
 	case errors.Is(explored.Stopped(), explorer.ErrStateLimit), errors.Is(explored.Stopped(), explorer.ErrByteLimit):
-		return nil, fmt.Errorf("liveness needs the whole model, and %w at %d states; bound the model, or raise MaxStates", explored.Stopped(), explored.Len())
+		return nil, fmt.Errorf("liveness needs the whole model, and %w at %d states; bound the model, or raise MaxStates (--max-states)", explored.Stopped(), explored.Len())
 	case explored.Stopped() != nil:
 		return nil, explored.Stopped()
 	case len(explored.Refusals()) > 0:
