@@ -274,6 +274,9 @@ func (s *selection) choose(ctx context.Context) (*Scenarios, error) {
 	if whole && !s.outOfBudget() { // what is left is below the precision
 		result.Answered = !plan.Cut
 	}
+	if whole && plan.Cut && !plan.Settled && s.Search == "" {
+		result.Notes = append(result.Notes, "for fewer scenarios, add --search bfs, which stops as soon as the rest is below --precision")
+	}
 	if err := s.describeAll(ctx, g, plan, result); err != nil {
 		return nil, err
 	}

@@ -216,7 +216,7 @@ func (s Scenario) title() string {
 		title += " (among " + Escape(s.Among) + ")"
 	}
 	if title += ", probability " + s.Probability.String(); s.Seeded > 0 {
-		title += " before its last " + count(s.Seeded, "draw")
+		title += " without the " + count(s.Seeded, "draw") + " at its end"
 	}
 	if s.Reach != nil && s.Reach.Rat().Cmp(s.Probability.Rat()) != 0 {
 		title += " (" + s.Reach.String() + " as far as the goal)"

@@ -71,11 +71,16 @@ func (f fileFormat) check(data []byte) error {
 		head.Format, head.Version = f.name, 1
 	}
 	var syntax *json.SyntaxError
+	var mistyped *json.UnmarshalTypeError
 	switch err := json.Unmarshal(data, &head); {
 	case errors.As(err, &syntax):
 		return fmt.Errorf("line %d is not JSON: %w", lineAt(data, syntax.Offset), err)
-	case err != nil || head.Format != f.name || head.Version < 1:
-		return fmt.Errorf(`it is not %s, which has "format": %q and a "version"`, f.noun, f.name)
+	case errors.As(err, &mistyped) && mistyped.Field == "":
+		return fmt.Errorf("%s is a JSON object, and this is of the type %s", f.noun, mistyped.Value)
+	case head.Format != f.name || mistyped != nil && mistyped.Field == "Format":
+		return fmt.Errorf(`it is not %s, which has "format": %q`, f.noun, f.name)
+	case err != nil || head.Version < 1:
+		return fmt.Errorf(`it needs a "version" that is a whole number, as in "version": %d`, f.version)
 	case head.Version > f.version:
 		return fmt.Errorf("it has version %d, and this release reads up to %d", head.Version, f.version)
 	}

@@ -121,6 +121,8 @@ func TestScenariosSurviveAFile(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff" + strings.ReplaceAll(string(data), "\n", "\r\n"): "",
 		`{"version": 2, "scenarios": 1}`:                          "it has version 2",
+		`{"version": "1"}`:                                        "a whole number",
+		`[]`:                                                      "is a JSON object",
 		`{"model": "other"}`:                                      `of the model "other"`,
 		`{"scenarios": [{"draws": ["1"]}]}`:                       `scenario 1 has no "steps"`,
 		"{\n" + `"scenarios": [{"steps": "fill"}]}`:               "line 2: scenarios.steps",
