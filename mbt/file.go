@@ -76,7 +76,7 @@ func (f fileFormat) check(data []byte) error {
 	case errors.As(err, &syntax):
 		return fmt.Errorf("line %d is not JSON: %w", lineAt(data, syntax.Offset), err)
 	case errors.As(err, &mistyped) && mistyped.Field == "":
-		return fmt.Errorf("%s is a JSON object, and this is of the type %s", f.noun, mistyped.Value)
+		return fmt.Errorf("it is not %s, which is a JSON object, but of the type %s", f.noun, mistyped.Value)
 	case head.Format != f.name || mistyped != nil && mistyped.Field == "Format":
 		return fmt.Errorf(`it is not %s, which has "format": %q`, f.noun, f.name)
 	case err != nil || head.Version < 1:
