@@ -50,8 +50,8 @@ row() {
 		return
 	fi
 	jq -r --arg start "| $1 | $2 | $3" '
-		[.findings[] | "`\(.rule)` (§\(.section)\(if .level == "MUST" then "" else ", " + .level end))"] as $found
-		| "\($start) | \(.tests) | \(.inconclusive | length) | \(if $found == [] then "none" else $found | join(", ") end) |"' "$files.json"
+		[.findings[] | "`\(.id)` (§\(.section)\(if .level == "MUST" then "" else ", " + .level end))"] as $found
+		| "\($start) | \(.tests) | \(.inconclusive) | \(if $found == [] then "none" else $found | join(", ") end) |"' "$files.json"
 }
 
 # test_server STACK VERSION ROLE COMMAND... starts a command that prints "ACCEPT ADDRESS", and tests it.

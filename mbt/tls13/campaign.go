@@ -107,8 +107,20 @@ func (c *campaign) testOnly(ctx context.Context) error {
 	if !c.Applies(c.only) {
 		return errors.New("the test " + c.only.String() + " needs something that this " + c.Peer.String() + " does not support")
 	}
-	c.findings = slices.DeleteFunc(c.findings, func(f mbt.Finding) bool { return c.Read(f.Steps).Plan != c.only && f.Section != "" })
-	traces, err := c.run(ctx, []handshake.Plan{c.only})
+	c.findings = slices.DeleteFunc(c.findings, func(f mbt.Finding) bool {
+		plan := c.Read(f.Steps).Plan
+		if plan != c.only && plan != "" {
+			delete(c.Overlooked, f.Name) // this test may show it too
+		}
+		return plan != c.only && f.Section != ""
+	})
+	var traces []handshake.Trace
+	var err error
+	// A flaw that can be gone past may hide another.
+	for passed := -1; err == nil && passed < len(c.Overlooked); {
+		passed = len(c.Overlooked)
+		traces, err = c.run(ctx, []handshake.Plan{c.only})
+	}
 	if err == nil && c.only.Get(handshake.Violation) != "" && !traces[0].Planted {
 		c.report.Inconclusive++
 		c.report.Causes = append(c.report.Causes, "the handshake did not come to the violation")

@@ -28,6 +28,9 @@ func (c *campaign) learn(ctx context.Context) error {
 			singles = append(singles, handshake.Plan("").With(p.Name, value))
 		}
 	}
+	if c.Only != "" {
+		singles = c.Ingredients(c.only)
+	}
 	traces, err := c.run(ctx, c.applicable(singles))
 	for _, t := range traces {
 		c.Works[t.Plan] = t.Valid && t.Resumed == (t.Plan.Get("resume") != "")

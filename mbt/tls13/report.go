@@ -194,7 +194,10 @@ func (c *campaign) coverage() Coverage {
 			plan := handshake.Plan("").With(p.Name, value)
 			return c.probe == nil || value != p.Values[0] && !c.Works[plan] && !older[plan]
 		})
-		others := slices.DeleteFunc(slices.Clone(p.Values), func(value string) bool { return slices.Contains(supported, value) })
+		others := slices.DeleteFunc(slices.Clone(p.Values), func(value string) bool {
+			_, tried := c.Works[handshake.Plan("").With(p.Name, value)]
+			return slices.Contains(supported, value) || c.Only != "" && !tried
+		})
 		coverage.Parameters = append(coverage.Parameters, Parameter{p.Name, supported, others})
 	}
 	return coverage

@@ -110,7 +110,7 @@ func (a *Adapter) Receive(ctx context.Context, wait time.Duration) (mbt.Event, e
 		a.FirstHello = a.link.hello
 	}
 	if err == nil && (reply.Action == closed || reply.Action == reset) {
-		const dying = 50 * time.Millisecond
+		const dying = 250 * time.Millisecond
 		_, err = a.source.Exit(ctx, dying)
 	}
 	return reply, err

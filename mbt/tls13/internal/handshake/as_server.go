@@ -173,7 +173,7 @@ func (l *link) composeExtensions() {
 }
 
 func (l *link) request() wire.Message {
-	list := wire.Extensions{{Type: wire.SignatureAlgorithms, Data: vector(wire.Schemes...)}}
+	list := wire.Extensions{{Type: wire.SignatureAlgorithms, Data: vector(schemesAsked(l.plan)...)}}
 	if l.plan.Get("request") == "unknown-extension" {
 		list.Set(grease, []byte{0})
 	}

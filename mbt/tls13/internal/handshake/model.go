@@ -185,7 +185,7 @@ func (m model) addAuthentication() {
 	verify := m.Output(certificateVerify, during("scheme", verifying, names(wire.Schemes))).When(when(verifying)).
 		Do(func(s *State, _ mbt.Event) { s.Await = finished })
 	m.require(verify, ruleScheme, func(s State, e mbt.Event) bool {
-		return slices.Contains(names(pick(wire.Schemes, s.Plan.Get("schemes"))), e.Text("scheme"))
+		return slices.Contains(names(schemesAsked(s.Plan)), e.Text("scheme"))
 	})
 
 	m.Output(finished).When(when(func(s State) bool { return s.awaits(finished) && (!m.doomed(s) || m.planted(s).patient) })).

@@ -146,6 +146,9 @@ func (r *Role) effective(plan Plan) Plan {
 	return plan
 }
 
+// Ingredients returns a plan for each choice of a test alone, with those that its violation needs.
+func (r *Role) Ingredients(plan Plan) []Plan { return r.effective(plan).With(Violation, "").Choices() }
+
 // FirstMessage returns the choices of a plan that show in the tester's first hello.
 func (r *Role) FirstMessage(plan Plan) Plan {
 	plan = r.effective(plan)

@@ -73,7 +73,7 @@ func clientParameters() []Parameter {
 		{Name: "scheme", Values: names(ownSchemes(), "first"), negotiated: true, later: true, section: "9.3", rule: advertised},
 		{Name: "cookie", Values: []string{"no", "yes"}, section: "4.2.2", rule: "A HelloRetryRequest with a cookie is answered"},
 		{Name: "extensions", Values: []string{"few", "many", "reversed"}, section: "4.2", rule: "Extensions that were asked for may come, in any order"},
-		{Name: "request", Values: []string{"no", "yes", "unknown-extension"}, later: true, section: "4.3.2", rule: "A CertificateRequest is answered, and its unknown extensions are ignored"},
+		{Name: "request", Values: names(ownSchemes(), "no", "yes", "unknown-extension"), later: true, section: "4.3.2", rule: "A CertificateRequest is answered, and its unknown extensions are ignored"},
 		{Name: "ticket", Values: []string{"one", "none", "unknown-extension"}, later: true, section: "4.6.1", rule: "A ticket may come, and its unknown extensions are ignored"},
 		{Name: "resume", Values: []string{"no", "yes"}, section: "4.2.11", rule: "A ticket that was offered may be selected"},
 	}
@@ -144,6 +144,14 @@ func offerOf(plan Plan) offer {
 		o.legacy = wire.TLS10
 	}
 	return o
+}
+
+// schemesAsked lists those in which the peer may sign. A request that is named after a scheme has only that one.
+func schemesAsked(plan Plan) []wire.Scheme {
+	if request := plan.Get("request"); slices.Contains(names(wire.Schemes), request) {
+		return pick(wire.Schemes, request)
+	}
+	return pick(wire.Schemes, plan.Get("schemes"))
 }
 
 // allows reports whether a server may negotiate a version.

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -121,6 +122,9 @@ func (l *Launcher) lastWords() string {
 	return ""
 }
 
+// crashReport matches a panic of Go or Rust, or a sanitizer's report, each of which ends in an ordinary exit.
+var crashReport = regexp.MustCompile(`(?m)^goroutine \d+ .*\]:$|^thread '.*panicked at |^SUMMARY: \w+Sanitizer`)
+
 // Exit ends the command's input, and waits for it.
 func (l *Launcher) Exit(ctx context.Context, wait time.Duration) (bool, error) {
 	_ = l.stdin.Close() // it may be closed already
@@ -132,7 +136,7 @@ func (l *Launcher) Exit(ctx context.Context, wait time.Duration) (bool, error) {
 		return false, nil
 	}
 	ending := l.child.Ending()
-	if strings.HasPrefix(ending, "signal: ") && ending != "signal: broken pipe" {
+	if strings.HasPrefix(ending, "signal: ") && ending != "signal: broken pipe" || ending != "exit status 0" && crashReport.MatchString(l.child.Stderr()) {
 		return false, fmt.Errorf("the client died (%s)%s", ending, l.lastWords())
 	}
 	return ending == "exit status 0", nil

@@ -50,7 +50,9 @@ func (c *clientConn) connect() {
 	}
 	c.sendFinished()
 	c.out.SetCipher(outgoing)
-	c.out.Write(wire.ApplicationData, []byte(Greeting))
+	if !c.Silent {
+		c.out.Write(wire.ApplicationData, []byte(Greeting))
+	}
 	c.echo(c.keepTicket)
 }
 

@@ -7,7 +7,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"net"
-	"os"
 	"sync"
 
 	"github.com/odds/odds/mbt/tls13/internal/pki"
@@ -31,6 +30,7 @@ type Config struct {
 	Identities []pki.Identity
 	Roots      *x509.CertPool // a server that has them requires a certificate
 	Cookies    bool           // a server puts one in each HelloRetryRequest
+	Silent     bool           // a client sends no greeting
 	TLS12      bool           // also negotiate TLS 1.2, and give up once that is plain
 }
 
@@ -86,13 +86,13 @@ type Client struct {
 }
 
 // Connect shakes hands with the server of [pki.Host], sends a line, and echoes until the server closes.
-// With [DiesOnBadShare] it may end the process.
+// With [DiesOnBadShare] it may panic.
 func (cl *Client) Connect(address string) error {
 	socket, err := net.Dial("tcp", address)
 	if err != nil {
 		return err
 	}
-	c := &clientConn{conn: newConn(socket, wire.Client, cl.Config, func() { os.Exit(2) }), client: cl}
+	c := &clientConn{conn: newConn(socket, wire.Client, cl.Config, func() { panic("planted fault") }), client: cl}
 	return c.run(c.connect)
 }
 

@@ -52,10 +52,6 @@ type ending struct{ err error }
 
 func (c *conn) run(script func()) (err error) {
 	defer func() {
-		// A close with input unread is a reset, which may overtake the alert.
-		_ = c.socket.(*net.TCPConn).CloseWrite()
-		c.drain()
-		_ = c.socket.Close()
 		switch cause := recover().(type) {
 		case nil:
 		case ending:
@@ -63,6 +59,10 @@ func (c *conn) run(script func()) (err error) {
 		default:
 			panic(cause)
 		}
+		// A close with input unread is a reset, which may overtake the alert.
+		_ = c.socket.(*net.TCPConn).CloseWrite()
+		c.drain()
+		_ = c.socket.Close()
 	}()
 	script()
 	return nil
