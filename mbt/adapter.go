@@ -36,6 +36,9 @@ var errHung = errors.New("no return")
 // that start returns for each input. That gives the outputs, if any.
 func Func(start func() func(input Event) []Event) Adapter { return &funcAdapter{start: start} }
 
+// Reply returns a single output, for [Func].
+func Reply(action string, params ...Arg) []Event { return []Event{NewEvent(action, params...)} }
+
 type funcAdapter struct {
 	start   func() func(Event) []Event
 	handle  func(Event) []Event

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,8 @@ import (
 
 // maxLine is the longest line that a Command may write.
 const maxLine = 1 << 20
+
+var errNotRunning = errors.New("the process is not running")
 
 // A Command is an [Adapter] for a process that speaks JSON lines. Each input is a
 // line on its standard input, and each output is a line on its standard output:
@@ -32,7 +35,12 @@ type Command struct {
 	// Reuse keeps the process from test to test, where the default starts it anew. It
 	// must then answer {"action": "reset"} with {"action": "ready"}.
 	Reuse bool
+	// Lockstep is for a process that speaks only when spoken to. It must end its outputs
+	// for each input, if any, with {"action": "silence"}. Silence then costs no time, and
+	// a slow reply is never taken for it.
+	Lockstep bool
 
+	open   int // under Lockstep, the inputs whose outputs have not ended
 	child  *process.Child
 	input  *os.File
 	output *os.File
@@ -60,8 +68,9 @@ func (c *Command) Reset(ctx context.Context) error {
 func (c *Command) greet(ctx context.Context) error {
 	err := c.Send(ctx, NewEvent("reset"))
 	for reply := (Event{}); err == nil && reply.Action != "ready"; {
-		reply, err = c.Receive(ctx, resetTimeout)
+		reply, err = c.next(ctx, resetTimeout)
 	}
+	c.open = 0
 	return err
 }
 
@@ -88,7 +97,7 @@ func (c *Command) start() error {
 	if err != nil {
 		return errors.Join(err, input.Close(), output.Close())
 	}
-	c.child, c.input, c.output, c.broken = child, input, output, nil
+	c.child, c.input, c.output, c.broken, c.open = child, input, output, nil, 0
 	c.lines, c.stop = make(chan string, 64), make(chan struct{})
 	go c.readLines()
 	return nil
@@ -115,7 +124,7 @@ func (c *Command) readLines() {
 // Send writes one line.
 func (c *Command) Send(ctx context.Context, input Event) error {
 	if c.child == nil {
-		return errors.New("the process is not running")
+		return errNotRunning
 	}
 	data, err := json.Marshal(input)
 	if err != nil {
@@ -125,11 +134,28 @@ func (c *Command) Send(ctx context.Context, input Event) error {
 	if _, err := c.input.Write(append(data, '\n')); err != nil {
 		return c.ended("input")
 	}
+	c.open++
 	return nil
 }
 
-// Receive reads one line.
+// Receive reads one output.
 func (c *Command) Receive(ctx context.Context, wait time.Duration) (Event, error) {
+	if c.child == nil {
+		return Event{}, errNotRunning
+	}
+	if !c.Lockstep {
+		return c.next(ctx, wait)
+	}
+	for ; c.open > 0; c.open-- {
+		if reply, err := c.next(ctx, math.MaxInt64); err != nil || reply.Action != Silence {
+			return reply, err
+		}
+	}
+	return Event{Action: Silence, Detail: c.log()}, nil
+}
+
+// next reads one line, or gives a silence after wait.
+func (c *Command) next(ctx context.Context, wait time.Duration) (Event, error) {
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
 	for patient := true; ; patient = false {
@@ -138,7 +164,7 @@ func (c *Command) Receive(ctx context.Context, wait time.Duration) (Event, error
 			if !ok {
 				return Event{}, cmp.Or(c.broken, c.ended("output"))
 			}
-			return parseReply(text)
+			return c.parse(text)
 		case <-ctx.Done():
 			return Event{}, ctx.Err()
 		case <-timer.C:
@@ -150,9 +176,9 @@ func (c *Command) Receive(ctx context.Context, wait time.Duration) (Event, error
 	}
 }
 
-func parseReply(text string) (Event, error) {
+func (c *Command) parse(text string) (Event, error) {
 	var reply Event
-	if json.Unmarshal([]byte(text), &reply) != nil || reply.Action == "" || reply.Action == Silence {
+	if json.Unmarshal([]byte(text), &reply) != nil || reply.Action == "" || reply.Action == Silence && !c.Lockstep {
 		return reply, fmt.Errorf(`the process wrote %.200q, which is not a line such as {"action": "ok", "params": {"n": 1}}`, text)
 	}
 	return reply, nil

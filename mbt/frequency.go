@@ -97,6 +97,7 @@ func (f *filter) listen(s *session, seeds []*candidate, edges []*edge) {
 	}
 	if ok && total > 0 {
 		f.weigh(s, predicted, observed)
+		weighPlaces(s, outputs, edges)
 		for i := range next {
 			next[i].mass /= total
 		}
@@ -123,10 +124,38 @@ func (f *filter) weigh(s *session, predicted []share[string], observed string) {
 		const certain = 1 - 1e-9
 		for i := 0; i < len(situations) && p.mass < certain; i++ {
 			situations[i].reply = p.of
-			if t := s.run.frequencies.tally(situations[i]); t.add(p.mass, p.of == observed) && !s.over {
-				s.fail(ruleFrequency, t.describe(s.atlas, situations[i], s.run.ErrorRate)).steps = nil
-			}
+			s.tally(situations[i], p.mass, p.of == observed)
 		}
+	}
+}
+
+// weighPlaces counts an output whose values come from the state by its place among them.
+// A bias towards the oldest entry, say, favours no key, and is spread thin over the states.
+func weighPlaces(s *session, outputs []share[*edge], taken []*edge) {
+	if len(taken) != 1 || !slices.ContainsFunc(taken[0].action.params, func(p Param) bool { return p.domain == computedDomain || p.domain == knownDomain }) {
+		return
+	}
+	action, total := taken[0].action, 0.0
+	var choices []share[*edge]
+	for _, out := range outputs {
+		if out.of.event.Action != action.name {
+			continue
+		}
+		if out.of.action != action || out.of.from != taken[0].from {
+			return // the reply might not tell its place
+		}
+		choices, total = append(choices, out), total+out.mass
+	}
+	for i := 0; i < len(choices) && len(choices) > 1; i++ {
+		reply := fmt.Sprintf("choice %d of the %d for %s", i+1, len(choices), action.name)
+		s.tally(situation{reply: reply}, choices[i].mass/total, choices[i].of == taken[0])
+	}
+}
+
+// tally counts one chance of probability p.
+func (s *session) tally(at situation, p float64, happened bool) {
+	if t := s.run.frequencies.tally(at); t.add(p, happened) && !s.over {
+		s.fail(ruleFrequency, t.describe(s.atlas, at, s.run.ErrorRate)).steps = nil
 	}
 }
 
