@@ -58,7 +58,7 @@ func (k *shrinker) replay(ctx context.Context, steps []Step) *breach {
 // repeat measures how often the finding's steps break its rule.
 func (k *shrinker) repeat(ctx context.Context) {
 	for k.Recurred, k.Repeats = 0, 0; k.Repeats < repeats && k.able(ctx); k.Repeats++ {
-		if k.replay(ctx, k.Finding.Steps) != nil {
+		if k.replay(ctx, k.Steps) != nil {
 			k.Recurred++
 		}
 	}
@@ -68,7 +68,7 @@ func (k *shrinker) repeat(ctx context.Context) {
 func (k *shrinker) adopt(ctx context.Context, steps []Step, better func(ran []Step) bool) bool {
 	for try := 0; try < k.tries && k.able(ctx); try++ {
 		if b := k.replay(ctx, steps); b != nil && better(b.steps) {
-			k.Finding.Steps, k.Message = b.steps, b.message
+			k.Steps, k.Message = b.steps, b.message
 			return true
 		}
 	}
@@ -86,10 +86,10 @@ func inputsOf(steps []Step) (places []int) {
 
 // dropInputs leaves out ever shorter stretches of inputs, with their replies.
 func (k *shrinker) dropInputs(ctx context.Context) (progress bool) {
-	for size := len(inputsOf(k.Finding.Steps)); size > 0; size = min(size-1, max(size*2/3, 4)) {
+	for size := len(inputsOf(k.Steps)); size > 0; size = min(size-1, max(size*2/3, 4)) {
 		stride := max(1, size/2)
 		for first := 0; k.able(ctx); {
-			steps := k.Finding.Steps
+			steps := k.Steps
 			places := append(inputsOf(steps), len(steps))
 			if first+size >= len(places) {
 				break
@@ -108,9 +108,9 @@ func (k *shrinker) dropInputs(ctx context.Context) (progress bool) {
 // simplifyValues gives parameters of inputs the first of their values: first wherever a
 // value occurs, since steps may have to agree, and then one step at a time.
 func (k *shrinker) simplifyValues(ctx context.Context) (progress bool) {
-	for place := 0; place < len(k.Finding.Steps); place++ {
-		for param := 0; place < len(k.Finding.Steps) && param < len(k.Finding.Steps[place].Params); param++ {
-			steps := k.Finding.Steps
+	for place := 0; place < len(k.Steps); place++ {
+		for param := 0; place < len(k.Steps) && param < len(k.Steps[place].Params); param++ {
+			steps := k.Steps
 			arg := steps[place].Params[param]
 			if plain, ok := k.plainest(steps[place], arg.Name); !ok || plain == arg.Value {
 				continue

@@ -97,7 +97,7 @@ func (f *tlsFlags) run(ctx context.Context, arguments []string) (*tls13.Report, 
 
 func (f *tlsFlags) validate(arguments []string) error {
 	switch o := f.options; {
-	case !(len(arguments) == 2 && arguments[0] == "server" || len(arguments) > 1 && arguments[0] == "client"):
+	case (len(arguments) != 2 || arguments[0] != "server") && (len(arguments) < 2 || arguments[0] != "client"):
 		return errors.New("expected server HOST:PORT, or client -- COMMAND ...\nRun 'odds help tls' for usage")
 	case o.Strength < 1 || o.Workers < 1 || o.Timeout <= 0:
 		return errors.New("--strength, --workers and --timeout must be positive")
