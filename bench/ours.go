@@ -107,10 +107,10 @@ func holds(truth float64) func(string) (finding, error) {
 	}
 }
 
-// printsValue checks a report in text, whose last word is a value of six digits.
+// printsValue checks a report in text, which ends in a value of six digits, and perhaps its bar.
 func printsValue(c call) func(string) (finding, error) {
 	return func(output string) (finding, error) {
-		output = strings.TrimSpace(output)
+		output = strings.TrimRight(output, "█ \r\n")
 		value, err := strconv.ParseFloat(output[strings.LastIndex(output, " ")+1:], 64)
 		if err != nil || !(math.Abs(value/c.probability-1) <= 5e-6) {
 			return finding{}, fmt.Errorf("WRONG: %s, where theory has %v", ending(output), c.probability)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -39,7 +40,7 @@ func size[T any](b *bench, large, small T) T {
 func (b *bench) rows() []row {
 	rows := append(b.jpfRows(), b.suiteRows()...)
 	rows = append(append(rows, b.gridRows()...), b.workerRows()...)
-	if rows = append(rows, b.readmeRow()); b.huge {
+	if rows = append(rows, b.readmeRows()...); b.huge {
 		rows = append(rows, b.hugeRow())
 	}
 	return rows
@@ -146,18 +147,21 @@ func (b *bench) workerRows() []row {
 	}
 }
 
-// readmeRow takes more runs, as each is short and so varies more.
-func (b *bench) readmeRow() row {
-	c := millerRabin(2047)
-	ours := entrant{
-		name: "odds", command: append(append([]string{b.binary("odds"), "check"}, c.arguments()...), "-p", isTrue),
-		runs: 5 * b.runs, warm: true, check: printsValue(c),
+// readmeRows take more runs, as each is short and so varies more.
+func (b *bench) readmeRows() []row {
+	against := func(c call, check func(string) (finding, error), flags ...string) row {
+		ours := entrant{
+			name: "odds", command: slices.Concat([]string{b.binary("odds"), "check"}, c.arguments(), flags),
+			runs: 5 * b.runs, warm: true, check: check,
+		}
+		vet := entrant{
+			name: "`go vet`", command: []string{"go", "vet", c.arguments()[0]},
+			runs: 5 * b.runs, warm: true, check: func(string) (finding, error) { return finding{}, nil }, // its exit status is its answer
+		}
+		return row{name: "readme-" + c.pkg, problem: "The README's " + c.String() + ", a second time", entrants: []entrant{ours, vet}, speed: 1}
 	}
-	vet := entrant{
-		name: "`go vet`", command: []string{"go", "vet", c.arguments()[0]},
-		runs: 5 * b.runs, warm: true, check: func(string) (finding, error) { return finding{}, nil }, // its exit status is its answer
-	}
-	return row{name: "readme", problem: "The README's command, a second time", entrants: []entrant{ours, vet}, speed: 1}
+	shuffle, prime := call{pkg: "shuffle", text: "Naive(3)", outcome: "[2 1 0]", probability: 4.0 / 27}, millerRabin(2047)
+	return []row{against(shuffle, printsValue(shuffle)), against(prime, printsValue(prime), "-p", isTrue)}
 }
 
 // hugeRow differs from what it is set against only in the number of stages.
