@@ -22,6 +22,7 @@ type finding struct {
 
 // inOptions turns advice about the command's flags into advice for a test.
 var inOptions = strings.NewReplacer(
+	"--stub 'FUNC=EXPR'", `oddstest.Stub("FUNC", "EXPR")`, "--skip PACKAGE", `oddstest.Skip("PACKAGE")`,
 	"--max-states", "oddstest.MaxStates", "--max-time", "go test -timeout", "--map-order", "oddstest.MapOrder",
 	"--real-seeds", "oddstest.RealSeeds", "--stub", "oddstest.Stub", "--skip", "oddstest.Skip", "--env", "oddstest.Env",
 	"--label", "oddstest.Label", "--reward", "oddstest.Reward",

@@ -106,6 +106,7 @@ func Distribution[K comparable, N Number](t testing.TB, call string, want map[K]
 }
 
 // Same asserts that call has the same distribution of outcomes as reference.
+// A function that works in place needs a helper that returns what it has changed.
 func Same(t testing.TB, call, reference string, options ...Option) {
 	t.Helper()
 	newCheck(t, call, options).same(newCheck(t, reference, options))

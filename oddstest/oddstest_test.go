@@ -78,6 +78,8 @@ replay it with either of:
 	{"same", func(t *recorder) { oddstest.Same(t, "rejecting()", "fair()", dice) }, ""},
 	{"different", func(t *recorder) { oddstest.Same(t, "fair()", "short()", dice) },
 		"fair() is not distributed as short()\n…want\n  6 …unexpected\n…"},
+	{"nothing to compare", func(t *recorder) { oddstest.Same(t, "func() { fair() }()", "func() { short() }()", dice) },
+		`cannot tell whether …: the only outcome of that is "returned"; make each call return…`},
 	{"ranges hide a bias", func(t *recorder) { oddstest.Same(t, "rand.IntN(3e6)%2e6", "rand.IntN(2e6)", dice) }, "cannot tell whether …: the outcome 0..… may stand for many values…"},
 	{"a range is not one value", func(t *recorder) { oddstest.UniformN(t, "rand.IntN(1e6)", 1e6, dice) }, "cannot tell whether …0..999999 may stand…"},
 	{"text like a range", func(t *recorder) {
@@ -111,6 +113,8 @@ replay it with either of:
 	{"cost", func(t *recorder) { oddstest.CostAtMost(t, "rejecting()", "draws", big.NewRat(4, 3), dice) }, ""},
 	{"costly", func(t *recorder) { oddstest.CostAtMost(t, "fair()+fair()", "call fair", 1.99, dice) },
 		`the expected cost "call fair" of fair()+fair() is 2, want at most 199/100 (1.99)`},
+	{"misspelt cost", func(t *recorder) { oddstest.CostAtMost(t, `pay("time")`, "tmie", 0, oddstest.In("./testdata/costs")) },
+		`pay("time") passes only on an assumption …the cost "tmie", which is never paid…`},
 	{"endless", func(t *recorder) { oddstest.CostAtMost(t, "stuck()", "draws", 5, dice) }, "…is infinite, want at most 5\na run that violates the path:…drew 5…"},
 
 	{"assumption", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.Accept("map")) },

@@ -145,8 +145,11 @@ func (c *check) same(reference *check) {
 		reference.conclude(nil, err)
 		return
 	}
-	want := lawOf(report)
-	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(*law) (*law, objection) { return want, objection{} }, report))
+	want, doubt := lawOf(report), objection{}
+	if len(want.outcomes) == 1 && (want.outcomes[0] == "returned" || isCrash(want.outcomes[0])) {
+		doubt = objection{undecided, fmt.Sprintf("the only outcome of that is %q; make each call return what is to be compared", want.outcomes[0])}
+	}
+	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(*law) (*law, objection) { return want, doubt }, report))
 }
 
 // An objection is what speaks against a distribution as a whole.
