@@ -2,11 +2,33 @@
 package junit
 
 import (
+	"bytes"
 	"encoding/xml"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/odds/odds/internal/replace"
 )
+
+// Check refuses, before any long work, a path that cannot be written, or that names
+// a file which is neither called .xml nor an earlier report.
+func Check(path string) error {
+	if err := replace.Check(path); err != nil || strings.EqualFold(filepath.Ext(path), ".xml") {
+		return err
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	if old, err := os.ReadFile(path); err != nil || len(old) > 0 && !bytes.HasPrefix(old, []byte(xml.Header+"<testsuites")) {
+		return fmt.Errorf("%s exists and is not a report; choose another name", path)
+	}
+	return nil
+}
 
 // A Suite is the tests of one run.
 type Suite struct {

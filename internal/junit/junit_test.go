@@ -1,6 +1,9 @@
 package junit
 
 import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -33,5 +36,17 @@ func TestWrite(t *testing.T) {
 	var got strings.Builder
 	if err := suite.Write(&got); err != nil || got.String() != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, &got, want)
+	}
+}
+
+func TestCheckKeepsOtherFiles(t *testing.T) {
+	for name, content := range map[string]string{"failure.json": "{}", "any.xml": "old", "report": xml.Header + "<testsuites>", "empty": ""} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := Check(path); (err != nil) != (name == "failure.json") {
+			t.Errorf("%s gives %v", name, err)
+		}
 	}
 }
