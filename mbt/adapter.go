@@ -31,6 +31,9 @@ var ErrInconclusive = errors.New("inconclusive")
 // errHung is a call that did not return in time.
 var errHung = errors.New("no return")
 
+// A lapse is an adapter's account of what it was waiting for when its time ran out.
+type lapse struct{ error }
+
 // Func returns an Adapter for a system that replies before a call returns, so that
 // silence costs no time. Each test calls start for a new system, and then the function
 // that start returns for each input. That gives the outputs, if any.
@@ -114,7 +117,9 @@ func (l *line) call(ctx context.Context, limit time.Duration, f func(context.Con
 	defer context.AfterFunc(limited, func() { time.AfterFunc(grace, func() { close(overdue) }) })()
 	event, err := await(overdue, func() (Event, error) { return f(limited) })
 	l.stuck = errors.Is(err, errHung)
-	if l.stuck || err != nil && limited.Err() != nil && !errors.Is(err, ErrInconclusive) {
+	if account, ok := errors.AsType[lapse](err); ok {
+		err = fmt.Errorf("%w within %v: %w", errHung, limit, account.error)
+	} else if l.stuck || err != nil && limited.Err() != nil && !errors.Is(err, ErrInconclusive) {
 		err = fmt.Errorf("%w within %v", errHung, limit)
 	}
 	return event, err

@@ -1,6 +1,14 @@
 package mbt
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
+
+// maxEdges keeps an atlas to about 2 GB.
+const maxEdges = 8_000_000
+
+var errAtlasFull = fmt.Errorf("the states met so far have more than %d events; give parameters fewer values, or make fewer steps", maxEdges)
 
 // An atlas is the part of a model that a run has met or looked ahead to, with what
 // the tests have done there. It spares the model's functions a second call.
@@ -10,7 +18,9 @@ type atlas struct {
 	nodes    map[string]*node
 	classes  []*class // in the order met
 	byName   map[string]*class
-	reached  []int // by label, how many tests were surely in such a state
+	reached  []int          // by label, how many tests were surely in such a state
+	trapped  map[*node]bool // see silent
+	size     int            // in edges
 }
 
 type node struct {
@@ -48,8 +58,13 @@ type class struct {
 }
 
 func newAtlas(d *definition, strength int) *atlas {
-	return &atlas{definition: d, strength: strength, nodes: map[string]*node{}, byName: map[string]*class{}, reached: make([]int, len(d.labels))}
+	return &atlas{
+		definition: d, strength: strength, nodes: map[string]*node{}, byName: map[string]*class{},
+		reached: make([]int, len(d.labels)), trapped: map[*node]bool{},
+	}
 }
+
+func (a *atlas) full() bool { return a.size > maxEdges }
 
 func (a *atlas) node(key string) *node {
 	n := a.nodes[key]
@@ -78,7 +93,7 @@ func (a *atlas) open(n *node) *node {
 			n.speaks, n.due = true, n.due || m.allowed() && !m.action.optional
 		}
 	}
-	n.opened = true
+	n.opened, a.size = true, a.size+len(moves)
 	return n
 }
 
@@ -118,39 +133,6 @@ func (a *atlas) find(n *node, action *action, event Event) (*edge, Rule) {
 	}
 	n.extra = append(n.extra, a.edge(n, m))
 	return n.extra[len(n.extra)-1], Rule{}
-}
-
-// silent reports whether the system may stay in a node and say nothing: it owes no
-// move, or it is caught in a cycle of hidden actions that leads to no output.
-func (a *atlas) silent(n *node) bool {
-	if !n.owes || n.due {
-		return !n.owes
-	}
-	ahead := a.owedFrom(n)
-	for _, other := range ahead {
-		if other.due || !other.owes {
-			return false
-		}
-	}
-	for _, other := range ahead[1:] {
-		if !slices.Contains(a.owedFrom(other), n) {
-			return false
-		}
-	}
-	return true
-}
-
-// owedFrom lists n, and the nodes that hidden actions which are not optional lead to.
-func (a *atlas) owedFrom(n *node) []*node {
-	list, seen := []*node{n}, map[*node]bool{n: true}
-	for i := 0; i < len(list); i++ {
-		for _, e := range a.open(list[i]).edges {
-			if e.action.kind == Hidden && !e.action.optional && !seen[e.to] {
-				list, seen[e.to] = append(list, e.to), true
-			}
-		}
-	}
-	return list
 }
 
 // hasLabel reports whether a node has a label, without the cost of its edges.

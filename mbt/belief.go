@@ -27,7 +27,7 @@ type belief struct {
 // close makes the candidates the seeds, and what may follow from them unseen: hidden
 // actions, and the arrival of inputs.
 func (b *belief) close(seeds []*candidate) error {
-	var all, waiting []*candidate
+	var all, waiting, blocked []*candidate
 	known := map[identity]*candidate{}
 	add := func(c *candidate) {
 		id := c.identity()
@@ -44,6 +44,8 @@ func (b *belief) close(seeds []*candidate) error {
 	for ; len(waiting) > 0; waiting = waiting[1:] {
 		if len(all) > maxCandidates {
 			return errTooUncertain
+		} else if b.full() {
+			return errAtlasFull
 		}
 		c := waiting[0]
 		for _, e := range c.node.edges {
@@ -56,7 +58,10 @@ func (b *belief) close(seeds []*candidate) error {
 			continue
 		}
 		readings, _ := b.read(c, Input, c.unread[0])
-		b.unspecified = b.unspecified || len(readings) == 0 && b.silent(c.node) || len(c.unread) > maxUnread
+		if len(readings) == 0 {
+			blocked = append(blocked, c)
+		}
+		b.unspecified = b.unspecified || len(c.unread) > maxUnread
 		for _, r := range readings {
 			b.note(r.edge)
 			next := b.along(c, r.edge, r.bound)
@@ -66,7 +71,7 @@ func (b *belief) close(seeds []*candidate) error {
 	}
 	// An input that is still on its way matters only if an output can overtake it.
 	b.candidates = slices.DeleteFunc(all, func(c *candidate) bool { return !c.settled() && !c.node.speaks })
-	b.unspecified = b.unspecified || len(b.candidates) == 0
+	b.unspecified = b.unspecified || len(b.candidates) == 0 || slices.ContainsFunc(blocked, func(c *candidate) bool { return b.silent(c.node) })
 	return nil
 }
 
@@ -94,15 +99,16 @@ func (b *belief) send(input Event) error {
 // there are none, it returns the mildest rule that the reply may have broken. A
 // candidate that breaks a Should owes what blame gives for that.
 func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candidate, edges []*edge, broken Rule) {
+	var surprised []*candidate // those that have no enabled output for the reply
 	for _, c := range b.candidates {
-		if reply.Action == Silence {
-			if c.settled() && b.silent(c.node) {
-				seeds = append(seeds, c)
-			}
+		if reply.Action == Silence && c.settled() && b.silent(c.node) {
+			seeds = append(seeds, c)
 			continue
 		}
 		readings, rule := b.read(c, Output, reply)
-		if broken.Name == "" {
+		if rule.Name == "" {
+			surprised = append(surprised, c)
+		} else if broken.Name == "" {
 			broken = rule
 		}
 		for _, r := range readings {
@@ -117,13 +123,13 @@ func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candid
 	if len(seeds) > 0 {
 		return seeds, edges, Rule{}
 	}
-	return nil, nil, b.mildest(reply, broken)
+	return nil, nil, b.mildest(surprised, reply, broken)
 }
 
 // mildest prefers a Should to a Must, and a rule with a name to the general ones.
-func (b *belief) mildest(reply Event, broken Rule) Rule {
+func (b *belief) mildest(surprised []*candidate, reply Event, broken Rule) Rule {
 	// The last candidates have read the most.
-	for _, c := range slices.Backward(b.candidates) {
+	for _, c := range slices.Backward(surprised) {
 		rule := b.state(c.node.key).unexpected(reply)
 		if !rule.fatal() {
 			return rule

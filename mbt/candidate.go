@@ -71,6 +71,8 @@ func (c *candidate) abstract(a *action, e Event) (event Event, bound []Value, br
 			bound[id-1], value = value, valueOf(ID(id))
 		case id > 0 && (p.domain == knownDomain || p.yieldsIDs):
 			value = valueOf(ID(id))
+		case value.kind == idValue: // the system cannot know the model's name for its value
+			return event, nil, Rule{}, false
 		}
 		event.Params[i] = Arg{p.name, value}
 	}

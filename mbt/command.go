@@ -11,8 +11,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/odds/odds/internal/process"
 )
@@ -70,7 +72,9 @@ func (c *Command) greet(ctx context.Context) error {
 	for reply := (Event{}); err == nil && reply.Action != "ready"; {
 		reply, err = c.next(ctx, resetTimeout)
 	}
-	c.open = 0
+	if c.open = 0; err != nil && ctx.Err() != nil {
+		return c.lapse(`the process did not answer {"action": "reset"} with {"action": "ready"}`)
+	}
 	return err
 }
 
@@ -126,6 +130,9 @@ func (c *Command) Send(ctx context.Context, input Event) error {
 	if c.child == nil {
 		return errNotRunning
 	}
+	if slices.ContainsFunc(input.Params, func(arg Arg) bool { return !utf8.ValidString(arg.Value.text) }) {
+		return fmt.Errorf("%w: JSON cannot hold %s, which is not UTF-8", ErrInconclusive, input)
+	}
 	data, err := json.Marshal(input)
 	if err != nil {
 		return err
@@ -147,7 +154,9 @@ func (c *Command) Receive(ctx context.Context, wait time.Duration) (Event, error
 		return c.next(ctx, wait)
 	}
 	for ; c.open > 0; c.open-- {
-		if reply, err := c.next(ctx, math.MaxInt64); err != nil || reply.Action != Silence {
+		if reply, err := c.next(ctx, math.MaxInt64); err != nil && ctx.Err() != nil {
+			return reply, c.lapse(`the process did not end its outputs with {"action": "silence"}`)
+		} else if err != nil || reply.Action != Silence {
 			return reply, err
 		}
 	}
@@ -177,11 +186,17 @@ func (c *Command) next(ctx context.Context, wait time.Duration) (Event, error) {
 }
 
 func (c *Command) parse(text string) (Event, error) {
-	var reply Event
-	if json.Unmarshal([]byte(text), &reply) != nil || reply.Action == "" || reply.Action == Silence && !c.Lockstep {
-		return reply, fmt.Errorf(`the process wrote %.200q, which is not a line such as {"action": "ok", "params": {"n": 1}}`, text)
+	var line struct {
+		Event
+		Detail Value `json:"detail"` // a remark is no fault, whatever its type
 	}
-	return reply, nil
+	if json.Unmarshal([]byte(text), &line) != nil || line.Action == "" {
+		return Event{}, fmt.Errorf(`the process wrote %.200q, which is not a line such as {"action": "ok", "params": {"n": 1}}`, text)
+	} else if line.Action == Silence && !c.Lockstep {
+		return Event{}, errors.New(`the process wrote {"action": "silence"}, which needs Lockstep (--lockstep)`)
+	}
+	line.Event.Detail = line.Detail.text
+	return line.Event, nil
 }
 
 // ended says why a pipe has closed.
@@ -192,7 +207,13 @@ func (c *Command) ended(stream string) error {
 		what = "ended with " + c.child.Ending()
 	case <-time.After(time.Second):
 	}
-	return errors.New(strings.TrimSuffix("the process "+what+"; "+c.log(), "; "))
+	return c.withLog("the process " + what)
+}
+
+func (c *Command) lapse(what string) error { return lapse{c.withLog(what)} }
+
+func (c *Command) withLog(what string) error {
+	return errors.New(strings.TrimSuffix(what+"; "+c.log(), "; "))
 }
 
 func (c *Command) log() string {

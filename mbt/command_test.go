@@ -22,6 +22,8 @@ func TestCommand(t *testing.T) {
 	twice := []mbt.Scenario{scenarioOf("up", "down", "up"), scenarioOf("up", "up")}
 	for want, script := range map[string]string{
 		"":                            `echo '{"action":"slipped"}'`,
+		"pass":                        `echo '{"action":"slipped","params":[],"detail":{}}'`,
+		"which needs Lockstep":        `echo '{"action":"silence"}'`,
 		"ended with exit status 3":    "exit 3",
 		"standard error ends:\n  why": "echo why >&2; kill -KILL $$",
 		`wrote "hello\x1b"`:           `printf 'hello\033\n'`,
@@ -32,7 +34,7 @@ func TestCommand(t *testing.T) {
 	} {
 		for _, reuse := range []bool{false, true} {
 			command, options, verdict := shellLadder(script), mbt.Options{Scenarios: twice, ShrinkTime: -1, Quiet: time.Millisecond, Timeout: time.Minute}, mbt.Fail
-			if command.Reuse = reuse; want == "" {
+			if command.Reuse = reuse; want == "" || want == "pass" {
 				verdict = mbt.Pass
 			} else if reuse {
 				continue
@@ -46,4 +48,20 @@ func TestCommand(t *testing.T) {
 		}
 	}
 	wantText(t, mustRun(t, ladderModel(), mbt.Inconclusive, mbt.Options{}, &mbt.Command{Args: []string{"no such program"}}).String(), "not found")
+}
+
+func TestLockstepSaysWhatItWaitsFor(t *testing.T) {
+	t.Parallel()
+	command := &mbt.Command{Args: []string{"sleep", "60"}, Lockstep: true}
+	defer func() { _ = command.Close() }()
+	result := mustRun(t, ladderModel(), mbt.Fail, mbt.Options{Timeout: 100 * time.Millisecond, ShrinkTime: -1}, command)
+	wantText(t, result.String(), `did not end its outputs with {"action": "silence"}`)
+}
+
+func TestTextThatJSONWouldChangeIsNotSent(t *testing.T) {
+	m := mbt.New("bytes", 0)
+	m.Input("put", mbt.Values("text", "\xff"))
+	command := &mbt.Command{Args: []string{"cat"}}
+	defer func() { _ = command.Close() }()
+	wantText(t, mustRun(t, m, mbt.Inconclusive, mbt.Options{}, command).String(), "is not UTF-8")
 }

@@ -63,6 +63,9 @@ func (e Event) Value(name string) (Value, bool) {
 	return Value{}, false
 }
 
+// A paramError is the panic of an accessor.
+type paramError struct{ error }
+
 func (e Event) get(name string, kind valueKind) Value {
 	value, ok := e.Value(name)
 	if !ok {
@@ -70,10 +73,10 @@ func (e Event) get(name string, kind valueKind) Value {
 		for _, arg := range e.Params {
 			names = append(names, arg.Name)
 		}
-		panic(fmt.Errorf("%s has no parameter %q%s", e.Action, name, suggest.Hint(name, names)))
+		panic(paramError{fmt.Errorf("%s has no parameter %q%s", e.Action, name, suggest.Hint(name, names))})
 	}
 	if value.kind != kind {
-		panic(fmt.Errorf("the parameter %s of %s is %s, not %s", name, e.Action, valueKindNames[value.kind], valueKindNames[kind]))
+		panic(paramError{fmt.Errorf("the parameter %s of %s is %s, not %s", name, e.Action, valueKindNames[value.kind], valueKindNames[kind])})
 	}
 	return value
 }
@@ -118,11 +121,12 @@ func (a Args) MarshalJSON() ([]byte, error) {
 	return append(data, '}'), nil
 }
 
-// UnmarshalJSON reads an object, or null for none.
+// UnmarshalJSON reads an object. For none it also takes null, and the [] of languages in
+// which an empty list and an empty map are one value.
 func (a *Args) UnmarshalJSON(data []byte) error {
 	*a = nil
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	if token, err := decoder.Token(); err != nil || token == nil {
+	if token, err := decoder.Token(); err != nil || token == nil || token == json.Delim('[') && !decoder.More() {
 		return err
 	} else if token != json.Delim('{') {
 		return errors.New(`"params" must be an object`)

@@ -53,6 +53,9 @@ func (r *run) save(ctx context.Context, f *Finding) error {
 	return err
 }
 
+// A foreignFailure is a sound file that belongs to another run.
+type foreignFailure struct{ error }
+
 // Replay runs a saved failure again, up to 100 times if it did not always recur. Of
 // the options it uses the timeouts, the monitor and OnTest.
 func (m *Model[S]) Replay(ctx context.Context, file string, options Options, adapter Adapter) (*Result, error) {
@@ -61,13 +64,17 @@ func (m *Model[S]) Replay(ctx context.Context, file string, options Options, ada
 		return nil, err
 	}
 	if f.Model != m.name {
-		return nil, fmt.Errorf("%s is a failure of the model %q, not of %q", file, f.Model, m.name)
+		return nil, foreignFailure{fmt.Errorf("%s is a failure of the model %q, not of %q", file, f.Model, m.name)}
+	} else if f.Rule == ruleMonitor && options.Monitor == nil {
+		return nil, foreignFailure{fmt.Errorf("%s is a monitor's failure, so replay needs the same --monitor, --hide and --rename, or Options.Monitor", file)}
 	}
 	for i, step := range f.Steps {
 		if step.Kind == Input && m.kindOf(step.Action) != Input {
 			return nil, fmt.Errorf("%s: step %d: the model has no input %q", file, i+1, step.Action)
 		} else if step.Kind != Input && step.Kind != Output {
 			return nil, fmt.Errorf(`%s: step %d: its "kind" is neither "input" nor "output"`, file, i+1)
+		} else if err := m.checkParams(step.Event); err != nil && step.Kind == Input {
+			return nil, fmt.Errorf("%s: step %d: %w", file, i+1, err)
 		}
 	}
 	tries := 100

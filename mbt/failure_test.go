@@ -30,6 +30,7 @@ func TestAStoredFailureReplays(t *testing.T) {
 		"has version 2":                         strings.Replace(text, `"version": 1`, `"version": 2`, 1),
 		"not a saved failure":                   "[]",
 		"line 3 is not JSON":                    text[:strings.Index(text, `"version"`)+3],
+		"is a monitor's failure":                strings.Replace(text, "a reply is one that the model allows", "the monitor accepts the run", 1),
 		`of the model "other"`:                  strings.Replace(text, "ladder", "other", 1),
 		`step 1: the model has no input "jump"`: strings.Replace(text, `"up"`, `"jump"`, 1),
 	} {
@@ -82,6 +83,10 @@ func TestInsideGoTest(t *testing.T) {
 	if log := test(mbt.Options{}, ladderSystem(1, 0, nil)); !strings.HasPrefix(log, "ladder: pass") {
 		t.Errorf("the mended system gives %s", log)
 	}
+	other, _ := asking()
+	r := new(recorder)
+	other.Test(r, mbt.Options{Steps: 2}, replying(events("ok")))
+	wantText(t, r.log, "not replayed", "asking: pass")
 	wantText(t, test(mbt.Options{Reach: "high"}, ladderSystem(1, 1, nil)), "SKIP ladder: inconclusive")
 	wantText(t, test(mbt.Options{}, &mbt.Command{}), "FATAL ladder: inconclusive", "the command is empty")
 }

@@ -66,7 +66,10 @@ func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*no
 // send takes in an input, while the belief is as before it.
 func (f *filter) send(s *session, sent *edge) {
 	outputs, waiting, ok := f.settle(s)
-	if f.shares, f.lastInput = nil, sent.class.name; !ok || len(outputs) > 0 {
+	// No weight says whether an input comes before or after a hidden action that it may interrupt.
+	races := slices.ContainsFunc(f.shares, func(at share[*node]) bool { return at.of.owes }) &&
+		slices.ContainsFunc(s.actions, func(a *action) bool { return a.anytime && a.name == sent.action.name })
+	if f.shares, f.lastInput = nil, sent.class.name; !ok || races || len(outputs) > 0 {
 		return
 	}
 	for _, at := range waiting {

@@ -2,6 +2,7 @@ package mbt
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 )
@@ -31,10 +32,15 @@ func (m *Model[S]) Test(t T, options Options, adapters ...Adapter) *Result {
 	saved, _ := os.ReadDir(options.Failures)
 	for _, entry := range saved {
 		if file := filepath.Join(options.Failures, entry.Name()); filepath.Ext(file) == ".json" && len(adapters) > 0 {
-			if result, err := m.Replay(t.Context(), file, options, adapters[0]); err != nil {
+			switch result, err := m.Replay(t.Context(), file, options, adapters[0]); {
+			case errors.As(err, new(foreignFailure)): // one test may have several runs
+				t.Logf("not replayed: %v", err)
+			case err != nil:
 				t.Fatalf("%v", err)
-			} else if result.Verdict == Fail {
+			case result.Verdict == Fail:
 				t.Fatalf("replaying %s:\n%s", file, result.Findings[0])
+			case result.Verdict == Inconclusive:
+				t.Logf("replaying %s gives no verdict:\n%s", file, result.doubts())
 			}
 		}
 	}

@@ -18,6 +18,7 @@ type lookahead struct {
 	random   *rand.Rand // varies the order of edges; may be nil
 
 	found *edge
+	cut   bool            // the atlas had no room for a node
 	via   map[*node]*edge // the edge by which a node was first met
 }
 
@@ -36,7 +37,7 @@ func (l *lookahead) search(horizon int) (route []*edge, whole bool) {
 		route = append(route, e)
 	}
 	slices.Reverse(route)
-	return route, graph.Stopped() == nil
+	return route, graph.Stopped() == nil && !l.cut
 }
 
 func (l *lookahead) Initial(out *explorer.Successors) error {
@@ -51,8 +52,12 @@ func (l *lookahead) Expand(state []byte, out *explorer.Successors) error {
 	if l.found != nil {
 		return nil
 	}
-	n := l.open(l.nodes[string(state)])
-	if l.found = l.wanted(n); l.found != nil {
+	n := l.nodes[string(state)]
+	if !n.opened && l.size > maxEdges/2 { // the rest is for the states that tests come to
+		l.cut = true
+		return nil
+	}
+	if l.found = l.wanted(l.open(n)); l.found != nil {
 		return nil
 	}
 	for e := range rotated(n.edges, l.random) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -67,21 +69,11 @@ The exit status is as for test: 1 if the system still fails.
 			f.define(flags)
 			return func(ctx context.Context, arguments []string) (int, error) {
 				return f.perform(ctx, arguments, 1, func(ctx context.Context, adapters []Adapter) (*Result, error) {
-					if rule := readRule(arguments[0]); rule == ruleMonitor && f.options.Monitor == nil {
-						return nil, fmt.Errorf("%s is a monitor's failure, so replay needs the same --monitor, --hide and --rename", arguments[0])
-					}
 					return c.replay(ctx, arguments[0], f.options, adapters[0])
 				})
 			}
 		},
 	}
-}
-
-// readRule leaves any error for Replay to report.
-func readRule(file string) Rule {
-	var f failureFile
-	_ = readFile(file, failureFormat, &f)
-	return f.Rule
 }
 
 func defineStrength(flags *pflag.FlagSet, strength *int) {
@@ -91,13 +83,14 @@ func defineStrength(flags *pflag.FlagSet, strength *int) {
 // systemFlags choose the system under test.
 type systemFlags struct {
 	flags           *pflag.FlagSet
-	reuse           bool
+	reuse, lockstep bool
 	timeout, silent time.Duration
 }
 
 func (s *systemFlags) define(flags *pflag.FlagSet) {
 	s.flags = flags
 	flags.BoolVar(&s.reuse, "reuse", false, `keep one SYSTEM for all tests; it must answer {"action": "reset"} with {"action": "ready"}`)
+	flags.BoolVar(&s.lockstep, "lockstep", false, `SYSTEM ends its outputs for each input with {"action": "silence"}, so silence costs no time`)
 	flags.Var((*cli.Seconds)(&s.timeout), "timeout", "wait this `TIME` for a reply that is due (default 5s)")
 	flags.Var((*cli.Seconds)(&s.silent), "silence", "listen for this `TIME` where silence is allowed (default 100ms)")
 }
@@ -108,8 +101,8 @@ func (s *systemFlags) command(arguments []string, files int) (*Command, error) {
 	switch {
 	case dash == len(arguments):
 		return nil, errors.New("a command must follow --")
-	case dash < 0 && s.reuse:
-		return nil, errors.New("--reuse goes with -- SYSTEM")
+	case dash < 0 && (s.reuse || s.lockstep):
+		return nil, errors.New("--reuse and --lockstep go with -- SYSTEM")
 	case dash < 0:
 		dash = len(arguments)
 	}
@@ -122,7 +115,7 @@ func (s *systemFlags) command(arguments []string, files int) (*Command, error) {
 		return nil, nil
 	}
 	_, err := exec.LookPath(arguments[dash])
-	return &Command{Args: arguments[dash:], Reuse: s.reuse}, err
+	return &Command{Args: arguments[dash:], Reuse: s.reuse, Lockstep: s.lockstep}, err
 }
 
 var errNoSystem = errors.New("there is no system to test: end the command line with -- and its command, or give mbt.Main an adapter")
@@ -168,7 +161,7 @@ func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int
 				return 0, fmt.Errorf("--junit would overwrite %s", input)
 			}
 		}
-		if err := replace.Check(f.junit); err != nil {
+		if err := junit.Check(f.junit); err != nil {
 			return 0, fmt.Errorf("--junit: %w", err)
 		}
 	}
@@ -204,6 +197,9 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 		return nil, errors.New("--hide and --rename go with --monitor")
 	}
 	f.options.Timeout, f.options.Quiet = f.system.timeout, f.system.silent
+	// The system has a process group of its own, and would outlive this process.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	defer stop()
 	ctx, cancel := withMaxTime(ctx, f.maxTime)
 	defer cancel()
 	return job(ctx, adapters)

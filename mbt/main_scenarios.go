@@ -157,7 +157,7 @@ func (f *scenariosFlags) testCall(dir, packageName string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		adapter = fmt.Sprintf("&mbt.Command{Args: %s, Dir: %q, Reuse: %t}", scenario.GoStrings(f.command.Args), here, f.command.Reuse)
+		adapter = fmt.Sprintf("&mbt.Command{Args: %s, Dir: %q, Reuse: %t, Lockstep: %t}", scenario.GoStrings(f.command.Args), here, f.command.Reuse, f.command.Lockstep)
 	}
 	switch {
 	case f.model != "":

@@ -51,7 +51,8 @@ func (m *Model[S]) Invariant(name string, holds func(S) bool) {
 }
 
 // Otherwise names the rule that is broken by a reply, or a [Silence], for which the
-// state has no enabled output. The zero Rule leaves the usual one.
+// state has no enabled output. The zero Rule leaves the usual one, and so does reading a
+// parameter that the reply lacks, or has with another type.
 func (m *Model[S]) Otherwise(rule func(s S, reply Event) Rule) {
 	m.otherwise = func(state reflect.Value, reply Event) Rule { return rule(*stateAs[S](state), reply) }
 }

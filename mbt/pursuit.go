@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/odds/odds/internal/suggest"
 )
@@ -34,9 +35,31 @@ func (d *definition) resolve(steps []Step) ([]Step, error) {
 			steps[i].Kind = Output
 		} else if steps[i].Kind == "" {
 			return nil, fmt.Errorf("step %d: the model has no action %q%s", i+1, step.Action, suggest.Hint(step.Action, d.actionNames()))
+		} else if err := d.checkParams(step.Event); err != nil {
+			return nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
 	return steps, nil
+}
+
+// checkParams finds a mistyped parameter, which a run would only report as a step not made.
+func (d *definition) checkParams(e Event) error {
+	var names []string
+	for _, a := range d.actions {
+		if a.name != e.Action {
+			continue
+		}
+		names = nil
+		fits := len(a.params) == len(e.Params)
+		for _, p := range a.params {
+			_, given := e.Value(p.name)
+			names, fits = append(names, p.name), fits && given
+		}
+		if fits {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s does not have the model's parameters, which are [%s]", e, strings.Join(names, ", "))
 }
 
 // legs follows the steps through the model.
@@ -45,7 +68,9 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 	nodes := []*node{a.root()}
 	for i, step := range steps {
 		if step.Kind != Hidden {
-			nodes = a.unseenFrom(nodes)
+			if nodes = a.unseenFrom(nodes); len(nodes) > maxCandidates {
+				return nil, fmt.Errorf("step %d: %w", i+1, errTooUncertain)
+			}
 		}
 		if step.Action == Silence {
 			nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !a.silent(n) })
@@ -65,15 +90,16 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 	return legs, nil
 }
 
-// unseenFrom returns the nodes, and those that hidden actions lead to, each once.
+// unseenFrom returns the nodes, and those that hidden actions lead to, each once. It
+// stops at one more than maxCandidates.
 func (a *atlas) unseenFrom(nodes []*node) (all []*node) {
 	seen := map[*node]bool{}
-	for ; len(nodes) > 0 && len(all) <= maxCandidates; nodes = nodes[1:] {
+	for nodes = slices.Clip(nodes); len(nodes) > 0 && len(all) <= maxCandidates; nodes = nodes[1:] {
 		if n := nodes[0]; !seen[n] {
 			seen[n], all = true, append(all, a.open(n))
 			for _, e := range n.edges {
 				if e.action.kind == Hidden {
-					nodes = append(slices.Clip(nodes), e.to)
+					nodes = append(nodes, e.to)
 				}
 			}
 		}

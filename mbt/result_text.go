@@ -38,7 +38,11 @@ var arrows = map[Kind]string{Input: "->", Output: "<-", Hidden: ".."}
 
 func writeSteps(b *strings.Builder, steps []Step) {
 	for i, step := range steps {
-		fmt.Fprintf(b, "  %3d %s %s\n", i+1, arrows[step.Kind], step.Event)
+		event := step.String()
+		if shown := fmt.Sprintf("%.1000s", event); shown != event { // a system may say a great deal
+			event = fmt.Sprintf("%s ... and %d more bytes", shown, len(event)-len(shown))
+		}
+		fmt.Fprintf(b, "  %3d %s %s\n", i+1, arrows[step.Kind], event)
 		if i == len(steps)-1 {
 			indented(b, "         ", step.Detail)
 		}

@@ -216,7 +216,7 @@ func (r *run) perform(ctx context.Context, l *line, d driver) *session {
 	const mostFutile = 5
 	if r.futile++; s.trouble == nil && slices.ContainsFunc(s.steps, func(step Step) bool { return step.Action != Silence }) || len(r.Scenarios) > 0 && s.trouble == nil {
 		r.futile = 0
-	} else if r.futile >= mostFutile && len(s.steps) <= 1 {
+	} else if r.futile >= mostFutile && len(s.steps) <= 1 || r.result.Steps == 0 && errors.Is(s.trouble, errHung) {
 		r.finished = true
 	}
 	return s

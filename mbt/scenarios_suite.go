@@ -107,37 +107,9 @@ func (d *definition) readScenarioFile(file string) ([]Scenario, error) {
 		if one.Steps == nil {
 			return nil, fmt.Errorf(`%s: scenario %d has no "steps"`, file, i+1)
 		}
-		if err := d.checkSteps(one.Steps); err != nil {
+		if _, err := d.resolve(one.Steps); err != nil {
 			return nil, fmt.Errorf("%s: scenario %d, %w", file, i+1, err)
 		}
 	}
 	return f.Scenarios, nil
-}
-
-// checkSteps finds a mistyped action or parameter, which a run would only report as a step not made.
-func (d *definition) checkSteps(steps []Step) error {
-	if _, err := d.resolve(steps); err != nil {
-		return err
-	}
-	for i, step := range steps {
-		var names []string
-		fits := step.Action == Silence
-		for _, a := range d.actions {
-			if a.name != step.Action {
-				continue
-			}
-			names = []string{}
-			for _, p := range a.params {
-				names = append(names, p.name)
-			}
-			fits = fits || len(names) == len(step.Params) && !slices.ContainsFunc(names, func(name string) bool {
-				_, given := step.Value(name)
-				return !given
-			})
-		}
-		if !fits {
-			return fmt.Errorf("step %d: %s does not have the model's parameters, which are [%s]", i+1, step.Event, strings.Join(names, ", "))
-		}
-	}
-	return nil
 }

@@ -13,6 +13,8 @@ const (
 	maxStreak = 64
 	// listenAtUnread is how many inputs may be on their way before the tester listens.
 	listenAtUnread = 8
+	// maxPutOff is how many optional outputs may come while a reply is due.
+	maxPutOff = 10_000
 )
 
 // A session is one test: a reset, and the steps that follow.
@@ -30,11 +32,18 @@ type session struct {
 	credited []*edge // by the last step
 	labelled []bool
 	filter   filter
+	delay    delay
 	crossed  bool // an output may have overtaken an input, so the steps may be out of order
 
 	over     bool
 	breaches []*breach
 	trouble  error // why the test is inconclusive
+}
+
+// A delay is the optional outputs that have come in place of a reply that is still due.
+type delay struct {
+	outputs int
+	waited  time.Duration // by the adapter alone, so a slow tester blames no system
 }
 
 // A breach is a broken rule, and the steps that led to it.
@@ -69,7 +78,7 @@ func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session
 	for !s.over && d.step(ctx, s) {
 	}
 	// Whatever the system still has to say is checked too.
-	for heard := 0; !s.over && !s.justSilent() && heard < maxStreak; heard++ {
+	for heard := 0; !s.over && !s.justSilent() && (heard < maxStreak || s.delay.outputs > 0); heard++ {
 		s.listen(ctx)
 	}
 	return s
@@ -100,7 +109,7 @@ func (s *session) offer(ctx context.Context, input Event) bool {
 	}
 	readings, _ := s.read(s.lead(), Input, input)
 	s.record(Step{Kind: Input, Event: readings[0].edge.event, Early: early})
-	s.inputs, s.streak = s.inputs+1, 0
+	s.inputs, s.streak, s.delay = s.inputs+1, 0, delay{}
 	readings[0].edge.class.seen = true // before another test can choose it too
 	if _, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.line.Send(ctx, input) }, 0); ok {
 		s.filter.send(s, readings[0].edge)
@@ -117,11 +126,15 @@ func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge) bool {
 
 // listen makes one observation.
 func (s *session) listen(ctx context.Context) {
-	wait := s.run.Timeout
-	if s.mayBeSilent() {
+	wait, due := s.run.Timeout, !s.mayBeSilent()
+	if !due {
 		wait = s.run.Quiet
 	}
-	reply, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return s.line.Receive(ctx, wait) }, wait)
+	var waited time.Duration
+	reply, ok := s.call(ctx, func(ctx context.Context) (Event, error) {
+		defer func(start time.Time) { waited = time.Since(start) }(time.Now())
+		return s.line.Receive(ctx, wait)
+	}, wait)
 	if !ok {
 		return
 	}
@@ -148,6 +161,21 @@ func (s *session) listen(ctx context.Context) {
 	}
 	s.filter.listen(s, seeds, edges)
 	s.review(s.close(seeds))
+	if due && !s.over && !s.mayBeSilent() && !slices.ContainsFunc(edges, func(e *edge) bool { return !e.action.optional }) {
+		s.putOff(waited)
+	} else {
+		s.delay = delay{}
+	}
+}
+
+// putOff keeps a heartbeat, say, from standing in for a reply for ever.
+func (s *session) putOff(waited time.Duration) {
+	s.delay = delay{s.delay.outputs + 1, s.delay.waited + waited}
+	if s.delay.waited > s.run.Timeout {
+		s.fail(ruleReplies, fmt.Sprintf("only optional outputs came within %v", s.run.Timeout)).stall = true
+	} else if s.delay.outputs >= maxPutOff {
+		s.giveUp(fmt.Errorf("a reply was due, but %d optional outputs came in its place", maxPutOff))
+	}
 }
 
 // rejection blames the reply that was just recorded, while the belief is as before it.

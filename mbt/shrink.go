@@ -50,16 +50,19 @@ func (k *shrinker) able(ctx context.Context) bool {
 	return ctx.Err() == nil && !k.line.stuck && k.replays < mostReplays && time.Now().Before(k.deadline)
 }
 
-func (k *shrinker) replay(ctx context.Context, steps []Step) *breach {
+func (k *shrinker) replay(ctx context.Context, steps []Step) *session {
 	k.replays++
-	return k.test(ctx, k.line, &script{steps: steps}, false).broke(k.Rule)
+	return k.test(ctx, k.line, &script{steps: steps}, false)
 }
 
-// repeat measures how often the finding's steps break its rule.
+// repeat measures how often the finding's steps break its rule. A test without a verdict is no repeat.
 func (k *shrinker) repeat(ctx context.Context) {
-	for k.Recurred, k.Repeats = 0, 0; k.Repeats < repeats && k.able(ctx); k.Repeats++ {
-		if k.replay(ctx, k.Steps) != nil {
-			k.Recurred++
+	k.Recurred, k.Repeats = 0, 0
+	for try := 0; try < repeats && k.able(ctx); try++ {
+		if s := k.replay(ctx, k.Steps); s.broke(k.Rule) != nil {
+			k.Recurred, k.Repeats = k.Recurred+1, k.Repeats+1
+		} else if s.trouble == nil {
+			k.Repeats++
 		}
 	}
 }
@@ -67,7 +70,7 @@ func (k *shrinker) repeat(ctx context.Context) {
 // adopt makes a test the finding's, if it breaks the rule and what ran is better.
 func (k *shrinker) adopt(ctx context.Context, steps []Step, better func(ran []Step) bool) bool {
 	for try := 0; try < k.tries && k.able(ctx); try++ {
-		if b := k.replay(ctx, steps); b != nil && better(b.steps) {
+		if b := k.replay(ctx, steps).broke(k.Rule); b != nil && better(b.steps) {
 			k.Steps, k.Message = b.steps, b.message
 			return true
 		}

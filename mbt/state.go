@@ -192,30 +192,59 @@ func (s *state) take(a *action, e Event) move {
 func (s *state) judge(a *action, e Event) (m move, ok bool) {
 	s.doing = a.name
 	defer s.blame(s.key, &s.doing)
-	inside := true
+	var inside Args
 	for i, domain := range s.domains(a) {
-		inside = inside && slices.Contains(domain, e.Params[i].Value)
+		if slices.Contains(domain, e.Params[i].Value) {
+			inside = append(inside, e.Params[i])
+		}
 	}
-	if !inside {
+	strays := len(inside) < len(e.Params)
+	if strays {
 		defer func() { ok = recover() == nil && ok }()
 	}
-	if !s.enables(a, e) || !inside && s.breaks(a, e).Name == "" {
+	if !s.enables(a, e) || strays && !s.accountsFor(s.breaks(a, e), a, inside) {
 		return m, false
 	}
 	return s.take(a, e), true
 }
 
+// accountsFor reports whether a broken rule may stand for the values of an output that are
+// outside their domains. A Should that the proper values break too would only mask them.
+func (s *state) accountsFor(broken Rule, a *action, inside Args) bool {
+	return broken.fatal() || broken.Name != "" && slices.ContainsFunc(s.appendMoves(nil, a, 0), func(m move) bool {
+		differs := func(arg Arg) bool { return !slices.Contains(m.event.Params, arg) }
+		return !slices.ContainsFunc(inside, differs) && s.keeps(broken, a, m.event)
+	})
+}
+
+func (s *state) keeps(rule Rule, a *action, e Event) bool {
+	return !slices.ContainsFunc(a.requirements, func(r requirement) bool { return r.rule == rule && !r.holds(s.value, e) })
+}
+
 // unexpected returns the rule that a reply breaks for which no output is enabled.
 func (s *state) unexpected(reply Event) Rule {
-	if s.otherwise != nil {
-		s.doing = "Otherwise"
-		defer s.blame(s.key, &s.doing)
-		if rule := s.otherwise(s.value, reply); rule.Name != "" {
-			return rule
-		}
+	if rule := s.ownRule(reply); rule.Name != "" {
+		return rule
 	}
 	if reply.Action == Silence {
 		return ruleReplies
 	}
 	return ruleAllowed
+}
+
+// ownRule asks Otherwise, which need not expect a reply whose parameters are missing or mistyped.
+func (s *state) ownRule(reply Event) Rule {
+	if s.otherwise == nil {
+		return Rule{}
+	}
+	s.doing = "Otherwise"
+	defer s.blame(s.key, &s.doing)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil, paramError:
+		default:
+			panic(cause)
+		}
+	}()
+	return s.otherwise(s.value, reply)
 }

@@ -95,9 +95,6 @@ func (s *System) Hidden() []string {
 	return slices.DeleteFunc(s.actionNames(), func(name string) bool { return s.kindOf(name) != Hidden })
 }
 
-// Kind returns the kind of the actions of that name, or "" if there are none.
-func (s *System) Kind(action string) Kind { return s.kindOf(action) }
-
 // Describe writes a state as fmt's %+v does, but follows pointers.
 func (s *System) Describe(state []byte) string { return s.describe(state) }
 
