@@ -16,8 +16,8 @@ type Monitor struct {
 	behaviour *Behaviour
 	property  string
 	notes     []string
-	mappings  []mapping           // in the order applied to an observed action
-	letters   map[string][]letter // by action, and by name alone
+	mappings  []mapping // in the order applied to an observed action
+	alphabet  alphabet
 	viable    *graph
 
 	// Where the trace may have led in behaviour.fair, and in viable.
@@ -57,7 +57,7 @@ func (b *Behaviour) Monitor(ctx context.Context, property string) (*Monitor, err
 	}
 	m := &Monitor{
 		behaviour: b, property: p.text, notes: slices.Concat(b.notes, p.notes),
-		mappings: []mapping{b.mapping}, letters: map[string][]letter{}, viable: x.viable(),
+		mappings: []mapping{b.mapping}, alphabet: newAlphabet(b.actions), viable: x.viable(),
 	}
 	if !x.hopeful[0] {
 		reason := fmt.Sprintf("no run of the model satisfies %#q, so every trace would fail", p.text)
@@ -65,12 +65,6 @@ func (b *Behaviour) Monitor(ctx context.Context, property string) (*Monitor, err
 			reason += "; " + note
 		}
 		return nil, errors.New(reason)
-	}
-	for l := dummy + 1; int(l) < len(b.actions); l++ {
-		action, name := b.actions[l], nameOf(b.actions[l])
-		if m.letters[name] = append(m.letters[name], l); action != name {
-			m.letters[action] = []letter{l}
-		}
 	}
 	m.Reset()
 	return m, nil
@@ -106,8 +100,8 @@ func (m *Monitor) Reset() {
 	m.possible, m.hopeful, m.steps, m.violation = []int32{0}, []int32{0}, 0, nil
 }
 
-// Observe takes the next action, before abstraction. If the model never has it
-// with these parameters, or none are given, it stands for any action of its name.
+// Observe takes the next action, before abstraction. Its parameters may come in any
+// order. One that is left out, or has a value that the model never has, stands for any.
 // An error is a *Violation, and is repeated until Reset.
 func (m *Monitor) Observe(action string) error {
 	if m.violation != nil {
@@ -121,10 +115,7 @@ func (m *Monitor) Observe(action string) error {
 			return nil
 		}
 	}
-	letters, ok := m.letters[abstract]
-	if !ok {
-		letters = m.letters[nameOf(abstract)]
-	}
+	letters := m.alphabet.read(abstract)
 	possible := m.behaviour.fair.after(m.possible, letters)
 	if m.hopeful = m.viable.after(m.hopeful, letters); len(m.hopeful) > 0 {
 		m.possible = possible

@@ -108,3 +108,22 @@ func TestHiddenActionsMustBeHidden(t *testing.T) {
 	m := monitor(t, secretive{door}, hide("jam"), "G F open")
 	wantError(t, replay(m, "open\npush"), "action 2, push: the model allows this")
 }
+
+func TestParametersInAnyForm(t *testing.T) {
+	m := monitor(t, lts{[]int{0}, []arrow{
+		{0, `put(key="a, b", n=1)`, 0}, {0, `put(key="a, b", n=2)`, 1}, {0, `put(key="c", n=2)`, 0}, {0, "get", 0},
+	}}, hide(), "G F get")
+	for line, fails := range map[string]bool{
+		`put( n = 2,key="a, b" )`:      true,
+		`put(key="a, b", n=2, at=7.5)`: true,
+		`{"action": "put", "params": {"n": 2, "key": "a,\u0020b", "tags": [1, 2]}}`: true,
+		`put(n=2)`:                       false,
+		`put(n=2, key=c)`:                false,
+		`put(key="a, b", n=9)`:           false,
+		`{"action": "put", "params": 3}`: false,
+	} {
+		if err := replay(m, line); (err != nil) != fails {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+}

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/odds/odds/internal/textfile"
@@ -13,8 +16,8 @@ import (
 const maxTraceBytes = 256 << 20
 
 // Replay resets the monitor, and has it observe a recorded trace. Each line is an
-// action, or a JSON object whose key "action" holds one. Blank lines, and those
-// that begin with # or //, are skipped.
+// action, or a JSON object with the keys "action" and perhaps "params". Blank lines,
+// and those that begin with # or //, are skipped.
 //
 // It returns the number of actions observed. An error gives the file's name and
 // the line, and wraps a *Violation if the monitor failed the trace.
@@ -50,7 +53,7 @@ func (m *Monitor) Replay(name string, trace io.Reader) (actions int, err error) 
 
 func actionOn(line string) (string, error) {
 	const maxAction = 64 << 10
-	action := line
+	action, params := line, ""
 	switch line[0] {
 	case '[':
 		return "", errors.New("a trace has one action or one JSON object a line, and no array")
@@ -65,6 +68,8 @@ func actionOn(line string) (string, error) {
 		}
 		if action = ""; json.Unmarshal(object["action"], &action) != nil || action == "" {
 			return "", errors.New(`the object needs a key "action" that holds a name`)
+		} else if isName(action) {
+			params = spellParams(object["params"])
 		}
 	}
 	switch {
@@ -75,5 +80,25 @@ func actionOn(line string) (string, error) {
 	case nameOf(action) != action && !strings.HasSuffix(action, ")"):
 		return "", errors.New("an action with parameters must end with )")
 	}
-	return action, nil
+	return action + params, nil
+}
+
+// spellParams writes the scalars of a JSON object as an action's parameters.
+func spellParams(data []byte) string {
+	var object map[string]json.RawMessage
+	_ = json.Unmarshal(data, &object) // anything else has none
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		value, text := string(object[name]), ""
+		if value[0] == '"' && json.Unmarshal(object[name], &text) == nil {
+			value = strconv.Quote(text)
+		}
+		if value[0] != '{' && value[0] != '[' && name != "" && !strings.ContainsAny(name, "=, \t") {
+			parts = append(parts, name+"="+value)
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
 }
