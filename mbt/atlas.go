@@ -6,7 +6,7 @@ import (
 )
 
 // maxEdges keeps an atlas to about 2 GB.
-const maxEdges = 8_000_000
+const maxEdges = 5_000_000
 
 var errAtlasFull = fmt.Errorf("the states met so far have more than %d events; give parameters fewer values, or make fewer steps", maxEdges)
 

@@ -70,15 +70,6 @@ type Options struct {
 	OnTest func(steps []Step)
 }
 
-// A Monitor judges a run by its inputs and outputs. Package liveness has one. If it has
-// a method Notes() []string, those are added to the result's.
-type Monitor interface {
-	// Reset begins another run.
-	Reset()
-	// Observe takes the next event, as [Event.String] writes it. An error fails the test.
-	Observe(event string) error
-}
-
 // A Scenario is a planned test.
 //
 // If it has only inputs, they are sent in order, whatever allowed replies come. Otherwise

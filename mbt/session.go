@@ -33,7 +33,7 @@ type session struct {
 	labelled []bool
 	filter   filter
 	delay    delay
-	crossed  bool // an output may have overtaken an input, so the steps may be out of order
+	astray   bool // the steps may be no path of the model, so a monitor cannot judge them
 
 	over     bool
 	breaches []*breach
@@ -155,9 +155,10 @@ func (s *session) listen(ctx context.Context) {
 	if len(edges) > 0 {
 		s.steps[len(s.steps)-1].Params = edges[0].event.Params
 	}
-	if slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() }) && s.run.Monitor != nil {
-		s.crossed = true
-		s.run.note("an optional output may have crossed an input; the monitor does not judge the rest of such a test")
+	if slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() }) {
+		s.stray("an optional output may have crossed an input")
+	} else if len(owed) > 0 {
+		s.stray("a reply may have broken a SHOULD")
 	}
 	s.filter.listen(s, seeds, edges)
 	s.review(s.close(seeds))
@@ -232,11 +233,7 @@ func (s *session) review(err error) {
 		s.giveUp(err)
 		return
 	}
-	if s.run.Monitor != nil && len(s.steps) > 0 && !s.justSilent() && !s.crossed {
-		if err := s.run.Monitor.Observe(s.steps[len(s.steps)-1].String()); err != nil {
-			s.fail(ruleMonitor, err.Error())
-		}
-	}
+	s.inform()
 	if s.unspecified {
 		s.over = true
 		s.run.note("inputs crossed outputs, so that the model no longer said what must follow; such a test ends there")

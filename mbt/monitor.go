@@ -1,0 +1,33 @@
+package mbt
+
+import "slices"
+
+// A Monitor judges a run by its inputs and outputs. Package liveness has one. If it has
+// a method Notes() []string, those are added to the result's.
+type Monitor interface {
+	// Reset begins another run.
+	Reset()
+	// Observe takes the next event, as [Event.String] writes it. An error fails the test.
+	// An [ID] is left out while hidden actions leave its number in doubt.
+	Observe(event string) error
+}
+
+// inform shows the monitor the last step, as far as every account agrees on it.
+func (s *session) inform() {
+	if s.run.Monitor == nil || len(s.steps) == 0 || s.justSilent() || s.astray {
+		return
+	}
+	event := s.steps[len(s.steps)-1].Event
+	event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool {
+		return slices.ContainsFunc(s.recent, func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) })
+	})
+	if err := s.run.Monitor.Observe(event.String()); err != nil {
+		s.fail(ruleMonitor, err.Error())
+	}
+}
+
+func (s *session) stray(cause string) {
+	if s.astray = true; s.run.Monitor != nil {
+		s.run.note(cause + "; the monitor does not judge the rest of such a test")
+	}
+}
