@@ -77,7 +77,7 @@ func TestLumpedNetworks(t *testing.T) {
 			}
 		}
 	})
-	if lumped < 20 {
+	if lumped < 20 && !testing.Short() { // which draws too few
 		t.Errorf("only %d chains were lumped", lumped)
 	}
 }
@@ -120,7 +120,7 @@ func TestLumpedRuns(t *testing.T) {
 		}
 	})
 	for h := untilStopped; h <= overSteps; h++ {
-		if lumped[h] < 20 {
+		if lumped[h] < 20 && !testing.Short() {
 			t.Errorf("horizon %d: only %d runs were lumped", h, lumped[h])
 		}
 	}
