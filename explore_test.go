@@ -3,6 +3,7 @@ package odds_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/big"
 	"os"
 	"path/filepath"
 	"slices"
@@ -129,5 +130,13 @@ func TestWorkersChangeNoReport(t *testing.T) {
 		if reports[0] != reports[1] {
 			t.Errorf("%s: one worker reports\n%.400s\nand three\n%.400s", name, reports[0], reports[1])
 		}
+	}
+}
+
+// The budget has room for a few copies of the program's memory, but not for 32.
+func TestWorkersGiveWayToTheLimitOnMemory(t *testing.T) {
+	report := check(t, load(t, "./testdata/heavy", "Race(150)"), odds.Options{Workers: 32, MaxMemory: 300 << 20})
+	if !report.Complete || !report.Answered || !holds(report.Outcomes[0].Quantity, big.NewRat(1, 2)) {
+		t.Errorf("got %+v", report)
 	}
 }

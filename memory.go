@@ -72,14 +72,22 @@ func (j *job) exploringAllowance(states int) int64 {
 
 // withHeapLimit returns a context that ends once the live heap is nearly an
 // allowance above base, or once a solver says that it is about to pass that.
+// The explorer's workers are given up first.
 func withHeapLimit(ctx context.Context, base int64, allowance func() int64) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, reserve := huge.WithReserve(ctx)
 	// Garbage does not count. A margin keeps collections rare.
+	over := func(coming, margin int64) bool {
+		room := base + allowance() - coming
+		if heapBytes() <= room {
+			return false
+		}
+		runtime.GC()
+		return heapBytes() > room-margin
+	}
 	check := func(coming, margin int64) {
-		if room := base + allowance() - coming; heapBytes() > room {
-			if runtime.GC(); heapBytes() > room-margin {
-				cancel(errMemoryLimit)
-			}
+		if over(coming, margin) && (!reserve.Free() || over(coming, margin)) {
+			cancel(errMemoryLimit)
 		}
 	}
 	go func() {

@@ -1,6 +1,10 @@
 package explorer
 
-import "time"
+import (
+	"time"
+
+	"github.com/odds/odds/internal/huge"
+)
 
 // await makes the first batch ready, unless it is better to do without.
 func (l *lookahead) await(b *batch) {
@@ -42,10 +46,8 @@ func (l *lookahead) runOne() {
 	const longest = 50 * time.Millisecond
 	if b := l.poll(); b != nil {
 		w := <-l.own
-		l.inHand.Store(b)
 		l.watchdog.Reset(longest)
 		w.run(b)
-		l.inHand.Store(nil)
 		l.own <- w
 	}
 }
@@ -73,11 +75,11 @@ func (l *lookahead) sleep(b *batch) {
 func (l *lookahead) fork() bool {
 	start := time.Now()
 	system, err := l.system.Fork()
-	if err != nil {
+	w := &worker{fork: system, out: &Successors{recorder: &recorder{seed: l.out.graph.store.seed}}}
+	if err != nil || !l.roster.enrol(w) {
 		l.most = l.workers
 		return false
 	}
-	w := &worker{system, &Successors{recorder: &recorder{seed: l.out.graph.store.seed}}}
 	if l.workers++; l.workers > 1 {
 		l.running.Go(func() { w.serve(l.todo, l.chores) })
 		l.nextFork = time.Now().Add(4 * time.Since(start))
@@ -86,10 +88,7 @@ func (l *lookahead) fork() bool {
 	l.own, l.todo = make(chan *worker, 1), make(chan *batch, batchesAhead*l.most)
 	l.own <- w
 	l.chores = make(chan func(), batchesAhead)
-	l.watchdog = time.AfterFunc(time.Hour, func() {
-		if b := l.inHand.Load(); b != nil {
-			b.cancelled.Store(true)
-		}
-	})
+	l.watchdog = time.AfterFunc(time.Hour, w.cancel)
+	l.withdraw = huge.Offer(l.ctx, l.roster.dismiss)
 	return true
 }

@@ -59,8 +59,9 @@ type lookahead struct {
 	tick                 *time.Timer
 	ticked               atomic.Bool
 
-	inHand   atomic.Pointer[batch] // what the explorer's goroutine is running
-	watchdog *time.Timer
+	watchdog *time.Timer // over the explorer's fork
+	roster   roster
+	withdraw func() // the offer of the forks' memory
 }
 
 // newLookahead returns nil if there is to be none.
@@ -84,6 +85,7 @@ func (l *lookahead) close() {
 	if l.tick.Stop(); l.workers > 0 {
 		l.discard()
 		l.watchdog.Stop()
+		l.withdraw()
 		close(l.todo)
 		l.running.Wait()
 	}

@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -33,11 +34,20 @@ func (b *batch) add(start, end int) {
 
 // A worker expands batches with a fork of the system.
 type worker struct {
-	fork System // nil once it has panicked
+	busy sync.Mutex // during a batch
+	fork System     // nil once it has panicked, or been taken away
 	out  *Successors
+
+	inHand    atomic.Pointer[batch]
+	dismissed atomic.Bool
 }
 
 func (w *worker) run(b *batch) {
+	w.busy.Lock()
+	defer w.busy.Unlock()
+	if w.inHand.Store(b); w.dismissed.Load() {
+		w.fork = nil
+	}
 	start, r := time.Now(), w.out.recorder
 	r.tape, w.out.stopped = b.tape, &b.cancelled
 	rows := b.rows
@@ -46,6 +56,7 @@ func (w *worker) run(b *batch) {
 			w.fork = nil // the original panics too, if the state's turn comes
 		}
 		b.tape, b.rows, b.took = r.tape, rows, time.Since(start)
+		w.inHand.Store(nil)
 		b.done <- struct{}{}
 	}()
 	for _, run := range b.runs {
@@ -60,6 +71,13 @@ func (w *worker) run(b *batch) {
 				rows = append(rows, r.endRow(key, first))
 			}
 		}
+	}
+}
+
+// cancel cuts short the batch in hand, if there is one. Any goroutine may call it.
+func (w *worker) cancel() {
+	if b := w.inHand.Load(); b != nil {
+		b.cancelled.Store(true)
 	}
 }
 

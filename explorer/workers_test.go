@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/search"
 )
 
@@ -179,6 +180,29 @@ func TestAFailedForkIsDoneWithout(t *testing.T) {
 	s := &forking{system: tree, forkErr: errors.New("no fork")}
 	if graph := explore(t, s, explorer.Options{Workers: 2, MaxStates: 3001}); graph.Len() != 3001 || s.byForks.Load() != 0 {
 		t.Errorf("%d states, %d by forks", graph.Len(), s.byForks.Load())
+	}
+}
+
+func TestForksAreGivenUpForTheirMemory(t *testing.T) {
+	explorer.ForkAtOnce(t)
+	const states = 30_001
+	ctx, reserve := huge.WithReserve(t.Context())
+	s, byForks := &forking{system: tree}, int64(0)
+	free := func(*explorer.Checkpoint) (explorer.Due, error) {
+		if !reserve.Free() {
+			t.Error("the forks were not on offer")
+		}
+		byForks = s.byForks.Load()
+		return explorer.Due{}, nil
+	}
+	graph, err := explorer.Explore(ctx, s, explorer.Options{Workers: 3, MaxStates: states, Checkpoint: free, FirstCheckpoint: explorer.Due{States: states / 2}})
+	if err != nil || graph.Len() != states || s.byForks.Load() != byForks || reserve.Free() {
+		t.Fatalf("got %v; forks expanded %d states, and then %d", err, byForks, s.byForks.Load())
+	}
+	for state := range states {
+		if number(graph, state) != state {
+			t.Fatalf("state %d is %d", state, number(graph, state))
+		}
 	}
 }
 
