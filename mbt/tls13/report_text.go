@@ -76,7 +76,9 @@ func (c Coverage) String() string {
 		alerts = append(alerts, fmt.Sprint(name, " ", c.Alerts[name]))
 	}
 	field(&b, "alerts seen", ",", alerts...)
-	field(&b, "not planted", ",", c.NotPlanted...)
+	if len(c.Planted) > 1 { // after a single test, the list would bury its finding
+		field(&b, "not planted", ",", c.NotPlanted...)
+	}
 	return b.String()
 }
 
