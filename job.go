@@ -90,7 +90,7 @@ func (j *job) parse() ([]*property.Property, error) {
 		if slices.Contains(*known, unknown.Name) {
 			return nil, err
 		}
-		*known = append(*known, unknown.Name)
+		*known, j.names.guessed = append(*known, unknown.Name), append(j.names.guessed, unknown.Name)
 	}
 }
 

@@ -1,6 +1,7 @@
 package odds
 
 import (
+	"fmt"
 	"iter"
 	"math/big"
 	"slices"
@@ -140,15 +141,20 @@ func (e *exploration) noteUnused(report *Report) {
 	if e.graph.Stopped() != nil || e.pruned || len(e.graph.Refusals()) > 0 {
 		where = " in the explored states"
 	}
+	unused := func(kind, name, fate string) {
+		if report.note("the %s %q %s%s", kind, name, fate, where); slices.Contains(e.names.guessed, name) {
+			report.Assumptions = appendNew(report.Assumptions, fmt.Sprintf("the %s %q, which %s, is spelt right", kind, name, fate))
+		}
+	}
 	for _, name := range e.labels {
 		if !e.everHolds(name) {
-			report.note("the label %q never holds%s", name, where)
+			unused("label", name, "never holds")
 		}
 	}
 	for _, name := range e.view.rewards {
 		paid := slices.ContainsFunc(e.reward(name).Amounts, func(amount *big.Rat) bool { return amount != nil && amount.Sign() != 0 })
 		if !paid && name != drawsReward {
-			report.note("the reward %q is never paid%s", name, where)
+			unused("reward", name, "is never paid")
 		}
 	}
 }

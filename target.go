@@ -32,6 +32,7 @@ type vocabulary struct {
 	rewards     map[string]rewardKind // one that is missing is of the zero kind
 	results     []label.Variable      // have values only in ended states
 	open        bool                  // it may make other labels and rewards as it runs
+	guessed     []string              // names that a property uses, taken to be of those
 	readWhole   bool                  // its states are all given, so a run never ends before it has them
 	ownSteps    bool                  // the user wrote the steps, so counting them is no surprise
 	// prism marks a PRISM model or a [System]. It has no outcomes, "end" means nothing special,

@@ -63,10 +63,6 @@ func (c *check) costAtMost(cost string, bound number) {
 	if err == nil {
 		for i, note := range f.notes {
 			f.notes[i] = strings.ReplaceAll(note, name, cost)
-			// Where a program computes the names of its costs, a misspelt one is not refused.
-			if name == cost && strings.HasPrefix(note, fmt.Sprintf("the reward %q is never paid", name)) {
-				f.assumptions = append(f.assumptions, fmt.Sprintf("the cost %q, which is never paid, is spelt right", name))
-			}
 		}
 	}
 	c.conclude(f, err)

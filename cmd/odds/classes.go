@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -14,6 +12,7 @@ import (
 	"github.com/odds/odds/classes"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/junit"
+	"github.com/odds/odds/internal/replace"
 	"github.com/odds/odds/program"
 )
 
@@ -148,12 +147,8 @@ func (f *classesFlags) checkJUnitPath(modelPath string) error {
 	if f.junit == "" {
 		return nil
 	}
-	if _, err := os.Stat(filepath.Dir(f.junit)); err != nil {
-		return fmt.Errorf("--junit: %w", err)
-	}
-	report, reportErr := os.Stat(f.junit)
-	if model, err := os.Stat(modelPath); err == nil && reportErr == nil && os.SameFile(model, report) {
+	if replace.Same(modelPath, f.junit) {
 		return errors.New("--junit would overwrite the model")
 	}
-	return nil
+	return junit.Check(f.junit)
 }

@@ -78,8 +78,7 @@ func (f *tlsFlags) test(ctx context.Context, arguments []string) (int, error) {
 	report, err := f.run(ctx, arguments)
 	if err != nil {
 		// An earlier run's file would tell CI that all is well.
-		suite := junit.Suite{Name: "TLS 1.3 " + arguments[0], Cases: []junit.Case{{Name: "the run", Error: &junit.Problem{Message: "nothing was tested", Detail: err.Error()}}}}
-		return 0, errors.Join(err, cli.WriteFile(f.junit, suite.Write))
+		return 0, errors.Join(err, cli.WriteFile(f.junit, junit.Untested("TLS 1.3 "+arguments[0], "the run", err).Write))
 	}
 	err = f.output.Print(report, report.Notes)
 	return cli.Status(report.Failed(), report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit), f.html.save(tlsPage(report).Write))
@@ -109,5 +108,5 @@ func (f *tlsFlags) validate(arguments []string) error {
 			return fmt.Errorf("--junit would overwrite %s", input)
 		}
 	}
-	return replace.Check(f.junit)
+	return junit.Check(f.junit)
 }

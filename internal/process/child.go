@@ -1,9 +1,13 @@
 package process
 
 import (
+	"errors"
+	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
+	"time"
 )
 
 // A Child is a command that runs beside its caller.
@@ -16,14 +20,30 @@ type Child struct {
 // Start starts a command whose standard error is not set, and keeps the end of that.
 func Start(cmd *exec.Cmd) (*Child, error) {
 	c := &Child{cmd: cmd, stderr: new(tail), ended: make(chan struct{})}
-	cmd.Stderr, cmd.WaitDelay = c.stderr, linger
-	isolate(cmd)
-	if err := cmd.Start(); err != nil {
+	// With a pipe of our own, Wait does not wait for children that hold it open.
+	read, write, err := os.Pipe()
+	if err != nil {
 		return nil, err
 	}
+	cmd.Stderr = write
+	isolate(cmd)
+	err = cmd.Start()
+	if _ = write.Close(); err != nil {
+		return nil, errors.Join(err, read.Close())
+	}
+	drained := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(c.stderr, read)
+		close(drained)
+	}()
 	go func() {
 		_ = cmd.Wait() // Ending tells
 		sweep(cmd.Process)
+		select {
+		case <-drained:
+		case <-time.After(linger):
+		}
+		_ = read.Close()
 		close(c.ended)
 	}()
 	return c, nil

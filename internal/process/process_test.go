@@ -64,6 +64,17 @@ func TestChildrenEndToo(t *testing.T) {
 	}
 }
 
+// The grandchild would write well within the time for which output may linger.
+func TestAChildEndsWithoutItsChildren(t *testing.T) {
+	child, err := Start(exec.Command("sh", "-c", "(sleep 1.5; echo late >&2) & echo why >&2; exit 3"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if <-child.Ended(); child.Ending() != "exit status 3" || child.Stderr() != "why\n" {
+		t.Errorf("%s, and it said %q", child.Ending(), child.Stderr())
+	}
+}
+
 func TestLineSurvivesAShell(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip(err)
