@@ -115,7 +115,9 @@ replay it with either of:
 		`the expected cost "call fair" of fair()+fair() is 2, want at most 199/100 (1.99)`},
 	{"misspelt cost", func(t *recorder) { oddstest.CostAtMost(t, `pay("time")`, "tmie", 0, oddstest.In("./testdata/costs")) },
 		`pay("time") passes only on an assumption …the reward "tmie", which is never paid…`},
-	{"misspelt label", func(t *recorder) { oddstest.Holds(t, `pay("time")`, `P<=0 [ F "typo" ]`, oddstest.In("./testdata/costs")) },
+	{"misspelt label", func(t *recorder) {
+		oddstest.Holds(t, `pay("time")`, `P<=0 [ F "typo" ]`, oddstest.In("./testdata/costs"))
+	},
 		`pay("time") passes only on an assumption …the label "typo", which never holds…`},
 	{"endless", func(t *recorder) { oddstest.CostAtMost(t, "stuck()", "draws", 5, dice) }, "…is infinite, want at most 5\na run that violates the path:…drew 5…"},
 
