@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -37,7 +38,7 @@ func TestScripts(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "browse": browse},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "browse": browse, "depend": depend},
 	})
 }
 
@@ -56,4 +57,19 @@ func status(ts *testscript.TestScript, negated bool, arguments []string) {
 	if strconv.Itoa(got) != arguments[0] {
 		ts.Fatalf("exit status %d, want %s", got, arguments[0])
 	}
+}
+
+// depend makes the script's folder the module example.com/user, which requires odds.
+// It lists odds's requirements too. Otherwise, as in a workspace, go reads the
+// whole module graph, and a fresh cache holds only the part that odds compiles.
+func depend(ts *testscript.TestScript, negated bool, arguments []string) {
+	if negated || len(arguments) > 0 {
+		ts.Fatalf("usage: depend")
+	}
+	const module = "github.com/odds/odds"
+	root := ts.Getenv("ROOT")
+	for _, name := range []string{"go.mod", "go.sum"} {
+		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(ts.ReadFile(filepath.Join(root, name))), 0o600))
+	}
+	ts.Check(ts.Exec("go", "mod", "edit", "-module", "example.com/user", "-require", module+"@v0.0.0", "-replace", module+"="+root))
 }
