@@ -40,12 +40,19 @@ func (t *toolchain) listCached(ctx context.Context, store *cache.Cache, patterns
 	if err != nil || slices.ContainsFunc(found.Packages, func(pkg goPackage) bool { return len(pkg.Errors) > 0 }) {
 		return found, err
 	}
-	if inputs, err := t.listInputs(found); err == nil && t.isCurrent(ctx) {
-		if snapshot, ok := cache.Take(inputs, t.found); ok {
-			cache.Put(store, key, listEntry{found, snapshot})
-		}
+	if snapshot, ok := t.snapshot(ctx, found); ok {
+		cache.Put(store, key, listEntry{found, snapshot})
 	}
 	return found, nil
+}
+
+// snapshot records what a list depends on, unless that has changed during this run.
+func (t *toolchain) snapshot(ctx context.Context, found goList) (cache.Snapshot, bool) {
+	inputs, err := t.listInputs(found)
+	if err != nil || !t.isCurrent(ctx) {
+		return cache.Snapshot{}, false
+	}
+	return cache.Take(inputs, t.found)
 }
 
 // isCurrent reports whether the settings are as they were, which a new go.work

@@ -5,7 +5,7 @@
 // code that needs cgo can be left out one function at a time. Function bodies
 // become SSA only when [Program.Build] asks for them.
 //
-// Two things are cached between runs: the go command's lists, and the outlines of
+// Two things are cached between runs: the go command's answers, and the outlines of
 // packages whose bodies are not used. All other source is read on every run.
 package load
 
@@ -16,6 +16,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"sync"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -111,6 +112,7 @@ func newProgram(l *loader, config Config, bound *binding) (*Program, error) {
 		homes:   bound.homes,
 		created: map[*types.Package]*unit{},
 	}
+	p.defaultGODEBUG = sync.OnceValues(p.findDefaultGODEBUG)
 	variables := p.liftConstants(bound)
 	bound.entry.declare()
 	for _, spec := range bound.specs {

@@ -31,6 +31,8 @@ type Program struct {
 	created  map[*types.Package]*unit
 	linked   []*unit // the created packages, each after its imports
 	buildErr error
+
+	defaultGODEBUG func() (string, error)
 }
 
 // A Stub stands in for a function.

@@ -43,11 +43,25 @@ type toolchain struct {
 func findToolchain(ctx context.Context, dir string, tags []string) (*toolchain, error) {
 	t := &toolchain{dir: dir, found: time.Now()}
 	t.env = append(os.Environ(), "CGO_ENABLED=0", "GO111MODULE=on", "GOPACKAGESDRIVER=off", "PWD="+dir)
-	cmd := exec.CommandContext(ctx, "go", "env", "-json",
+	output, err := t.run(ctx, t.env, "env", "-json",
 		"GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOMOD", "GOMODCACHE", "GOFLAGS", "GOWORK",
 		"GOEXPERIMENT", "GOFIPS140", "GOAMD64", "GOARM64", "GOMIPS64", "GOPPC64", "GORISCV64")
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(output, t); err != nil {
+		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
+	}
+	t.settings = string(output)
+	t.setTags(tags)
+	return t, t.supported()
+}
+
+// run runs the go command, and returns its output or its complaint.
+func (t *toolchain) run(ctx context.Context, env []string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, t.env, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = t.dir, env, &stderr
 	output, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
@@ -59,12 +73,7 @@ func findToolchain(ctx context.Context, dir string, tags []string) (*toolchain, 
 	case err != nil:
 		return nil, fmt.Errorf("cannot run the go command: %w", err)
 	}
-	if err := json.Unmarshal(output, t); err != nil {
-		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
-	}
-	t.settings = string(output)
-	t.setTags(tags)
-	return t, t.supported()
+	return output, nil
 }
 
 func (t *toolchain) supported() error {

@@ -41,8 +41,7 @@ func (m *Machine) raise(p programPanic) {
 	if p.typeName != "" {
 		t = m.runtimeType(p.typeName)
 	}
-	data, _ := m.allocate(m.image.types.Of(t), 1)
-	m.setWords(m.writable(data, 2*code.Word), uint64(m.newString([]byte(p.text))), uint64(len(p.text)))
+	data := m.newText(m.image.types.Of(t), p.text)
 	if p.typeName == "TypeAssertionError" {
 		t = types.NewPointer(t)
 	}
@@ -52,15 +51,40 @@ func (m *Machine) raise(p programPanic) {
 	m.throw(iface{m.image.info(m.image.types.Of(t)).descriptor, data})
 }
 
+// newText allocates a value of a type that is laid out as a string.
+func (m *Machine) newText(t *code.Type, text string) pointer {
+	data, _ := m.allocate(t, 1)
+	m.setText(m.writable(data, 2*code.Word), []byte(text))
+	return data
+}
+
 func (m *Machine) notePanic() {
 	if m.image.options.Stderr != nil {
 		m.panickedAt = m.image.source.Where(m.userPos())
 	}
 }
 
-// nilPanic returns what Go panics with in place of nil.
+// nilPanic returns what unwinds the stack for panic(nil).
 func (m *Machine) nilPanic() iface {
-	return iface{m.image.info(m.image.types.Of(types.NewPointer(m.runtimeType("PanicNilError")))).descriptor, zeroBase}
+	switch setting := m.godebug("panicnil"); setting {
+	case "", "0":
+		return iface{m.image.info(m.image.types.Of(types.NewPointer(m.runtimeType("PanicNilError")))).descriptor, zeroBase}
+	case "1":
+		t := m.image.types.Of(m.image.pkg(intrinsics).Type("nilPanic").Type())
+		return iface{m.image.info(t).descriptor, m.newText(t, "nil")}
+	default:
+		m.refuse("GODEBUG has panicnil="+setting, "set it to 0 or 1")
+		return iface{}
+	}
+}
+
+// isNilPanic reports whether value stands for nil, under panicnil=1.
+func (m *Machine) isNilPanic(value iface) bool {
+	if value.descriptor == 0 {
+		return false
+	}
+	named, ok := m.dynamicType(value.descriptor).Go.(*types.Named)
+	return ok && named.Obj().Name() == "nilPanic" && named.Obj().Pkg().Path() == intrinsics
 }
 
 // unwind sends a panic to the innermost frame that has deferred calls.
@@ -126,9 +150,17 @@ func recoverPanic(c call) {
 	}
 	if f := &c.frames[depth]; f.fn.Defers != nil && f.pc == int(f.fn.Defers.Unwind) {
 		value := c.stackView(f.base+int(f.fn.Defers.Panic), 2*code.Word)
-		c.copy(c.result(), value)
+		if !c.isNilPanic(interfaceIn(value.bytes)) || c.inRuntime() {
+			c.copy(c.result(), value)
+		}
 		c.setWords(value, 0, 0)
 	}
+}
+
+// inRuntime reports whether the running function belongs to package odds/machine.
+func (m *Machine) inRuntime() bool {
+	fn := m.top().fn.SSA
+	return fn != nil && packageOf(fn) == m.image.pkg(intrinsics).Pkg
 }
 
 // yieldedLate takes the state that go/ssa keeps for a range-over-func loop.

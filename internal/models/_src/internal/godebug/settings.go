@@ -1,8 +1,10 @@
 package godebug
 
-// Every setting has its default.
+import "odds/machine"
 
 func init() {}
 
-func (s *Setting) Value() string  { return "" }
+func (s *Setting) Value() string { return machine.Godebug(s.Name()) }
+
+// The count is only for runtime/metrics, and would tell states apart.
 func (s *Setting) IncNonDefault() {}
