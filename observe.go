@@ -31,6 +31,11 @@ func (o observer) Holds(name string, state []byte) bool {
 	return custom.Holds(values)
 }
 
+func (o observer) InScope(name string, state []byte) bool {
+	scoped, ok := o.Observer.(label.ScopedObserver)
+	return !ok || scoped.InScope(name, state)
+}
+
 // Reads knows no mask for a custom label, since the model has none of that name.
 func (o observer) Reads(variables, labels []string) []byte {
 	if model, ok := o.Observer.(prismSystem); ok {
@@ -190,6 +195,8 @@ func valueText(value label.Value) string {
 		return value.Number.RatString()
 	case value.Kind == label.Bool:
 		return strconv.FormatBool(value.Bool)
+	case value.Kind == label.Other:
+		return "other"
 	case value.Kind == label.Float:
 		return strconv.FormatFloat(value.Float, 'g', -1, 64)
 	}

@@ -107,6 +107,7 @@ func (p *prismTarget) bind(_ context.Context, constants []program.Constant) erro
 		return p.withTypo(err)
 	}
 	v := &vocabulary{rewards: map[string]rewardKind{}, ownSteps: true, prism: true, readWhole: p.model.Explicit()}
+	v.AlwaysInScope = true
 	v.Labels = appendNew(append([]string{label.Init}, s.Labels()...), label.Unexplored)
 	v.Variables, v.Constants = slices.Concat(s.Variables(), s.Formulas()), s.Constants()
 	for name, value := range propertyConstants(constants) {

@@ -12,6 +12,9 @@ import (
 	"github.com/odds/odds/internal/simulate"
 )
 
+// meaningVersion must change with what a run counts as, so that Merge does not mix the two.
+const meaningVersion = "2"
+
 // SimulateShard makes part index, from 1, of a simulation that is split into
 // shards, and replaces the file at path with the counts, for [Merge]. All the
 // shards must have the same options, but for Workers. Together they make
@@ -34,6 +37,7 @@ func (m *Model) SimulateShard(ctx context.Context, options SimulateOptions, inde
 	subject["--max-steps"], subject["--max-length"] = fmt.Sprint(x.options.RunSteps), fmt.Sprint(x.options.RunLength)
 	subject["--map-order"], subject["--reward-bound"] = options.MapOrder, fmt.Sprint(options.RewardBound)
 	subject["the properties"] = x.meaning()
+	subject["the version of odds that made them"] = meaningVersion
 	if err := replace.Check(path); err != nil {
 		return 0, 0, err
 	}

@@ -18,11 +18,12 @@ type Kind uint8
 
 // The kinds of value.
 const (
-	Absent Kind = iota // out of scope: every atom over it is false, != included
+	Absent Kind = iota // out of scope, so a test of it is unknown
 	Bool
 	Int
 	Float
 	String
+	Other // nil, or a value of another type, in an interface: it equals no constant
 )
 
 // A Value is what a variable holds in one state.
@@ -63,4 +64,13 @@ type Observer interface {
 	Holds(label string, state []byte) bool
 	// Value returns what a watched variable holds in the state.
 	Value(variable string, state []byte) Value
+}
+
+// A ScopedObserver has labels that test variables, and so are unknown where one
+// of those is out of scope.
+type ScopedObserver interface {
+	Observer
+	// InScope reports whether the label is true or false in the state. If not,
+	// Holds reports false.
+	InScope(label string, state []byte) bool
 }

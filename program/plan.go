@@ -69,6 +69,13 @@ func (p *Program) plan(options Options) (*plan, error) {
 	return pl, nil
 }
 
+// testsVariables reports whether a state label is unknown, and not false, where it
+// cannot be evaluated. One that only asks for a running function is false outside it.
+func (pl *plan) testsVariables(level int) bool {
+	spec := pl.levels[level].Spec
+	return spec.Kind == label.While || len(spec.Inputs) > 0
+}
+
 func (pl *plan) addLevel(level machine.Level) int {
 	pl.levels = append(pl.levels, level)
 	return len(pl.levels) - 1

@@ -44,7 +44,6 @@ type System struct {
 	forked      bool // it is a fork
 	started     bool
 	startsEarly bool                 // the first state is in an initialiser
-	startsBlind bool                 // the first state is in an initialiser, and so shows no variable
 	tracedStart []byte               // the first state, with the draws that led to it
 	prepaid     []*big.Rat           // what was paid on the way there
 	polled      *explorer.Successors // what the machine asks whether to stop
@@ -122,7 +121,7 @@ func (s *System) Initial(out *explorer.Successors) (err error) {
 		s.tracedStart = m.SaveTraced(nil)
 	}
 	first := s.save(stop)
-	s.startsEarly, s.startsBlind = m.InInitialiser(), m.HidesLevels()
+	s.startsEarly = m.InInitialiser()
 	if m.Tracing, s.prepaid = false, s.plan.paid(m); s.prepaid != nil {
 		first = machine.State(first).AppendPrelude(nil)
 	}
@@ -182,6 +181,12 @@ func (s *System) Holds(name string, state []byte) bool {
 	return ok && machine.State(state).Happened(event)
 }
 
+// InScope reports whether the variables that a label tests exist in state.
+func (s *System) InScope(name string, state []byte) bool {
+	level, ok := s.plan.stateLabels[name]
+	return !ok || !s.plan.testsVariables(level) || machine.State(state).Level(level).Kind != label.Absent
+}
+
 // Value returns what a watched variable holds in state.
 func (s *System) Value(variable string, state []byte) label.Value {
 	if level, ok := s.plan.variables[variable]; ok {
@@ -236,10 +241,6 @@ func (s *System) Assumptions() []string { return s.image.Assumptions() }
 func (s *System) Notes() []string {
 	if !s.image.Drew() {
 		return []string{"the program made no random choice"}
-	}
-	if s.startsBlind {
-		return []string{`the first state is in an initialiser, where every variable is out of scope and every condition is false; ` +
-			`to ask G a of the call alone, add --label 'started=true' and write !"started" U ("started" & (G a))`}
 	}
 	return nil
 }

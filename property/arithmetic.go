@@ -13,22 +13,26 @@ const maxBits = span.MaxBits
 // calculate applies an arithmetic operator, without rounding.
 func (e *evaluator) calculate(t *term) label.Value {
 	result := e.number(t.operands[0])
-	if len(t.operands) == 1 && result.Kind != label.Absent {
+	if len(t.operands) == 1 && isNumber(result.Kind) {
 		return unary(t, result)
 	}
 	for _, operand := range t.operands[1:] {
 		next := e.number(operand)
-		if result.Kind == label.Absent || next.Kind == label.Absent {
+		switch {
+		case result.Kind == label.Absent || next.Kind == label.Absent:
 			return label.Value{}
+		case result.Kind == label.Other || next.Kind == label.Other:
+			result = label.Value{Kind: label.Other}
+		default:
+			result = e.binary(t, result, next)
 		}
-		result = e.binary(t, result, next)
 	}
 	return result
 }
 
 func (e *evaluator) number(t *term) label.Value {
 	value := e.value(t)
-	if !compatible(value.Kind, label.Float) {
+	if value.Kind != label.Other && !compatible(value.Kind, label.Float) {
 		return e.fail(t, "%s is %s on some path, but a number is needed here", t.describe(), kindName(value.Kind))
 	}
 	return value

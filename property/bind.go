@@ -60,8 +60,9 @@ func (s *binder) bind(t *term) error {
 
 // bindPath is bind for a formula that may have temporal operators.
 func (s *binder) bindPath(t *term) error {
-	if s.terms++; s.terms > maxTerms {
-		return t.fault("with its definitions written out, the property has more than %d terms", maxTerms)
+	s.terms++
+	if err := s.checkSize(t); err != nil {
+		return err
 	}
 	if expanded, err := s.expand(t); expanded || err != nil {
 		return err
@@ -82,6 +83,13 @@ func (s *binder) bindPath(t *term) error {
 		return nil
 	}
 	return fold(t)
+}
+
+func (s *binder) checkSize(t *term) error {
+	if s.terms > maxTerms {
+		return t.fault("with its definitions written out, the property has more than %d terms", maxTerms)
+	}
+	return nil
 }
 
 func fold(t *term) error {

@@ -83,7 +83,7 @@ func (c *checker) salvage(best *Answer) {
 	known := c.cutShort.Meet(span.Of(best.Value)) // a threshold solves twice
 	best.Value = known.Value()
 	if root := c.property.root; root.op == opThreshold {
-		best.Verdict = relate(root.relation, number{Span: known}, number{Span: limitsOf(root.operands[1])})
+		best.Verdict = relate(root.relation, number{Span: known}, number{Span: limitsOf(root.operands[1])}, false)
 		best.Precise = best.Verdict != Undecided
 	}
 }

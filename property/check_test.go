@@ -77,11 +77,11 @@ func TestStateFormulas(t *testing.T) {
 			`false ? false : true ? true : false`, `mod(-7,3)=2`, `floor(-1.5)=-2`, `ceil(-1.5)=-1`, `round(-1.5)=-1`,
 			`pow(2,-2)=.25`, `pow(-1,1e30)=1`, `min(3,1,2)==1`, `max(1,2.5)=2.5`,
 			`min(2.72)=2.72`, `max(-3)=-3`, `max(P=? [ F "init" ])=1`, `"a" & !"b" & "init"`, `"a"=true`, `"a"!="b"`,
-			`!ok`, `!(n=1)`, `!!true`, `! ! !false`, `--1=1`, `1--1=2`, `!-1=1`, "true // a comment\n",
+			`ok | true`, `!(n=1 & false)`, `!!true`, `! ! !false`, `--1=1`, `1--1=2`, `!-1=1`, "true // a comment\n",
 		},
 		fails: []string{
 			`!true | false`, `true | false <=> false`, `true | true => false`, `"unexplored"`,
-			`ok`, `ok=false`, `n!=1`, `n+1>0`, `text!="a"`, `anything!=1`, `min(n,0)<=0`,
+			`ok`, `!ok`, `!(n=1)`, `ok=false`, `n!=1`, `n+1>0`, `text!="a"`, `anything!=1`, `min(n,0)<=0`,
 		},
 	}, {
 		values: map[string]label.Value{
@@ -192,8 +192,8 @@ func TestNothingIsAssumedOfAnOpaqueState(t *testing.T) {
 	}
 }
 
-func TestNoteOnVariablesOutOfScope(t *testing.T) {
-	for path, want := range map[string]bool{`F !ok`: true, `G n>0`: true, `n>0 U "a"`: true, `F ok=false`: false, `"a" U ok`: false, `F "b" || F "a"`: true} {
+func TestNoteOnConditions(t *testing.T) {
+	for path, want := range map[string]bool{`F !ok`: false, `(F "b") | (F "a")`: false, `F "b" || F "a"`: true} {
 		if got := fork.query(t, "P=? [ "+path+" ]").Note(); (got != "") != want {
 			t.Errorf("%s: the note is %q", path, got)
 		}

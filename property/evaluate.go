@@ -26,56 +26,93 @@ func (e *evaluator) fail(t *term, format string, arguments ...any) label.Value {
 	return label.Value{}
 }
 
-// holds is where a boolean that is out of scope becomes false.
-func (e *evaluator) holds(t *term) bool {
+// test evaluates a formula in Kleene's logic. Undecided means that it depends on
+// something that is out of scope.
+func (e *evaluator) test(t *term) Verdict {
+	switch t.op {
+	case opLabel:
+		if !e.model.inScope(t.value.Text, e.bytes) {
+			return Undecided
+		}
+		return verdict(e.model.holds(t.value.Text, e.state, e.bytes))
+	case opNot:
+		return e.test(t.operands[0]).not()
+	case opAnd, opOr, opImplies, opIff:
+		return e.connect(t)
+	}
+	if t.op.compares() {
+		return e.compare(t, e.value(t.operands[0]), e.value(t.operands[1]))
+	}
 	value := e.value(t)
-	if value.Kind != label.Bool && value.Kind != label.Absent {
+	switch value.Kind {
+	case label.Absent:
+		return Undecided
+	case label.Bool, label.Other:
+	default:
 		e.fail(t, "%s is %s on some path, but a boolean is needed here", t.describe(), kindName(value.Kind))
 	}
-	return value.Kind == label.Bool && value.Bool
+	return verdict(value.Bool)
+}
+
+// connect evaluates the second operand only if it matters, so a guard prevents an error.
+func (e *evaluator) connect(t *term) Verdict {
+	first := e.test(t.operands[0])
+	if t.op == opImplies {
+		first = first.not()
+	}
+	switch {
+	case t.op == opIff:
+		second := e.test(t.operands[1])
+		return first.and(second).or(first.not().and(second.not()))
+	case first == verdict(t.op != opAnd):
+		return first
+	case t.op == opAnd:
+		return first.and(e.test(t.operands[1]))
+	}
+	return first.or(e.test(t.operands[1]))
 }
 
 func (e *evaluator) value(t *term) label.Value {
-	switch t.op {
-	case opConstant:
+	switch {
+	case t.op == opConstant:
 		return t.value
-	case opLabel:
-		return boolean(e.model.holds(t.value.Text, e.state, e.bytes))
-	case opVariable:
+	case t.op == opVariable:
 		return e.model.Observer.Value(t.text, e.bytes)
-	case opNot:
-		return boolean(!e.holds(t.operands[0]))
-	case opAnd:
-		return boolean(e.holds(t.operands[0]) && e.holds(t.operands[1]))
-	case opOr:
-		return boolean(e.holds(t.operands[0]) || e.holds(t.operands[1]))
-	case opIff:
-		return boolean(e.holds(t.operands[0]) == e.holds(t.operands[1]))
-	case opImplies:
-		return boolean(!e.holds(t.operands[0]) || e.holds(t.operands[1]))
-	case opChoose:
-		if e.holds(t.operands[0]) {
+	case t.op == opChoose:
+		switch e.test(t.operands[0]) {
+		case Holds:
 			return e.value(t.operands[1])
+		case Fails:
+			return e.value(t.operands[2])
 		}
-		return e.value(t.operands[2])
+	case t.op >= opNegate:
+		return e.calculate(t)
+	default:
+		if v := e.test(t); v != Undecided {
+			return boolean(v == Holds)
+		}
 	}
-	if t.op.compares() {
-		return boolean(e.compare(t))
-	}
-	return e.calculate(t)
+	return label.Value{}
 }
 
-func (e *evaluator) compare(t *term) bool {
-	return e.relate(t, e.value(t.operands[0]), e.value(t.operands[1]))
+// compare applies a comparison to the values of its operands.
+func (e *evaluator) compare(t *term, a, b label.Value) Verdict {
+	if a.Kind == label.Absent || b.Kind == label.Absent {
+		return Undecided
+	}
+	return verdict(e.relate(t, a, b))
 }
 
-// relate is compare, given the values of the operands.
+// relate is compare for values that are in scope.
 func (e *evaluator) relate(t *term, a, b label.Value) bool {
 	left, right := t.operands[0], t.operands[1]
 	ordering := t.op != opEqual && t.op != opUnequal
 	switch {
-	case a.Kind == label.Absent || b.Kind == label.Absent:
+	case a.Kind == label.Other && b.Kind == label.Other && !ordering:
+		e.fail(t, "on some path neither side of %s is a boolean, a number or a string; compare them in a label", t.text)
 		return false
+	case a.Kind == label.Other || b.Kind == label.Other:
+		return t.op == opUnequal
 	case ordering && (!compatible(a.Kind, b.Kind) || a.Kind == label.Bool):
 		e.fail(t, "%s meets %s and %s on some path", t.text, kindName(a.Kind), kindName(b.Kind))
 		return false
@@ -178,7 +215,7 @@ func (e *evaluator) guess(t *term) Verdict {
 	case opOr:
 		return e.guess(t.operands[0]).or(e.guess(t.operands[1]))
 	case opAnd:
-		return e.guess(t.operands[0]).not().or(e.guess(t.operands[1]).not()).not()
+		return e.guess(t.operands[0]).and(e.guess(t.operands[1]))
 	case opImplies:
 		return e.guess(t.operands[0]).not().or(e.guess(t.operands[1]))
 	}

@@ -165,11 +165,17 @@ func (f *File) bind(from *source, syntax *propertySyntax, text string, scope Sco
 	if b.err != nil {
 		return nil, b.err
 	}
-	if err := (&binder{Scope: scope, file: f}).bind(root); err != nil {
+	s := &binder{Scope: scope, file: f}
+	if err := s.bind(root); err != nil {
 		return nil, err
 	}
 	if err := checkRoot(root); err != nil {
 		return nil, err
+	}
+	if !scope.AlwaysInScope {
+		if err := s.markScopes(root, false); err != nil {
+			return nil, err
+		}
 	}
 	return &Property{name: unquote(syntax.Title), text: text, root: root}, nil
 }

@@ -3,7 +3,6 @@ package property
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/ltl"
@@ -36,6 +35,11 @@ func (m *Model) holds(name string, state int, bytes []byte) bool {
 		return m.Chain.RowStart[state] == m.Chain.RowStart[state+1]
 	}
 	return m.Observer.Holds(name, bytes)
+}
+
+func (m *Model) inScope(name string, bytes []byte) bool {
+	scoped, ok := m.Observer.(label.ScopedObserver)
+	return !ok || scoped.InScope(name, bytes)
 }
 
 // A graph is a chain with the sets of states that every operator uses.
@@ -153,33 +157,10 @@ func (p *Property) measure() *term {
 	return p.root
 }
 
-// Note warns of a property that the initial state settles while one of its
-// variables is out of scope, as in F !result, and of a || that is no "or".
-// Otherwise it returns "".
+// Note warns of a || that is no "or". Otherwise it returns "".
 func (q *Query) Note() string {
 	if measure := q.property.measure(); measure.op == opProbability && len(measure.operands) == 2 {
 		return q.property.text + " is a conditional probability; for or, write (F a) | (F b)"
 	}
-	path, initial := q.plainPath(), q.model.Initial
-	bytes, known := q.model.State(initial)
-	if path == nil || !known {
-		return ""
-	}
-	deciding := path.operands[len(path.operands)-1]
-	if q.known[deciding].sure.Has(initial) == (path.op == opAlways) {
-		if deciding = path.operands[0]; path.op != opUntil || q.known[deciding].sure.Has(initial) {
-			return ""
-		}
-	}
-	absent := ""
-	deciding.walk(func(t *term) bool {
-		if t.op == opVariable && q.model.Observer.Value(t.text, bytes).Kind == label.Absent {
-			absent = t.text
-		}
-		return absent == ""
-	})
-	if absent == "" {
-		return ""
-	}
-	return fmt.Sprintf(`%s is settled in the first state, where %s has no value and every test of it is false; to ask about the end, write F "end" & ...`, q.property.text, absent)
+	return ""
 }

@@ -27,9 +27,10 @@ func (f Finding) Settled() bool { return f.Verdict != Undecided || f.Excluded }
 type Monitor struct {
 	measure *term
 	model   Model
+	seeing  evaluator // of the last state
 	rewards []int
 
-	atoms  []*term
+	atoms  []func() bool
 	logic  *ltl.Monitor
 	starts [2]ltl.Formula // the path, and the condition
 
@@ -50,6 +51,7 @@ func (p *Property) Monitor(observer label.Observer) (*Monitor, error) {
 	// The evaluator knows a state by its bytes, and by a number: 0 if it is initial, else 1.
 	m := &Monitor{measure: p.measure(), rewards: p.Needs().Rewards, finding: Finding{Amount: new(big.Rat)}}
 	m.model = Model{Initials: label.NewSet(2), Observer: observer, OwnUnexplored: true}
+	m.seeing.model = &m.model
 	for _, name := range p.Needs().Labels {
 		if name == label.Init {
 			m.model.Initials.Add(0)
@@ -79,7 +81,7 @@ func (m *Monitor) translate() {
 		operand.walk(func(t *term) bool {
 			if !t.path {
 				atom := tr.Atom(len(m.atoms))
-				m.atoms, tr.done[signedTerm{t, false}], tr.done[signedTerm{t, true}] = append(m.atoms, t), atom, tr.Not(atom)
+				m.atoms, tr.done[signedTerm{t, false}], tr.done[signedTerm{t, true}] = append(m.atoms, m.seeing.predicate(t, t.lenient)), atom, tr.Not(atom)
 			}
 			return t.path
 		})
@@ -104,12 +106,14 @@ func (m *Monitor) See(state []byte, paid, earning []*big.Rat) error {
 	}
 	m.states++
 	copy(m.earning, earning)
-	e := evaluator{model: &m.model, state: 1, bytes: state}
+	e := &m.seeing
+	e.state, e.bytes, e.err = 1, state, nil
 	if m.model.Initials.Has(0) && m.model.Observer.Holds(label.Init, state) {
 		e.state = 0
 	}
-	for i, atom := range m.atoms {
-		if m.letter[i] = 0; e.holds(atom) {
+	for i, holds := range m.atoms {
+		m.letter[i] = 0
+		if holds() {
 			m.letter[i] = 1
 		}
 	}

@@ -26,6 +26,9 @@ type Scope struct {
 	Constants map[string]label.Value
 	// Formulas are the model's, as expressions in PRISM's syntax.
 	Formulas map[string]string
+	// AlwaysInScope promises that every variable and label has a value in every
+	// state, which spares some work.
+	AlwaysInScope bool
 }
 
 // expand replaces a name by its definition, bound, if it has one.

@@ -13,7 +13,8 @@ import (
 type number struct {
 	span.Span
 	open   bool // more than rounding keeps its ends apart
-	absent bool // it uses a variable that is out of scope
+	absent bool // it uses a variable that is out of scope, or that holds no number
+	other  bool // it is absent for the second reason
 	hidden bool // it may be absent
 }
 
@@ -39,7 +40,7 @@ func limitsOf(t *term) span.Span {
 
 func (c *checker) present(t *term, n number) number {
 	if n.absent {
-		c.fail(t, "this has no value in the state asked about, where a variable is out of scope")
+		c.fail(t, "this has no value in the state asked about, where a variable is out of scope or holds no number")
 	}
 	return n
 }
@@ -89,8 +90,8 @@ func (c *checker) read(t *term, state int) number {
 	value := e.number(t)
 	c.stop(e.err)
 	switch {
-	case value.Kind == label.Absent:
-		return number{Span: span.Everything, absent: true}
+	case value.Kind == label.Absent || value.Kind == label.Other:
+		return number{Span: span.Everything, absent: true, other: value.Kind == label.Other}
 	case isNaN(value):
 		c.fail(t, "%s is NaN in some state", t.describe())
 		return unknown
@@ -101,13 +102,20 @@ func (c *checker) read(t *term, state int) number {
 }
 
 func (c *checker) choose(t *term, from *label.Set, e effort) numbers {
-	condition := c.truths(t.operands[0], from)
+	condition, outOfScope := c.truths(t.operands[0], from), certain(c.none)
+	if t.unknownWhere != nil {
+		outOfScope = c.truths(t.unknownWhere, from)
+	}
 	then, otherwise := c.numbers(t.operands[1], from.And(condition.maybe), e), c.numbers(t.operands[2], minus(from, condition.sure), e)
 	return func(state int) number {
-		switch condition.at(state) {
-		case Holds:
+		switch {
+		case outOfScope.sure.Has(state):
+			return number{Span: span.Everything, absent: true}
+		case condition.at(state) == Holds:
 			return then(state)
-		case Fails:
+		case outOfScope.maybe.Has(state):
+			return unknown
+		case condition.at(state) == Fails:
 			return otherwise(state)
 		}
 		a, b := then(state), otherwise(state)

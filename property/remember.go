@@ -18,7 +18,7 @@ type maskedByte struct {
 // a few bits, and it evaluates such a one about once for each of their values.
 func (e *evaluator) remembering(t *term) func() bool {
 	const keyBytes, slotBits = 8, 12
-	holds, read := e.predicate(t), bytesRead(t, e.model.Observer)
+	holds, read := e.predicate(t, t.lenient), bytesRead(t, e.model.Observer)
 	if len(read) == 0 || len(read) > keyBytes {
 		return holds
 	}

@@ -127,6 +127,8 @@ func (r *rewriter) state(t *term, s side) *term {
 		return t.with(measure, t.operands[1])
 	case t.op.measures():
 		return r.measure(t, s)
+	case t.unknownWhere != nil && r.everywhere(t.unknownWhere).maybe.Count() > 0:
+		return r.refuse(t, "the condition of its ? is unknown in some states")
 	}
 	return r.operands(t, s, r.condition)
 }
@@ -172,20 +174,24 @@ func (r *rewriter) atom(t *term, s side) *term {
 		return t
 	}
 	known := holds.sure.Count() == holds.maybe.Count()
+	formula, lenient := t.print(), t.lenient && r.leavesScope(t)
+	if lenient {
+		formula += ", or unknown"
+	}
 	foreign := func(t *term) bool {
 		return t.op != opConstant && (t.op < opNot || t.op > opImplies) && (t.op != opLabel || r.names.Label(t.value.Text) == "")
 	}
 	switch {
-	case known && !t.contains(foreign):
+	case known && !t.contains(foreign) && !r.leavesScope(t):
 		return r.rename(t)
 	case !known && s == same:
 		return r.refuse(t, t.print()+" cannot be decided in every state")
 	case !known && s == above:
-		return labelled(r.names.Define("maybe "+t.print(), holds.maybe))
-	case t.op == opLabel && !foreign(t):
+		return labelled(r.names.Define("maybe "+formula, holds.maybe))
+	case t.op == opLabel && !foreign(t) && !lenient:
 		return r.rename(t)
 	}
-	return labelled(r.names.Define(t.print(), holds.sure))
+	return labelled(r.names.Define(formula, holds.sure))
 }
 
 func (r *rewriter) rename(t *term) *term {

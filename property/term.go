@@ -86,6 +86,10 @@ type term struct {
 	bits     int        // of a variable
 	computed bool       // its value takes the solver, or intervals
 	path     bool       // it is true or false of a run, not of a state
+	lenient  bool       // it counts as true where it is unknown; see markScopes
+	// unknownWhere, if not nil, holds where the condition of a choice between
+	// numbers is unknown.
+	unknownWhere *term
 }
 
 // limits says what an operator counts, and how much of it.

@@ -160,7 +160,7 @@ func (c *checker) compare(t *term, relation operator, from *label.Set, left, rig
 	x, y := left(from, first), right(from, first)
 	c.each(from, func(state int) {
 		a, b := x(state), y(state)
-		v := relate(relation, a, b)
+		v := relate(relation, a, b, t.lenient)
 		if result.set(state, v); v == Undecided && first == rounded && (!a.open && !b.open || near(a.Lower, b.Upper) || near(a.Upper, b.Lower)) {
 			again.Add(state)
 		}
@@ -177,7 +177,7 @@ func (c *checker) compare(t *term, relation operator, from *label.Set, left, rig
 	result.maybe = minus(result.maybe, again)
 	c.each(again, func(state int) {
 		a, b := x(state), y(state)
-		v := relate(relation, a, b)
+		v := relate(relation, a, b, t.lenient)
 		if result.set(state, v); v == Undecided && !a.open && !b.open && len(c.notes) == 0 {
 			c.note(t.fault("this is too close to call in floating point, and its numbers are not fractions").Error())
 		}
@@ -190,9 +190,13 @@ func near(a, b span.End) bool {
 	return (!a.IsRat() || !b.IsRat()) && !a.IsInf() && !b.IsInf() && span.Point(a).Hull(span.Point(b)).Within(1e-6)
 }
 
-func relate(relation operator, a, b number) Verdict {
-	if a.absent || b.absent {
-		return Fails
+// relate gives lenient if a number is out of scope.
+func relate(relation operator, a, b number, lenient bool) Verdict {
+	switch {
+	case a.absent && !a.other, b.absent && !b.other:
+		return verdict(lenient)
+	case a.other || b.other:
+		return verdict(relation == opUnequal)
 	}
 	// The sign of a - b may be anything from least to most.
 	least, most := a.Lower.Cmp(b.Upper), a.Upper.Cmp(b.Lower)
@@ -202,7 +206,7 @@ func relate(relation operator, a, b number) Verdict {
 			return Undecided
 		}
 	}
-	if holds && (a.hidden || b.hidden) {
+	if a.hidden || b.hidden {
 		return Undecided
 	}
 	return verdict(holds)

@@ -41,3 +41,8 @@ func (v Verdict) or(other Verdict) Verdict {
 	}
 	return other
 }
+
+func (v Verdict) and(other Verdict) Verdict { return v.not().or(other.not()).not() }
+
+// settled makes a verdict true or false.
+func (v Verdict) settled(ifUndecided bool) bool { return v == Holds || v == Undecided && ifUndecided }

@@ -67,7 +67,7 @@ func (im *Image) Hooks(fn *ssa.Function) compile.Hooks {
 			}
 			continue
 		}
-		hooks.Statements = hooks.Statements || im.isUserCode(fn) && fn.Synthetic != "package initializer"
+		hooks.Statements = hooks.Statements || im.isUserCode(fn) && (fn.Synthetic != "package initializer" || level.ofFunction())
 		if level.Variable != nil && level.Variable.Function == origin(outermost) {
 			hooks.Statements, hooks.Locals = true, append(hooks.Locals, level.Variable.Locals...)
 		} else if level.Spec != nil && level.Spec.Function == origin(outermost) {
@@ -191,7 +191,7 @@ func cost(c call) {
 // happen records events, and stops if one is a label or a level has changed.
 func (c call) happen(fired []int) {
 	changed := false
-	if c.image.levelsRun && c.inCall() {
+	if c.image.levelsRun && c.counting() {
 		changed = c.readLevels(nil)
 		c.dropOutOfScope()
 	}

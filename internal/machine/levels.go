@@ -38,6 +38,12 @@ func (l *Level) running() bool {
 	return l.Variable != nil
 }
 
+// ofFunction reports whether the level is tied to a running function, and so is
+// read in initialisers too.
+func (l *Level) ofFunction() bool {
+	return l.Spec != nil && l.Spec.Kind == label.In || l.Variable != nil && l.Variable.Global == nil
+}
+
 // A place is a value of the program's.
 type place struct {
 	*code.Type
@@ -50,19 +56,15 @@ func (m *Machine) inCall() bool {
 	return len(m.frames) > 1 && m.frames[1].fn.SSA == m.image.source.Entry && m.evaluation == nil
 }
 
-// HidesLevels reports whether the machine has stopped in an initialiser, where
-// levels that the call will show have no value yet.
-func (m *Machine) HidesLevels() bool {
-	return m.image.levelsRun && m.InInitialiser()
-}
-
 // readLevels reads every level into m.reading, and reports whether any changed.
 // Results are those of the user's call, once it has returned.
 func (m *Machine) readLevels(results []place) bool {
 	m.reading = m.reading[:0]
+	initialising := !m.ending && !m.inCall()
 	for i := range m.Levels {
 		m.field = m.field[:0]
-		if level := &m.Levels[i]; results != nil || level.running() {
+		level := &m.Levels[i]
+		if (results != nil || level.running()) && (!initialising || level.ofFunction()) {
 			m.readLevel(level, results)
 		}
 		m.reading = appendField(m.reading, m.field)
@@ -94,6 +96,7 @@ func (m *Machine) readLevel(level *Level, results []place) {
 	}
 	if value.Type != nil && value.Kind == reflect.Interface {
 		if pointerIn(value.bytes) == 0 {
+			m.field = observedOther(m.field[:0])
 			return
 		}
 		info, held := m.held(value.view)
@@ -202,6 +205,8 @@ func (m *Machine) observe(out []byte, value place, level *Level) []byte {
 		return observedFloat(out, floatIn(m.concrete(value.view)))
 	case t.Integer():
 		return observedInteger(out, numberIn(m.concrete(value.view), t.Signed()), t.Signed())
+	default:
+		return observedOther(out)
 	}
 	return out
 }

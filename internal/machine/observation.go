@@ -121,6 +121,8 @@ func takeField(in []byte) (field, rest []byte) {
 
 func observedBool(out []byte, b bool) []byte { return append(out, byte(label.Bool), byte(truth(b))) }
 
+func observedOther(out []byte) []byte { return append(out, byte(label.Other)) }
+
 func observedString(out, text []byte) []byte { return append(append(out, byte(label.String)), text...) }
 
 func observedFloat(out []byte, f float64) []byte {
