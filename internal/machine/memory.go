@@ -106,7 +106,7 @@ type heap struct {
 	free      []uint32 // even numbers below end that a collection freed
 	dirty     []uint32 // static objects of which this machine has a copy
 	// arena serves small allocations until it is full, so that a short
-	// transition costs the host none.
+	// transition costs the host none. Its capacity is whole words.
 	arena    []byte
 	spilled  int      // bytes that it had no room for
 	extras   []*extra // kept from state to state
@@ -133,7 +133,7 @@ func (m *Machine) resetHeap() {
 	}
 	m.dropObjects(2)
 	if m.spilled > 0 && cap(m.arena) < largestArena {
-		m.arena = make([]byte, 0, min(2*cap(m.arena)+2*m.spilled, largestArena))
+		m.arena = make([]byte, 0, min(code.AlignUp(2*cap(m.arena)+2*m.spilled, code.Word), largestArena))
 	}
 	clear(m.arena)
 	m.arena, m.dirty, m.free = m.arena[:0], m.dirty[:0], m.free[:0]
