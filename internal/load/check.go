@@ -104,13 +104,15 @@ func (l *loader) check(u *unit) {
 	restore := u.hideDeferred()
 	problems := l.checkFiles(u, pkg, u.syntax(), u.info)
 	restore()
-	if u.errors = l.diagnostics(u, problems); len(u.errors) > 0 {
+	u.missing = map[*ast.FuncDecl]string{}
+	problems = l.removeTooNew(u, problems)
+	u.errors = l.diagnostics(u, problems)
+	if len(u.errors) > 0 {
 		return
 	}
 	u.types = pkg
 	u.synthetic = &ast.File{Name: ast.NewIdent(name)}
-	u.info.FileVersions[u.synthetic] = languageVersion
-	u.missing = map[*ast.FuncDecl]string{}
+	u.info.FileVersions[u.synthetic] = checkable(l.toolchain.release())
 	u.planInitSteps()
 	if u.cgo {
 		l.removeUncheckable(u, problems)
@@ -123,7 +125,7 @@ func (l *loader) check(u *unit) {
 // checkFiles adds files to a package, and returns the errors that count.
 func (l *loader) checkFiles(u *unit, pkg *types.Package, files []*ast.File, info *types.Info) (problems []types.Error) {
 	config := types.Config{
-		GoVersion:   u.goVersion,
+		GoVersion:   checkable(u.goVersion),
 		Sizes:       l.sizes,
 		Importer:    u,
 		FakeImportC: u.cgo,

@@ -84,7 +84,6 @@ func (l *loader) checkDeferred(u *unit) error {
 		return nil
 	}
 	var files []*ast.File
-	var bodies []*ast.BlockStmt
 	for _, file := range u.own {
 		twin := *file
 		twin.Decls = nil
@@ -97,7 +96,6 @@ func (l *loader) checkDeferred(u *unit) error {
 			case *ast.FuncDecl:
 				if u.deferred[decl] {
 					twin.Decls = append(twin.Decls, &ast.FuncDecl{Recv: decl.Recv, Name: identAt(decl.Name.Pos(), "_"), Type: decl.Type, Body: decl.Body})
-					bodies = append(bodies, decl.Body)
 				}
 			}
 		}
@@ -105,13 +103,15 @@ func (l *loader) checkDeferred(u *unit) error {
 	}
 	info := *u.info // the same maps, but the order of initialisers must stay
 	info.InitOrder = nil
-	if err := l.sources.report(l.diagnostics(u, l.checkFiles(u, u.types, files, &info))...); err != nil {
+	problems := l.removeTooNew(u, l.checkFiles(u, u.types, files, &info))
+	if err := l.sources.report(l.diagnostics(u, problems)...); err != nil {
 		return fmt.Errorf("cannot type-check package %s: %w", u.path, err)
 	}
-	if u.deferred = nil; u.ssa != nil {
-		for _, body := range bodies {
-			normalise(body, u.info)
+	for fn := range u.deferred {
+		if u.ssa != nil && fn.Body != nil {
+			normalise(fn.Body, u.info)
 		}
 	}
+	u.deferred = nil
 	return nil
 }

@@ -76,7 +76,7 @@ func (l *loader) newListing(pkg goPackage) *listing {
 	listed := &listing{
 		path: pkg.Path, name: pkg.Name, dir: pkg.Dir,
 		files: pkg.Files, ignored: pkg.Ignored, imports: pkg.Imports,
-		goVersion: cmp.Or(pkg.GoVersion, languageVersion),
+		goVersion: cmp.Or(pkg.GoVersion, l.toolchain.release()),
 		standard:  l.toolchain.isStandard(pkg),
 	}
 	for _, problem := range pkg.Errors {

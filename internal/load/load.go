@@ -72,7 +72,7 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 		models:  config.Models,
 		listed:  map[string]*listing{},
 		units:   map[*listing]*unit{},
-		machine: &listing{path: machinePath, name: "machine", goVersion: languageVersion, standard: true},
+		machine: &listing{path: machinePath, name: "machine", goVersion: releases[0], standard: true},
 		cpus:    make(chan struct{}, runtime.GOMAXPROCS(0)),
 	}
 	if l.cache, err = cache.Open(); err != nil {
@@ -91,11 +91,11 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 	}
 	l.target = target
 	if err := l.load(ctx, l.unit(target), l.unit(l.machine)); err != nil {
-		return nil, err
+		return nil, l.toolchain.explain(err)
 	}
 	bound, err := l.bindWithTests(ctx, target, request)
 	if err != nil {
-		return nil, err
+		return nil, l.toolchain.explain(err)
 	}
 	return newProgram(l, config, bound)
 }

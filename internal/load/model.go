@@ -3,10 +3,13 @@ package load
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/token"
+	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,6 +20,9 @@ const (
 	originalPrefix   = "original_"
 	declarationsOnly = "//odds:declarations-only"
 )
+
+// newName matches what a model adds: a name, a method, or any method of a new type.
+var newName = regexp.MustCompile(`(^|\.)[oO]dds`)
 
 // A model is source that is added to a package, and replaces parts of it.
 type model struct {
@@ -39,7 +45,7 @@ func (l *loader) readModel(importPath string) (m model, problems []diagnostic) {
 	}
 	for _, entry := range entries {
 		name := path.Join(importPath, entry.Name())
-		if entry.IsDir() || path.Ext(name) != ".go" || isTestFile(name) {
+		if entry.IsDir() || path.Ext(name) != ".go" || isTestFile(name) || !l.selectsModel(name) {
 			continue
 		}
 		if err := l.addModelFile(&m, name); err != nil {
@@ -47,6 +53,15 @@ func (l *loader) readModel(importPath string) (m model, problems []diagnostic) {
 		}
 	}
 	return m, problems
+}
+
+// selectsModel reports whether a model file's build constraint suits the target's toolchain.
+func (l *loader) selectsModel(name string) bool {
+	config := l.toolchain.buildContext(false)
+	config.JoinPath = path.Join
+	config.OpenFile = func(name string) (io.ReadCloser, error) { return l.models.Open(name) }
+	match, err := config.MatchFile(path.Split(name))
+	return match || err != nil // parsing the file reports the error
 }
 
 func (l *loader) addModelFile(m *model, name string) error {
@@ -73,6 +88,29 @@ func (l *loader) addModelFile(m *model, name string) error {
 		}
 	}
 	return nil
+}
+
+// staleDeclarations finds what a model means to replace, but u does not declare.
+// Whatever has taken its place would run unmodelled.
+func (l *loader) staleDeclarations(u *unit) (problems []diagnostic) {
+	if len(u.modelFiles) == 0 {
+		return nil
+	}
+	declared := map[string]bool{"init": true}
+	for _, file := range u.own {
+		for _, name := range declaredNames(file) {
+			declared[name] = true
+		}
+	}
+	for _, file := range u.modelFiles {
+		for _, name := range declaredNames(file) {
+			if !declared[name] && !newName.MatchString(name) {
+				message := fmt.Sprintf("this model replaces %s.%s, which %s does not have", u.path, name, l.toolchain.GOVERSION)
+				problems = append(problems, l.sources.at(file.Package, message))
+			}
+		}
+	}
+	return problems
 }
 
 // apply removes from u's own files what the model replaces.

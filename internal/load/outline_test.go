@@ -75,7 +75,7 @@ func TestAnOutlineFollowsItsFilesAndItsModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, l := &project{T: t, root: t.TempDir()}, &loader{cache: store, sources: newSources("")}
+	p, l := &project{T: t, root: t.TempDir()}, &loader{toolchain: &toolchain{}, cache: store, sources: newSources("")}
 	outline := func(modelText string) string {
 		l.models = models("-- p/model.go --\npackage p\n" + modelText)
 		m, _ := l.readModel("p")

@@ -97,5 +97,10 @@ func (s *sources) report(diagnostics ...diagnostic) error {
 		}
 		lines = append(lines, s.format(d))
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	return compileError(strings.Join(lines, "\n"))
 }
+
+// A compileError is what the parser or the type checker objects to.
+type compileError string
+
+func (e compileError) Error() string { return string(e) }

@@ -92,7 +92,7 @@ func (l *loader) listFiles(ctx context.Context, dir string, files []string) (*li
 		return nil, fmt.Errorf("no Go files in %s", dir)
 	}
 	// Like go run FILE, this takes the toolchain's language version, even inside a module.
-	listed := &listing{path: looseFilesPath, dir: dir, goVersion: languageVersion}
+	listed := &listing{path: looseFilesPath, dir: dir, goVersion: l.toolchain.release()}
 	for _, name := range files {
 		if len(files) == 1 || l.toolchain.selects(name, false) {
 			listed.files = append(listed.files, name)

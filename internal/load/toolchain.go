@@ -7,30 +7,24 @@ import (
 	"errors"
 	"fmt"
 	"go/build"
-	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
-
-// languageVersion is the one release whose standard library the models fit.
-const languageVersion = "go1.26"
 
 var (
 	// pureTags select Go code where a package also has assembly.
 	pureTags = []string{"purego", "math_big_pure_go"}
 	// architectures are the 64-bit little-endian ones.
 	architectures = []string{"amd64", "arm64", "loong64", "mips64le", "ppc64le", "riscv64"}
-	releaseNumber = regexp.MustCompile(`go\d+(\.\d+)*`)
 )
 
 // A toolchain is the go command, as set up for one folder.
 type toolchain struct {
-	GOVERSION, GOROOT, GOOS, GOARCH, GOMOD, GOMODCACHE, GOFLAGS, GOWORK string
+	GOVERSION, GOROOT, GOOS, GOARCH, GOMOD, GOMODCACHE, GOFLAGS, GOWORK, GOEXPERIMENT string
 
 	settings string    // all that go env said
 	found    time.Time // just before it was asked
@@ -67,7 +61,7 @@ func (t *toolchain) run(ctx context.Context, env []string, args ...string) ([]by
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("the go command is not on PATH; reading Go source needs Go 1.26 (https://go.dev/dl)")
+		return nil, fmt.Errorf("the go command is not on PATH; reading Go source needs %s (https://go.dev/dl)", releaseNames())
 	case err != nil && stderr.Len() > 0:
 		return nil, errors.New(strings.TrimSpace(stderr.String()))
 	case err != nil:
@@ -77,8 +71,8 @@ func (t *toolchain) run(ctx context.Context, env []string, args ...string) ([]by
 }
 
 func (t *toolchain) supported() error {
-	if version.Lang(releaseNumber.FindString(t.GOVERSION)) != languageVersion {
-		return fmt.Errorf("the go command is %s, but only Go 1.26.x is supported; install it, or set GOTOOLCHAIN=go1.26.0", t.GOVERSION)
+	if err := t.checkRelease(); err != nil {
+		return err
 	}
 	if !slices.Contains(architectures, t.GOARCH) {
 		return fmt.Errorf("GOARCH=%s is not supported; set it to a 64-bit little-endian processor, such as amd64 or arm64", t.GOARCH)
@@ -130,6 +124,7 @@ func (t *toolchain) selects(filename string, cgo bool) bool {
 func (t *toolchain) buildContext(cgo bool) *build.Context {
 	config := build.Default
 	config.GOOS, config.GOARCH, config.BuildTags, config.CgoEnabled = t.GOOS, t.GOARCH, t.tags, cgo
+	config.ReleaseTags, config.ToolTags = t.releaseTags(), t.toolTags()
 	return &config
 }
 

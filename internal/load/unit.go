@@ -129,6 +129,9 @@ func (l *loader) read(u *unit) {
 	if len(u.errors) == 0 && (len(u.files) > 0 || len(u.own) == 0) {
 		u.errors = slices.Clone(u.problems)
 	}
+	if u.standard && len(u.own) > 0 && len(u.errors) == 0 {
+		u.errors = l.staleDeclarations(u)
+	}
 	u.links = linknames(u.syntax())
 	model.apply(u)
 }
@@ -139,6 +142,10 @@ type reader func(name string) ([]byte, error)
 // parseFiles parses in parallel, and notes any errors in u.
 func (l *loader) parseFiles(u *unit, names []string, read reader) []*ast.File {
 	files, errs := make([]*ast.File, len(names)), make([]error, len(names))
+	parse := parse
+	if u.standard && l.toolchain.isNewer() {
+		parse = parseWithoutGenericMethods
+	}
 	var group sync.WaitGroup
 	for i, name := range names {
 		l.cpus <- struct{}{}
@@ -165,11 +172,19 @@ func (l *loader) parseFiles(u *unit, names []string, read reader) []*ast.File {
 }
 
 func parse(fset *token.FileSet, name string, text []byte) (*ast.File, error) {
-	mode := parser.SkipObjectResolution
+	return parseIn(0, fset, name, text)
+}
+
+func parseIn(mode parser.Mode, fset *token.FileSet, name string, text []byte) (*ast.File, error) {
+	mode |= parser.SkipObjectResolution
 	if bytes.Contains(text, []byte(linknameDirective)) || bytes.Contains(text, []byte(embedDirective)) {
 		mode |= parser.ParseComments
 	}
-	return parser.ParseFile(fset, name, text, mode)
+	file, err := parser.ParseFile(fset, name, text, mode)
+	if file != nil {
+		file.GoVersion = checkable(file.GoVersion)
+	}
+	return file, err
 }
 
 // importsOf returns the paths that must be listed to resolve the units' imports.

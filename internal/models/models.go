@@ -4,7 +4,11 @@
 // The loader adds the files in _src/PATH to the package with that import path.
 // A declaration there replaces the package's own of the same name, which stays
 // available as original_NAME. Everything else runs from Go's own source. New
-// names begin with "odds", so that they cannot collide.
+// names begin with "odds", so that they cannot collide. Any other name that the
+// package lacks is an error.
+//
+// A file's build constraint, such as go1.27 or !go1.27, is held against the
+// target's toolchain. That is how a model varies by release (docs/releases.md).
 //
 // Models run on the machine like any other code, so their variables are part of
 // a state and they may draw. They reach the machine through package

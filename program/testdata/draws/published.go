@@ -42,7 +42,7 @@ func Process() string {
 }
 
 // want true=1
-func Release() bool { return strings.HasPrefix(runtime.Version(), "go1.26") }
+func Release() bool { return strings.HasPrefix(runtime.Version(), "go1.") }
 
 type sample struct {
 	low  int8

@@ -92,18 +92,3 @@ func (p *pp) printArg(arg any, verb rune) {
 		p.original_printArg(arg, verb)
 	}
 }
-
-// A verb that does not suit a value prints it with methods turned off, so
-// these can skip that too.
-
-func (p *pp) fmtString(v string, verb rune) {
-	if p != oddsDropping {
-		p.original_fmtString(v, verb)
-	}
-}
-
-func (p *pp) fmtBool(v bool, verb rune) {
-	if p != oddsDropping {
-		p.original_fmtBool(v, verb)
-	}
-}

@@ -26,49 +26,45 @@ func (p *pp) fmt0x64(v uint64, leading0x bool) {
 	p.original_fmt0x64(v, leading0x)
 }
 
-func (p *pp) fmtInteger(v uint64, isSigned bool, verb rune) {
-	if p == oddsDropping {
-		return
-	}
+// The next three run before Go's own printing of a value, and report whether they have replaced it.
+
+func (p *pp) oddsInteger(v uint64, isSigned bool, verb rune) bool {
 	if p == oddsBlind && machine.IsLazy(v) {
 		var number any = v
 		if isSigned {
 			number = int64(v)
 		}
 		p.oddsRange(number, verb)
-		return
-	}
-	p.original_fmtInteger(v, isSigned, verb)
-}
-
-func (p *pp) fmtFloat(v float64, size int, verb rune) {
-	if p == oddsDropping {
-		return
-	}
-	if p == oddsBlind && machine.IsLazy(v) {
-		p.oddsRange(v, verb)
-		return
-	}
-	p.original_fmtFloat(v, size, verb)
-}
-
-func (p *pp) handleMethods(verb rune) bool {
-	if p == oddsDropping && !machine.CallsUserMethods([]any{p.arg}) {
 		return true
 	}
-	if p == oddsBlind && p.arg != nil && machine.IsLazy(p.arg) {
-		if low, _ := machine.Span(p.arg); low != nil {
-			arg, value, start := p.arg, p.value, len(p.buf)
+	return p == oddsDropping
+}
+
+func (p *pp) oddsFloat(v float64, verb rune) bool {
+	if p == oddsBlind && machine.IsLazy(v) {
+		p.oddsRange(v, verb)
+		return true
+	}
+	return p == oddsDropping
+}
+
+func (p *pp) oddsMethods(arg any, verb rune) bool {
+	if p == oddsDropping && !machine.CallsUserMethods([]any{arg}) {
+		return true
+	}
+	if p == oddsBlind && arg != nil && machine.IsLazy(arg) {
+		if low, _ := machine.Span(arg); low != nil {
+			start := len(p.buf)
 			if p.oddsRange(arg, verb); machine.ShowsNumber([]byte(p.buf[start:])) {
 				return true
 			}
-			p.arg, p.value, p.buf = arg, value, p.buf[:start]
+			p.buf = p.buf[:start]
 		}
-		if t, ok := p.arg.(time.Time); ok && p.oddsInstants(t) {
+		if t, ok := arg.(time.Time); ok && p.oddsInstants(t) {
 			return true
 		}
 	}
-	return p.original_handleMethods(verb)
+	return false
 }
 
 // oddsInstants prints a lazy time as its bounds, if UnixNano can hold them.

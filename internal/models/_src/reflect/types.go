@@ -77,7 +77,7 @@ func StructOf(fields []StructField) Type {
 		case path == "":
 			path = field.PkgPath
 		case field.PkgPath != "" && field.PkgPath != path:
-			panic("reflect.Struct: fields with different PkgPath " + path + " and " + field.PkgPath)
+			panic(oddsMixedPaths + path + " and " + field.PkgPath)
 		}
 		if taken[field.Name] {
 			panic("reflect.StructOf: duplicate field " + field.Name)

@@ -20,4 +20,3 @@ func (e errorString) Error() string         { return "runtime error: " + string(
 func (e plainError) Error() string          { return string(e) }
 func (e boundsError) Error() string         { return "runtime error: " + string(e) }
 func (e *TypeAssertionError) Error() string { return e.message }
-func (*PanicNilError) Error() string        { return "panic called with nil argument" }
