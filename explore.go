@@ -10,6 +10,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/property"
 	"github.com/odds/odds/search"
@@ -26,6 +27,9 @@ type exploration struct {
 	seconds float64
 	pruned  bool     // the states that decide every property absorb
 	lookout *lookout // once the exploration is over
+
+	outcomeNames outcome.Names          // made when first needed
+	detailedKeys map[string]outcome.Key // by name, for the outcomes that have a detail
 }
 
 func (g *group) explore(ctx context.Context) (*exploration, error) {

@@ -32,7 +32,7 @@ func (x *exporter) numberOutcomes() *numberedOutcomes {
 	o, numbers := &numberedOutcomes{byState: make([]int32, x.Matrix.States()), texts: make([]string, 0, ended.Count())}, make(map[string]int32, ended.Count())
 	for state := range ended.All() {
 		bytes, _ := x.exploration.graph.State(state)
-		text := x.exploration.system.Outcome(bytes)
+		text := x.exploration.outcomeName(bytes)
 		if o.byState[state] = numbers[text]; o.byState[state] == 0 {
 			o.texts = append(o.texts, text)
 			numbers[text], o.byState[state] = int32(len(o.texts)), int32(len(o.texts))

@@ -129,6 +129,9 @@ func (g *goTarget) command(execution program.Execution) string {
 	if execution.DescendingMaps {
 		add("--map-order", descending)
 	}
+	if execution.Detail {
+		flags = append(flags, "--detail")
+	}
 	add("--draws", strings.Join(execution.Draws, ","))
 	if execution.ThenSeed {
 		add("--seed", strconv.FormatUint(execution.Seed, 10))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/span"
 	"github.com/odds/odds/property"
 )
@@ -79,12 +80,12 @@ func (r *Report) compare(other *Report) string {
 
 // differingOutcome finds an outcome of first whose probability second rules out.
 func differingOutcome(first, second *Report) (name string, a, b Quantity, found bool) {
-	listed := make(map[string]Quantity, len(second.Outcomes))
+	listed := make(map[outcome.Key]Quantity, len(second.Outcomes))
 	for _, outcome := range second.Outcomes {
-		listed[outcome.Outcome] = outcome.Quantity
+		listed[outcome.key] = outcome.Quantity
 	}
 	for _, outcome := range first.Outcomes {
-		b, ok := listed[outcome.Outcome]
+		b, ok := listed[outcome.key]
 		if !ok && second.Unexplored != nil {
 			b.Upper = second.Unexplored.Upper
 		}

@@ -107,7 +107,7 @@ func (e *exploration) outcome(state int) (string, bool) {
 		return "", false
 	}
 	bytes, _ := e.graph.State(state)
-	return e.system.Outcome(bytes), true
+	return e.outcomeName(bytes), true
 }
 
 func (e *exploration) reward(name string) dtmc.Reward {

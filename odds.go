@@ -52,6 +52,14 @@ func (m *Model) Bind(ctx context.Context, constants []program.Constant) error {
 	return m.target.bind(ctx, slices.Clone(constants))
 }
 
+// ResultTypes spells the types of the results of a Go program's call, as %T would.
+func (m *Model) ResultTypes() []string {
+	if g, ok := m.target.(*goTarget); ok {
+		return g.program.ResultTypes()
+	}
+	return nil
+}
+
 // Run executes the program once, from a seed or from a list of draws, such as
 // a [Witness] or a [Scenario] has. A list may stop where it is certain that the
 // program will draw for ever.

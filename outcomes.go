@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/label"
 )
 
 func (e *exploration) answerOutcomes(ctx context.Context, report *Report) error {
@@ -36,11 +37,8 @@ func (e *exploration) answerOutcomes(ctx context.Context, report *Report) error 
 	precise := unexplored.Upper <= e.Precision && (complete || !e.Exact)
 	report.Outcomes = make([]Outcome, len(names))
 	for i, class := range naturalOrder(names) {
-		outcome := &report.Outcomes[i]
-		outcome.Outcome, outcome.Quantity = names[class], e.quantity(values[class])
-		if !utf8.ValidString(outcome.Outcome) {
-			outcome.Bytes = []byte(outcome.Outcome)
-		}
+		report.Outcomes[i].name(e.outcomeKey(names[class]), names[class])
+		report.Outcomes[i].Quantity = e.quantity(values[class])
 		precise = precise && e.precise(values[class], complete)
 	}
 	if !complete {
@@ -61,9 +59,41 @@ func (e *exploration) answerOutcomes(ctx context.Context, report *Report) error 
 	return e.fallShort(ctx, report, complete, e.reachAtAll)
 }
 
+// outcomeName returns the name of a state's outcome among those of the chain.
+func (e *exploration) outcomeName(state []byte) string {
+	key := e.system.OutcomeKey(state)
+	if !key.HasDetail() {
+		return string(key)
+	}
+	return e.nameOutcomes().Of(key)
+}
+
+// outcomeKey undoes outcomeName.
+func (e *exploration) outcomeKey(name string) outcome.Key {
+	return cmp.Or(e.detailedKeys[name], outcome.Key(name))
+}
+
+func (e *exploration) nameOutcomes() outcome.Names {
+	if e.outcomeNames != nil {
+		return e.outcomeNames
+	}
+	var keys []outcome.Key
+	for state := range e.eachWith(label.End) {
+		bytes, _ := e.graph.State(state)
+		keys = append(keys, e.system.OutcomeKey(bytes))
+	}
+	e.outcomeNames, e.detailedKeys = outcome.Name(slices.Values(keys)), map[string]outcome.Key{}
+	for _, key := range keys {
+		if key.HasDetail() {
+			e.detailedKeys[e.outcomeNames.Of(key)] = key
+		}
+	}
+	return e.outcomeNames
+}
+
 // distribution solves for every outcome at once.
 func (e *exploration) distribution(ctx context.Context, exact bool) (names []string, values []dtmc.Value, unexplored dtmc.Value, err error) {
-	return e.distributionBy(ctx, exact, e.system.Outcome)
+	return e.distributionBy(ctx, exact, e.outcomeName)
 }
 
 // distributionBy solves for every class of endings at once. With an error, it

@@ -74,8 +74,9 @@ func (r *Report) printedTable(title string, states []StateAnswer) page.Table {
 	return table
 }
 
-func outcomeTone(outcome string) page.Tone {
-	if strings.HasPrefix(outcome, "panic: ") || outcome == program.NeverReturns {
+// outcomeTone takes a detailed text, in which a result never looks like a panic.
+func outcomeTone(detail string) page.Tone {
+	if strings.HasPrefix(detail, "panic: ") || detail == program.NeverReturns {
 		return page.Bad
 	}
 	return ""
@@ -92,7 +93,7 @@ func (r *Report) distributionSection(text func(Quantity) string) page.Section {
 	var bars page.Bars
 	wide, least, most := false, 1.0, 0.0
 	for _, o := range shown {
-		bars.Bars = append(bars.Bars, page.Bar{Label: Escape(o.Outcome), Value: text(o.brief()), Lower: o.Lower, Upper: o.Upper, Tone: outcomeTone(o.Outcome)})
+		bars.Bars = append(bars.Bars, page.Bar{Label: Escape(o.Outcome), Value: text(o.brief()), Lower: o.Lower, Upper: o.Upper, Tone: outcomeTone(o.Detail())})
 		wide, least, most = wide || o.Upper > 1.01*o.Lower, min(least, o.Lower), max(most, o.Upper)
 	}
 	if section.Lead = "The probability of each outcome."; wide {

@@ -87,7 +87,7 @@ func (e *exploration) node(state, number int) page.Node {
 	})
 	name := ""
 	if outcome, ended := e.outcome(state); ended {
-		name, node.Tone = Escape(outcome), outcomeTone(outcome)
+		name, node.Tone = Escape(outcome), outcomeTone(e.outcomeKey(outcome).Detail())
 		node.Label = name
 	} else if p, ok := e.system.(*program.System); !ok {
 		name, facts = facts[0], facts[1:]

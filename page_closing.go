@@ -130,11 +130,11 @@ func (e *exploration) boundsSoFar(ctx context.Context, i int) (dtmc.Value, bool)
 func (e *exploration) findWitnesses(ctx context.Context, r, found *Report) {
 	const mostOutcomes = 4
 	if len(e.properties) == 0 {
-		failures := slices.DeleteFunc(slices.Clone(r.Outcomes), func(o Outcome) bool { return outcomeTone(o.Outcome) == "" })
+		failures := slices.DeleteFunc(slices.Clone(r.Outcomes), func(o Outcome) bool { return outcomeTone(o.Detail()) == "" })
 		failures, _ = likeliest(failures, min(len(failures), mostOutcomes/2))
 		likely, _ := likeliest(r.Outcomes, min(len(r.Outcomes), mostOutcomes-len(failures)))
 		slices.SortStableFunc(likely, func(a, b Outcome) int { return cmp.Compare(float32(b.Lower), float32(a.Lower)) })
-		found.Outcomes = slices.Concat(failures, slices.DeleteFunc(likely, func(o Outcome) bool { return outcomeTone(o.Outcome) != "" }))
+		found.Outcomes = slices.Concat(failures, slices.DeleteFunc(likely, func(o Outcome) bool { return outcomeTone(o.Detail()) != "" }))
 		e.witnessOutcomes(ctx, found)
 	}
 	for i, p := range e.properties {

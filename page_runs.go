@@ -47,7 +47,7 @@ func (r *Report) witnessParts(suffix string) []page.Part {
 	}
 	for _, outcome := range r.Outcomes {
 		for _, w := range outcome.Witnesses {
-			add(page.Cell{Text: "outcome", Tone: outcomeTone(outcome.Outcome)}, Escape(outcome.Outcome), w)
+			add(page.Cell{Text: "outcome", Tone: outcomeTone(outcome.Detail())}, Escape(outcome.Outcome), w)
 		}
 	}
 	return parts

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/prism"
@@ -193,7 +194,7 @@ type prismSystem struct {
 	notes []string
 }
 
-func (prismSystem) Outcome([]byte) string                  { return "" }
+func (prismSystem) OutcomeKey([]byte) outcome.Key          { return "" }
 func (prismSystem) Draws([][]byte) ([]program.Draw, error) { return nil, nil }
 func (prismSystem) MapRanges() []string                    { return nil }
 func (s prismSystem) Notes() []string                      { return slices.Concat(s.notes, s.System.Notes()) }

@@ -5,9 +5,11 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/property"
 )
 
@@ -77,13 +79,27 @@ type WideBounds struct {
 }
 
 // An Outcome is one way for the call to end: the returned values as %v prints
-// them, "returned", "exit N", "panic: MESSAGE" or "never returns".
+// them, "returned", "exit N", "panic: MESSAGE" or "never returns". Values that
+// differ are different outcomes; if they would print alike, each has its Detail.
 type Outcome struct {
 	Outcome string `json:"outcome"`
 	// Bytes repeats an Outcome that is not UTF-8, which a JSON string cannot hold.
 	Bytes []byte `json:"bytes,omitempty"`
 	Quantity
 	Witnesses []Witness `json:"witnesses,omitempty"`
+
+	key outcome.Key
+}
+
+// Detail returns the outcome with its types, its quotes and what its pointers point
+// to. Unlike the name, that does not depend on which other outcomes there are.
+func (o Outcome) Detail() string { return o.key.Detail() }
+
+func (o *Outcome) name(key outcome.Key, name string) {
+	o.key, o.Outcome, o.Bytes = key, name, nil
+	if !utf8.ValidString(name) {
+		o.Bytes = []byte(name)
+	}
 }
 
 // An Answer is a number, a verdict or, for a threshold, both: the number is

@@ -163,7 +163,7 @@ func (s *selection) outcomeGoals(g *scenario.Graph) scenario.Goals {
 	numbers, byState := map[string]int{}, map[int][]int{}
 	for _, component := range g.Components {
 		bytes, _ := s.graph.State(component[0])
-		name := s.system.Outcome(bytes)
+		name := s.outcomeName(bytes)
 		if s.names.prism {
 			name = s.stateName(component[0])
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/odds/odds/internal/scenario"
@@ -33,7 +34,7 @@ func %[2]s(t *testing.T) {
 	}
 	for i, scenario := range []struct {
 		draws   []string
-		outcome string
+		outcome string%[7]s
 	}{
 %[5]s	} {
 		ending, err := model.Run(t.Context(), program.Execution{Draws: scenario.draws%[6]s})
@@ -61,8 +62,13 @@ func (s *Scenarios) WriteGoTest(w io.Writer, dir string) error {
 		return errors.New("a Go test replays a Go program, and the target is a model; use --json")
 	}
 	var rows strings.Builder
+	detailed := slices.ContainsFunc(s.Scenarios, func(one Scenario) bool { return one.Detail })
 	for _, one := range s.Scenarios {
-		if one.Outcome != nil {
+		switch {
+		case one.Outcome == nil:
+		case detailed:
+			fmt.Fprintf(&rows, "{%s, %q, %t},\n", scenario.GoStrings(one.Draws), *one.Outcome, one.Detail)
+		default:
 			fmt.Fprintf(&rows, "{%s, %q},\n", scenario.GoStrings(one.Draws), *one.Outcome)
 		}
 	}
@@ -74,12 +80,15 @@ func (s *Scenarios) WriteGoTest(w io.Writer, dir string) error {
 	if err != nil {
 		return err
 	}
-	order := ""
+	settings, column := "", ""
 	if s.descendingMaps {
-		order = ", DescendingMaps: true"
+		settings = ", DescendingMaps: true"
+	}
+	if detailed {
+		settings, column = settings+", Detail: scenario.detail", "\ndetail bool"
 	}
 	name := scenario.GoName(config.Call, s.criterion.String())
-	source, err := format.Source(fmt.Appendf(nil, goTestSource, scenario.GoPackage(dir, "scenarios"), name, configFields(config), constantsSource(config.Constants), &rows, order))
+	source, err := format.Source(fmt.Appendf(nil, goTestSource, scenario.GoPackage(dir, "scenarios"), name, configFields(config), constantsSource(config.Constants), &rows, settings, column))
 	if err == nil {
 		_, err = w.Write(source)
 	}

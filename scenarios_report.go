@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/program"
 )
@@ -37,6 +38,9 @@ type Scenario struct {
 	// Outcome is nil if the program was still running when its draws were cut
 	// short. For a model it is the last state.
 	Outcome *string `json:"outcome"`
+	// Detail means that Outcome is as [program.Execution.Detail] gives it, since
+	// another value prints alike.
+	Detail bool `json:"detail,omitempty"`
 	// Probability is that of the run's path in the chain, which other draws may
 	// take too: values that lead to the same state, or lie in the same part of a
 	// lazy draw. Exact is the same number as a fraction.
@@ -170,17 +174,24 @@ func (s *selection) programDescriber(ctx context.Context, g *scenario.Graph, res
 				replay = short
 			}
 		}
+		last, replayed := path[len(path)-1], outcome.NewKey(replay.Outcome, replay.Detail)
+		expected := s.system.OutcomeKey(last)
+		out.Detail = replay.Ended && replayed.HasDetail() && (s.outcomeName(last) != expected.Plain() || s.nameOutcomes()[replayed] != "")
 		if replay.Ended {
 			out.Draws, out.Outcome, out.Seeded = replay.Draws, &replay.Outcome, len(replay.Draws)-len(draws)
+			if out.Detail {
+				out.Outcome = &replay.Detail
+			}
 		} else {
 			result.Notes = appendNew(result.Notes, "a scenario with no outcome was still running when its draws were cut short")
 		}
-		if expected := s.system.Outcome(path[len(path)-1]); finished && replay.Ended && replay.Outcome != expected {
-			if out.Among = expected; !strings.Contains(expected, "..") && !strings.Contains(expected, "?") {
-				return fmt.Errorf("its draws lead to %s with exact arithmetic, but to %s when they are replayed", Escape(expected), Escape(replay.Outcome))
+		if name := s.outcomeName(last); finished && replay.Ended && *out.Outcome != name && replayed != expected {
+			out.Among = name
+			if !strings.Contains(name, "..") && !strings.Contains(name, "?") {
+				return fmt.Errorf("its draws lead to %s with exact arithmetic, but to %s when they are replayed", Escape(name), Escape(*out.Outcome))
 			}
 		}
-		execution := program.Execution{Draws: out.Draws, DescendingMaps: s.view.descendingMaps, ThenSeed: !replay.Ended, Seed: 1}
+		execution := program.Execution{Draws: out.Draws, DescendingMaps: s.view.descendingMaps, ThenSeed: !replay.Ended, Seed: 1, Detail: out.Detail}
 		out.Command = s.target.command(execution)
 		return nil
 	}, nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/simulate"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/property"
@@ -240,12 +241,12 @@ func (s *Simulation) contradiction(other *Simulation) string {
 		}
 	}
 	for _, pair := range [][2]*Simulation{{s, other}, {other, s}} {
-		listed := map[string]*Quantity{}
+		listed := map[outcome.Key]*Quantity{}
 		for _, outcome := range pair[1].Outcomes {
-			listed[outcome.Outcome] = &outcome.Quantity
+			listed[outcome.key] = &outcome.Quantity
 		}
 		for _, outcome := range pair[0].Outcomes {
-			if apart(outcome.Quantity, *cmp.Or(listed[outcome.Outcome], pair[1].Unlisted)) {
+			if apart(outcome.Quantity, *cmp.Or(listed[outcome.key], pair[1].Unlisted)) {
 				return fmt.Sprintf("the probability of %q", outcome.Outcome)
 			}
 		}

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/simulate"
 	"github.com/odds/odds/property"
 )
@@ -69,13 +68,18 @@ func sampledQuantity(i simulate.Interval) Quantity {
 }
 
 func (s *Simulation) listOutcomes(e simulate.Estimate) {
-	names := slices.Sorted(maps.Keys(e.Outcomes))
+	var keys []outcome.Key
+	for key := range e.Outcomes {
+		keys = append(keys, outcome.Key(key))
+	}
+	naming, names := outcome.Name(slices.Values(keys)), make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = naming.Of(key)
+	}
 	for _, i := range naturalOrder(names) {
-		outcome := Outcome{Outcome: names[i], Quantity: sampledQuantity(e.Outcomes[names[i]])}
-		if !utf8.ValidString(outcome.Outcome) {
-			outcome.Bytes = []byte(outcome.Outcome)
-		}
-		s.Outcomes = append(s.Outcomes, outcome)
+		listed := Outcome{Quantity: sampledQuantity(e.Outcomes[string(keys[i])])}
+		listed.name(keys[i], names[i])
+		s.Outcomes = append(s.Outcomes, listed)
 	}
 	s.Unlisted, s.SampleMean = new(sampledQuantity(e.Interval)), e.SampleMean
 }

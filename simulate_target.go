@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/machine"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -28,7 +29,7 @@ type sampledTarget interface {
 type walker interface {
 	label.Observer
 	StateReward(name string, state []byte) *big.Rat
-	Outcome(state []byte) string
+	OutcomeKey(state []byte) outcome.Key
 	// walk shows a run to v. The error is a cutShort if the run met a limit.
 	walk(random *rand.Rand, v visitor) error
 

@@ -193,7 +193,7 @@ func (j *judge) stay(state []byte, paid []*big.Rat) {
 	if !j.outcomes {
 		return
 	}
-	j.outcome = simulate.Observation{Status: simulate.Yes, Outcome: j.Outcome(state)}
+	j.outcome = simulate.Observation{Status: simulate.Yes, Outcome: string(j.OutcomeKey(state))}
 	for _, watch := range j.view.watches { // the result, if it is a number
 		value := j.Value(watch.Name, state)
 		if j.outcome.Numeric, j.outcome.Amount = value.Kind != label.Absent, value.Float; value.Number != nil {

@@ -49,7 +49,7 @@ func (e *exploration) summarise(ctx context.Context, names []string, values []dt
 	}
 	numbers, nameOf, err := e.resultNumbers(result.Name)
 	if nameOf == nil {
-		nameOf = e.system.Outcome
+		nameOf = e.outcomeName
 	} else if err == nil {
 		names, values, unexplored, err = e.distributionBy(ctx, e.Exact && unexplored.Upper == 0, nameOf)
 	}

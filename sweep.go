@@ -9,6 +9,7 @@ import (
 	"go/types"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/program"
 )
 
@@ -39,6 +40,7 @@ func Sweep(ctx context.Context, config program.Config, grid *Grid, options Optio
 	ctx, cancel := options.withTimeLimit(ctx)
 	defer cancel()
 	table, where := &Table{Runs: []Row{}}, filter{text: grid.Where, config: config}
+	defer table.nameOutcomes()
 	var j *job
 	for point := range grid.points() {
 		keep, err := where.keeps(ctx, point)
@@ -65,6 +67,27 @@ func Sweep(ctx context.Context, config program.Config, grid *Grid, options Optio
 	}
 	table.Finished = true
 	return table, nil
+}
+
+// nameOutcomes gives one name to one value, in all rows.
+func (t *Table) nameOutcomes() {
+	names := outcome.Name(func(yield func(outcome.Key) bool) {
+		for _, row := range t.Runs {
+			for _, o := range row.Outcomes {
+				if !yield(o.key) {
+					return
+				}
+			}
+		}
+	})
+	if len(names) == 0 {
+		return
+	}
+	for _, row := range t.Runs {
+		for i, o := range row.Outcomes {
+			row.Outcomes[i].name(o.key, names.Of(o.key))
+		}
+	}
 }
 
 func startSweep(ctx context.Context, config program.Config, options Options) (*job, error) {
@@ -126,7 +149,7 @@ func evaluateConstant(text string, point Point) constant.Value {
 
 // run explores the expression, since unlike a single run that keeps the
 // compiled code from one point to the next.
-func (f *filter) run(ctx context.Context, point Point) (outcome string, err error) {
+func (f *filter) run(ctx context.Context, point Point) (result string, err error) {
 	if f.target == nil {
 		config := f.config
 		config.Call, config.Constants, config.Labels, config.Rewards = f.text, point, nil, nil
@@ -149,7 +172,7 @@ func (f *filter) run(ctx context.Context, point Point) (outcome string, err erro
 		return "", errors.New("it must not make random choices")
 	}
 	state, _ := graph.State(0)
-	return s.Outcome(state), nil
+	return s.OutcomeKey(state).Plain(), nil
 }
 
 // Failed reports whether some property is false at some point.

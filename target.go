@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
@@ -60,7 +61,7 @@ type system interface {
 	explorer.System
 	label.Observer
 	StateReward(name string, state []byte) *big.Rat
-	Outcome(state []byte) string
+	OutcomeKey(state []byte) outcome.Key
 	Draws(path [][]byte) ([]program.Draw, error)
 
 	Notes() []string

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/property"
 )
 
@@ -63,11 +64,7 @@ func writeAssumptions(b *strings.Builder, assumptions []string) {
 // or has a space at either end or a character that does not print, comes back
 // as a Go string literal, and any other unchanged.
 func Escape(text string) string {
-	hidden := func(r rune) bool { return !strconv.IsGraphic(r) }
-	if text == "" || text != strings.TrimSpace(text) || !utf8.ValidString(text) || strings.ContainsFunc(text, hidden) {
-		return strconv.QuoteToGraphic(text)
-	}
-	return text
+	return outcome.Escape(text)
 }
 
 func count(n int, noun string) string {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
@@ -71,7 +71,7 @@ func (e *exploration) witnessOutcomes(ctx context.Context, report *Report) {
 	}
 	if len(chosen) > most {
 		rank := func(o *Outcome) float32 {
-			if strings.HasPrefix(o.Outcome, "panic: ") || strings.HasPrefix(o.Outcome, "exit ") || o.Outcome == program.NeverReturns {
+			if outcome.IsCrash(o.Detail()) {
 				return 2 + float32(o.Lower)
 			}
 			return float32(o.Lower)
@@ -87,7 +87,7 @@ func (e *exploration) witnessOutcomes(ctx context.Context, report *Report) {
 	components, err := e.model.Chain.BottomComponents(ctx, e.model.Initial)
 	for _, component := range components {
 		bytes, _ := e.graph.State(component[0])
-		if goal := goals[e.system.Outcome(bytes)]; goal != nil {
+		if goal := goals[e.outcomeName(bytes)]; goal != nil {
 			for _, state := range component {
 				goal.Add(state)
 			}
@@ -168,6 +168,8 @@ func (e *exploration) witness(from int, path dtmc.Path) (Witness, error) {
 		return w, nil
 	}
 	w.Execution = program.Execution{Draws: []string{}, DescendingMaps: e.view.descendingMaps}
+	ending := states[len(states)-1]
+	w.Execution.Detail = e.outcomeName(ending) != e.system.OutcomeKey(ending).Plain()
 	if !e.holds(label.End, last) {
 		w.Execution.ThenSeed, w.Execution.Seed = true, 1
 	}

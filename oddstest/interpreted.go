@@ -16,3 +16,5 @@ func (*check) holds(string)                 { panic(nested) }
 func (*check) equal(string, number)         { panic(nested) }
 func (*check) costAtMost(string, number)    { panic(nested) }
 func (*check) replay(string) string         { panic(nested) }
+
+func newShare[T any](T, number) share { panic(nested) }

@@ -83,24 +83,25 @@ func UniformN(t testing.TB, call string, n int, options ...Option) {
 }
 
 // UniformOver asserts that call returns each of values equally often, and
-// nothing else. Values are compared as %v prints them.
+// nothing else. Values are compared as the keys of [Distribution] are.
 func UniformOver[T any](t testing.TB, call string, values []T, options ...Option) {
 	t.Helper()
 	shares := make([]share, len(values))
 	for i, value := range values {
-		shares[i] = share{fmt.Sprint(value), number{text: fmt.Sprintf("1/%d", len(values))}}
+		shares[i] = newShare(value, number{text: fmt.Sprintf("1/%d", len(values))})
 	}
 	newCheck(t, call, options).distribution("uniform over the given values", shares)
 }
 
 // Distribution asserts the probability of each outcome of call; one that is not
-// listed has 0. Keys are compared as %v prints them, so strings can name any
+// listed has 0. A key of the call's own result type must be deeply equal to the
+// result. Any other is compared as %v prints it, so strings can name any
 // outcome: "[0 2 1]", "3, true", "panic: empty" or "never returns".
 func Distribution[K comparable, N Number](t testing.TB, call string, want map[K]N, options ...Option) {
 	t.Helper()
 	var shares []share
 	for outcome, probability := range want {
-		shares = append(shares, share{fmt.Sprint(outcome), newNumber(probability)})
+		shares = append(shares, newShare(outcome, newNumber(probability)))
 	}
 	newCheck(t, call, options).distribution("distributed as given", shares)
 }
@@ -158,4 +159,8 @@ func newNumber[N Number](n N) number {
 type share struct {
 	outcome     string
 	probability number
+	// detail is empty for a plain string, which is the name of an outcome.
+	detail string
+	// goType is the type of the call for which only an equal detail will do, if any.
+	goType string
 }

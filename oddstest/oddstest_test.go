@@ -32,6 +32,7 @@ func (r *recorder) Deadline() (time.Time, bool)    { return r.deadline, !r.deadl
 var (
 	dice  = oddstest.In("./testdata/dice")
 	few   = oddstest.MaxStates(100)
+	alike = oddstest.In("../testdata/alike")
 	faces = []int{1, 2, 3, 4, 5, 6}
 )
 
@@ -50,6 +51,21 @@ var cases = []struct {
 	want   string
 }{
 	{"uniform", func(t *recorder) { oddstest.Uniform(t, "rejecting()", dice) }, ""},
+	{"values that print alike", func(t *recorder) {
+		oddstest.UniformN(t, "Types()", 3, alike)
+		oddstest.UniformN(t, "Boxed(6)", 6, alike)
+		oddstest.UniformOver(t, "Types()", []any{1, "1", 1.0}, alike)
+		oddstest.UniformOver(t, "Types()", []string{`1`, `"1"`, `float64(1)`}, alike)
+		oddstest.UniformOver(t, "Boxed(2)", []*int{new(0), new(1)}, alike)
+		oddstest.UniformOver(t, "empty()", [][]string{nil, {}, {""}}, alike)
+		oddstest.UniformOver(t, "tables()", []map[string]any{nil, {}, {"a": 1}, {"a": "1"}}, alike)
+		oddstest.UniformN(t, `pick("panic: x", "exit 1", "never returns")`, 3, alike)
+		oddstest.Same(t, "Boxed(2)", "new(pick(1, 0))", alike)
+		oddstest.Same(t, "pick(1, 2)", "pick[any](int8(1), int8(2))", alike)
+	}, ""},
+	{"biased behind a pointer", func(t *recorder) { oddstest.Uniform(t, "new(pick(1, 2, 2))", alike) }, "new(pick(1, 2, 2)) is not uniform…&2 …too likely…--detail…"},
+	{"a value of another type", func(t *recorder) { oddstest.UniformOver(t, `pick[any]("1", 2)`, []any{1, 2}, alike) }, `…is not uniform over…1, not "1"…missing…`},
+	{"the same text", func(t *recorder) { oddstest.Same(t, `pick[any]("1", 2)`, "pick[any](1, 2)", alike) }, "…is not distributed as…"},
 	{"biased", func(t *recorder) { oddstest.Uniform(t, "7-folded()", dice) }, `7-folded() is not uniform
   outcome  got          want
   5        1/4 (0.25)   1/6 (0.166667)  too likely
@@ -85,8 +101,10 @@ replay it with either of:
 	{"text like a range", func(t *recorder) {
 		oddstest.UniformN(t, `"1.." + string(rune('0'+fair()))`, 6, dice, oddstest.Accept("is one value"))
 	}, ""},
-	{"addresses hide a bias", func(t *recorder) { oddstest.Same(t, "new(folded())", "new(fair())", dice) },
-		"cannot tell whether new(folded()) is distributed as new(fair()): the outcome 0x? may stand…"},
+	{"addresses hide no bias", func(t *recorder) { oddstest.Same(t, "new(folded())", "new(fair())", dice) },
+		"new(folded()) is not distributed as new(fair())…"},
+	{"channels hide which they are", func(t *recorder) { oddstest.Same(t, "make(chan int)", "make(chan int)", dice) },
+		"cannot tell whether make(chan int) is distributed as make(chan int): the outcome 0x? may stand…"},
 
 	{"infinite", func(t *recorder) {
 		oddstest.Distribution(t, "flips()", geometric(30), dice, few, oddstest.Within(1e-9))

@@ -7,12 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/program"
+	"github.com/odds/odds/internal/outcome"
 )
 
 // A law gives each outcome a probability.
@@ -20,6 +19,11 @@ type law struct {
 	outcomes []string
 	of       map[string]interval
 	rest     interval // of any one outcome that is not listed
+
+	// These are known only of a law that was measured.
+	details map[string]string // by outcome
+	named   map[string]string // outcomes, by detail
+	types   string            // of the results
 }
 
 func newLaw() *law { return &law{of: map[string]interval{}, rest: point(new(big.Rat))} }
@@ -35,10 +39,12 @@ func (l *law) at(outcome string) (probability interval, listed bool) {
 	return l.rest, false
 }
 
-func lawOf(report *odds.Report) *law {
+func (s *subject) lawOf(report *odds.Report) *law {
 	l := newLaw()
+	l.details, l.named, l.types = map[string]string{}, map[string]string{}, strings.Join(s.model.ResultTypes(), ", ")
 	for _, outcome := range report.Outcomes {
 		l.add(outcome.Outcome, intervalOf(outcome.Quantity))
+		l.details[outcome.Outcome], l.named[outcome.Detail()] = outcome.Detail(), outcome.Outcome
 	}
 	if report.Unexplored != nil {
 		l.rest.high = intervalOf(*report.Unexplored).high
@@ -46,16 +52,43 @@ func lawOf(report *odds.Report) *law {
 	return l
 }
 
-var exitOutcome = regexp.MustCompile(`^exit -?\d+$`)
+func (l *law) isCrash(name string) bool { return outcome.IsCrash(l.details[name]) }
 
-func isCrash(outcome string) bool {
-	return strings.HasPrefix(outcome, "panic: ") || exitOutcome.MatchString(outcome) || outcome == program.NeverReturns
+// addAs adds a wanted outcome under the name that got has for it, or under one
+// that got lacks if it does not occur.
+func (l *law) addAs(got *law, s share, probability interval) {
+	name := s.outcome
+	other, occurs := got.details[name]
+	_, repeated := l.of[name]
+	switch equal, found := got.named[s.detail]; {
+	case s.detail == "" || other == s.detail:
+	case found:
+		name = equal
+	case occurs && (s.goType == got.types || repeated):
+		name = s.detail + ", not " + other
+	case repeated:
+		name = s.detail
+	}
+	if _, repeated = l.of[name]; repeated { // each outcome can meet only one wish
+		name = cmp.Or(s.detail, s.outcome) + ", again"
+	}
+	l.add(name, probability)
+}
+
+// inNamesOf renames the outcomes of a measured law, to compare it with another.
+func (l *law) inNamesOf(got *law) *law {
+	renamed := newLaw()
+	renamed.rest = l.rest
+	for _, name := range l.outcomes {
+		renamed.addAs(got, share{outcome: name, detail: l.details[name], goType: l.types}, l.of[name])
+	}
+	return renamed
 }
 
 // evenly gives 1/n to each value that occurs, and counts them.
 func evenly(got *law, n int) (want *law, values int) {
 	want = newLaw()
-	returned := slices.DeleteFunc(slices.Clone(got.outcomes), isCrash)
+	returned := slices.DeleteFunc(slices.Clone(got.outcomes), got.isCrash)
 	for _, outcome := range returned {
 		want.add(outcome, point(big.NewRat(1, int64(cmp.Or(n, len(returned))))))
 	}
@@ -98,40 +131,48 @@ func (c *check) uniformN(n int) {
 
 func (c *check) distribution(claim string, shares []share) {
 	c.t.Helper()
-	want, err := c.givenLaw(shares)
+	probabilities, err := c.checkShares(shares)
 	if err != nil {
 		c.conclude(nil, err)
 		return
 	}
-	c.conclude(c.compareOutcomes(claim, func(*law) (*law, objection) { return want, objection{} }))
+	c.conclude(c.compareOutcomes(claim, func(got *law) (*law, objection) {
+		want := newLaw()
+		for i, s := range shares {
+			if probabilities[i].Sign() > 0 {
+				want.addAs(got, s, point(probabilities[i]))
+			}
+		}
+		return want, objection{}
+	}))
 }
 
-func (c *check) givenLaw(shares []share) (*law, error) {
+// checkShares sorts the shares, and returns their probabilities.
+func (c *check) checkShares(shares []share) (probabilities []*big.Rat, err error) {
 	if len(shares) == 0 {
 		return nil, errors.New("no outcome is given")
 	}
-	slices.SortFunc(shares, func(a, b share) int { return strings.Compare(a.outcome, b.outcome) })
-	want, total := newLaw(), new(big.Rat)
-	seen := map[string]bool{}
+	slices.SortFunc(shares, func(a, b share) int {
+		return cmp.Or(strings.Compare(a.outcome, b.outcome), strings.Compare(a.detail, b.detail))
+	})
+	total, seen := new(big.Rat), map[string]bool{}
 	for _, s := range shares {
 		probability, err := s.probability.rat()
 		switch {
 		case err != nil:
 			return nil, err
-		case seen[s.outcome]:
+		case seen[cmp.Or(s.detail, s.outcome)]:
 			return nil, fmt.Errorf("the outcome %s is given twice", odds.Escape(s.outcome))
 		case probability.Sign() < 0:
 			return nil, fmt.Errorf("the probability of %s is negative", odds.Escape(s.outcome))
-		case probability.Sign() > 0:
-			want.add(s.outcome, point(probability))
 		}
-		seen[s.outcome] = true
+		seen[cmp.Or(s.detail, s.outcome)], probabilities = true, append(probabilities, probability)
 		total.Add(total, probability)
 	}
 	if c.tolerance.float == 0 && total.Cmp(big.NewRat(1, 1)) != 0 {
 		return nil, fmt.Errorf("the given probabilities add up to %v, not 1; write fractions, or state a tolerance with Within", point(total))
 	}
-	return want, nil
+	return probabilities, nil
 }
 
 func (c *check) same(reference *check) {
@@ -145,11 +186,11 @@ func (c *check) same(reference *check) {
 		reference.conclude(nil, err)
 		return
 	}
-	want, doubt := lawOf(report), objection{}
-	if len(want.outcomes) == 1 && (want.outcomes[0] == "returned" || isCrash(want.outcomes[0])) {
+	want, doubt := s.lawOf(report), objection{}
+	if len(want.outcomes) == 1 && (want.types == "" || want.isCrash(want.outcomes[0])) {
 		doubt = objection{undecided, fmt.Sprintf("the only outcome of that is %q; make each call return what is to be compared", want.outcomes[0])}
 	}
-	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(*law) (*law, objection) { return want, doubt }, report))
+	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(got *law) (*law, objection) { return want.inNamesOf(got), doubt }, report))
 }
 
 // An objection is what speaks against a distribution as a whole.
@@ -177,7 +218,7 @@ func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objec
 	var rows []row
 	var whole objection
 	report, v, err := s.measure(odds.Options{}, func(report *odds.Report) verdict {
-		got := lawOf(report)
+		got := s.lawOf(report)
 		var want *law
 		if want, whole = expect(got); want == nil {
 			return whole.verdict
@@ -224,9 +265,9 @@ func compareLaws(got, want *law, slack *big.Rat) []row {
 		r.got, r.occurs = got.at(outcome)
 		r.want, wanted = want.at(outcome)
 		switch r.verdict = r.got.near(r.want, slack); {
-		case !wanted && want.rest.exact() && (r.verdict == failed || isCrash(outcome)):
+		case !wanted && want.rest.exact() && (r.verdict == failed || got.isCrash(outcome)):
 			r.verdict, r.remark = failed, unexpected
-		case !wanted && isCrash(outcome) && r.verdict == passed:
+		case !wanted && got.isCrash(outcome) && r.verdict == passed:
 			r.verdict, r.remark = undecided, "undecided"
 		case !r.occurs && got.rest.exact():
 			r.verdict, r.remark = failed, missing

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/odds/odds/internal/code"
 	"github.com/odds/odds/internal/load"
 	"github.com/odds/odds/internal/machine"
 	"github.com/odds/odds/internal/suggest"
@@ -108,6 +109,15 @@ func (p *Program) Variables() []label.Variable {
 		}
 	}
 	return variables
+}
+
+// ResultTypes spells the types of the call's results.
+func (p *Program) ResultTypes() []string {
+	names := make([]string, len(p.source.Results))
+	for i, t := range p.source.Results {
+		names[i] = code.TypeName(t)
+	}
+	return names
 }
 
 func (p *Program) resultNames() []string {

@@ -30,6 +30,7 @@ func (p *Program) Replayer(ctx context.Context, descendingMaps bool) (*Replayer,
 type Replay struct {
 	Draws   []string // those that were given, and those from the seed
 	Outcome string   // as [Program.Run] gives it for Draws, if Ended
+	Detail  string   // the same, with [Execution.Detail]
 	// Ended means that the program has ended, or can be shown never to.
 	Ended bool
 }
@@ -55,7 +56,8 @@ func (r *Replayer) Replay(draws []string, more int, seed uint64) (_ Replay, err 
 	if used := tape.sampler.script.used; used < len(draws) {
 		return Replay{}, fmt.Errorf("the program made only %d of %d draws", used, len(draws))
 	}
-	replay := Replay{Draws: append(append([]string{}, draws...), tape.seeded...), Outcome: w.Outcome(state), Ended: stop == machine.Ended}
+	replay := Replay{Draws: append(append([]string{}, draws...), tape.seeded...), Ended: stop == machine.Ended}
+	replay.Outcome, replay.Detail = w.OutcomeKey(state).Texts()
 	if key := string(state); !replay.Ended {
 		if _, known := r.endless[key]; !known {
 			r.endless[key] = w.neverEnds([]byte(key))

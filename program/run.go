@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/odds/odds/internal/machine"
+	"github.com/odds/odds/internal/outcome"
 )
 
 // An Execution describes a single run.
@@ -19,6 +20,9 @@ type Execution struct {
 	ThenSeed       bool
 	Stdout, Stderr io.Writer // nil drops what the program prints
 	DescendingMaps bool
+	// Detail asks for the outcome with its types, its quotes and what its pointers
+	// point to, as a report shows values that would print alike.
+	Detail bool
 }
 
 // An Ending is how a single run ended.
@@ -56,11 +60,15 @@ func (p *Program) Run(ctx context.Context, execution Execution) (Ending, error) 
 	if script.used < len(script.values) {
 		return Ending{}, fmt.Errorf("--draws lists %d values, but the program made only %d draws", len(script.values), script.used)
 	}
-	ending := Ending{Outcome: string(m.Ending.Outcome), Status: m.Ending.Status, Assumptions: image.Assumptions()}
+	plain, detail := outcome.Key(m.Ending.Outcome).Texts()
+	ending := Ending{Outcome: plain, Status: m.Ending.Status, Assumptions: image.Assumptions()}
+	if execution.Detail {
+		ending.Outcome = detail
+	}
 	var report string
 	switch m.Ending.Kind {
 	case machine.Panicked:
-		ending.Status, report = crashStatus, ending.Outcome+"\n\t"+m.Ending.Where+"\n"
+		ending.Status, report = crashStatus, plain+"\n\t"+m.Ending.Where+"\n"
 	case machine.Deadlocked:
 		ending.Outcome, ending.Status, report = NeverReturns, crashStatus, "the program is blocked for ever\n"
 	case machine.NeverReturns:

@@ -11,6 +11,7 @@ import (
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/lazy"
 	"github.com/odds/odds/internal/machine"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 )
 
@@ -223,14 +224,18 @@ func (s *System) StateReward(name string, state []byte) *big.Rat {
 }
 
 // NeverReturns is the outcome of a run that does not end.
-const NeverReturns = "never returns"
+const NeverReturns = outcome.NeverReturns
 
-// Outcome returns how the program ended in state, or NeverReturns if it has not.
-func (s *System) Outcome(state []byte) string {
+// Outcome returns how the program ended in state, as %v prints it, or NeverReturns
+// if it has not. Values that differ may print alike.
+func (s *System) Outcome(state []byte) string { return s.OutcomeKey(state).Plain() }
+
+// OutcomeKey is Outcome, but is another for each value.
+func (s *System) OutcomeKey(state []byte) outcome.Key {
 	if !s.Holds(label.End, state) {
 		return NeverReturns
 	}
-	return string(machine.State(state).Outcome())
+	return outcome.Key(machine.State(state).Outcome())
 }
 
 // Assumptions lists the lines at which the states explored so far lean on a rule

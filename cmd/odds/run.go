@@ -32,6 +32,7 @@ Examples:
 		flags.Uint64Var(&f.execution.Seed, "seed", 0, "draw from a generator with this `SEED` (default a random one, given in a note)")
 		flags.StringSliceVar(&f.execution.Draws, "draws", nil, "the `VALUES` that the draws return, in call order, separated by commas")
 		flags.StringVar(&f.mapOrder, "map-order", "ascending", "range over maps in this `ORDER`: ascending or descending")
+		flags.BoolVar(&f.execution.Detail, "detail", false, "show the outcome's types, its quotes and what its pointers point to")
 		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
 		f.define(flags, 0)
 		return f.run

@@ -17,6 +17,9 @@ func (t *Type) String() string {
 	return w.String()
 }
 
+// TypeName is [Type.String] for a type that is in no table.
+func TypeName(t types.Type) string { return (&Type{Go: t, table: new(Types)}).String() }
+
 type typeWriter struct {
 	strings.Builder
 	table       *Types

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 )
 
@@ -21,14 +22,13 @@ const (
 // runs again.
 type Ending struct {
 	Kind    EndKind
-	Outcome []byte
+	Outcome []byte // an outcome.Key
 	Status  int    // of Exited
 	Where   string // of Panicked, in a sampled run
 }
 
 // finish ends the program. One that is stuck stays as it was last observed.
 func (m *Machine) finish(ending Ending, results []place) {
-	m.checkOutcome(len(ending.Outcome))
 	switch {
 	case m.permanent:
 		m.refuse("an initialiser of the standard library does not return", "")
@@ -56,13 +56,13 @@ func (m *Machine) SaveEnding(buf []byte) []byte {
 func init() {
 	define(map[string]routine{
 		"machine.returnPlain": returnPlain,
-		"machine.returnAs":    func(c call) { c.finish(Ending{Kind: Returned, Outcome: c.shown(nil, 1)}, c.callResults()) },
-		"machine.Crash": func(c call) {
-			if c.panickedAt == "" {
-				c.notePanic()
-			}
-			c.finish(Ending{Kind: Panicked, Outcome: c.shown([]byte("panic: "), 0), Where: c.panickedAt}, nil)
+		"machine.returnAs": func(c call) {
+			results := c.callResults()
+			c.finish(Ending{Kind: Returned, Outcome: c.resultsKey(c.shown(nil, 1), results)}, results)
 		},
+		"machine.Crash":          func(c call) { c.crash(crashKey("fatal", c.shown(nil, 0))) },
+		"machine.crashInRuntime": func(c call) { c.crash(crashKey("runtime.Error", c.shown(nil, 0))) },
+		"machine.crashWith":      func(c call) { c.crash(c.panicKey(c.shown([]byte(panicPrefix), 1), c.arg(0))) },
 		"machine.plainText": func(c call) {
 			f := formatter{Machine: c.Machine}
 			f.value(c.Args[0].Type, c.arg(0), 0)
@@ -76,10 +76,20 @@ func init() {
 	})
 }
 
+const panicPrefix = "panic: "
+
+func (m *Machine) crash(key []byte) {
+	if m.panickedAt == "" {
+		m.notePanic()
+	}
+	m.finish(Ending{Kind: Panicked, Outcome: key, Where: m.panickedAt}, nil)
+}
+
 // shown appends a string argument, as an outcome shows it.
 func (c call) shown(out []byte, i int) []byte {
 	f := formatter{Machine: c.Machine, out: out}
 	f.letters(c.contents(i))
+	c.checkOutcome(len(f.out))
 	return f.out
 }
 
@@ -91,28 +101,30 @@ func returnPlain(c call) {
 		c.readFinalLevels(results)
 	}
 	f := formatter{Machine: c.Machine, out: c.outcome[:0], printing: byKind}
-	if f.values(c.Args[0].Type.Elem(), c.slice(0)); c.slice(0).len == 0 {
-		f.text("returned")
-	}
+	f.results(results)
 	f.listFew()
-	if c.outcome = f.out; f.printing == byKind {
-		c.levels = append(c.levels[:0], c.reading...)
-		c.stop, c.Ending = Ended, Ending{Kind: Returned, Outcome: f.out}
+	c.outcome = f.out
+	if f.printing != byKind {
+		return
 	}
+	if f.hides {
+		f.out = c.resultsKey(f.out, results)
+	}
+	c.levels = append(c.levels[:0], c.reading...)
+	c.stop, c.Ending = Ended, Ending{Kind: Returned, Outcome: f.out}
 }
 
-// callResults unpacks the []any that is the first argument, if anything watches it.
+// callResults unpacks the []any that is the first argument. The list is never nil,
+// and is good until the next call.
 func (c call) callResults() []place {
-	if len(c.Levels) == 0 {
-		return nil
-	}
 	boxes, boxType := c.slice(0), c.Args[0].Type.Elem()
-	results := make([]place, boxes.len)
-	for i := range results {
-		results[i] = place{c.image.resultTypes[i], c.read(boxes.start.add(i*boxType.Size), boxType.Size)}
-		if results[i].Kind != reflect.Interface {
-			_, results[i].view = c.held(results[i].view)
+	c.results = slices.Grow(c.results[:0], 1)
+	for i := range boxes.len {
+		result := place{c.image.resultTypes[i], c.read(boxes.start.add(i*boxType.Size), boxType.Size)}
+		if result.Kind != reflect.Interface {
+			_, result.view = c.held(result.view)
 		}
+		c.results = append(c.results, result)
 	}
-	return results
+	return c.results
 }

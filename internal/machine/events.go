@@ -40,7 +40,7 @@ type observing struct {
 
 	events, levels  []byte // of the state, as they are saved
 	reading, field  []byte
-	inputs          []place
+	inputs, results []place
 	fired           []int
 	ending          bool // the levels are being read for a final state
 	paidInRound     bool

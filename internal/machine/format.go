@@ -9,6 +9,7 @@ import (
 
 	"github.com/odds/odds/internal/code"
 	"github.com/odds/odds/internal/lazy"
+	"github.com/odds/odds/internal/outcome"
 )
 
 // printing says who decides how %v prints values of a type.
@@ -43,15 +44,13 @@ type formatter struct {
 	out      []byte
 	printing printing     // the most that any value met asks for
 	ranges   []lazy.Value // the lazy numbers, which are printed as ranges
+	hides    bool         // the text may differ from [outcome.Detail]
 }
-
-// maxOutcome bounds the text of an outcome.
-const maxOutcome = 64 << 20
 
 func (f *formatter) text(s string) { f.out = append(f.out, s...) }
 
 func (m *Machine) checkOutcome(size int) {
-	if size > maxOutcome {
+	if size > outcome.Longest {
 		m.refuseAtLimit("a value takes more than 64 MiB to print", "")
 	}
 }
@@ -64,30 +63,39 @@ func (f *formatter) value(t *code.Type, v view, depth int) {
 	}
 	switch t.Kind {
 	case reflect.String:
-		header := f.concrete(v)
-		f.checkOutcome(len(f.out) + intIn(header, 1))
-		f.letters(f.read(pointerIn(header), intIn(header, 1)))
+		start := len(f.out)
+		f.stringIn(v)
+		f.hides = f.hides || !outcome.IsWord(f.out[start:])
 	case reflect.Interface:
 		if pointerIn(v.bytes) == 0 {
 			f.text("<nil>")
 		} else {
 			info, held := f.held(v)
+			f.hides = true
 			f.value(info.Type, held, depth)
 		}
 	case reflect.Array:
 		f.list(t.Elem(), t.Len, v, depth)
 	case reflect.Slice:
 		s := sliceIn(f.concrete(v))
+		f.hides = f.hides || s.start == 0
 		f.list(t.Elem(), s.len, f.read(s.start, s.len*t.Elem().Size), depth)
 	case reflect.Struct:
 		f.structure(t, v, depth)
 	case reflect.Map:
+		f.hides = f.hides || pointerIn(v.bytes) == 0 || !outcome.IsBasic(t.Key().Kind)
 		f.pairs(f.table(t, pointerIn(v.bytes)), depth)
 	case reflect.Pointer, reflect.Chan, reflect.Func, reflect.UnsafePointer:
 		f.reference(t, pointerIn(v.bytes), depth)
 	default:
 		f.scalar(t, v)
 	}
+}
+
+func (f *formatter) stringIn(v view) {
+	header := f.concrete(v)
+	f.checkOutcome(len(f.out) + intIn(header, 1))
+	f.letters(f.read(pointerIn(header), intIn(header, 1)))
 }
 
 // letters prints a string. In one that has too many values to list, such as a
@@ -161,6 +169,7 @@ func (f *formatter) reference(t *code.Type, p pointer, depth int) {
 		f.text("<nil>")
 		return
 	}
+	f.hides = true
 	if t.Kind == reflect.Pointer && depth == 0 {
 		switch elem := t.Elem(); elem.Kind {
 		case reflect.Array, reflect.Slice, reflect.Struct, reflect.Map:
@@ -232,13 +241,16 @@ func appendNumber(out []byte, t *code.Type, b []byte) []byte {
 	return fmt.Append(out, complexIn(b))
 }
 
-// values formats the members of a []any, joined by commas.
-func (f *formatter) values(t *code.Type, s slice) {
-	for i := range s.len {
+// results formats the results of the call, joined by commas.
+func (f *formatter) results(results []place) {
+	for i, result := range results {
 		if i > 0 {
 			f.text(", ")
 		}
-		f.value(t, f.read(s.start.add(i*t.Size), t.Size), 0)
+		f.value(result.Type, result.view, 0)
+	}
+	if len(results) == 0 {
+		f.text("returned")
 	}
 }
 

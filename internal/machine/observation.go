@@ -36,7 +36,7 @@ type State []byte
 // Final reports whether the program never leaves the state, and why.
 func (s State) Final() (EndKind, bool) { return EndKind(s[0] >> endKindShift), s[0]&savedFinal != 0 }
 
-// Outcome returns the outcome of a final state.
+// Outcome returns the key of the outcome of a final state.
 func (s State) Outcome() []byte {
 	_, rest := takeField(s[1:])
 	return rest

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/outcome"
 )
 
 // Limits that keep a distribution in bounded memory.
@@ -93,13 +95,22 @@ func (t *Tally) join(other *Tally) {
 	t.NotFinite = t.NotFinite || other.NotFinite
 }
 
-// abridge keeps long outcomes apart by their hashes.
-func abridge(outcome string) string {
-	if len(outcome) <= LongestOutcome {
-		return outcome
+// abridge shortens both texts of an outcome's key.
+func abridge(key string) string {
+	if len(key) <= LongestOutcome {
+		return key
 	}
-	hash := sha256.Sum256([]byte(outcome))
-	return fmt.Sprintf("%s... (%d bytes, SHA-256 %x)", strings.ToValidUTF8(outcome[:64], ""), len(outcome), hash)
+	plain, detail := outcome.Key(key).Texts()
+	return string(outcome.NewKey(abridgeText(plain), abridgeText(detail)))
+}
+
+// abridgeText keeps long texts apart by their hashes.
+func abridgeText(text string) string {
+	if len(text) <= LongestOutcome {
+		return text
+	}
+	hash := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%s... (%d bytes, SHA-256 %x)", strings.ToValidUTF8(text[:64], ""), len(text), hash)
 }
 
 // Counts says how often each outcome came. In JSON the outcomes are Go string

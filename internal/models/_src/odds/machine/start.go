@@ -8,6 +8,8 @@ func entry() func() []any
 
 func returnPlain(results []any)
 func returnAs(results []any, outcome string)
+func crashInRuntime(message string)
+func crashWith(v any, message string)
 func plainText(v any) (text string, complete bool)
 
 // formatter loads package fmt, and returns its way to print an outcome.
@@ -63,9 +65,9 @@ func uncaught(v any) {
 		RuntimeError()
 		Error() string
 	}); ok {
-		Crash(err.Error())
+		crashInRuntime(err.Error())
 	}
-	Crash(describe(v))
+	crashWith(v, describe(v))
 }
 
 func observePanic(v any)
