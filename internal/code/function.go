@@ -92,6 +92,7 @@ type Native struct {
 	Result  Operand // Type is nil if there is none
 	Type    *Type   // what the routine works on, if the operands do not say
 	Text    string
+	Growth  Growth
 	// Discarded says that the program does not use the result.
 	Discarded bool
 }

@@ -145,6 +145,9 @@ func (c *compiler) unary(v *ssa.UnOp) {
 	switch t := dst.Type; {
 	case v.Op == token.MUL:
 		c.dereference(dst, v.X)
+		if isCapacityField(v.X) {
+			c.checkCapacity(dst)
+		}
 	case v.Op == token.ARROW:
 		c.receive(v)
 	case v.Op == token.NOT:
@@ -299,7 +302,7 @@ func (c *compiler) convert(v *ssa.Convert) {
 	case to.Kind == reflect.String:
 		c.native("toString", dst, x)
 	case from.Kind == reflect.String:
-		c.native("fromString", dst, x)
+		c.native("fromString", dst, x).Growth = c.conversionGrowth(v)
 	default:
 		panic(unsupported("converts " + from.String() + " to " + to.String()))
 	}

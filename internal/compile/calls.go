@@ -55,6 +55,10 @@ func (c *compiler) callInstruction(v *ssa.Call) {
 	if callee := v.Call.StaticCallee(); callee != nil && isPackageInitialiser(callee) {
 		return // the machine initialises each package itself
 	}
+	if _, appends := builtinCall(v, "append"); appends {
+		c.appendCall(v)
+		return
+	}
 	c.callCommon(&v.Call, c.home(v), c.used(v))
 }
 
@@ -121,12 +125,6 @@ func (c *compiler) builtin(name string, result code.Operand, args []ssa.Value) {
 		c.setWord(result.At, uint64(c.types.Of(args[0].Type()).Align))
 	case "ssa:deferstack":
 		c.deferList(result)
-	case "append":
-		if values, framed := c.framedValues(args[1]); framed {
-			c.native("appendValues", result, c.operand(args[0]), values)
-		} else {
-			c.native(name, result, c.operands(args...)...)
-		}
 	case "copy", "clear", "delete", "min", "max", "print", "println",
 		"complex", "real", "imag", "recover", "ssa:wrapnilchk":
 		c.native(name, result, c.operands(args...)...)
@@ -154,6 +152,7 @@ func (c *compiler) measure(name string, result, x code.Operand) {
 		c.move(result.At, x.At+code.Word, code.Word)
 	default:
 		c.move(result.At, x.At+2*code.Word, code.Word)
+		c.checkCapacity(result)
 	}
 }
 

@@ -9,6 +9,7 @@ package compile
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -60,6 +61,9 @@ type compiler struct {
 	needed    map[ssa.Instruction]bool
 	fused     map[ssa.Instruction]bool // carried out by the instruction that follows
 
+	webs  map[ssa.Value]*sliceWeb
+	calls map[token.Pos]*ast.CallExpr // see callAt
+
 	blockStart []int
 	blockJumps []int // instructions whose A is still the index of a block
 	argsSize   int
@@ -91,6 +95,7 @@ func build(link Linker, fn *code.Function, body func(*compiler)) (err error) {
 func (c *compiler) function(fn *ssa.Function) {
 	c.pos = fn.Pos()
 	c.types.NoteInstance(fn)
+	c.webs = map[ssa.Value]*sliceWeb{}
 	c.promoted, c.addresses = promotable(c.types, fn), pointerArithmetic(fn)
 	for _, param := range fn.Params {
 		c.homes[param] = c.register(param.Type())
@@ -140,6 +145,9 @@ func (c *compiler) block(instrs []ssa.Instruction) {
 			continue
 		}
 		c.hookBefore(instr)
+		if comparison, ok := instr.(*ssa.BinOp); ok {
+			c.checkSharing(comparison)
+		}
 		if i+1 < len(instrs) && c.fusesInto(instr, instrs[i+1]) {
 			c.fused[instr] = true
 			continue

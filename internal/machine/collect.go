@@ -14,7 +14,11 @@ func (m *Machine) collect() {
 	if m.careful {
 		m.compact() // which also knows the objects whose addresses are lazy values
 	} else {
-		m.sweep(m.markLive())
+		m.liftGuards()
+		epoch := m.markLive()
+		m.pruneTwins(epoch)
+		m.sweep(epoch)
+		m.guardTwins()
 	}
 	limit := m.image.options.Limits.Allocation
 	if m.allocated > limit {

@@ -112,6 +112,8 @@ type heap struct {
 	extras   []*extra // kept from state to state
 	extended []uint32 // the objects that have those
 	pagePool
+	twinning
+	packed    []byte // see packCapacities
 	allocated int64
 	collectAt int64
 	epoch     uint32
@@ -120,6 +122,7 @@ type heap struct {
 }
 
 func (m *Machine) resetHeap() {
+	m.dropTwins()
 	m.dropExtras()
 	for _, id := range m.dirty {
 		m.showStatic(id)
@@ -297,6 +300,14 @@ const writesToConstant = "the program uses package unsafe to write to a constant
 
 // fault makes an access possible, or else panics or refuses.
 func (m *Machine) fault(p pointer, size int, write bool) {
+	if t := m.twins[p.id()]; t != nil {
+		m.faultTwin(t, p, size, write)
+	} else {
+		m.faultObject(p, size, write)
+	}
+}
+
+func (m *Machine) faultObject(p pointer, size int, write bool) {
 	id := p.id()
 	if id == 0 {
 		m.panicNil()

@@ -28,6 +28,7 @@ const (
 	savedPrelude = 1 << (endKindShift + iota) // see State.AppendPrelude
 	savedShared                               // large objects are saved by pages
 	savedFolded                               // see Machine.fold
+	savedTwins                                // their families follow the objects
 )
 
 // A State is the saved form of a machine, or of its ending.

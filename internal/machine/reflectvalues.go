@@ -53,7 +53,7 @@ func init() {
 		},
 		"reflect.growslice": func(c call) {
 			old := c.slice(1)
-			grown := c.grow(c.described(0), slice{old.start, old.cap, old.cap}, old.len+c.int(2))
+			grown := c.grow(c.described(0), slice{old.start, old.least(), old.cap}, old.len+c.int(2), 0)
 			c.giveSlice(slice{grown.start, old.len, grown.cap})
 		},
 		"machine.Swap": func(c call) {

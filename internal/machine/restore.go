@@ -62,6 +62,8 @@ func (m *Machine) freeze() {
 	m.decoder.state(m.scratch)
 	m.permanent = false
 	m.image.edition++
+	twins := m.twins
+	m.twins = nil // their guards go with the entries
 	for id := 1; id < len(m.objects); id += 2 {
 		extra := m.objects[id].extra
 		m.objects[id] = object{}
@@ -72,6 +74,8 @@ func (m *Machine) freeze() {
 			m.extraOf(uint32(id)).tags = extra.tags
 		}
 	}
+	m.twins = twins
+	m.guardTwins()
 	m.allocated = 0
 }
 
@@ -132,6 +136,9 @@ func (d *decoder) state(state []byte) {
 		}
 	}
 	d.objects(0)
+	if state[0]&savedTwins != 0 {
+		d.twins()
+	}
 	if done := len(d.queue); state[0]&savedTrace != 0 {
 		m.permanent = false // even when the rest is being frozen
 		m.trace = d.pointer()

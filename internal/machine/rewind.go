@@ -24,7 +24,7 @@ func (m *Machine) Hold(state []byte) {
 	m.Restore(state)
 	s := &m.snapshot
 	// Large objects are quicker to restore than to copy.
-	if s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged) == 0 && !m.decoder.sawAddress; !s.whole {
+	if s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged)+len(m.twins) == 0 && !m.decoder.sawAddress; !s.whole {
 		return
 	}
 	s.frames, s.stack = append(s.frames[:0], m.frames...), append(s.stack[:0], m.stack[:m.nextBase()]...)
@@ -64,6 +64,7 @@ func (m *Machine) Rewind() {
 
 func (m *Machine) rewindHeap() {
 	s := &m.snapshot
+	m.dropTwins()
 	m.dropExtras()
 	if len(m.dirty) > len(s.dirty) {
 		for _, id := range m.dirty {

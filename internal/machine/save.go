@@ -99,6 +99,10 @@ func (m *Machine) SaveTraced(buf []byte) []byte { return m.save(buf, saveTrace) 
 func (m *Machine) save(buf []byte, mode saveMode) []byte {
 	e := &m.encoder
 	m.settle()
+	if len(m.twins) > 0 {
+		m.liftGuards()
+		defer m.guardTwins()
+	}
 	if m.image.startedTimer {
 		m.dropAbandonedTimers()
 	}
@@ -140,7 +144,7 @@ func (e *encoder) number(n uint64) {
 }
 
 func (e *encoder) state() {
-	m := e.m
+	m, start := e.m, len(e.out)
 	header := truth(e.lazy)*savedLazy | truth(m.stop == Observed)*savedObserved | truth(e.tracing)*savedTrace | truth(e.sharing)*savedShared
 	if len(m.events)+len(m.levels) == 0 {
 		e.out = append(e.out, byte(header), 0)
@@ -153,6 +157,9 @@ func (e *encoder) state() {
 	}
 	if e.number(0); len(e.queue) > 0 {
 		e.objects(0)
+	}
+	if len(m.twins) > 0 && e.twins() {
+		e.out[start] |= savedTwins
 	}
 	if done := len(e.queue); e.tracing { // last, so that the rest is numbered as without it
 		e.pointer(m.trace, false)

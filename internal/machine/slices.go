@@ -65,15 +65,20 @@ func reslice(c call) {
 	default:
 		s = c.slice(0)
 	}
-	bounds := [3]int{0, s.len, s.cap}
+	bounds := [3]int{0, s.len, s.least()}
 	for i := range bounds {
 		if c.Args[i+1].Type != nil {
 			bounds[i] = c.int(i + 1)
 		}
 	}
 	low, high, top := bounds[0], bounds[1], bounds[2]
-	if low < 0 || high < low || top < high || s.cap < top {
-		c.panicSlice(bounds, s.cap, limit)
+	if low < 0 || high < low || top < high || s.least() < top {
+		c.checkBound(s, max(high, top))
+		c.panicSlice(bounds, s.least(), limit)
+	}
+	if s.uncertain() && c.Args[3].Type == nil {
+		c.giveSlice(slice{s.start.add(low * size), high - low, s.cap - low})
+		return
 	}
 	if top > low { // Go keeps an empty slice from pointing past its array
 		s.start = s.start.add(low * size)
@@ -115,8 +120,8 @@ func appendSlice(c call) {
 // append gives the first argument, with count more elements.
 func (c call) append(added view, count int) {
 	elem, s := c.Result.Type.Elem(), c.slice(0)
-	if s.len+count > s.cap || s.len+count < 0 {
-		s = c.grow(elem, s, s.len+count)
+	if s.len+count > s.least() || s.len+count < 0 {
+		s = c.grow(elem, s, s.len+count, c.Growth)
 	}
 	c.copy(c.writable(s.start.add(s.len*elem.Size), len(added.bytes)), added)
 	s.len += count
@@ -124,18 +129,19 @@ func (c call) append(added view, count int) {
 }
 
 // grow moves s to an array with room for needed elements.
-func (m *Machine) grow(elem *code.Type, s slice, needed int) slice {
+func (m *Machine) grow(elem *code.Type, s slice, needed int, growth code.Growth) slice {
 	if !fitsGo(elem, needed) {
 		m.panicRuntime("growslice: len out of range")
 	}
-	capacity := needed
-	if elem.Size > 0 {
-		capacity = heapSize(grownCapacity(s.cap, needed)*elem.Size, elem.Pointers) / elem.Size
-	}
+	var room [8]int
+	capacities, fits := m.grownCapacities(room[:0], elem, s, needed, growth)
 	old := m.read(s.start, s.len*elem.Size)
-	start, _ := m.allocate(elem, capacity)
-	m.copy(m.writable(start, len(old.bytes)), old)
-	return slice{start, s.len, capacity}
+	grown := m.newSlice(elem, s.len, capacities)
+	m.copy(m.writable(grown.start, len(old.bytes)), old)
+	if fits && growth&code.Exclusive == 0 {
+		m.pair(elem, s, grown)
+	}
+	return grown
 }
 
 // grownCapacity and heapSize give the capacities that Go gives on its heap,

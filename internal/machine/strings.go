@@ -59,11 +59,10 @@ func (c call) giveFound(index int) {
 	c.giveInt(index)
 }
 
-// newElements returns a slice with the spare capacity that Go's heap would give it.
-func (m *Machine) newElements(elem *code.Type, length int) slice {
-	capacity := heapSize(length*elem.Size, false) / elem.Size
-	start, _ := m.allocate(elem, capacity)
-	return slice{start, length, capacity}
+// newElements returns a slice with the spare capacity that Go would give it.
+func (c call) newElements(elem *code.Type, length int) slice {
+	var room [3]int
+	return c.newSlice(elem, length, c.convertedCapacities(room[:0], elem, length, c.Growth))
 }
 
 func (c call) contents(i int) view {

@@ -109,7 +109,7 @@ func (m *Machine) makeTags(v view) []tag {
 		if p := o.pages(); p != nil { // a value is written out wherever it is read
 			p.touch(0, len(p.data))
 		}
-		o.extra.tags = words[tag](m, v.owner, int(o.readable))
+		o.extra.tags = words[tag](m, v.owner, len(m.wholeObject(v.owner)))
 		m.holders = append(m.holders, v.owner)
 		m.allocated += 4 * int64(o.readable)
 	}
@@ -211,7 +211,7 @@ func (m *Machine) settleAll() {
 	from := min(m.lowestTag, len(m.stackTags))
 	remaining := m.settleBytes(m.stack[from:], m.stackTags[from:])
 	for _, id := range m.holders {
-		if o := &m.objects[id]; o.extra != nil && m.settleBytes(o.bytes(), o.extra.tags) {
+		if o := &m.objects[id]; o.extra != nil && m.settleBytes(m.wholeObject(id), o.extra.tags) {
 			remaining = true
 		}
 	}

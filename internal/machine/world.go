@@ -78,7 +78,7 @@ func (c call) print(separator, end string) {
 		case t.Scalar() || t.Complex():
 			line = appendNumber(line, t, c.concrete(c.value(i)))
 		case t.Kind == reflect.Slice:
-			line = fmt.Appendf(line, "[%d/%d]%#x", c.slice(i).len, c.slice(i).cap, uint64(c.slice(i).start))
+			line = fmt.Appendf(line, "[%d/%d]%#x", c.slice(i).len, c.capacities(nil, c.slice(i))[0], uint64(c.slice(i).start))
 		case t.Kind == reflect.Interface:
 			line = fmt.Appendf(line, "(%#x,%#x)", uint64(c.iface(i).descriptor), uint64(c.iface(i).data))
 		default:

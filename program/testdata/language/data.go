@@ -60,7 +60,7 @@ func AppendGrows() any {
 	var bytes []byte
 	var records []struct{ a, b, c int32 }
 	var pointers []*int
-	for range pick(1, 3, 9, 70, 600, 3000) {
+	for range pick(12, 20, 70, 600, 3000) {
 		words, bytes, pointers = append(words, 0), append(bytes, 0, 0, 0), append(pointers, nil)
 		records = append(records, struct{ a, b, c int32 }{})
 	}
