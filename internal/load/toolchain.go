@@ -24,7 +24,7 @@ var (
 
 // A toolchain is the go command, as set up for one folder.
 type toolchain struct {
-	GOVERSION, GOROOT, GOOS, GOARCH, GOMOD, GOMODCACHE, GOFLAGS, GOWORK, GOEXPERIMENT string
+	GOVERSION, GOROOT, GOOS, GOARCH, GOAMD64, GOMOD, GOMODCACHE, GOFLAGS, GOWORK, GOEXPERIMENT string
 
 	settings string    // all that go env said
 	found    time.Time // just before it was asked

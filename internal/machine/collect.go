@@ -1,10 +1,6 @@
 package machine
 
-import (
-	"fmt"
-
-	"github.com/odds/odds/internal/code"
-)
+import "fmt"
 
 // firstCollection is how much a transition allocates before garbage is collected.
 const firstCollection = 8 << 20
@@ -47,33 +43,14 @@ func (m *Machine) markLive(roots ...pointer) uint32 {
 	}
 	for i := range m.frames {
 		f := &m.frames[i]
-		mk.slots(m.stack[f.base:], m.image.site(f, i+1 < len(m.frames)).Live)
+		eachPointer(m.stack[f.base:], m.image.site(f, i+1 < len(m.frames)).Live, mk.pointer)
 	}
 	for len(mk.work) > 0 {
 		o := &m.objects[mk.work[len(mk.work)-1]]
 		mk.work = mk.work[:len(mk.work)-1]
-		mk.repeat(o.bytes(), o.typ)
+		eachPointerInArray(o.bytes(), o.typ, mk.pointer)
 	}
 	return mk.epoch
-}
-
-func (mk *marker) repeat(b []byte, elem *code.Type) {
-	for ; elem.Pointers && len(b) > 0; b = b[elem.Size:] {
-		mk.slots(b, elem.Slots)
-	}
-}
-
-func (mk *marker) slots(b []byte, slots []code.Slot) {
-	for _, slot := range slots {
-		switch slot.Kind {
-		case code.SlotRepeat:
-			mk.repeat(b[slot.Offset:][:slot.Size], slot.Type)
-		case code.SlotPointer, code.SlotString, code.SlotSlice:
-			mk.pointer(pointerIn(b[slot.Offset:]))
-		case code.SlotInterface, code.SlotMap:
-			mk.pointer(pointerIn(b[slot.Offset+slot.Size-code.Word:]))
-		}
-	}
 }
 
 func (mk *marker) pointer(p pointer) {

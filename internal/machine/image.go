@@ -71,6 +71,9 @@ type Image struct {
 	timers       *timerList
 	startedTimer bool // some run has
 
+	ageType    *code.Type // once a model has made an Age
+	staticAges []pointer
+
 	resultTypes []*code.Type
 	levelsRun   bool // some level can change before the program ends
 	bindings    []load.Binding
@@ -128,7 +131,11 @@ func NewImage(source *load.Program, options Options) *Image {
 func (im *Image) addStatic(s static) pointer {
 	im.grow()
 	im.statics = append(im.statics, s)
-	return pointerTo(uint32(2*len(im.statics) - 1))
+	p := pointerTo(uint32(2*len(im.statics) - 1))
+	if s.typ != nil && s.typ == im.ageType {
+		im.staticAges = append(im.staticAges, p)
+	}
+	return p
 }
 
 func (im *Image) static(id uint32) *static { return &im.statics[id/2] }

@@ -117,6 +117,7 @@ func (m *Machine) reset() {
 
 // begin counts a run from the state in hand.
 func (m *Machine) begin() {
+	m.untilAging = agingUnit
 	m.stop, m.Draws, m.clockRead, m.events = running, 0, token.NoPos, m.events[:0]
 	if len(m.Paid) > 0 {
 		clear(m.Paid)

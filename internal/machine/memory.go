@@ -113,10 +113,11 @@ type heap struct {
 	extended []uint32 // the objects that have those
 	pagePool
 	twinning
-	packed    []byte // see packCapacities
-	allocated int64
-	collectAt int64
-	epoch     uint32
+	packed     []byte // see packCapacities
+	allocated  int64
+	collectAt  int64
+	untilAging int64 // bytes; see ages.go
+	epoch      uint32
 	// permanent makes new objects static, and lets writes reach the image.
 	permanent bool
 }
@@ -189,6 +190,10 @@ func (m *Machine) allocate(t *code.Type, count int) (pointer, []byte) {
 		m.checkAllocation(t, count)
 	}
 	m.fuel -= int64(size / 32)
+	m.untilAging -= int64(size)
+	if m.untilAging <= 0 {
+		m.ageByAllocation()
+	}
 	if m.permanent {
 		data := make([]byte, size)
 		m.countPermanent(size)

@@ -101,7 +101,8 @@ func (d *decoder) take(n int) []byte {
 }
 
 func (d *decoder) state(state []byte) {
-	m := d.m
+	m, untilAging := d.m, d.m.untilAging
+	m.untilAging = neverAging // the program has allocated all this before
 	m.levels, m.observedHere = m.levels[:0], state[0]&savedObserved != 0
 	if d.in, d.at = state, 2; state[1] != 0 {
 		_, levels := State(state).observation()
@@ -144,7 +145,7 @@ func (d *decoder) state(state []byte) {
 		m.trace = d.pointer()
 		d.objects(done)
 	}
-	m.collectAt = max(m.collectAt, 2*m.allocated)
+	m.collectAt, m.untilAging = max(m.collectAt, 2*m.allocated), untilAging
 	m.settledAt = m.space.Version()
 }
 

@@ -5,6 +5,8 @@ import (
 	"io"
 	"reflect"
 	"strconv"
+
+	"github.com/odds/odds/internal/code"
 )
 
 // The routines here are all that a program can learn of, or do to, the world outside.
@@ -39,12 +41,15 @@ func init() {
 }
 
 // calledByLibrary reports whether the standard library called the running function.
-func (m *Machine) calledByLibrary() bool {
+func (m *Machine) calledByLibrary() bool { return !m.caller().Users }
+
+// caller returns the function that called the running one.
+func (m *Machine) caller() *code.Function {
 	depth := len(m.frames) - 2
 	for depth > 0 && m.frames[depth].fn.Wrapper {
 		depth--
 	}
-	return !m.frames[depth].fn.Users
+	return m.frames[depth].fn
 }
 
 func (m *Machine) stream(descriptor int) io.Writer {

@@ -3,7 +3,7 @@ package runtime
 import "odds/machine"
 
 func KeepAlive(any)   {}
-func GC()             {}
+func GC()             { machine.Collect() }
 func Gosched()        { machine.Sleep(0) }
 func LockOSThread()   {}
 func UnlockOSThread() {}
@@ -19,11 +19,31 @@ func NumCPU() int {
 
 func GOMAXPROCS(int) int { return NumCPU() }
 
-// Go does not promise to run a finalizer or a cleanup.
-func SetFinalizer(obj any, finalizer any) {}
+// No finalizer or cleanup runs, so the program is refused once one might. Those of
+// standard and downloaded code are trusted only to release what they hold.
+var oddsFinalizing *machine.Age
 
-func AddCleanup[T, S any](ptr *T, cleanup func(S), arg S) Cleanup { return Cleanup{} }
-func (c Cleanup) Stop()                                           {}
+func oddsFinalize() {
+	if oddsFinalizing == nil {
+		oddsFinalizing = machine.NewAge()
+		oddsFinalizing.Finalizes = true
+	}
+}
+
+func SetFinalizer(obj any, finalizer any) {
+	if finalizer != nil && machine.CalledByOwn() {
+		oddsFinalize()
+	}
+}
+
+func AddCleanup[T, S any](ptr *T, cleanup func(S), arg S) Cleanup {
+	if machine.CalledByOwn() {
+		oddsFinalize()
+	}
+	return Cleanup{}
+}
+
+func (c Cleanup) Stop() {}
 
 var MemProfileRate = oddsProfileRate()
 

@@ -25,7 +25,7 @@ func setMemoryLimit(limit int64) int64 {
 	return old
 }
 
-func freeOSMemory()             {}
+func freeOSMemory()             { machine.Collect() }
 func SetTraceback(level string) {}
 
 func PrintStack() {

@@ -1,0 +1,68 @@
+package sync
+
+import (
+	"unsafe"
+
+	"odds/machine"
+)
+
+// A Pool hands items back as Go's does between two collections: the one put
+// into an empty first place, and then the latest. Two collections drop an item.
+// After one it is found only if the goroutine has kept its processor.
+//
+// The standard library's own pools keep nothing, so that no state shows them.
+// Downloaded code is trusted to work whether or not it gets an item back.
+type oddsPooled struct{ first, rest *oddsItem }
+
+type oddsItem struct {
+	value any
+	age   *machine.Age
+	next  *oddsItem
+}
+
+func (p *Pool) Put(x any) {
+	if x == nil || machine.CalledByLibrary() {
+		return
+	}
+	if p.local == nil {
+		p.local = unsafe.Pointer(new(oddsPooled))
+	}
+	pooled, item := (*oddsPooled)(p.local), &oddsItem{value: x, age: machine.NewAge()}
+	if pooled.first == nil || pooled.first.age.Collections > 0 {
+		pooled.first, item = item, pooled.first
+	}
+	if item != nil && item.age.Collections < 2 {
+		pooled.rest, item.next = item, pooled.rest
+	}
+}
+
+func (p *Pool) Get() any {
+	for p.local != nil {
+		item := p.oddsTake()
+		if item.age.Collections == 2 {
+			continue
+		}
+		if item.age.MayBeCollected() && machine.CalledByOwn() {
+			machine.Refuse("the program takes an item from a sync.Pool that Go's collector may have emptied",
+				"if the pool only saves work, use --stub '(*sync.Pool).Put=func(*sync.Pool, any) {}'")
+		}
+		return item.value
+	}
+	if p.New == nil {
+		return nil
+	}
+	return p.New()
+}
+
+func (p *Pool) oddsTake() (item *oddsItem) {
+	pooled := (*oddsPooled)(p.local)
+	if item = pooled.first; item != nil {
+		pooled.first = nil
+	} else {
+		item, pooled.rest = pooled.rest, pooled.rest.next
+	}
+	if pooled.rest == nil {
+		p.local = nil
+	}
+	return item
+}
