@@ -34,16 +34,33 @@ func TestGeneratedProgramsMatchNativeGo(t *testing.T) {
 			want := native(t, oracle.Job{Dir: dir, Calls: calls, Reentrant: true})
 			chain, starts := exploreEach(t, dir, calls)
 			chain.checkSaving(t)
-			outcomes := 0
+			outcomes, declined := 0, 0
 			for i, start := range starts {
 				outcomes += len(want[i].Outcomes)
-				if diff := chain.disagreement(start, want[i]); diff != "" {
-					t.Errorf("%s:\n%s\n%s", calls[i], diff, sources[i])
+				got := withoutUnknownCapacities(chain.distribution(start))
+				declined += got.Unknown.Sign()
+				if diff := oracle.Contradiction(got, want[i]); diff != "" || want[i].Unknown.Sign() != 0 {
+					t.Errorf("%s (the oracle gave up on %v):\n%s\n%s", calls[i], want[i].Unknown, diff, sources[i])
 				}
 			}
-			t.Logf("%d states, %d outcomes", chain.Len(), outcomes)
+			if declined > batchSize/8 {
+				t.Errorf("%d programs are refused for a capacity", declined)
+			}
+			t.Logf("%d states, %d outcomes, %d programs refused for a capacity", chain.Len(), outcomes, declined)
 		})
 	}
+}
+
+// withoutUnknownCapacities counts as unknown the runs that were refused because they
+// depend on a capacity that Go's compiler picks.
+func withoutUnknownCapacities(d oracle.Distribution) oracle.Distribution {
+	for outcome, p := range d.Outcomes {
+		if strings.HasPrefix(outcome, "refused: ") && strings.Contains(outcome, "the capacity of a slice") {
+			d.Unknown.Add(d.Unknown, p)
+			delete(d.Outcomes, outcome)
+		}
+	}
+	return d
 }
 
 func writePackage(t testing.TB, source string) (dir string) {
