@@ -96,6 +96,7 @@ func (j *job) exportGroup(properties []*property.Property) *group {
 		g.add(p, i)
 	}
 	g.view.listResults = len(properties) == 0
+	g.view.cutPayingLoops = false // a reader may ask anything
 	return g
 }
 

@@ -89,7 +89,7 @@ func (g *goTarget) bind(ctx context.Context, constants []program.Constant) error
 
 func (g *goTarget) system(ctx context.Context, v view) (system, error) {
 	s, err := g.program.System(ctx, program.Options{
-		Watch: v.watches, Labels: v.labels, Rewards: v.rewards,
+		Watch: v.watches, Labels: v.labels, Rewards: v.rewards, CutPayingLoops: v.cutPayingLoops,
 		DescendingMaps: v.descendingMaps, ListResults: v.listResults, ResultLaw: v.resultLaw, Witnesses: v.witnesses,
 	})
 	if err != nil {

@@ -163,6 +163,7 @@ func (j *job) groups(properties []*property.Property) []*group {
 func (g *group) add(p *property.Property, place int) {
 	g.properties, g.places = append(g.properties, p), append(g.places, place)
 	needs := p.Needs()
+	g.view.cutPayingLoops = !needs.StepAmounts && (g.view.cutPayingLoops || len(g.properties) == 1)
 	for _, watch := range property.Watches(g.properties...) {
 		w := g.watch(watch.Name)
 		w.Cuts, w.Whole = watch.Cuts, w.Whole || watch.Whole
@@ -190,7 +191,7 @@ func (g *group) needs() string {
 	if g.names.prism {
 		return "" // its states show everything
 	}
-	key := fmt.Sprintf("%q %q", g.labels, g.view.rewards)
+	key := fmt.Sprintf("%q %q %t", g.labels, g.view.rewards, g.view.cutPayingLoops)
 	alone := g.properties[0].Needs().Alone || g.countsSteps(g.properties[0])
 	if alone {
 		key += " alone"

@@ -2,6 +2,7 @@ package odds
 
 import (
 	"context"
+	"errors"
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
@@ -37,6 +38,9 @@ func (e *exploration) refuseIfHopeless(ctx context.Context) error {
 	}
 	for _, p := range e.properties {
 		query, err := p.On(e.model)
+		if errors.Is(err, property.ErrUnknownSign) {
+			return e.refuse(ctx, e.reachAtAll)
+		}
 		if err != nil {
 			return err
 		}

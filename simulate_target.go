@@ -54,7 +54,7 @@ func (c cutShort) Error() string { return string(c) }
 type goWalker struct{ *program.Walker }
 
 func (g *goTarget) walker(ctx context.Context, v view, everyState bool, steps int64) (walker, error) {
-	options := program.Options{Watch: v.watches, Labels: v.labels, Rewards: v.rewards, DescendingMaps: v.descendingMaps}
+	options := program.Options{Watch: v.watches, Labels: v.labels, Rewards: v.rewards, CutPayingLoops: v.cutPayingLoops, DescendingMaps: v.descendingMaps}
 	w, err := g.program.Walker(ctx, options, everyState)
 	if err != nil {
 		return nil, err

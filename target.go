@@ -53,6 +53,9 @@ type view struct {
 	labels  []string
 	rewards []string // in the order of the amounts on edges
 
+	// cutPayingLoops says that no question can tell how such a loop is cut into steps.
+	cutPayingLoops bool
+
 	descendingMaps, listResults, resultLaw, witnesses bool
 }
 

@@ -163,16 +163,13 @@ func TestWitnessesReplay(t *testing.T) {
 	}
 }
 
-func TestAnEndlessLoopKeepsPaying(t *testing.T) {
+func TestALoopThatIsCutNeverReturns(t *testing.T) {
 	t.Parallel()
-	s, err := solve(t, loadObserved(t, `func() { for { choice.Cost("price", 1) } }()`), program.Options{Rewards: []string{"price"}})
+	s, err := solve(t, loadObserved(t, `func() { for { choice.Cost("price", 1) } }()`), program.Options{Rewards: []string{"price"}, CutPayingLoops: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if got := s.outcomes(t); len(got) != 1 || got["never_returns"] != "1" {
 		t.Errorf("outcomes are %v", got)
-	}
-	if assumed := strings.Join(s.system.Assumptions(), "\n"); !strings.Contains(assumed, "steps of no fixed length") {
-		t.Errorf("assumptions are %q", assumed)
 	}
 }

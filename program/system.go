@@ -21,7 +21,10 @@ type Options struct {
 	Watch  []label.Watch
 	Labels []string
 	// Rewards gives the order of the amounts that edges pay.
-	Rewards        []string
+	Rewards []string
+	// CutPayingLoops is for a loop that pays for ever, with no branch and nothing to
+	// observe. It is refused, unless this cuts it into steps of arbitrary length.
+	CutPayingLoops bool
 	DescendingMaps bool
 	// ListResults lists the values of a lazy result, where it has up to 65,536,
 	// as outcomes of their own. Otherwise the limit is 256.
@@ -77,6 +80,7 @@ func (p *Program) system(ctx context.Context, plan *plan, image *machine.Image) 
 func (p *Program) newImage(options Options, plan *plan) *machine.Image {
 	rules := p.machineOptions()
 	rules.Levels, rules.Events, rules.CountsDraws = plan.levels, plan.events, slices.Contains(plan.payers, paidByDraws)
+	rules.CutsPayingLoops = options.CutPayingLoops
 	rules.DescendingMaps, rules.ListedResults = options.DescendingMaps, 1<<8
 	if options.ListResults {
 		rules.ListedResults = 1 << 16
@@ -87,7 +91,7 @@ func (p *Program) newImage(options Options, plan *plan) *machine.Image {
 // image returns an image for the options. In a sweep, it is the one that the
 // previous run used, with its compiled code and its initialised variables.
 func (p *Program) image(options Options, plan *plan) *machine.Image {
-	key := fmt.Sprintf("%q %q %v %v %v", options.Labels, options.Rewards, options.DescendingMaps, options.ListResults, options.ResultLaw)
+	key := fmt.Sprintf("%q %q %v %v %v %v", options.Labels, options.Rewards, options.CutPayingLoops, options.DescendingMaps, options.ListResults, options.ResultLaw)
 	for _, watch := range options.Watch {
 		key += " " + watch.Name
 	}

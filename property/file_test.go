@@ -131,7 +131,8 @@ func TestNeeds(t *testing.T) {
 		p, err := property.Parse(text, names)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprint(p.Needs())
+			needs := p.Needs()
+			got = fmt.Sprintf("{%v %v %v %t %t}", needs.Labels, needs.Rewards, needs.Watches, needs.Steps, needs.Alone)
 		}
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", text, got, want)

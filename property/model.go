@@ -3,6 +3,7 @@ package property
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/ltl"
@@ -76,6 +77,9 @@ type Query struct {
 	known    map[*term]truths // in every state
 }
 
+// ErrUnknownSign is the cause of refusing a reward bound on a partial chain.
+var ErrUnknownSign = errors.New("unexplored states may pay any amount")
+
 // On reads from a model what p needs of it.
 func (p *Property) On(model Model) (*Query, error) {
 	states := model.Chain.States()
@@ -120,8 +124,12 @@ func (q *Query) readReward(t *term) error {
 		}
 		q.rewards[index] = reward
 	}
-	if _, negative := split(reward); t.op.temporal() && (negative != nil || q.partial && !reward.NeverNegative) {
-		return t.fault("a bound on %s needs a reward that is never negative", t.text)
+	const needs = "a bound on %s needs a reward that is never negative"
+	switch _, negative := split(reward); {
+	case t.op.temporal() && negative != nil:
+		return t.fault(needs, t.text)
+	case t.op.temporal() && q.partial && !reward.NeverNegative:
+		return fmt.Errorf("%w, and %w", ErrUnknownSign, t.fault(needs, t.text))
 	}
 	return nil
 }

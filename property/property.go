@@ -45,6 +45,9 @@ type Needs struct {
 	// Steps, that goes for whatever looks at states on the way: nested
 	// operators, filters and "init" in a path.
 	Alone bool
+	// StepAmounts means that the answer may depend on how a reward is divided among
+	// steps that only repeat the labels and variables of the state before, less its events.
+	StepAmounts bool
 }
 
 // Needs returns what the property needs.
@@ -52,6 +55,7 @@ func (p *Property) Needs() Needs {
 	needs := Needs{Watches: Watches(p)}
 	needs.add(p.root, false)
 	needs.Alone = needs.Alone || needs.Steps
+	needs.StepAmounts = len(needs.Rewards) > 0 && (needs.Steps || p.root.contains((*term).readsStepAmounts))
 	return needs
 }
 
@@ -85,4 +89,35 @@ func (n *Needs) add(t *term, nested bool) {
 // onlyInitial reports whether a formula plainly holds in none but initial states.
 func (t *term) onlyInitial() bool {
 	return t.op == opLabel && t.value.Text == label.Init || t.op == opAnd && slices.ContainsFunc(t.operands, (*term).onlyInitial)
+}
+
+// readsStepAmounts is [Needs.StepAmounts] for one operator that counts no steps.
+func (t *term) readsStepAmounts() bool {
+	if t.limits == nil || t.op == opTotalReward {
+		return false
+	}
+	window := t.limits.window
+	switch {
+	case window.Lower != nil:
+		return window.Upper != nil || t.op != opEventually && t.op != opAlways
+	case t.op == opReachReward || t.op == opEventually || t.op == opUntil:
+		return t.operands[len(t.operands)-1].mayBecome(true)
+	case t.op == opWeakUntil:
+		return t.operands[0].mayBecome(false)
+	default: // G and R
+		return t.operands[len(t.operands)-1].mayBecome(false)
+	}
+}
+
+// mayBecome reports whether a formula can take a value only because an instant has passed.
+func (t *term) mayBecome(value bool) bool {
+	switch t.op {
+	case opLabel:
+		return !value && !slices.Contains([]string{label.End, label.Panicked, label.Deadlock}, t.value.Text)
+	case opNot:
+		return t.operands[0].mayBecome(!value)
+	case opAnd, opOr:
+		return slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.mayBecome(value) })
+	}
+	return t.computed || t.path || t.contains(func(inner *term) bool { return inner.op == opLabel })
 }

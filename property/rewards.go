@@ -116,11 +116,24 @@ func (c *checker) expectation(t *term, from *label.Set, e effort) (x expectation
 	case opInstantReward:
 		x.open = c.after(meeting, steps, meeting.Payoff, signs)
 	case opCumulativeReward:
-		x.open = c.after(meeting, steps, dtmc.Vector{}, signs)
+		var last dtmc.Vector
+		if steps > 0 && c.rewards[t.limits.window.Meter].Edge != nil {
+			last = dtmc.Indicator(c.unknownStates())
+		}
+		x.open = c.after(meeting, steps, last, signs)
 	default:
 		x.open = c.solve(meeting.Total, signs)
 	}
 	return x
+}
+
+// unknownStates returns the states of which nothing is known. A step into one was not
+// followed to its end, so it may pay more than its edge says.
+func (c *checker) unknownStates() *label.Set {
+	return where(c.unexplored, func(state int) bool {
+		_, known := c.model.State(state)
+		return !known
+	})
 }
 
 // inExplored returns a reward in which unexplored states pay nothing.

@@ -31,6 +31,17 @@ type Payment struct {
 	Extra *big.Rat // other amounts, or nil; never changed in place
 }
 
+// payments counts how often rewards were paid, by the sign of the amount.
+type payments struct{ gains, losses uint64 }
+
+func (m *Machine) paymentsSoFar() payments {
+	total := m.payments
+	if m.image.options.CountsDraws {
+		total.gains += m.Draws
+	}
+	return total
+}
+
 // observing is the part of a machine that labels, variables and rewards use.
 type observing struct {
 	// Levels are those of the image's options, whose cuts may be replaced.
@@ -43,7 +54,7 @@ type observing struct {
 	inputs, results []place
 	fired           []int
 	ending          bool // the levels are being read for a final state
-	paidInRound     bool
+	payments        payments
 	evaluation      *evaluation // the one in progress
 	spareEvaluation evaluation
 }
@@ -181,10 +192,12 @@ func cost(c call) {
 		if amount == nil {
 			c.refuse("choice.Cost: the amount is not a finite number", "")
 		}
+		c.payments.gains += truth(amount.Sign() > 0)
+		c.payments.losses += truth(amount.Sign() < 0)
 		if paid := c.Paid[i].Extra; paid != nil {
 			amount.Add(amount, paid)
 		}
-		c.Paid[i].Extra, c.paidInRound = amount, true
+		c.Paid[i].Extra = amount
 	}
 }
 
@@ -198,7 +211,7 @@ func (c call) happen(fired []int) {
 	for _, i := range fired {
 		if c.image.options.Events[i].Pays {
 			c.Paid[i].Count++
-			c.paidInRound = true
+			c.payments.gains++
 		} else {
 			c.events = binary.AppendUvarint(c.events, uint64(i))
 		}
@@ -234,6 +247,7 @@ func (m *Machine) ClearEvents() { m.events = m.events[:0] }
 func (m *Machine) ClearPayments() {
 	m.Draws = 0
 	clear(m.Paid)
+	m.forgetStates()
 }
 
 // SaveObservation appends a state that can be observed, but not restored.

@@ -31,6 +31,8 @@ type Options struct {
 	Levels        []Level
 	Events        []Event
 	CountsDraws   bool // something depends on Machine.Draws
+	// CutsPayingLoops gives steps of any length to a loop that pays for ever and has none.
+	CutsPayingLoops bool
 	// Stdout and Stderr receive what the program prints; nil drops it.
 	Stdout, Stderr io.Writer
 }

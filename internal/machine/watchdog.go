@@ -24,10 +24,9 @@ type watchdog struct {
 	compactAt int64
 
 	windowEnd, roundEnd, stride int64
-	windowBudget                int64 // bytes that the window may still record
-	seen                        map[string]struct{}
+	windowBudget                int64               // bytes that the window may still record
+	seen                        map[string]payments // what had been paid by then
 	probe                       []byte
-	drawsBeforeRound            uint64
 	clockInRound                token.Pos
 	stillReads                  int64 // readings of the clock since it last moved
 }
@@ -125,19 +124,19 @@ func (m *Machine) probeForCycle() {
 	}
 	m.probe = m.save(m.probe[:0], saveProbe)
 	cost := int64(len(m.probe)) + 32
-	if _, repeated := m.seen[string(m.probe)]; repeated && m.roundEnd > 0 {
-		m.endless()
+	if before, repeated := m.seen[string(m.probe)]; repeated && m.roundEnd > 0 {
+		m.endless(before)
 		return
 	}
 	if m.steps >= m.roundEnd {
 		m.stride = max(4*int64(math.Sqrt(float64(m.steps))), probeShare*cost)
 		m.windowEnd, m.roundEnd = m.steps+m.stride, m.steps+max(m.steps, 2*m.stride)
 		m.windowBudget = min(m.steps/probeShare, windowBytes)
-		m.seen, m.clockInRound, m.paidInRound, m.drawsBeforeRound = map[string]struct{}{}, token.NoPos, false, m.Draws
+		m.seen, m.clockInRound = map[string]payments{}, token.NoPos
 	}
 	m.probeAt = m.steps + max(m.stride, probeShare*cost)
 	if m.windowBudget > 0 {
-		m.seen[string(m.probe)] = struct{}{}
+		m.seen[string(m.probe)] = m.paymentsSoFar()
 		if m.windowBudget -= cost; m.steps >= m.windowEnd {
 			m.windowBudget = 0
 		}
@@ -151,22 +150,33 @@ func (m *Machine) probeForCycle() {
 // observed, so a state that comes again proves nothing.
 func (m *Machine) progressed() {
 	m.stillReads = 0
+	m.forgetStates()
+}
+
+func (m *Machine) forgetStates() {
 	if len(m.seen) > 0 {
-		m.seen = map[string]struct{}{}
+		m.seen = map[string]payments{}
 	}
 }
 
-func (m *Machine) endless() {
+// endless deals with a state that has come again.
+func (m *Machine) endless(before payments) {
 	if m.clockInRound.IsValid() {
 		panic(m.image.WatchesClock(m.clockInRound))
 	}
 	if m.awaitsFunction() {
 		panic(m.image.WatchesClock(m.userPos()))
 	}
-	if m.paidInRound || m.image.options.CountsDraws && m.Draws > m.drawsBeforeRound {
-		m.assume("a loop that pays for ever without branching is cut into steps of no fixed length")
-		m.stop = Observed // a loop in the chain keeps what is paid on each turn
-		return
+	const cause = "this loop never ends or branches, and pays %s for ever"
+	switch now := m.paymentsSoFar(); {
+	case now == before:
+		m.finish(Ending{Kind: NeverReturns}, nil)
+	case now.gains != before.gains && now.losses != before.losses:
+		m.refuse(fmt.Sprintf(cause, "positive and negative amounts"), "give gains and losses a reward each")
+	case m.image.options.CutsPayingLoops:
+		m.stop = Observed // a loop in the chain goes on paying
+	default:
+		m.refuse(fmt.Sprintf(cause, "a reward")+", so it has no steps to divide that among",
+			`call choice.Label("turn") in the loop, and name "turn" in the property, as in R=? [ S ] / S=? [ "turn" ]`)
 	}
-	m.finish(Ending{Kind: NeverReturns}, nil)
 }
