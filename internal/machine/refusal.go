@@ -167,7 +167,7 @@ func (m *Machine) userStack() []string {
 		if len(lines) >= shownCalls {
 			return append(lines, "...")
 		}
-		name := strings.ReplaceAll(f.fn.Name, packageOf(f.fn.SSA).Path(), packageOf(f.fn.SSA).Name())
+		name := strings.ReplaceAll(f.fn.Name, packageOf(f.fn.SSA).Path()+".", packageOf(f.fn.SSA).Name()+".")
 		lines, last, repeats = append(lines, "in "+name+", "+m.image.source.Where(f.pos())), f, 0
 	}
 	if repeats > 0 {

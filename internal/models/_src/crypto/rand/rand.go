@@ -3,7 +3,6 @@
 package rand
 
 import (
-	"errors"
 	"io"
 	"math/big"
 
@@ -35,19 +34,4 @@ func Int(rand io.Reader, max *big.Int) (*big.Int, error) {
 		return n, nil
 	}
 	return original_Int(rand, max)
-}
-
-// Prime ignores its reader, as Go's does, and is uniform on the primes whose two
-// highest bits are set.
-func Prime(_ io.Reader, bits int) (*big.Int, error) {
-	if bits < 2 {
-		return nil, errors.New("crypto/rand: prime size must be at least 2-bit")
-	}
-	candidates := new(big.Int).Lsh(big.NewInt(1), uint(bits-2))
-	for {
-		p, _ := Int(oddsReader{}, candidates)
-		if p.SetBit(p, bits-1, 1).SetBit(p, bits-2, 1).SetBit(p, 0, 1).ProbablyPrime(20) {
-			return p, nil
-		}
-	}
 }
