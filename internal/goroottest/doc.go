@@ -3,4 +3,6 @@
 //
 //	go test ./internal/goroottest                      # a quick sample
 //	go test ./internal/goroottest -all -v -timeout 1h  # every program
+//
+// A toolchain that GOTOOLCHAIN downloads has no test folder, so -dir names one.
 package goroottest

@@ -20,7 +20,10 @@ import (
 	"time"
 )
 
-var all = flag.Bool("all", false, "run every program, not a sample")
+var (
+	all     = flag.Bool("all", false, "run every program, not a sample")
+	testDir = flag.String("dir", "", "the absolute path of Go's test folder, if it is not in GOROOT")
+)
 
 const (
 	sampleStride  = 25
@@ -36,13 +39,13 @@ var pure = strings.Fields(`bufio bytes cmp container/heap container/list contain
 	math/rand math/rand/v2 os reflect regexp slices sort strconv strings sync sync/atomic time unicode unicode/utf8 unsafe`)
 
 func TestPrograms(t *testing.T) {
-	goroot, err := exec.Command("go", "env", "GOROOT").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	root := filepath.Join(strings.TrimSpace(string(goroot)), "test")
+	root := programsDir(t)
 	programs := eligiblePrograms(t, root)
-	if len(programs) == 0 {
+	switch {
+	case len(programs) > 0:
+	case *all || *testDir != "":
+		t.Fatalf("%s has no test programs; give -dir the test folder of this release's source", root)
+	default:
 		t.Skip("this toolchain ships without its test programs")
 	}
 	odds := filepath.Join(t.TempDir(), "odds")
@@ -71,6 +74,17 @@ func TestPrograms(t *testing.T) {
 			passed.Add(1)
 		})
 	}
+}
+
+func programsDir(t *testing.T) string {
+	if *testDir != "" {
+		return filepath.Clean(*testDir)
+	}
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(strings.TrimSpace(string(goroot)), "test")
 }
 
 // run fails the test if the program goes wrong, and returns the message if it is refused.
