@@ -85,6 +85,9 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := source.CheckEnvironment(config.Env); err != nil {
+		return nil, err
+	}
 	for _, pattern := range config.Skip {
 		switch {
 		case machine.Skips(pattern, source.Target.Pkg):

@@ -3,10 +3,13 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -22,7 +25,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	output, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOROOT", "GOTOOLCHAIN").Output()
+	output, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOROOT", "GOTOOLCHAIN", "GOVERSION").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,6 +40,14 @@ func TestScripts(t *testing.T) {
 				env.Setenv(name, value)
 			}
 			return nil
+		},
+		// [go1.27] is about the Go that built odds, and [reads:go1.27] about the go command.
+		Condition: func(condition string) (bool, error) {
+			release, ok := strings.CutPrefix(condition, "reads:")
+			if !ok {
+				return false, fmt.Errorf("unknown condition %q", condition)
+			}
+			return version.Compare(variables["GOVERSION"], release) >= 0, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "browse": browse, "depend": depend},
 	})

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,41 @@ func (p *Program) findDefaultGODEBUG() (string, error) {
 		return "", err
 	}
 	return l.toolchain.defaultGODEBUG(context.Background(), l.cache, directives)
+}
+
+// removedSetting matches the entries of internal/godebugs.Removed that the runtime looks for.
+var removedSetting = regexp.MustCompile(`\{Name: "(\w+)", Removed: \d+, Old:`)
+
+// RemovedGODEBUG returns the settings that the toolchain no longer has. A program
+// does not start if its environment gives one the old value, and ignores it later.
+func (p *Program) RemovedGODEBUG() ([]string, error) { return p.removedGODEBUG() }
+
+func (t *toolchain) removedGODEBUG() (names []string, err error) {
+	table, err := os.ReadFile(filepath.Join(t.standardDir(), "internal", "godebugs", "table.go"))
+	for _, match := range removedSetting.FindAllSubmatch(table, -1) {
+		names = append(names, string(match[1]))
+	}
+	return names, err
+}
+
+// CheckEnvironment rejects an environment in which GODEBUG names a removed setting.
+func (p *Program) CheckEnvironment(env []string) error {
+	for _, pair := range env {
+		settings, ok := strings.CutPrefix(pair, "GODEBUG=")
+		if !ok {
+			continue
+		}
+		removed, err := p.RemovedGODEBUG()
+		if err != nil {
+			return err
+		}
+		for setting := range strings.SplitSeq(settings, ",") {
+			if name, _, _ := strings.Cut(setting, "="); slices.Contains(removed, name) {
+				return fmt.Errorf("--env GODEBUG sets %s, which %s no longer has; leave it out", name, p.Release())
+			}
+		}
+	}
+	return nil
 }
 
 // debugDirectives returns the //go:debug lines that precede the files' package clauses.

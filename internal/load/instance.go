@@ -52,6 +52,9 @@ func (l *loader) instantiate(ctx context.Context, b *binding, home *unit, spec *
 	if len(arguments) == 0 {
 		return nil
 	}
+	if spec.signature.Recv() != nil && spec.signature.TypeParams().Len() > 0 {
+		return errors.New("a label covers every instance of a generic method, so leave out the type arguments")
+	}
 	generic, parameters := types.Type(spec.signature), spec.signature.TypeParams()
 	if receiver := spec.signature.Recv(); receiver != nil {
 		generic, parameters = receiver.Type(), spec.signature.RecvTypeParams()

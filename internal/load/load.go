@@ -113,6 +113,7 @@ func newProgram(l *loader, config Config, bound *binding) (*Program, error) {
 		created: map[*types.Package]*unit{},
 	}
 	p.defaultGODEBUG = sync.OnceValues(p.findDefaultGODEBUG)
+	p.removedGODEBUG = sync.OnceValues(l.toolchain.removedGODEBUG)
 	variables := p.liftConstants(bound)
 	bound.entry.declare()
 	for _, spec := range bound.specs {

@@ -97,6 +97,36 @@ func TestModelErrors(t *testing.T) {
 	}
 }
 
+func TestModelOfWhatIsGone(t *testing.T) {
+	config := Config{Dir: t.TempDir(), Target: "container/list", Call: "0"}
+	for text, name := range map[string]string{
+		"func gone() {}": "gone", "func (l *List) gone() {}": "List.gone", "var gone int": "gone", "type Gone int": "Gone",
+	} {
+		config.Models = models("-- container/list/m.go --\npackage list\n" + text)
+		mustFail(t, config, "model:container/list/m.go:1:1: this model replaces container/list."+name+", which go1.")
+	}
+	config.Models = models(`
+-- container/list/m.go --
+package list
+
+type oddsNew int
+
+func (oddsNew) Any()    {}
+func (l *List) OddsNew() {}
+`)
+	mustLoad(t, config)
+}
+
+func TestModelsVaryByRelease(t *testing.T) {
+	config := Config{Dir: t.TempDir(), Target: "container/list", Call: "0"}
+	release := mustLoad(t, config).loader.toolchain.release()
+	file := func(name, constraint string) string {
+		return "-- container/list/" + name + ".go --\n//go:build " + constraint + "\n\npackage list\n\nconst oddsFrom = `" + name + "`\n"
+	}
+	config.Models = models(file("older", "!"+release) + file("current", release+" && !go1.99") + file("newer", "go1.99"))
+	prints(t, mustLoad(t, config).Target.Const("oddsFrom").Value.Value, `"current"`)
+}
+
 // stepsOf returns the variables of each marker in pkg's init.
 func stepsOf(t *testing.T, p *Program, pkg *ssa.Package) [][]*ssa.Global {
 	t.Helper()

@@ -33,6 +33,7 @@ type Program struct {
 	buildErr error
 
 	defaultGODEBUG func() (string, error)
+	removedGODEBUG func() ([]string, error)
 }
 
 // A Stub stands in for a function.

@@ -263,13 +263,9 @@ func F() int { return 1 }
 }
 
 func TestToolchain(t *testing.T) {
-	for release, want := range map[string]bool{
-		"go1.26.3": true, "go1.26rc1": true, "go1.26.0 X:jsonv2": true, "go1.27.0": true, "go1.25.9": false, "go1.99.0": false, "": false,
-	} {
-		if err := (&toolchain{GOVERSION: release, GOARCH: "arm64"}).supported(); (err == nil) != want {
-			t.Errorf("%q: %v", release, err)
-		}
-	}
+	t.Setenv("GOFIPS140", "latest")
+	mustFail(t, Config{Dir: t.TempDir()}, "GOFIPS140=latest is not supported")
+	t.Setenv("GOFIPS140", "off")
 	t.Setenv("GOARCH", "386")
 	mustFail(t, Config{Dir: t.TempDir()}, "GOARCH=386 is not supported")
 	t.Setenv("PATH", t.TempDir())

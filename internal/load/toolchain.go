@@ -24,7 +24,7 @@ var (
 
 // A toolchain is the go command, as set up for one folder.
 type toolchain struct {
-	GOVERSION, GOROOT, GOOS, GOARCH, GOAMD64, GOMOD, GOMODCACHE, GOFLAGS, GOWORK, GOEXPERIMENT string
+	GOVERSION, GOROOT, GOOS, GOARCH, GOAMD64, GOMOD, GOMODCACHE, GOFLAGS, GOWORK, GOEXPERIMENT, GOFIPS140 string
 
 	settings string    // all that go env said
 	found    time.Time // just before it was asked
@@ -76,6 +76,9 @@ func (t *toolchain) supported() error {
 	}
 	if !slices.Contains(architectures, t.GOARCH) {
 		return fmt.Errorf("GOARCH=%s is not supported; set it to a 64-bit little-endian processor, such as amd64 or arm64", t.GOARCH)
+	}
+	if t.GOFIPS140 != "" && t.GOFIPS140 != "off" {
+		return fmt.Errorf("GOFIPS140=%s is not supported, since that mode needs assembly; set it to off", t.GOFIPS140)
 	}
 	return nil
 }

@@ -243,10 +243,13 @@ func (d *describer) uncommon(r record, info *typeInfo, methods []*types.Func) {
 }
 
 // methodsOf lists a type's methods in reflection's order: by name, exported ones first.
+// Reflection does not see generic methods.
 func (im *Image) methodsOf(info *typeInfo) []*types.Func {
 	var methods []*types.Func
 	for selection := range im.source.SSA.MethodSets.MethodSet(info.Go).Methods() {
-		methods = append(methods, selection.Obj().(*types.Func))
+		if method := selection.Obj().(*types.Func); method.Signature().TypeParams().Len() == 0 {
+			methods = append(methods, method)
+		}
 	}
 	slices.SortFunc(methods, func(a, b *types.Func) int {
 		return cmp.Or(cmp.Compare(truth(b.Exported()), truth(a.Exported())),

@@ -14,12 +14,18 @@ func init() {
 }
 
 // godebug returns the value of a GODEBUG setting: the environment's, or else the
-// default of the build. It is empty if neither names the setting.
+// default of the build. It is empty if neither names the setting, or if the
+// toolchain no longer has it.
 func (m *Machine) godebug(name string) string {
+	removed, err := m.image.source.RemovedGODEBUG()
+	m.check(err)
+	if slices.Contains(removed, name) {
+		return ""
+	}
 	defaults, err := m.image.source.DefaultGODEBUG()
 	m.check(err)
 	var value string
-	for setting := range strings.SplitSeq(defaults+","+m.godebugVariable(), ",") {
+	for setting := range strings.SplitSeq(defaults+","+m.godebugVariable(name), ",") {
 		if rest, ok := strings.CutPrefix(setting, name+"="); ok {
 			value = rest
 		}
@@ -30,10 +36,11 @@ func (m *Machine) godebug(name string) string {
 	return value
 }
 
-// godebugVariable returns what the environment holds under GODEBUG. Go initialises
-// the standard library before the program can change that.
-func (m *Machine) godebugVariable() string {
-	if !m.permanent {
+// godebugVariable returns the environment's GODEBUG, as a setting sees it. Go
+// initialises the standard library before the program can change the variable.
+func (m *Machine) godebugVariable(setting string) string {
+	const immutable = "fips140" // keeps the value that it had at the start
+	if !m.permanent && setting != immutable {
 		changed := m.loadPointer(pointer(m.image.Global(m.image.pkg(intrinsics).Var("changedGodebug"))))
 		if changed != 0 {
 			return string(m.text(m.load(changed, 2*code.Word)))

@@ -14,7 +14,7 @@ func init() {
 		"machine.IsTable": func(c call) {
 			variable := c.pointer(0)
 			owned := c.permanent || variable.static() && c.image.static(variable.id()).global != nil
-			c.giveBool(owned && c.buildsTable(c.pointer(1)))
+			c.giveBool(owned && c.buildsTable(c.pointer(1)) || variable.static() && c.finishesCodec(c.pointer(1)))
 		},
 	})
 }
@@ -37,6 +37,16 @@ func (m *Machine) buildsTable(closure pointer) bool {
 	}
 	pkg := packageOf(fn)
 	return m.image.source.Standard(pkg) && slices.ContainsFunc(tablePackages, func(prefix string) bool { return strings.HasPrefix(pkg.Path(), prefix) })
+}
+
+// finishesCodec reports whether a function value belongs to what encoding/json/v2
+// has cached for a type. That package puts off part of the work until the first use.
+func (m *Machine) finishesCodec(closure pointer) bool {
+	if !closure.static() {
+		return false
+	}
+	fn := m.closureFunction(closure).SSA
+	return fn != nil && pathOf(packageOf(fn)) == "encoding/json/v2"
 }
 
 // A precomputation is the arguments of a call of precompute.

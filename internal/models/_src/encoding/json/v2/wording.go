@@ -1,0 +1,16 @@
+//go:build goexperiment.jsonv2
+
+package json
+
+var oddsVerb string
+
+// The package leaves this word of its errors to the order of a map, once for each
+// process. So it belongs to the state, and is not built on the image like a table.
+func errorModalVerb() string {
+	for verb := range map[string]bool{"cannot": true, "unable to": true} {
+		if oddsVerb == "" {
+			oddsVerb = verb
+		}
+	}
+	return oddsVerb
+}
