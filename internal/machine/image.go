@@ -93,11 +93,14 @@ type static struct {
 	data     []byte
 	typ      *code.Type
 	readOnly bool
+	library  bool // the standard library made it, for its own variables
 	heldLazy bool // some of its bytes stand for a draw, so they differ between states
 
-	global    *ssa.Global // if it is a variable; data is nil until first use
-	describes *typeInfo   // if it is a type descriptor; likewise
-	unknown   *Refusal    // why the variable's initialiser was abandoned
+	global      *ssa.Global // if it is a variable; data is nil until first use
+	describes   *typeInfo   // if it is a type descriptor; likewise
+	unknown     *Refusal    // why the variable's initialiser was abandoned
+	unknownFrom int         // at which step; see initialisedSteps
+	losses      []*loss     // of each initialiser that might have changed it
 }
 
 // NewImage prepares a program to be run under the given options.

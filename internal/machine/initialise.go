@@ -1,10 +1,6 @@
 package machine
 
 import (
-	"go/token"
-	"go/types"
-	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -40,8 +36,11 @@ func (m *Machine) prepareVariable(id uint32) {
 	if !im.initialised[global.Pkg] && im.source.Standard(global.Pkg.Pkg) {
 		m.initialiseStandard(global.Pkg)
 	}
-	if unknown := im.static(id).unknown; unknown != nil {
-		m.refuse(qualified(global)+" has no value, since its initialiser cannot be modelled ("+unknown.summary()+")", im.adviceOn(global, unknown))
+	if unknown := im.static(id).unknown; m.isForgotten(id) {
+		m.refuse(qualified(global)+" has no value, since an initialiser that may set it cannot be modelled ("+unknown.summary()+")", im.adviceOn(global, unknown))
+	}
+	if im.static(id).unknown != nil {
+		m.forgottenLater = append(m.forgottenLater, id)
 	}
 	if im.static(id).data != nil {
 		return
@@ -92,7 +91,11 @@ func (m *Machine) inImage(work func(*Machine)) {
 	}
 	other.reset()
 	other.permanent = true
+	first := len(im.statics)
 	work(other)
+	for i := range im.statics[first:] {
+		im.statics[first+i].library = true
+	}
 	im.edition++
 	im.spare = append(im.spare, other)
 }
@@ -116,153 +119,5 @@ func (m *Machine) initialiseStandard(pkg *ssa.Package) {
 	})
 	for _, registrant := range m.image.source.Registrants(pkg) {
 		m.initialiseStandard(registrant)
-	}
-}
-
-// abandonInitialiser gives up the step of a package's initialiser that led to a
-// refusal, if one did, and goes on with the next. The variables that the step
-// would have set are refused from then on.
-func (m *Machine) abandonInitialiser(cause *Refusal) bool {
-	depth := slices.IndexFunc(m.frames, func(f frame) bool { return f.fn.Init != nil })
-	if depth < 0 {
-		return false
-	}
-	f := &m.frames[depth]
-	initialisers, pkg := f.fn.Init, f.fn.SSA.Pkg
-	index := int(initialisers.StepOf[f.pc])
-	if index < 0 {
-		return false
-	}
-	m.image.grow()
-	if !m.permanent {
-		m.image.assume(m.image.source.Where(stepPos(initialisers.Steps[index], f.pos())),
-			"an initialiser of package "+pkg.Pkg.Name()+" is skipped ("+cause.summary()+")")
-	}
-	for _, global := range m.image.variablesSetBy(initialisers.Steps[index], pkg) {
-		m.forget(global, cause)
-	}
-	m.frames, f.pc = m.frames[:depth+1], int(initialisers.End)
-	if index+1 < len(initialisers.Steps) {
-		f.pc = int(initialisers.Steps[index+1].Start)
-	}
-	m.resetWatchdog()
-	m.account()
-	return true
-}
-
-func stepPos(step code.InitStep, fallback token.Pos) token.Pos {
-	if len(step.Variables) > 0 {
-		return step.Variables[0].Pos()
-	}
-	if call, ok := step.Instrs[0].(*ssa.Call); ok && call.Call.StaticCallee() != nil {
-		return call.Call.StaticCallee().Pos()
-	}
-	return fallback
-}
-
-// forget makes every later use of a variable a refusal.
-func (m *Machine) forget(global *ssa.Global, cause *Refusal) {
-	id := pointer(m.image.Global(global)).id()
-	if id == zeroBase.id() {
-		return
-	}
-	if s := m.image.static(id); s.unknown == nil && !strings.Contains(global.Name(), "$") {
-		s.unknown = cause
-	}
-	for _, machine := range append(m.image.spare, m) {
-		*machine.entry(id), machine.snapshot.whole = object{}, false
-		machine.dirty = slices.DeleteFunc(machine.dirty, func(other uint32) bool { return other == id })
-	}
-}
-
-// variablesSetBy lists the variables that a step names, and those that the code
-// it calls might write to, outside the standard library or in pkg itself.
-func (im *Image) variablesSetBy(step code.InitStep, pkg *ssa.Package) []*ssa.Global {
-	found, visited := map[*ssa.Global]bool{}, map[*ssa.Function]bool{}
-	for _, global := range step.Variables {
-		found[global] = true
-	}
-	inScope := func(other *types.Package) bool { return other == pkg.Pkg || other != nil && !im.source.Standard(other) }
-	for work := slices.Clone(step.Instrs); len(work) > 0; {
-		instr := work[len(work)-1]
-		work = work[:len(work)-1]
-		for _, global := range mayWrite(instr) {
-			if inScope(global.Pkg.Pkg) {
-				found[global] = true
-			}
-		}
-		for _, operand := range instr.Operands(nil) {
-			callee, ok := (*operand).(*ssa.Function)
-			if ok && !visited[callee] && inScope(packageOf(callee)) && im.source.Build(callee) == nil {
-				visited[callee] = true
-				for _, block := range callee.Blocks {
-					work = append(work, block.Instrs...)
-				}
-			}
-		}
-	}
-	return slices.Collect(maps.Keys(found))
-}
-
-// mayWrite returns the variables that instr might change, or change something through.
-func mayWrite(instr ssa.Instruction) []*ssa.Global {
-	var targets []ssa.Value
-	switch instr := instr.(type) {
-	case *ssa.Store:
-		targets = append(targets, instr.Addr)
-	case *ssa.MapUpdate:
-		targets = append(targets, instr.Map)
-	case *ssa.Send:
-		targets = append(targets, instr.Chan)
-	case ssa.CallInstruction:
-		if builtin, ok := instr.Common().Value.(*ssa.Builtin); !ok || builtin.Name() != "len" && builtin.Name() != "cap" {
-			targets = append(targets, instr.Common().Args...)
-		}
-		if instr.Common().IsInvoke() {
-			targets = append(targets, instr.Common().Value)
-		}
-	}
-	var globals []*ssa.Global
-	for _, target := range targets {
-		if global := rootVariable(target); global != nil && canWriteThrough(target.Type()) {
-			globals = append(globals, global)
-		}
-	}
-	return globals
-}
-
-func canWriteThrough(t types.Type) bool {
-	switch t.Underlying().(type) {
-	case *types.Pointer, *types.Map, *types.Slice, *types.Chan:
-		return true
-	case *types.Interface:
-		return !types.Identical(t, types.Universe.Lookup("error").Type())
-	}
-	return false
-}
-
-// rootVariable returns the package-level variable that v is reached from, or nil.
-func rootVariable(v ssa.Value) *ssa.Global {
-	for {
-		switch step := v.(type) {
-		case *ssa.Global:
-			return step
-		case *ssa.FieldAddr:
-			v = step.X
-		case *ssa.IndexAddr:
-			v = step.X
-		case *ssa.Slice:
-			v = step.X
-		case *ssa.Lookup:
-			v = step.X
-		case *ssa.UnOp:
-			v = step.X
-		case *ssa.MakeInterface:
-			if v = step.X; !canWriteThrough(v.Type()) {
-				return nil
-			}
-		default:
-			return nil
-		}
 	}
 }

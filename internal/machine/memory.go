@@ -105,6 +105,8 @@ type heap struct {
 	end       uint32   // the first even number never used
 	free      []uint32 // even numbers below end that a collection freed
 	dirty     []uint32 // static objects of which this machine has a copy
+	// forgottenLater lists the variables in use that states further on must not read.
+	forgottenLater []uint32
 	// arena serves small allocations until it is full, so that a short
 	// transition costs the host none. Its capacity is whole words.
 	arena    []byte
@@ -131,6 +133,10 @@ func (m *Machine) resetHeap() {
 	if len(m.paged) > 0 {
 		m.releasePages()
 	}
+	for _, id := range m.forgottenLater {
+		m.objects[id] = object{}
+	}
+	m.forgottenLater = m.forgottenLater[:0]
 	if m.arena == nil {
 		m.arena, m.objects = make([]byte, 0, arenaSize), make([]object, 256)
 		m.unguarded = m.objects

@@ -19,7 +19,7 @@ func (m *Machine) peek(id uint32) ([]byte, *code.Type) {
 	if int(id) < len(m.objects) && m.objects[id].typ != nil {
 		return m.wholeObject(id), m.objects[id].typ
 	}
-	if id&1 == 1 && int(id/2) < len(m.image.statics) && m.image.static(id).unknown == nil {
+	if id&1 == 1 && int(id/2) < len(m.image.statics) && !m.isForgotten(id) {
 		return m.image.static(id).data, m.image.static(id).typ
 	}
 	return nil, nil

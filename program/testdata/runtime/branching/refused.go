@@ -1,0 +1,3 @@
+package branching
+
+func Sides() int { return sides } // refused: has no value
