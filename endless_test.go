@@ -24,7 +24,7 @@ func TestLoopsThatPayForEver(t *testing.T) {
 			`S=? [ stuck ]`: "1/2", `P=? [ G F "turn" ]`: "1/2", `P=? [ F G !"entered" ]`: "1",
 			`R=? [ S ] / S=? [ "turn" ]`: "4",
 			`R=? [ S ]`:                  noSteps, `R=? [ C<=9 ]`: noSteps, `P=? [ F{"turns"}=1000000 true ]`: noSteps,
-			`R=? [ F "end" | stuck & P<=0 [ F "entered" ] ]`:          noSteps,
+			`R=? [ F "end" | stuck & P<=0 [ F "entered" ] ]`:           noSteps,
 			`P=? [ F ("entered" & (F{"turns"}<=1000000 !"entered")) ]`: noSteps,
 		},
 		"Rent(-1)":    {`R=? [ C ]`: "-Inf"},

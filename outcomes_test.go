@@ -76,6 +76,28 @@ func TestOutcomesAreCountedByValue(t *testing.T) {
 	}
 }
 
+func TestAWideDrawIsNeverHidden(t *testing.T) {
+	t.Parallel()
+	for call, want := range map[string]string{"Boxed(1e6)": `&0..999999`, "colour(rand.IntN(1e6) + 1)": `alike.colour(1..1000000)`, "tokens()": `"????" random"????"`} {
+		if got := strings.Join(namesOf(check(t, load(t, alike, call), odds.Options{}).Outcomes), " "); got != want {
+			t.Errorf("%s has the outcomes %s, want %s", call, got, want)
+		}
+	}
+}
+
+func TestShardsOfVersion1Merge(t *testing.T) {
+	t.Parallel()
+	merged := must(odds.Merge("testdata/shards/version1-1.json", "testdata/shards/version1-2.json"))
+	for i, count := range []float64{6 + 1, 6 + 5, 6 + 3, 4 + 9, 6 + 7, 2 + 5} { // as the files have them
+		if got := merged.Outcomes[i]; got.Outcome != strconv.Itoa(i+1) || got.Value != count/60 {
+			t.Errorf("the outcome %s has the share %v, want %v of 60", got.Outcome, got.Value, count)
+		}
+	}
+	if len(merged.Assumptions) != 1 || !strings.Contains(merged.Assumptions[0], "the rules of the release") {
+		t.Errorf("the assumptions are %q", merged.Assumptions)
+	}
+}
+
 func TestEveryJobTellsOutcomesApart(t *testing.T) {
 	t.Parallel()
 	model, dir := load(t, alike, "Types()"), t.TempDir()

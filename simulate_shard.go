@@ -13,7 +13,8 @@ import (
 )
 
 // meaningVersion must change with what a run counts as, so that Merge does not mix the two.
-const meaningVersion = "2"
+// The first release's shards have none.
+const meaningKey, meaningVersion = "the version of odds that made them", "2"
 
 // SimulateShard makes part index, from 1, of a simulation that is split into
 // shards, and replaces the file at path with the counts, for [Merge]. All the
@@ -37,7 +38,7 @@ func (m *Model) SimulateShard(ctx context.Context, options SimulateOptions, inde
 	subject["--max-steps"], subject["--max-length"] = fmt.Sprint(x.options.RunSteps), fmt.Sprint(x.options.RunLength)
 	subject["--map-order"], subject["--reward-bound"] = options.MapOrder, fmt.Sprint(options.RewardBound)
 	subject["the properties"] = x.meaning()
-	subject["the version of odds that made them"] = meaningVersion
+	subject[meaningKey] = meaningVersion
 	if err := replace.Check(path); err != nil {
 		return 0, 0, err
 	}
@@ -98,6 +99,10 @@ func Merge(paths ...string) (*Simulation, error) {
 	slices.Sort(s.Notes[first:])
 	slices.Sort(assumptions)
 	s.Assumptions = append(s.Assumptions, assumptions...)
+	if merger.Job.Subject[meaningKey] == "" {
+		s.Assumptions = append(s.Assumptions, "the rules of the release that made these shards, under which values that print alike are one outcome, "+
+			"and a test of a variable that is out of scope is false")
+	}
 	s.lacks("missing", merger.Missing(), merger.Job)
 	s.lacks("unfinished", merger.Unfinished, merger.Job)
 	return s, nil

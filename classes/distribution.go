@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"go/constant"
-	"maps"
 	"math/big"
 	"regexp"
 	"slices"
@@ -41,17 +40,27 @@ func (d Distribution) newRunner(_ *Model, options Options) (*runner, error) {
 	}
 	solver := &exact.Solver{Config: d.Program, MaxStates: cmp.Or(d.MaxStates, DefaultMaxStates)}
 	run := func(ctx context.Context, in Input) (Output, error) {
-		distribution, err := solver.Solve(ctx, constants(in))
+		outcomes, err := solver.Solve(ctx, constants(in))
 		if errors.Is(err, exact.ErrPartial) {
 			err = undecided{err}
 		}
-		var text strings.Builder
-		for _, outcome := range slices.Sorted(maps.Keys(distribution)) {
-			fmt.Fprintf(&text, "%s\t%s\n", quoteOutcome(outcome), distribution[outcome].RatString())
+		output := Output{Text: tabulate(outcomes, func(o odds.Outcome) string { return o.Outcome })}
+		if detail := tabulate(outcomes, odds.Outcome.Detail); detail != output.Text {
+			output.Detail = detail
 		}
-		return Output{Text: text.String()}, err
+		return output, err
 	}
 	return &runner{run: run, workers: 1, command: d.command, computed: true, assumptions: func() []string { return solver.Assumptions }}, nil
+}
+
+// tabulate writes a line for each outcome, in order of their names.
+func tabulate(outcomes []odds.Outcome, name func(odds.Outcome) string) string {
+	byName := func(a, b odds.Outcome) int { return strings.Compare(name(a), name(b)) }
+	var text strings.Builder
+	for _, outcome := range slices.SortedStableFunc(slices.Values(outcomes), byName) {
+		fmt.Fprintf(&text, "%s\t%s\n", quoteOutcome(name(outcome)), outcome.Exact.RatString())
+	}
+	return text.String()
 }
 
 // quoteOutcome keeps an outcome to one line, and apart from one that spells its quoted form.

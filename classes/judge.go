@@ -45,21 +45,26 @@ func newJudge(o Options) (judge, error) {
 }
 
 func (j judge) differ(ctx context.Context, a, b Output) (bool, error) {
-	if a.Ending != b.Ending || a.Text == b.Text || j.accepts == nil {
+	if a.Ending != b.Ending || j.accepts == nil {
 		return !identical(a, b), nil
+	}
+	if a.Text == b.Text {
+		return false, nil
 	}
 	equivalent, err := j.accepts(ctx, a.Text, b.Text)
 	return !equivalent, err
 }
 
-func identical(a, b Output) bool { return a.Text == b.Text && a.Ending == b.Ending }
+func identical(a, b Output) bool {
+	return a.Text == b.Text && a.Detail == b.Detail && a.Ending == b.Ending
+}
 
 // conflict returns two outputs that are not equivalent, or none.
 func (j judge) conflict(ctx context.Context, outputs []Output) ([]Output, error) {
 	first := outputs[0]
 	texts, seen := []string{first.Text}, map[string]bool{first.Text: true}
 	for _, output := range outputs {
-		if output.Ending == first.Ending && seen[output.Text] {
+		if output.Ending == first.Ending && output.Detail == first.Detail && seen[output.Text] {
 			continue
 		}
 		if differ, err := j.differ(ctx, first, output); differ || err != nil {

@@ -1,6 +1,7 @@
 package classes
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -128,6 +129,10 @@ func (f Finding) message() string {
 }
 
 func (f Finding) describe() string {
+	if f.A.Output.Text == f.B.Output.Text && f.A.Output.Detail != f.B.Output.Detail {
+		f.A.Output.Text = cmp.Or(f.A.Output.Detail, f.A.Output.Text)
+		f.B.Output.Text = cmp.Or(f.B.Output.Detail, f.B.Output.Text)
+	}
 	a, b := f.A.Output.Text, f.B.Output.Text
 	common := 0
 	for common < min(len(a), len(b)) && a[common] == b[common] {

@@ -14,6 +14,9 @@ type Subject interface {
 type Output struct {
 	// Text is standard output, a result or a distribution.
 	Text string `json:"text"`
+	// Detail is a distribution with each outcome as [odds.Outcome.Detail] gives it,
+	// if that is not Text. It is compared unless there is a predicate.
+	Detail string `json:"detail,omitempty"`
 	// Ending is empty for a normal end, or else such as "exit status 1",
 	// "signal: aborted", "timeout" or "panic: MESSAGE". Outputs whose endings
 	// differ are never equivalent.

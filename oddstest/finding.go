@@ -4,12 +4,12 @@ package oddstest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/outcome"
 )
 
 // A finding is what an assertion has to say.
@@ -41,15 +41,12 @@ func (f *finding) include(report *odds.Report) {
 	f.partial = f.partial || !report.Complete
 }
 
-// manyValues matches how odds prints an address, a token and a range of numbers.
-var manyValues = regexp.MustCompile(`(?s)0x\?|\?.*\?.*\?|\d.*\.\.|\.\..*\d`)
-
 // doubt objects to an outcome in which a bias could hide. A program may also
-// return such text itself, so the test can accept it.
+// panic with such text itself, so the test can accept it.
 func (c *check) doubt(reports ...*odds.Report) string {
 	for _, report := range reports {
-		for _, outcome := range report.Outcomes {
-			if text := odds.Escape(outcome.Outcome); manyValues.MatchString(text) && !c.accepts("the outcome "+text+" is one value") {
+		for _, o := range report.Outcomes {
+			if text := odds.Escape(o.Outcome); outcome.StandsForMany(o.Detail()) && !c.accepts("the outcome "+text+" is one value") {
 				return fmt.Sprintf("the outcome %s may stand for many values, as an address or a wide draw does; "+
 					`return a part of it, ask a property, or Accept("is one value")`, text)
 			}

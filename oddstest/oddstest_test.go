@@ -99,8 +99,9 @@ replay it with either of:
 	{"ranges hide a bias", func(t *recorder) { oddstest.Same(t, "rand.IntN(3e6)%2e6", "rand.IntN(2e6)", dice) }, "cannot tell whether …: the outcome 0..… may stand for many values…"},
 	{"a range is not one value", func(t *recorder) { oddstest.UniformN(t, "rand.IntN(1e6)", 1e6, dice) }, "cannot tell whether …0..999999 may stand…"},
 	{"text like a range", func(t *recorder) {
-		oddstest.UniformN(t, `"1.." + string(rune('0'+fair()))`, 6, dice, oddstest.Accept("is one value"))
+		oddstest.UniformN(t, `"1.." + string(rune('0'+fair()))`, 6, dice)
 	}, ""},
+	{"a range behind a pointer", func(t *recorder) { oddstest.Same(t, "new(rand.IntN(1e6))", "new(rand.IntN(1e6))", dice) }, "cannot tell whether …&0..999999 may stand…"},
 	{"addresses hide no bias", func(t *recorder) { oddstest.Same(t, "new(folded())", "new(fair())", dice) },
 		"new(folded()) is not distributed as new(fair())…"},
 	{"channels hide which they are", func(t *recorder) { oddstest.Same(t, "make(chan int)", "make(chan int)", dice) },

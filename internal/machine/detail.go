@@ -89,6 +89,15 @@ func (d detailed) Reference() (address uint64, length int) {
 	return uint64(pointerIn(d.value.bytes)), 0
 }
 
+func (d detailed) Quoted() string {
+	d.f.masked = false
+	text := strconv.Quote(d.Text())
+	if d.f.masked {
+		return outcome.Masked + text
+	}
+	return text
+}
+
 func (d detailed) Text() string {
 	f, v := d.f, d.value
 	f.out = f.out[:0]

@@ -45,6 +45,7 @@ type formatter struct {
 	printing printing     // the most that any value met asks for
 	ranges   []lazy.Value // the lazy numbers, which are printed as ranges
 	hides    bool         // the text may differ from [outcome.Detail]
+	masked   bool         // question marks stand for lazy bytes
 }
 
 func (f *formatter) text(s string) { f.out = append(f.out, s...) }
@@ -110,7 +111,7 @@ func (f *formatter) letters(text view) {
 			}
 		}
 		if !slices.ContainsFunc(letters, f.space.HasAddress) && f.space.JointCount(letters) > fewValues {
-			f.out = append(f.out, shown...)
+			f.out, f.masked = append(f.out, shown...), true
 			return
 		}
 	}

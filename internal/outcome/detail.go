@@ -22,6 +22,8 @@ type Value interface {
 	// Text returns a boolean, a number or an address as %v prints it, the contents
 	// of a string, the name of a function, or the state of a channel.
 	Text() string
+	// Quoted returns a string as a literal, after [Masked] if some bytes are unknown.
+	Quoted() string
 	// Reference returns what a value that can be nil refers to, which is 0 for nil,
 	// and the length of a slice.
 	Reference() (address uint64, length int)
@@ -129,7 +131,7 @@ func (p *printer) contents(v Value, typeShown bool) {
 	case reflect.String:
 		text := v.Text()
 		if typeShown || !IsWord([]byte(text)) {
-			text = strconv.Quote(text)
+			text = v.Quoted()
 		}
 		p.write(text)
 	case reflect.Array:
@@ -149,7 +151,7 @@ func (p *printer) contents(v Value, typeShown bool) {
 func (p *printer) held(box Value) {
 	for v := range box.Parts() {
 		if name := v.Type(); name == "string" {
-			p.write(strconv.Quote(v.Text()))
+			p.write(v.Quoted())
 		} else {
 			p.value(v, name != "int" && name != "bool")
 		}

@@ -88,6 +88,9 @@ func (n Names) separate(keys iter.Seq[Key]) {
 	distinct := map[Key]bool{}
 	for k := range keys {
 		distinct[k] = true
+		if k.HasDetail() && k.hidesWideDraw() {
+			n[k] = k.Detail()
+		}
 	}
 	for changed := true; changed; {
 		byName := make(map[string][]Key, len(distinct))

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"strconv"
 )
 
 // Of returns a value of this process. Functions and channels show only whether they are nil.
@@ -52,6 +53,8 @@ func (n native) Text() string {
 	}
 	return "0x?"
 }
+
+func (n native) Quoted() string { return strconv.Quote(n.v.String()) }
 
 func (n native) Reference() (address uint64, length int) {
 	if n.v.Kind() == reflect.Slice {

@@ -136,8 +136,8 @@ func TestFiles(t *testing.T) {
 			t.Fatalf("a change in byte %d goes unnoticed", i)
 		}
 	}
-	if _, err := decode(bytes.Replace(data, []byte(`"version": 1`), []byte(`"version": 2`), 1)); err == nil || !strings.Contains(err.Error(), "newer odds") {
-		t.Errorf("version 2 gives %v", err)
+	if _, err := decode(bytes.Replace(data, []byte(`"version": 2`), []byte(`"version": 3`), 1)); err == nil || !strings.Contains(err.Error(), "newer odds") {
+		t.Errorf("version 3 gives %v", err)
 	}
 	s.Tallies[0].Yes = 100
 	data, _ = s.encode()

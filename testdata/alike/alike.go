@@ -33,6 +33,14 @@ func pair() (string, string) {
 
 func quoted() any { return pick[any](1, "1", `"1"`) }
 
+func tokens() string {
+	token := make([]byte, 4)
+	for i := range token {
+		token[i] = byte(rand.Uint32())
+	}
+	return pick(string(token), "????")
+}
+
 func typedNil() any { return pick[any](nil, (*int)(nil), "<nil>") }
 
 // Endings ends in three ways, or returns the text of one.

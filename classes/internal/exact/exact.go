@@ -6,16 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/program"
 )
 
-// ErrPartial says that a budget left part of the distribution unknown.
+// ErrPartial says that a budget, or an outcome of many values, left part of the distribution unknown.
 var ErrPartial = errors.New("no exact distribution")
 
 // A Solver answers for one call, and one question at a time.
@@ -28,8 +27,8 @@ type Solver struct {
 	model *odds.Model
 }
 
-// Solve returns the probability of each outcome, with constants added to those of Config.
-func (s *Solver) Solve(ctx context.Context, constants []program.Constant) (map[string]*big.Rat, error) {
+// Solve returns the outcomes with their exact probabilities, with constants added to those of Config.
+func (s *Solver) Solve(ctx context.Context, constants []program.Constant) ([]odds.Outcome, error) {
 	config := s.Config
 	config.Constants = slices.Concat(config.Constants, constants)
 	var err error
@@ -45,15 +44,17 @@ func (s *Solver) Solve(ctx context.Context, constants []program.Constant) (map[s
 	if err != nil {
 		return nil, err
 	}
-	distribution := map[string]*big.Rat{}
-	for _, outcome := range report.Outcomes {
-		distribution[outcome.Outcome] = outcome.Exact
-	}
-	if !report.Complete || !report.Answered || slices.Contains(slices.Collect(maps.Values(distribution)), nil) {
+	inexact := func(o odds.Outcome) bool { return o.Exact == nil }
+	if !report.Complete || !report.Answered || slices.ContainsFunc(report.Outcomes, inexact) {
 		return nil, fmt.Errorf("%w: %s", ErrPartial, strings.Join(report.Notes, "; "))
+	}
+	for _, o := range report.Outcomes {
+		if !outcome.IsCrash(o.Detail()) && outcome.StandsForMany(o.Detail()) {
+			return nil, fmt.Errorf("%w: the outcome %s stands for many values; return a part of it", ErrPartial, odds.Escape(o.Outcome))
+		}
 	}
 	s.Assumptions = append(s.Assumptions, report.Assumptions...)
 	slices.Sort(s.Assumptions)
 	s.Assumptions = slices.Compact(s.Assumptions)
-	return distribution, nil
+	return report.Outcomes, nil
 }

@@ -13,7 +13,11 @@ import (
 func TestSolve(t *testing.T) {
 	s := Solver{Config: program.Config{Target: "testdata/dice.go", Call: "Pick(n)"}, MaxStates: 200}
 	solve := func(n int64) (string, error) {
-		distribution, err := s.Solve(t.Context(), []program.Constant{{Name: "n", Value: constant.MakeInt64(n)}})
+		outcomes, err := s.Solve(t.Context(), []program.Constant{{Name: "n", Value: constant.MakeInt64(n)}})
+		distribution := map[string]string{}
+		for _, outcome := range outcomes {
+			distribution[outcome.Outcome] = outcome.Exact.String()
+		}
 		return fmt.Sprint(distribution), err
 	}
 	for n, want := range []string{"map[never returns:1/1]", "map[false:1/1]", "map[false:1/2 true:1/2]", "map[false:2/3 true:1/3]"} {
