@@ -19,6 +19,8 @@ func Native(link Linker, fn *code.Function, sig *types.Signature, routine string
 		}
 		if hooks.Call {
 			c.hook("observeCall", token.NoPos, params...)
+		} else if hooks.Statements {
+			c.hook("observe", token.NoPos)
 		}
 		c.native(routine, result, params...)
 		if hooks.Return {

@@ -99,7 +99,10 @@ func (im *Image) hasEvent(kind label.SpecKind, fn *ssa.Function) bool {
 
 // isHooked reports whether calls of fn must really happen, in a frame of their own.
 func (im *Image) isHooked(fn *ssa.Function) bool {
-	return im.hasEvent(label.Call, fn) || im.hasEvent(label.Return, fn)
+	inside := func(level Level) bool {
+		return level.Spec != nil && level.Spec.Kind == label.In && level.Spec.Function == origin(fn)
+	}
+	return im.hasEvent(label.Call, fn) || im.hasEvent(label.Return, fn) || slices.ContainsFunc(im.options.Levels, inside)
 }
 
 func init() {
