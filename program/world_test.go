@@ -95,3 +95,20 @@ func TestRealSeeds(t *testing.T) {
 		t.Errorf("a generator seeded from the clock gives %v, and should stay ideal", got)
 	}
 }
+
+func TestSkippingAnInitialiserAfterADraw(t *testing.T) {
+	t.Parallel()
+	config := program.Config{Target: "testdata/world/branching", Call: "Copied()"}
+	s, err := solve(t, mustLoad(t, config), program.Options{ListResults: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := s.outcomes(t); !maps.Equal(got, map[string]string{"2": "1/2", "12": "1/2"}) {
+		t.Errorf("what was read before the skipped initialiser gives %v", got)
+	}
+	config.Call = "Sides()"
+	_, err = solve(t, mustLoad(t, config), program.Options{ListResults: true})
+	if err == nil || !strings.Contains(err.Error(), "sides has no value") {
+		t.Errorf("what the skipped initialiser sets gives the error %v", err)
+	}
+}

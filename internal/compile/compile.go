@@ -40,6 +40,8 @@ type Linker interface {
 	Hooks(fn *ssa.Function) Hooks
 	// InitStep reports whether instr opens the initialiser of some variables.
 	InitStep(instr ssa.Instruction) (variables []*ssa.Global, ok bool)
+	// InitExpressions returns the statements of a package's initialiser, by position.
+	InitExpressions(pkg *ssa.Package) []ast.Expr
 }
 
 // maxFrame bounds a frame, which keeps registers within an int32.
@@ -109,10 +111,9 @@ func (c *compiler) function(fn *ssa.Function) {
 	}
 	c.init = findInitSteps(c.link, fn)
 	c.blockStart = make([]int, len(fn.Blocks))
-	order := newEvaluationOrder(fn)
-	for _, block := range fn.Blocks {
-		c.blockStart[block.Index] = len(c.out.Code)
-		c.block(order.arrange(c.neededIn(block)))
+	for index, instrs := range c.arrangeBlocks(fn) {
+		c.blockStart[index] = len(c.out.Code)
+		c.block(instrs)
 	}
 	if fn.Recover != nil {
 		c.unwinder(fn.Recover)

@@ -11,17 +11,31 @@ import (
 
 // An evaluationOrder settles what the language leaves open. In `return n, inc()`
 // go/ssa reads n before the call and the gc compiler reads it after. Programs are
-// tested with gc, so reads sink below the calls of their own statement.
+// tested with gc, so reads sink below the calls of their own statement, and below its
+// && and ||. See temporaries.go for the reads that gc makes early after all.
 type evaluationOrder struct {
+	*compiler
 	statements []ast.Node // those with a call, by position; none holds another
+	// carried holds, for the block where the paths of && or || join, what sinks into it.
+	carried map[*ssa.BasicBlock][]ssa.Instruction
+	joining map[*ssa.BasicBlock]ast.Node // and the statement
 }
 
-func newEvaluationOrder(fn *ssa.Function) *evaluationOrder {
-	order := &evaluationOrder{}
+// arrangeBlocks returns the needed instructions of each block, in the order to run them.
+func (c *compiler) arrangeBlocks(fn *ssa.Function) [][]ssa.Instruction {
+	order := &evaluationOrder{compiler: c, carried: map[*ssa.BasicBlock][]ssa.Instruction{}, joining: map[*ssa.BasicBlock]ast.Node{}}
 	if body := bodyOf(fn); body != nil {
 		order.collect(body)
+	} else if isPackageInitialiser(fn) {
+		for _, expr := range c.link.InitExpressions(fn.Pkg) {
+			order.collect(expr)
+		}
 	}
-	return order
+	arranged := make([][]ssa.Instruction, len(fn.Blocks))
+	for _, block := range fn.DomPreorder() {
+		arranged[block.Index] = order.arrange(block, c.neededIn(block))
+	}
+	return arranged
 }
 
 // bodyOf returns the source of fn's body, or nil if go/ssa made fn up.
@@ -37,8 +51,8 @@ func bodyOf(fn *ssa.Function) *ast.BlockStmt {
 	return nil
 }
 
-func (o *evaluationOrder) collect(body *ast.BlockStmt) {
-	ast.Inspect(body, func(node ast.Node) bool {
+func (o *evaluationOrder) collect(root ast.Node) {
+	ast.Inspect(root, func(node ast.Node) bool {
 		switch node.(type) {
 		case *ast.AssignStmt, *ast.ReturnStmt, *ast.SendStmt, *ast.ValueSpec, ast.Expr:
 			if hasCall(node) {
@@ -54,7 +68,8 @@ func hasCall(statement ast.Node) (found bool) {
 	ast.Inspect(statement, func(node ast.Node) bool {
 		_, call := node.(*ast.CallExpr)
 		_, literal := node.(*ast.FuncLit)
-		found = found || call
+		unary, _ := node.(*ast.UnaryExpr)
+		found = found || call || unary != nil && unary.Op == token.ARROW
 		return !found && !literal
 	})
 	return found
@@ -72,15 +87,14 @@ func (o *evaluationOrder) statementAt(pos token.Pos) ast.Node {
 // maxSinking keeps the work on a statement linear in its length.
 const maxSinking = 256
 
-// arrange returns the instructions of block in the order to run them.
-func (o *evaluationOrder) arrange(block []ssa.Instruction) []ssa.Instruction {
+// arrange returns the instructions of a block in the order to run them.
+func (o *evaluationOrder) arrange(block *ssa.BasicBlock, instrs []ssa.Instruction) []ssa.Instruction {
 	if len(o.statements) == 0 {
-		return block
+		return instrs
 	}
-	arranged := make([]ssa.Instruction, 0, len(block))
-	var sinking []ssa.Instruction
-	var current ast.Node
-	for _, instr := range block {
+	arranged := make([]ssa.Instruction, 0, len(instrs))
+	sinking, current := o.carried[block], o.joining[block]
+	for _, instr := range instrs {
 		statement := current
 		if pos := instr.Pos(); pos.IsValid() {
 			statement = o.statementAt(pos)
@@ -88,8 +102,14 @@ func (o *evaluationOrder) arrange(block []ssa.Instruction) []ssa.Instruction {
 		if statement != current || len(sinking) > maxSinking {
 			arranged, sinking, current = append(arranged, sinking...), nil, statement
 		}
+		_, branches := instr.(*ssa.If)
 		switch {
-		case current != nil && sinks(instr) && (usesAny(instr, sinking) || !harmless(instr) && instr.Pos().IsValid()),
+		case current != nil && branches && joinAfter(block) != nil:
+			arranged, sinking = release(arranged, sinking, instr)
+			o.carried[joinAfter(block)], o.joining[joinAfter(block)] = sinking, current
+		case current != nil && o.sinks(instr) && o.isCopied(instr, current):
+			arranged, sinking = release(arranged, sinking, instr)
+		case current != nil && o.sinks(instr) && (usesAny(instr, sinking) || !harmless(instr) && instr.Pos().IsValid()),
 			current != nil && fillsLiteralOf(current, instr) && usesAny(instr, sinking):
 			sinking = append(sinking, instr)
 			continue
@@ -103,22 +123,44 @@ func (o *evaluationOrder) arrange(block []ssa.Instruction) []ssa.Instruction {
 	return arranged
 }
 
+// joinAfter returns the block that has the value of the && or || that block starts, or nil.
+func joinAfter(block *ssa.BasicBlock) *ssa.BasicBlock {
+	for _, later := range block.Dominees() {
+		if later.Comment == "binop.done" {
+			return later
+		}
+	}
+	return nil
+}
+
 // sinks reports whether gc evaluates instr only after the calls around it.
-func sinks(instr ssa.Instruction) bool {
+func (o *evaluationOrder) sinks(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.UnOp: // a load that nothing uses is the nil check of &*p
 		return instr.Op != token.ARROW && slices.ContainsFunc(*instr.Referrers(), isReal)
 	case *ssa.BinOp, *ssa.FieldAddr, *ssa.Field, *ssa.IndexAddr, *ssa.Index, *ssa.Lookup,
-		*ssa.ChangeType, *ssa.MakeInterface:
+		*ssa.ChangeType, *ssa.MakeInterface, *ssa.ChangeInterface, *ssa.MakeClosure, *ssa.SliceToArrayPointer:
 		return true
+	case *ssa.TypeAssert:
+		return !instr.CommaOk && isPointerShaped(instr.AssertedType)
 	case *ssa.Slice:
 		literal, ok := instr.X.(*ssa.Alloc)
 		return ok && literal.Comment == "slicelit"
 	case *ssa.Convert:
 		_, toBytes := elementOf(instr.Type())
-		return !toBytes
+		return !toBytes || o.isInserted(instr)
 	}
 	return false
+}
+
+// isInserted reports whether v is a conversion that the loader has put before an index.
+func (o *evaluationOrder) isInserted(v ssa.Value) bool {
+	_, converts := v.(*ssa.Convert)
+	if !converts {
+		return false
+	}
+	call := o.callAt(v.Pos())
+	return call != nil && call.Pos() == call.Lparen
 }
 
 func isReal(instr ssa.Instruction) bool {
@@ -140,6 +182,9 @@ func overtakes(instr ssa.Instruction) bool {
 		return instr.Pos().IsValid()
 	case *ssa.UnOp, *ssa.Alloc, *ssa.Slice, *ssa.MakeSlice, *ssa.MakeMap, *ssa.TypeAssert, *ssa.IndexAddr, *ssa.FieldAddr:
 		return true
+	case *ssa.Store: // of new(x)
+		made, ok := instr.Addr.(*ssa.Alloc)
+		return ok && made.Comment == "new" && instr.Pos() == made.Pos()
 	}
 	return false
 }

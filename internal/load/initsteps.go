@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -97,4 +98,43 @@ func (p *Program) InitVariables(pkg *ssa.Package, step int) []*ssa.Global {
 		}
 	}
 	return globals
+}
+
+// InitExpressions returns, by position, the expressions that gc evaluates each as a
+// statement when it initialises the variables of pkg. The standard library depends
+// on no order within those, so it has none.
+func (p *Program) InitExpressions(pkg *ssa.Package) (found []ast.Expr) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	u := p.created[pkg.Pkg]
+	if u.standard {
+		return nil
+	}
+	for _, step := range u.steps {
+		found = u.appendElements(found, step.run.Rhs)
+	}
+	slices.SortFunc(found, func(a, b ast.Expr) int { return cmp.Compare(a.Pos(), b.Pos()) })
+	return found
+}
+
+// appendElements takes a literal apart, as gc does to lay out what it can in the binary.
+func (u *unit) appendElements(list []ast.Expr, expr ast.Expr) []ast.Expr {
+	switch expr := ast.Unparen(expr).(type) {
+	case *ast.BasicLit:
+		return list
+	case *ast.KeyValueExpr:
+		return u.appendElements(list, expr.Value)
+	case *ast.UnaryExpr:
+		if _, literal := ast.Unparen(expr.X).(*ast.CompositeLit); literal {
+			return u.appendElements(list, expr.X)
+		}
+	case *ast.CompositeLit:
+		if _, isMap := u.info.TypeOf(expr).Underlying().(*types.Map); !isMap {
+			for _, element := range expr.Elts {
+				list = u.appendElements(list, element)
+			}
+			return list
+		}
+	}
+	return append(list, expr)
 }

@@ -51,7 +51,7 @@ func rangeOverLength(loop *ast.RangeStmt, info *types.Info) {
 // into []T{f()}[0][g()] for an array. go/ssa would call g first.
 func evaluateOperandFirst(index *ast.IndexExpr, info *types.Info) {
 	operand := info.Types[index.X]
-	if !operand.IsValue() || !hasEffects(index.Index, info) || !hasEffects(index.X, info) {
+	if !operand.IsValue() || !isStringOrArray(operand.Type) || !startsEarly(index.X, info) || !startsEarly(index.Index, info) {
 		return
 	}
 	from, to := index.X.Pos(), index.X.End()
@@ -69,10 +69,40 @@ func evaluateOperandFirst(index *ast.IndexExpr, info *types.Info) {
 		record(holder, "[]byte{}", types.NewSlice(operand.Type), info)
 		index.X = &ast.IndexExpr{X: holder, Lbrack: to, Index: intLiteral(0, to, info), Rbrack: to}
 		record(index.X, "[]byte{}[0]", operand.Type, info)
-	default:
-		return
 	}
 	record(index, "[]byte{}[0]", info.TypeOf(index), info)
+}
+
+func isStringOrArray(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Basic, *types.Array:
+		return true
+	}
+	return false
+}
+
+// startsEarly reports whether gc evaluates some of e before the calls to its right.
+func startsEarly(e ast.Expr, info *types.Info) (found bool) {
+	ast.Inspect(e, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.TypeAssertExpr, *ast.SliceExpr:
+			found = true
+		case *ast.CallExpr:
+			found = found || info.Types[node].Value == nil && isSlice(info.TypeOf(node))
+		case *ast.BinaryExpr:
+			found = found || node.Op == token.LAND || node.Op == token.LOR
+		}
+		return !found
+	})
+	return found || hasEffects(e, info)
+}
+
+func isSlice(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(*types.Slice)
+	return ok
 }
 
 // hasEffects reports whether evaluating e calls a function or receives.

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 	"strings"
 
@@ -133,6 +134,9 @@ func (im *Image) InitStep(instr ssa.Instruction) ([]*ssa.Global, bool) {
 	}
 	return im.source.InitVariables(instr.Parent().Pkg, step), true
 }
+
+// InitExpressions returns the statements of a package's initialiser, by position.
+func (im *Image) InitExpressions(pkg *ssa.Package) []ast.Expr { return im.source.InitExpressions(pkg) }
 
 // compile gives fn its code, or refuses.
 func (m *Machine) compile(fn *code.Function) {

@@ -61,6 +61,19 @@ func OrderInAssignments() any {
 
 func OrderInConditions() any { return []any{level == 0 && raise() > 1 || raise() > level, level} }
 
+var (
+	counter = 1
+	// gc takes a literal apart, but not a map's entry or any other expression.
+	summed, listed = counter + count(), []int{counter, count(), counter + count()}
+	mapped         = map[int]int{counter: count()}
+	guarded        = pair2(counter, counter > 0 && count() > 0)
+)
+
+func count() int                    { counter *= 2; return counter }
+func pair2(n int, truth bool) []any { return []any{n, truth} }
+
+func OrderInInitialisers() any { return []any{summed, listed, mapped, guarded, flip()} }
+
 var tallies = func() (table [5000]int) {
 	for i := range 1000 {
 		table[i] = i

@@ -21,3 +21,4 @@ func init() {
 }
 
 func Copied() int { return copied }
+func Sides() int  { return sides }

@@ -1,3 +1,0 @@
-package branching
-
-func Sides() int { return sides } // refused: has no value
