@@ -136,6 +136,8 @@ func TestLibraryRefusesTheOutsideWorldByName(t *testing.T) {
 		{"listens()", "net.Listen"},
 		{"tracesLate()", "the program reads its stack during a"},
 		{"seeds()", "hash/maphash"},
+		{"hashesUnseeded()", "hash/maphash"},
+		{"writesUnseeded()", "hash/maphash"},
 		{"measures()", "runtime.ReadMemStats"},
 		{"profileRate()", "runtime.MemProfileRate"},
 	}

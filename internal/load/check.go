@@ -119,6 +119,7 @@ func (l *loader) check(u *unit) {
 	}
 	if !u.standard {
 		u.refuseLinkedVariables()
+		l.removeUnbuildable(u)
 	}
 }
 

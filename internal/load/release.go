@@ -29,6 +29,11 @@ var releaseNumber = regexp.MustCompile(`go\d+(\.\d+)*`)
 // release returns the toolchain's release, such as go1.26.
 func (t *toolchain) release() string { return version.Lang(releaseNumber.FindString(t.GOVERSION)) }
 
+// ReleaseBefore reports whether the target's toolchain is older than a release, such as go1.27.
+func (p *Program) ReleaseBefore(release string) bool {
+	return version.Compare(p.loader.toolchain.release(), release) < 0
+}
+
 // releaseNames spells the releases for a message, as in "Go 1.26 or 1.27".
 func releaseNames() string {
 	return "Go " + strings.ReplaceAll(strings.Join(releases, " or "), "go", "")

@@ -110,8 +110,10 @@ func (im *Image) locate(counter uint64) (*code.Function, token.Position) {
 	files := im.source.SSA.Fset
 	at := files.Position(pos)
 	if actual := files.PositionFor(pos, false).Filename; at.Filename != actual {
-		// The compiler keeps the name in a line directive as it is written.
-		at.Filename = cmp.Or(strings.TrimPrefix(at.Filename, path.Dir(actual)+"/"), "??")
+		if im.source.ReleaseBefore("go1.27") { // its compiler keeps the name in a line directive as it is written
+			at.Filename = strings.TrimPrefix(at.Filename, path.Dir(actual)+"/")
+		}
+		at.Filename = cmp.Or(at.Filename, "??")
 	}
 	return fn, at
 }

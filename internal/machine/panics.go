@@ -120,18 +120,28 @@ func init() {
 		"swallowedPanic": func(c call) {
 			c.panicRuntime("range function recovered a loop body panic and did not resume panicking")
 		},
-		"ssa:wrapnilchk": func(c call) {
-			if c.pointer(0) == 0 {
-				receiver, method := c.string(1), c.string(2)
-				target := c.image.source.Target.Pkg
-				if name, ok := strings.CutPrefix(receiver, target.Path()+"."); ok {
-					receiver = code.PackagePath(target) + "." + name
-				}
-				c.panicPlain(fmt.Sprintf("value method %s.%s called using nil *%s pointer", receiver, method, unqualified(receiver)))
-			}
-			c.give(c.word(0))
-		},
+		"ssa:wrapnilchk": checkReceiver,
 	})
+}
+
+// checkReceiver panics if a value method is called through a nil pointer.
+func checkReceiver(c call) {
+	if c.pointer(0) != 0 {
+		c.give(c.word(0))
+		return
+	}
+	if method, ok := c.top().fn.SSA.Object().(*types.Func); ok && method.Signature().TypeParams().Len() > 0 {
+		c.panicNil() // gc gives a generic method no wrapper
+	}
+	receiver, method := c.string(1), c.string(2)
+	if name, _, generic := strings.Cut(receiver, "["); generic {
+		receiver = name + "[...]"
+	}
+	target := c.image.source.Target.Pkg
+	if name, ok := strings.CutPrefix(receiver, target.Path()+"."); ok {
+		receiver = code.PackagePath(target) + "." + name
+	}
+	c.panicPlain(fmt.Sprintf("value method %s.%s called using nil *%s pointer", receiver, method, unqualified(receiver)))
 }
 
 // recoverPanic stops a panic only for a function that the unwinding frame has

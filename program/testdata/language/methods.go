@@ -34,6 +34,16 @@ func ValueMethodOfNil() (text string) {
 	return ""
 }
 
+type echo[T any] struct{ said T }
+
+func (echo[T]) speak() int { return 0 }
+
+func ValueMethodOfNilInstance() (text string) {
+	defer func() { _, text, _ = strings.Cut(fmt.Sprint(recover()), ".echo") }()
+	pick[speaker](echo[voice]{}, (*echo[voice])(nil)).speak()
+	return ""
+}
+
 func MethodValues() any {
 	v, t := voice(2), tally{}
 	early, shared, unbound := v.speak, t.speak, speaker.speak

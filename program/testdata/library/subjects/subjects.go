@@ -200,6 +200,8 @@ func readsInput() bool           { return failed(fmt.Scanln()) }
 func listens() bool              { return failed(net.Listen("tcp", "127.0.0.1:0")) }
 func runs(path string) bool      { return exec.Command(path).Run() != nil }
 func seeds() uint64              { return maphash.String(maphash.MakeSeed(), "") }
+func hashesUnseeded() uint64     { return maphash.Comparable(maphash.Seed{}, 1) }
+func writesUnseeded() bool       { maphash.WriteComparable(new(maphash.Hash), 1); return true }
 func profileRate() int           { return runtime.MemProfileRate }
 
 func measures() uint64 {
