@@ -7,7 +7,12 @@ func Godebug(name string) string
 var changedGodebug *string
 
 // SetGodebug is told the new value of GODEBUG.
-func SetGodebug(value string) { changedGodebug = &value }
+func SetGodebug(value string) {
+	checkStartupSettings(value)
+	changedGodebug = &value
+}
+
+func checkStartupSettings(value string)
 
 // A nilPanic unwinds the stack for panic(nil) under panicnil=1. Its text is what
 // Go prints if nothing recovers. Only in this package does recover return it.
