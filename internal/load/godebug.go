@@ -26,7 +26,7 @@ func (p *Program) findDefaultGODEBUG() (string, error) {
 	defer p.mu.Unlock()
 	l := p.loader
 	files := l.target.files
-	if len(p.homes) > 1 || len(p.homes[0].testFiles) > 0 {
+	if p.IsTest() {
 		internal, external := l.findTests(l.target)
 		files = slices.Concat(files, internal.files, external.files)
 	}

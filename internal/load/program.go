@@ -157,6 +157,9 @@ func (p *Program) Missing(fn *ssa.Function) string {
 	return "it is not written in Go"
 }
 
+// IsTest reports whether the call needs the test files, and so stands for a run of go test.
+func (p *Program) IsTest() bool { return len(p.homes) > 1 || len(p.homes[0].testFiles) > 0 }
+
 // Where returns the file and line of pos, or "" if it has none.
 func (p *Program) Where(pos token.Pos) string {
 	if !pos.IsValid() {

@@ -19,6 +19,7 @@ func init() {
 		},
 
 		"machine.Release":  func(c call) { c.giveText([]byte(c.image.source.Release())) },
+		"machine.IsTest":   func(c call) { c.giveBool(c.image.source.IsTest()) },
 		"machine.Printing": func(c call) { c.giveBool(c.image.options.Stdout != nil) },
 		"machine.Write": func(c call) {
 			if out := c.stream(c.int(0)); out != nil {

@@ -68,6 +68,9 @@ func GoBefore(version string) bool
 // Release returns the version of the toolchain.
 func Release() string
 
+// IsTest reports whether the user's call needs the test files.
+func IsTest() bool
+
 // Write sends p to standard output (1) or standard error (2).
 func Write(descriptor int, p []byte)
 
