@@ -1,6 +1,7 @@
 package program_test
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -110,5 +111,27 @@ func TestSkippingAnInitialiserAfterADraw(t *testing.T) {
 	_, err = solve(t, mustLoad(t, config), program.Options{ListResults: true})
 	if err == nil || !strings.Contains(err.Error(), "sides has no value") {
 		t.Errorf("what the skipped initialiser sets gives the error %v", err)
+	}
+}
+
+// 0.1 × 10 rounds to 1, and exceeds it by 2^-54, or by 2^-26 in a float32. The sums for arm64
+// follow from the instructions that gc picks. Under GOAMD64=v3 they are refused.
+func TestFusedMultiplyAdd(t *testing.T) {
+	for target, want := range map[[2]string]string{
+		{"amd64", "v1"}: "0 0 0 0 0 0 0 0",
+		{"amd64", "v3"}: "",
+		{"arm64", "v1"}: "E E E 0 E 0 E e",
+	} {
+		t.Setenv("GOARCH", target[0])
+		t.Setenv("GOAMD64", target[1])
+		want = strings.NewReplacer("E", fmt.Sprint(0x1p-54), "e", fmt.Sprint(float32(0x1p-26))).Replace(want)
+		p := mustLoad(t, program.Config{Target: "testdata/world/fusion", Call: "Sums()"})
+		ending, err := p.Run(t.Context(), program.Execution{Draws: []string{}})
+		if want == "" && err != nil && hasAll(err.Error(), []string{"fusion.go:", "GOAMD64=v1"}) {
+			continue
+		}
+		if err != nil || ending.Outcome != want {
+			t.Errorf("on %v the sums are %s (%v), want %s", target, ending.Outcome, err, want)
+		}
 	}
 }

@@ -138,6 +138,7 @@ var floatOps = map[token.Token]code.Op{token.ADD: code.FAdd, token.SUB: code.FSu
 
 func (c *compiler) floatBinary(dst code.Operand, v *ssa.BinOp) {
 	c.floatResult(dst, code.Instr{Op: floatOps[v.Op], B: c.widened(v.X), C: c.widened(v.Y)})
+	c.fuse(v)
 }
 
 func (c *compiler) unary(v *ssa.UnOp) {
@@ -147,6 +148,9 @@ func (c *compiler) unary(v *ssa.UnOp) {
 		c.dereference(dst, v.X)
 		if isCapacityField(v.X) {
 			c.checkCapacity(dst)
+		}
+		if t.Kind == reflect.String && isCastFromOtherType(v.X) {
+			c.native("lend", code.Operand{}, dst)
 		}
 	case v.Op == token.ARROW:
 		c.receive(v)
@@ -163,6 +167,16 @@ func (c *compiler) unary(v *ssa.UnOp) {
 		}
 		c.wrap(dst)
 	}
+}
+
+// isCastFromOtherType reports whether address is (*string)(unsafe.Pointer(p)), for a typed p.
+func isCastFromOtherType(address ssa.Value) bool {
+	cast, ok := address.(*ssa.Convert)
+	if !ok {
+		return false
+	}
+	_, typed := cast.X.(*ssa.Convert)
+	return typed
 }
 
 func (c *compiler) not(dst code.Operand, src int32) {

@@ -40,6 +40,8 @@ type Linker interface {
 	Hooks(fn *ssa.Function) Hooks
 	// InitStep reports whether instr opens the initialiser of some variables.
 	InitStep(instr ssa.Instruction) (variables []*ssa.Global, ok bool)
+	// FusingProcessor returns the target's GOARCH if gc fuses x*y+z there, and otherwise "".
+	FusingProcessor() string
 	// InitExpressions returns the statements of a package's initialiser, by position.
 	InitExpressions(pkg *ssa.Package) []ast.Expr
 }

@@ -16,7 +16,10 @@ import (
 )
 
 // stackFunctions are those of package runtime that a machine shows in stack traces.
-var stackFunctions = []string{"main", "goexit", "gopanic"}
+var stackFunctions = []string{
+	"main", "goexit", "gopanic", "panicBounds", "panicBounds64", "panicdivide",
+	"panicdottypeE", "panicdottypeI", "panicmem", "panicshift", "sigpanic",
+}
 
 // outline returns the files to parse of a standard package whose bodies are not
 // used, without what no other package can reach. That is most of package runtime,

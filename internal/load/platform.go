@@ -7,15 +7,14 @@ import (
 	"strings"
 )
 
-// Platform returns the GOOS and GOARCH that the target is read for.
-func (p *Program) Platform() (system, processor string) {
-	return p.loader.toolchain.GOOS, p.loader.toolchain.GOARCH
-}
-
-// FusesFloats reports whether gc computes x*y+z with one rounding on the target's processor.
-func (p *Program) FusesFloats() bool {
+// FusingProcessor returns the target's GOARCH if gc computes x*y+z with one rounding
+// there, and otherwise "".
+func (p *Program) FusingProcessor() string {
 	t := p.loader.toolchain
-	return t.GOARCH != "mips64le" && (t.GOARCH != "amd64" || t.GOAMD64 >= "v3")
+	if t.GOARCH == "mips64le" || t.GOARCH == "wasm" || t.GOARCH == "amd64" && t.GOAMD64 < "v3" {
+		return ""
+	}
+	return t.GOARCH
 }
 
 // Downloaded reports whether pos lies in the module cache or in a vendor folder.

@@ -73,6 +73,8 @@ type Image struct {
 	timers       *timerList
 	startedTimer bool // some run has
 
+	lenderTypes map[*code.Type]*code.Type // see loans.go
+
 	ageType    *code.Type // once a model has made an Age
 	staticAges []pointer
 
@@ -94,6 +96,7 @@ type static struct {
 	typ      *code.Type
 	readOnly bool
 	library  bool // the standard library made it, for its own variables
+	lent     bool // see loans.go
 	heldLazy bool // some of its bytes stand for a draw, so they differ between states
 
 	global      *ssa.Global // if it is a variable; data is nil until first use

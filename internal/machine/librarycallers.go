@@ -28,7 +28,10 @@ func init() {
 	define(map[string]routine{
 		"runtime.oddsCallers": func(c call) {
 			skip, room := max(c.int(0), 0), c.slice(1)
-			counters := c.callers(skip + room.len)
+			counters, complete := c.callers(skip + room.len)
+			if !complete {
+				c.refuse("the program counts its calls during a run-time error, and odds does not know those of Go's runtime for that error", adviseStub)
+			}
 			counters = counters[min(skip, len(counters)):]
 			c.setWords(c.writable(room.start, len(counters)*code.Word), counters...)
 			c.giveInt(len(counters))
@@ -51,7 +54,8 @@ func init() {
 		"runtime.oddsStack": func(c call) {
 			const shown, own = 100, 1
 			text := []byte("goroutine 1 [running]:\n")
-			for _, counter := range c.callers(own + shown)[own:] {
+			counters, _ := c.callers(own + shown) // the runtime's calls are not shown
+			for _, counter := range counters[own:] {
 				if fn, at := c.image.locate(counter); fn.Name == "runtime.gopanic" {
 					text = fmt.Appendf(text, "panic(...)\n\t%s:%d\n", at.Filename, at.Line)
 				} else if !strings.HasPrefix(fn.Name, "runtime.") {
@@ -64,11 +68,15 @@ func init() {
 }
 
 // callers returns up to limit program counters, innermost first, of the calls
-// that a native build would show.
-func (m *Machine) callers(limit int) []uint64 {
-	var counters []uint64
+// that a native build would show. They are complete unless some of the runtime's are left out.
+func (m *Machine) callers(limit int) (counters []uint64, complete bool) {
 	var callee *ssa.Function
+	complete = true
 	for f := range m.nativeStack {
+		if f.fn == nil {
+			complete = false
+			continue
+		}
 		fn := f.fn.SSA
 		if fn == nil || f.fn.Wrapper || fn == m.image.source.Entry || m.image.isScaffolding(fn) {
 			continue
@@ -80,7 +88,7 @@ func (m *Machine) callers(limit int) []uint64 {
 			break
 		}
 	}
-	return counters[:min(limit, len(counters))]
+	return counters[:min(limit, len(counters))], complete
 }
 
 // isScaffolding reports whether fn belongs to a model and replaces nothing.

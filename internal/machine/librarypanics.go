@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"go/types"
+	"reflect"
 	"slices"
 
 	"github.com/odds/odds/internal/code"
@@ -45,6 +47,7 @@ func (m *Machine) noteLeftCalls(depth int) {
 }
 
 // nativeStack yields the calls that Go's stack would hold, innermost first.
+// The zero frame stands for calls of the runtime's that are not known.
 func (m *Machine) nativeStack(yield func(frame) bool) {
 	for depth := range slices.Backward(m.frames) {
 		if !m.yieldCall(m.callAt(depth, nil), yield) {
@@ -60,6 +63,35 @@ func (m *Machine) runtimeFrame(name string) frame {
 	return frame{fn: m.image.Function(m.image.pkg("runtime").Func(name))}
 }
 
+// raisers names the runtime's calls, innermost first, between gopanic and the instruction that panicked.
+func (f *frame) raisers() (names []string, known bool) {
+	bounds := []string{"panicBounds64", "panicBounds"}
+	in := &f.fn.Code[f.pc]
+	switch in.Op {
+	case code.Panic:
+		return nil, true
+	case code.SliceAddr, code.CheckIndex:
+		return bounds, true
+	case code.DivS, code.DivU, code.RemS, code.RemU:
+		return []string{"panicdivide"}, true
+	case code.CheckShift:
+		return []string{"panicshift"}, true
+	case code.CallNative:
+	default:
+		return []string{"panicmem", "sigpanic"}, true
+	}
+	switch native := &f.fn.Natives[in.K]; {
+	case native.Name == "slice" && native.Args[0].Type.Kind != reflect.Pointer:
+		return bounds, true
+	case native.Name == "assert" && native.Type.Kind != reflect.Interface:
+		if native.Args[0].Type.Go.Underlying().(*types.Interface).Empty() {
+			return []string{"panicdottypeE"}, true
+		}
+		return []string{"panicdottypeI"}, true
+	}
+	return nil, false
+}
+
 func (m *Machine) yieldCall(call *leftCall, yield func(frame) bool) bool {
 	if !call.unwinding {
 		return yield(call.frame)
@@ -72,10 +104,13 @@ func (m *Machine) yieldCall(call *leftCall, yield func(frame) bool) bool {
 		calls = append(calls, left)
 	}
 	if origin := calls[len(calls)-1]; !origin.repanics() {
-		if origin.fn.Code[origin.pc].Op != code.Panic {
-			m.assume("a stack that is read during a run-time error lacks the runtime's calls that raised it")
+		names, known := origin.raisers()
+		for _, name := range append([]string{"gopanic"}, names...) {
+			if !yield(m.runtimeFrame(name)) {
+				return false
+			}
 		}
-		if !yield(m.runtimeFrame("gopanic")) {
+		if !known && !yield(frame{}) {
 			return false
 		}
 	}

@@ -135,6 +135,9 @@ func (im *Image) InitStep(instr ssa.Instruction) ([]*ssa.Global, bool) {
 	return im.source.InitVariables(instr.Parent().Pkg, step), true
 }
 
+// FusingProcessor returns the target's GOARCH if gc fuses x*y+z there, and otherwise "".
+func (im *Image) FusingProcessor() string { return im.source.FusingProcessor() }
+
 // InitExpressions returns the statements of a package's initialiser, by position.
 func (im *Image) InitExpressions(pkg *ssa.Package) []ast.Expr { return im.source.InitExpressions(pkg) }
 

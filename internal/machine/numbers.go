@@ -80,9 +80,54 @@ func init() {
 		"complexNegate":  func(c call) { c.giveComplex(-c.complex(0)) },
 		"complexConvert": func(c call) { c.giveComplex(c.complex(0)) },
 		"complexBinary":  complexBinary,
-		"min":            func(c call) { extreme(c, -1) },
-		"max":            func(c call) { extreme(c, +1) },
+		"fuse": func(c call) {
+			if sum, ok := c.fused(); ok {
+				c.give(sum)
+			}
+		},
+		"checkFusion": func(c call) {
+			if sum, ok := c.fused(); ok && sum != c.word(3) && !math.IsNaN(c.float(3)) {
+				c.refuse("the sum depends on whether Go's compiler fuses it with the product, which it may under GOAMD64=v3 or later",
+					"round the product, as in float64(x*y) + z, or set GOAMD64=v1")
+			}
+		},
+		"min": func(c call) { extreme(c, -1) },
+		"max": func(c call) { extreme(c, +1) },
 	})
+}
+
+// fused takes x, y, z and the unfused result. It returns x*y+z with one rounding, where Text has the
+// signs of the two terms. Lazy arithmetic does not round, so it stays as it is.
+func (c call) fused() (word uint64, concrete bool) {
+	for i := range c.Args {
+		if c.tagged(c.arg(i)) {
+			return 0, false
+		}
+	}
+	x, y, z := c.float(0), c.float(1), c.float(2)
+	if c.Text[0] == '-' {
+		x = -x
+	}
+	if c.Text[1] == '-' {
+		z = -z
+	}
+	sum := math.FMA(x, y, z)
+	kind := c.Args[3].Type.Kind
+	if kind == reflect.Float32 {
+		sum = roundedToOdd(sum, float64(x*y), z) // the product is exact
+	}
+	return floatWord(sum, kind), true
+}
+
+// roundedToOdd corrects the sum of a and b so that rounding it again, to a float32,
+// is as good as rounding once. The error is Knuth's TwoSum.
+func roundedToOdd(sum, a, b float64) float64 {
+	part := sum - a
+	lost := (a - (sum - part)) + (b - part)
+	if lost == 0 || math.IsNaN(lost) || math.Float64bits(sum)&1 == 1 {
+		return sum
+	}
+	return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
 }
 
 // complexBinary works in complex128, as Go does for complex64 too.

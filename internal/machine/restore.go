@@ -293,6 +293,8 @@ func (d *decoder) string(header []byte) {
 	saved := d.number()
 	length := int(saved / 2)
 	switch {
+	case saved == savedLoan:
+		p, length = d.pointer(), int(d.number())
 	case saved&1 == 1:
 		p = d.text(d.chunk())
 	case !d.lazy && length <= longString:

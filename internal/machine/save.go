@@ -399,6 +399,12 @@ func (e *encoder) string(p pointer, length int) {
 	if p == 0 || e.varies(p) {
 		length = 0 // or unsafe code is half-way through making it
 	}
+	if e.m.image.lenderTypes != nil && length > 0 && e.m.isLent(p) {
+		e.number(savedLoan)
+		e.pointer(p, true)
+		e.number(uint64(length))
+		return
+	}
 	text := e.m.read(p, length)
 	if length > longString && !e.probing && !e.m.tagged(text) {
 		e.number(2*uint64(length) + 1)

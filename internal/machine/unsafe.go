@@ -60,6 +60,7 @@ func unsafeSlice(c call) {
 	case start == 0 && length > 0:
 		c.panicRuntime("unsafe." + c.Text + ": ptr is nil and len is not zero")
 	case c.Result.Type.Kind == reflect.String:
+		c.lend(slice{start: start, len: length})
 		c.give(uint64(start), uint64(length))
 	default:
 		c.giveSlice(slice{start, length, length})

@@ -3,8 +3,10 @@ package machine
 import (
 	"fmt"
 	"io"
+	"os"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/odds/odds/internal/code"
 )
@@ -34,9 +36,15 @@ func init() {
 			}
 			c.giveSlice(slice{start, len(env), len(env)})
 		},
-		"machine.Refuse":          func(c call) { c.refuse(c.string(0), c.string(1)) },
-		"machine.RefuseCall":      func(c call) { c.refuse(c.libraryEntry()+" "+c.string(0), adviseStub) },
-		"machine.Assume":          func(c call) { c.assume(c.string(0)) },
+		"machine.Refuse":        func(c call) { c.refuse(c.string(0), c.string(1)) },
+		"machine.RefuseCall":    func(c call) { c.refuse(c.libraryEntry()+" "+c.string(0), adviseStub) },
+		"machine.Assume":        func(c call) { c.assume(c.string(0)) },
+		"machine.PageSize":      func(c call) { c.giveInt(os.Getpagesize()) },
+		"machine.CallerPackage": func(c call) { c.giveText([]byte(pathOf(packageOf(c.caller().SSA)))) },
+		"machine.synchronisesUser": func(c call) {
+			entry := strings.TrimLeft(c.libraryEntry(), "(*")
+			c.giveBool(entry == "" || strings.HasPrefix(entry, "sync") && !strings.HasPrefix(entry, "sync.WaitGroup") && !strings.HasPrefix(entry, "sync.Pool"))
+		},
 		"machine.CalledByLibrary": func(c call) { c.giveBool(c.calledByLibrary()) },
 	})
 }

@@ -5,4 +5,4 @@ import "odds/machine"
 func init() {}
 
 func Exit(code int)    { machine.Exit(code) }
-func Getpagesize() int { return 4096 }
+func Getpagesize() int { return machine.PageSize() }

@@ -1,5 +1,7 @@
 package sync
 
+import "odds/machine"
+
 // HashTrieMap, which is behind sync.Map, hashes with a random seed. A plain map
 // does as well for one goroutine.
 type HashTrieMap[K comparable, V any] struct {
@@ -7,6 +9,7 @@ type HashTrieMap[K comparable, V any] struct {
 }
 
 func (ht *HashTrieMap[K, V]) Load(key K) (V, bool) {
+	machine.Synchronise()
 	value, ok := ht.oddsPairs[key]
 	return value, ok
 }

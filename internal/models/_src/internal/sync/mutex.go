@@ -5,6 +5,7 @@ package sync
 import "odds/machine"
 
 func (m *Mutex) TryLock() bool {
+	machine.Synchronise()
 	free := m.state == 0
 	m.state = mutexLocked
 	return free
@@ -14,6 +15,7 @@ func (m *Mutex) Lock() {
 	for m.state != 0 {
 		machine.Wait()
 	}
+	machine.Synchronise()
 	m.state = mutexLocked
 }
 

@@ -30,6 +30,7 @@ func Len(c *Chan) int {
 	if c == nil {
 		return 0
 	}
+	Synchronise()
 	return c.len
 }
 
@@ -95,9 +96,18 @@ func (k *Case) countReady() (count uint64) {
 	return count
 }
 
+// mayRace reports whether another goroutine could change what a blocking select does.
+// It cannot if that is a lone receive from a closed channel.
+func (k *Case) mayRace() bool {
+	return k != nil && (k.previous != nil || k.ready() && (k.sent != nil || k.c.len > 0))
+}
+
 // Select draws uniformly among the cases that are ready. It returns -1 if there
 // is none and it may not block.
 func Select(cases *Case, blocking bool) (index int, ok bool, value unsafe.Pointer) {
+	if timers != nil && (!blocking || cases.mayRace()) {
+		Synchronise()
+	}
 	if timers != nil && (!blocking || cases.countReady() > 0) {
 		Sleep(0)
 	}

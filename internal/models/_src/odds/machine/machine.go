@@ -62,6 +62,12 @@ func CallsUserMethods(values []any) bool
 // CalledByLibrary reports whether the standard library called the caller.
 func CalledByLibrary() bool
 
+// CallerPackage returns the path of the package that called the caller.
+func CallerPackage() string
+
+// PageSize returns the host's.
+func PageSize() int
+
 // GoBefore reports whether the target's module declares a Go older than version.
 func GoBefore(version string) bool
 
