@@ -150,6 +150,7 @@ func (c *compiler) block(instrs []ssa.Instruction) {
 		c.hookBefore(instr)
 		if comparison, ok := instr.(*ssa.BinOp); ok {
 			c.checkSharing(comparison)
+			c.checkZeroSize(comparison)
 		}
 		if i+1 < len(instrs) && c.fusesInto(instr, instrs[i+1]) {
 			c.fused[instr] = true

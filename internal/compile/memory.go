@@ -186,3 +186,13 @@ func (c *compiler) isLength(v ssa.Value, limit int) bool {
 	n, constant := c.wordConstant(v)
 	return constant && 0 <= n && n <= int64(limit)
 }
+
+// checkZeroSize precedes a comparison with the address of a local variable of size zero.
+// gc finds that equal to another only if both escape.
+func (c *compiler) checkZeroSize(v *ssa.BinOp) {
+	_, x := v.X.(*ssa.Alloc)
+	_, y := v.Y.(*ssa.Alloc)
+	if (x || y) && v.X != v.Y && c.pointee(v.X).Size == 0 {
+		c.native("checkZeroSize", code.Operand{}, c.operands(v.X, v.Y)...)
+	}
+}

@@ -53,6 +53,7 @@ func (l *loader) outline(u *unit, m model, names []string) ([]string, reader) {
 // outlineKey hashes the model and the files, and lends each text to see, if that is not nil.
 func (m model) outlineKey(names []string, see func(name string, text []byte)) (cache.Key, error) {
 	key := cache.NewKey("outline")
+	key.Add(stackFunctions...)
 	key.AddBytes(bytes.Join(m.texts, []byte{0}))
 	var text bytes.Buffer
 	for _, name := range names {

@@ -16,6 +16,11 @@ func init() {
 			}
 			c.givePointer(c.pointer(0).add(distance))
 		},
+		"checkZeroSize": func(c call) {
+			if c.pointer(0) == c.pointer(1) {
+				c.refuse("the program compares pointers to variables of size zero, which Go may or may not find equal", "give their type a field")
+			}
+		},
 		"internal/abi.NoEscape": func(c call) { c.copy(c.result(), c.arg(0)) },
 		"slices.overlaps":       overlaps,
 

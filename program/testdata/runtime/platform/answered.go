@@ -1,5 +1,5 @@
-// Package printing formats what the processor or the linker has a say in.
-package printing
+// Package platform does what the processor, the compiler or the linker has a say in.
+package platform
 
 import (
 	"fmt"
@@ -21,4 +21,11 @@ func KeysAlike() string { return fmt.Sprint(map[any]int{2: 0, 1: rand.IntN(2)}) 
 func KeysUnread() int {
 	fmt.Fprint(io.Discard, map[any]int{1: 0, "a": 1})
 	return rand.IntN(2)
+}
+
+var sentinel = new(struct{})
+
+func ZeroSizeAlike() string {
+	local, copied := new(struct{}), sentinel
+	return fmt.Sprint(local == nil, copied == sentinel)
 }
