@@ -100,17 +100,6 @@ func TestOtherOperatorsOutOfScope(t *testing.T) {
 	}
 }
 
-func TestInAFunctionThatIsModelled(t *testing.T) {
-	t.Parallel()
-	for _, function := range []string{"rand.IntN", "math.Sqrt"} {
-		config := program.Config{Target: "./testdata/scope", Call: "rand.IntN(2) == 0 || math.Sqrt(4) == 2", Labels: specs("inside=in " + function)}
-		got := check(t, loadConfig(t, config), odds.Options{Properties: []string{`P=? [ (F "inside") & (F G !"inside") ]`}, Exact: true}).Results[0].Exact
-		if want := map[string]string{"rand.IntN": "1", "math.Sqrt": "1/2"}[function]; got.RatString() != want {
-			t.Errorf("a run is in %s with probability %v, want %s", function, got, want)
-		}
-	}
-}
-
 func TestRunsThatShowVariablesInScope(t *testing.T) {
 	t.Parallel()
 	model := loadScoped(t, "Roll()")

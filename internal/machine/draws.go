@@ -72,6 +72,9 @@ func (m *Machine) drew() {
 	if m.HoldsDraws {
 		panic(heldDraw{})
 	}
+	if m.image.sourceWatched {
+		m.checkSourceIsCalled()
+	}
 	m.Draws++
 	m.image.note(&m.image.drew)
 }

@@ -78,11 +78,12 @@ type Image struct {
 	ageType    *code.Type // once a model has made an Age
 	staticAges []pointer
 
-	resultTypes []*code.Type
-	levelsRun   bool // some level can change before the program ends
-	bindings    []load.Binding
-	boundEarly  bool // an initialiser has read one
-	restart     *restart
+	resultTypes   []*code.Type
+	levelsRun     bool // some level can change before the program ends
+	sourceWatched bool // see Machine.checkSourceIsCalled
+	bindings      []load.Binding
+	boundEarly    bool // an initialiser has read one
+	restart       *restart
 
 	standing []string // assumptions that hold for as long as the compiled code does
 	findings
@@ -118,6 +119,7 @@ func NewImage(source *load.Program, options Options) *Image {
 		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
 	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
+	im.sourceWatched = im.watchesSource()
 	for _, t := range source.Results {
 		im.resultTypes = append(im.resultTypes, im.types.Of(t))
 	}

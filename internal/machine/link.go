@@ -85,6 +85,9 @@ func (im *Image) routineFor(fn *ssa.Function) (string, bool) {
 		return "", false
 	}
 	name := origin(fn).String()
+	if im.skipsWatchedMethod(name) {
+		return "", false
+	}
 	if pkg.Path() == intrinsics {
 		name = "machine." + origin(fn).Name()
 	}
