@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"strings"
 
 	"github.com/odds/odds/internal/textfile"
 )
@@ -53,13 +55,17 @@ func readFile[T any](name string, format fileFormat, into *T) error {
 		err = json.Unmarshal(data, into)
 	}
 	if mistyped := new(json.UnmarshalTypeError); errors.As(err, &mistyped) {
-		err = fmt.Errorf("line %d: %s cannot be of the type %s", lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
+		field := arrayIndex.ReplaceAllString(mistyped.Field, "")
+		err = fmt.Errorf("line %d: %s cannot be of the type %s", lineAt(data, mistyped.Offset), field, mistyped.Value)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
+
+// arrayIndex matches what Go 1.27 adds to the path of a field. It counts from 0, and our messages from 1.
+var arrayIndex = regexp.MustCompile(`\.\d+\b`)
 
 // check reads only the format and the version, since a later one may give the other keys other types.
 func (f fileFormat) check(data []byte) error {
@@ -77,7 +83,7 @@ func (f fileFormat) check(data []byte) error {
 		return fmt.Errorf("line %d is not JSON: %w", lineAt(data, syntax.Offset), err)
 	case errors.As(err, &mistyped) && mistyped.Field == "":
 		return fmt.Errorf("it is not %s, which is a JSON object, but of the type %s", f.noun, mistyped.Value)
-	case head.Format != f.name || mistyped != nil && mistyped.Field == "Format":
+	case head.Format != f.name || mistyped != nil && strings.EqualFold(mistyped.Field, "format"):
 		return fmt.Errorf(`it is not %s, which has "format": %q`, f.noun, f.name)
 	case err != nil || head.Version < 1:
 		return fmt.Errorf(`it needs a "version" that is a whole number, as in "version": %d`, f.version)

@@ -122,6 +122,7 @@ func TestScenariosSurviveAFile(t *testing.T) {
 		"\ufeff" + strings.ReplaceAll(string(data), "\n", "\r\n"): "",
 		`{"version": 2, "scenarios": 1}`:                          "it has version 2",
 		`{"version": "1"}`:                                        "a whole number",
+		`{"format": 1}`:                                           `which has "format"`,
 		`[]`:                                                      "is a JSON object",
 		`{"model": "other"}`:                                      `of the model "other"`,
 		`{"scenarios": [{"draws": ["1"]}]}`:                       `scenario 1 has no "steps"`,
