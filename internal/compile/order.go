@@ -96,15 +96,17 @@ func (o *evaluationOrder) arrange(block *ssa.BasicBlock, instrs []ssa.Instructio
 	sinking, current := o.carried[block], o.joining[block]
 	for _, instr := range instrs {
 		statement := current
-		if pos := instr.Pos(); pos.IsValid() {
+		_, branches := instr.(*ssa.If)
+		if branches { // it has no position, and may be all that a new statement has done so far
+			statement = o.statementAt(operatorPos(joinAfter(block)))
+		} else if pos := instr.Pos(); pos.IsValid() {
 			statement = o.statementAt(pos)
 		}
 		if statement != current || len(sinking) > maxSinking {
 			arranged, sinking, current = append(arranged, sinking...), nil, statement
 		}
-		_, branches := instr.(*ssa.If)
 		switch {
-		case current != nil && branches && joinAfter(block) != nil:
+		case current != nil && branches:
 			arranged, sinking = release(arranged, sinking, instr)
 			o.carried[joinAfter(block)], o.joining[joinAfter(block)] = sinking, current
 		case current != nil && o.sinks(instr) && o.isCopied(instr, current):
@@ -131,6 +133,19 @@ func joinAfter(block *ssa.BasicBlock) *ssa.BasicBlock {
 		}
 	}
 	return nil
+}
+
+// operatorPos returns the position of the && or || whose paths meet in join, which may be nil.
+func operatorPos(join *ssa.BasicBlock) token.Pos {
+	if join == nil {
+		return token.NoPos
+	}
+	for _, instr := range join.Instrs {
+		if phi, ok := instr.(*ssa.Phi); ok && (phi.Comment == "&&" || phi.Comment == "||") {
+			return phi.Pos()
+		}
+	}
+	return token.NoPos
 }
 
 // sinks reports whether gc evaluates instr only after the calls around it.

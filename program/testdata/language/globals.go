@@ -61,6 +61,16 @@ func OrderInAssignments() any {
 
 func OrderInConditions() any { return []any{level == 0 && raise() > 1 || raise() > level, level} }
 
+// What one statement computes is ready for the next, even if that starts by branching.
+func OrderBeforeACondition() any {
+	negative, n := flip(), pick(5, 500)
+	limit := int64(1) << level * 100
+	over := negative && int64(n) > limit
+	before := level + len(history[:n&1])
+	raised := negative || raise() > 0
+	return []any{over, before, raised}
+}
+
 var (
 	counter = 1
 	// gc takes a literal apart, but not a map's entry or any other expression.
