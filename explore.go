@@ -12,6 +12,7 @@ import (
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
+	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
 	"github.com/odds/odds/search"
 )
@@ -34,7 +35,7 @@ type exploration struct {
 
 func (g *group) explore(ctx context.Context) (*exploration, error) {
 	start := time.Now()
-	e, err := g.exploreOnce(ctx, false)
+	e, err := program.Restarting(func() (*exploration, error) { return g.exploreOnce(ctx, false) })
 	if errors.Is(err, errWorthPruning) {
 		e, err = g.exploreOnce(ctx, true)
 	}
@@ -92,9 +93,6 @@ func (g *group) exploreOnce(ctx context.Context, pruned bool) (*exploration, err
 	if err != nil {
 		return nil, err
 	}
-	if err := e.checkEndless(context.WithoutCancel(ctx)); err != nil {
-		return nil, err
-	}
 	if g.Record != nil {
 		err = e.record(context.WithoutCancel(ctx))
 	}
@@ -150,28 +148,6 @@ func (e *exploration) solving(ctx context.Context) (context.Context, context.Can
 	}
 	ctx, release := withHeapLimit(ctx, e.baseHeap, func() int64 { return e.MaxMemory })
 	return ctx, func() { release(); cancel() }
-}
-
-// checkEndless refuses a loop that is endless only because the clock is virtual.
-func (e *exploration) checkEndless(ctx context.Context) error {
-	clock, ok := e.system.(clocked)
-	if !ok || !clock.ReadClock() {
-		return nil
-	}
-	components, err := e.model.Chain.BottomComponents(ctx, e.model.Initial)
-	if err != nil {
-		return err
-	}
-	for _, component := range components {
-		for _, state := range component {
-			if bytes, _ := e.graph.State(state); !e.system.Holds(label.End, bytes) {
-				if err := clock.CheckEndless(bytes); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // newReport says what the exploration itself found.

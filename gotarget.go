@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
@@ -119,6 +120,12 @@ func (g *goTarget) command(execution program.Execution) string {
 	add("--skip", c.Skip...)
 	if c.RealSeeds {
 		flags = append(flags, "--real-seeds")
+	}
+	if c.IdealSeeds {
+		flags = append(flags, "--real-seeds=false")
+	}
+	if !c.Clock.IsZero() {
+		add("--clock", c.Clock.Format(time.RFC3339Nano))
 	}
 	if c.Limits.Depth > program.DefaultDepth {
 		add("--max-depth", strconv.Itoa(c.Limits.Depth))

@@ -93,7 +93,7 @@ func (s *surveyor) survey(distribution bool) survey {
 	}
 	found, err := survey{}, s.err
 	if err == nil {
-		found, err = s.surveyFirst(distribution)
+		found, err = program.Restarting(func() (survey, error) { return s.surveyFirst(distribution) })
 	}
 	if err != nil {
 		return survey{chain: page.Section{Title: "Chain", Parts: []page.Part{page.Text("The chain is not shown: " + err.Error())}}}
@@ -115,9 +115,6 @@ func (s *surveyor) surveyFirst(distribution bool) (found survey, err error) {
 		through = p.Sited(&log)
 	}
 	e, err := g.exploreBriefly(exploring, shown, through, explorer.Options{Frontier: search.Flow()})
-	if err == nil {
-		err = e.checkEndless(solving)
-	}
 	if err != nil {
 		return found, cmp.Or(context.Cause(solving), err)
 	}

@@ -70,7 +70,7 @@ func loadPRISM(ctx context.Context, path string, c program.Config) (*prismTarget
 		{len(c.Labels) > 0, "--label", "; define the label in the model, or in a file for --props"},
 		{len(c.Rewards) > 0, "--reward", "; define the reward in the model"},
 		{len(c.Tags) > 0, "--tags", ""}, {len(c.Env) > 0, "--env", ""}, {len(c.Stubs) > 0, "--stub", ""},
-		{len(c.Skip) > 0, "--skip", ""}, {c.RealSeeds, "--real-seeds", ""},
+		{len(c.Skip) > 0, "--skip", ""}, {c.RealSeeds || c.IdealSeeds, "--real-seeds", ""}, {!c.Clock.IsZero(), "--clock", ""},
 		{changed(int64(c.Limits.Depth), program.DefaultDepth), "--max-depth", ""},
 		{changed(c.Limits.Allocation, program.DefaultAllocation), "--max-alloc", "; see --max-memory"},
 		{changed(c.Limits.Width, program.DefaultWidth), "--max-width", ""},

@@ -12,6 +12,7 @@ import (
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/label"
+	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
 )
 
@@ -35,7 +36,8 @@ func (m *Model) Scenarios(ctx context.Context, criterion Criterion, options Opti
 	}
 	limited, cancel := s.withTimeLimit(ctx)
 	defer cancel()
-	if err := s.explore(ctx, limited); errors.Is(err, errNoState) || ended(limited, err) {
+	_, err = program.Restarting(func() (*selection, error) { return s, s.explore(ctx, limited) })
+	if errors.Is(err, errNoState) || ended(limited, err) {
 		return s.nothing(), nil
 	} else if err != nil {
 		return nil, err
@@ -229,10 +231,7 @@ func (s *selection) explore(ctx, limited context.Context) error {
 	if stopMeter(); err != nil {
 		return err
 	}
-	if err := look(graph); err != nil {
-		return err
-	}
-	return s.checkEndless(context.WithoutCancel(ctx))
+	return look(graph)
 }
 
 func (s *selection) numbered(ctx context.Context) (*scenario.Graph, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/simulate"
 	"github.com/odds/odds/label"
+	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
 )
 
@@ -204,13 +205,16 @@ func (x *experiment) addTrials(all []*property.Property, places []int, everyStat
 }
 
 func (x *experiment) simulate(ctx context.Context, descendingMaps bool) (s *Simulation, mapRanges []string, err error) {
-	crew := &crew{experiment: x, descendingMaps: descendingMaps}
-	result, err := simulate.Run(ctx, x.plan, crew.source(ctx), x.options.Workers)
+	var workers *crew
+	result, err := program.Restarting(func() (*simulate.Result, error) {
+		workers = &crew{experiment: x, descendingMaps: descendingMaps}
+		return simulate.Run(ctx, x.plan, workers.source(ctx), x.options.Workers)
+	})
 	if err != nil {
 		return nil, nil, err
 	}
 	s = newSimulation(x.plan, result, result.Stopped == nil)
-	notes, assumptions, mapRanges := crew.findings()
+	notes, assumptions, mapRanges := workers.findings()
 	s.Notes, s.Assumptions = appendNew(s.Notes, notes...), assumptions
 	return s, mapRanges, nil
 }

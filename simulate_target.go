@@ -85,7 +85,7 @@ func (g *goTarget) identity() (map[string]string, error) {
 		"--label": fmt.Sprintf("%+v", c.Labels), "--reward": fmt.Sprintf("%+v", c.Rewards),
 		"--tags": fmt.Sprintf("%q", c.Tags), "--env": fmt.Sprintf("%q", c.Env),
 		"--stub": fmt.Sprintf("%q", c.Stubs), "--skip": fmt.Sprintf("%q", c.Skip),
-		"--real-seeds": fmt.Sprint(c.RealSeeds), "--max-depth, --max-alloc or --max-width": fmt.Sprint(c.Limits),
+		"--real-seeds": fmt.Sprint(!c.IdealSeeds), "--clock": c.Clock.UTC().String(), "--max-depth, --max-alloc or --max-width": fmt.Sprint(c.Limits),
 	}, err
 }
 

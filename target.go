@@ -82,9 +82,3 @@ type modelSystem interface {
 	Explain(from, to []byte) []string
 	Err() error
 }
-
-// A clocked system has virtual time, which can make a loop endless.
-type clocked interface {
-	ReadClock() bool
-	CheckEndless(state []byte) error
-}

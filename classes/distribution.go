@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/exact"
@@ -118,6 +119,12 @@ func (d Distribution) command(in Input) string {
 	add("--skip", c.Skip...)
 	if c.RealSeeds {
 		flags = append(flags, "--real-seeds")
+	}
+	if c.IdealSeeds {
+		flags = append(flags, "--real-seeds=false")
+	}
+	if !c.Clock.IsZero() {
+		add("--clock", c.Clock.Format(time.RFC3339Nano))
 	}
 	raised := func(flag string, limit, usual int64) {
 		if limit > usual {

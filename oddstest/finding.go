@@ -24,7 +24,8 @@ type finding struct {
 var inOptions = strings.NewReplacer(
 	"--stub 'FUNC=EXPR'", `oddstest.Stub("FUNC", "EXPR")`, "--skip PACKAGE", `oddstest.Skip("PACKAGE")`,
 	"--max-states", "oddstest.MaxStates", "--max-time", "go test -timeout", "--map-order", "oddstest.MapOrder",
-	"--real-seeds", "oddstest.RealSeeds", "--stub", "oddstest.Stub", "--skip", "oddstest.Skip", "--env", "oddstest.Env",
+	"--real-seeds=false", "oddstest.IdealSeeds", "--clock 2030-01-01T00:00:00Z", "oddstest.Clock(start)",
+	"--stub", "oddstest.Stub", "--skip", "oddstest.Skip", "--env", "oddstest.Env",
 	"--label", "oddstest.Label", "--reward", "oddstest.Reward",
 ).Replace
 

@@ -140,9 +140,15 @@ replay it with either of:
 		`pay("time") passes only on an assumption …the label "typo", which never holds…`},
 	{"endless", func(t *recorder) { oddstest.CostAtMost(t, "stuck()", "draws", 5, dice) }, "…is infinite, want at most 5\na run that violates the path:…drew 5…"},
 
-	{"assumption", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.Accept("map")) },
+	{"assumption", func(t *recorder) {
+		oddstest.UniformN(t, "seeded()", 2, dice, oddstest.IdealSeeds(), oddstest.Accept("map"))
+	},
 		"seeded() passes only on an assumption that the test does not accept\nassuming testdata/dice/dice.go:…seed…oddstest.Accept"},
-	{"accepted", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice, oddstest.Accept("seed")) }, ""},
+	{"accepted", func(t *recorder) {
+		oddstest.UniformN(t, "seeded()", 2, dice, oddstest.IdealSeeds(), oddstest.Accept("seed"))
+	}, ""},
+	{"fixed seed", func(t *recorder) { oddstest.UniformN(t, "seeded()", 2, dice) },
+		"seeded() is not uniform over 2 values: it has 1…fixed seed…oddstest.IdealSeeds…"},
 	{"stub", func(t *recorder) { oddstest.UniformN(t, "-fair()", 5, dice, oddstest.Stub("fair", "short()")) }, ""},
 	{"order of a map", func(t *recorder) { oddstest.Uniform(t, "first()", dice) }, "cannot check first(): …order…with oddstest.MapOrder"},
 	{"one order", func(t *recorder) {

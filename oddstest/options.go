@@ -3,6 +3,7 @@ package oddstest
 import (
 	"fmt"
 	"testing"
+	"time"
 )
 
 // defaultStates keeps an infinite chain from taking all of a test's time and memory.
@@ -19,7 +20,8 @@ type check struct {
 	maxStates                              int
 	accepted, labels, rewards, stubs, skip []string
 	env                                    []string
-	realSeeds                              bool
+	realSeeds, idealSeeds                  bool
+	clock                                  time.Time
 	mapOrder                               string
 	source                                 []string // the options that define the program, as Go
 }
@@ -95,7 +97,17 @@ func Env(key, value string) Option {
 	return defining(fmt.Sprintf("Env(%q, %q)", key, value), func(c *check) { c.env = append(c.env, key+"="+value) })
 }
 
-// RealSeeds runs a generator with a constant seed as written, and not as an ideal one.
+// IdealSeeds makes a generator ideal even if its seed is constant, or has few values.
+func IdealSeeds() Option {
+	return defining("IdealSeeds()", func(c *check) { c.idealSeeds = true })
+}
+
+// Clock starts the program's clock at a known time.
+func Clock(start time.Time) Option {
+	return defining(fmt.Sprintf("Clock(time.Unix(%d, %d))", start.Unix(), start.Nanosecond()), func(c *check) { c.clock = start })
+}
+
+// RealSeeds says that a generator with a constant seed is meant to run as written, so there is no note of it.
 func RealSeeds() Option {
 	return defining("RealSeeds()", func(c *check) { c.realSeeds = true })
 }

@@ -39,7 +39,7 @@ func (c *check) load() (*subject, error) {
 	}
 	config := program.Config{
 		Target: c.target, Call: c.call, Dir: packageDir, Tags: []string{buildTags()},
-		Env: c.env, Stubs: c.stubs, Skip: c.skip, RealSeeds: c.realSeeds,
+		Env: c.env, Stubs: c.stubs, Skip: c.skip, RealSeeds: c.realSeeds, IdealSeeds: c.idealSeeds, Clock: c.clock,
 	}
 	if config.Labels, err = parseSpecs(c.labels); err != nil {
 		return nil, err

@@ -63,6 +63,11 @@ type solved struct {
 // solve explores a program, and returns the first refusal as an error.
 func solve(t *testing.T, p *program.Program, options program.Options) (solved, error) {
 	t.Helper()
+	return program.Restarting(func() (solved, error) { return solveOnce(t, p, options) })
+}
+
+func solveOnce(t *testing.T, p *program.Program, options program.Options) (solved, error) {
+	t.Helper()
 	system, err := p.System(t.Context(), options)
 	if err != nil {
 		return solved{}, err
@@ -78,14 +83,7 @@ func solve(t *testing.T, p *program.Program, options program.Options) (solved, e
 	if refusals := graph.Refusals(); len(refusals) > 0 {
 		return solved{}, refusals[0].Cause
 	}
-	s := solved{graph, system, chain}
-	bottoms, err := chain.BottomComponents(t.Context(), 0)
-	for _, state := range slices.Concat(bottoms...) {
-		if err == nil && system.ReadClock() {
-			err = system.CheckEndless(s.bytes(state))
-		}
-	}
-	return s, err
+	return solved{graph, system, chain}, nil
 }
 
 func (s solved) bytes(state int) []byte {

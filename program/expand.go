@@ -2,7 +2,6 @@ package program
 
 import (
 	"errors"
-	"go/token"
 	"math/big"
 	"math/bits"
 	"slices"
@@ -76,7 +75,6 @@ type expansion struct {
 	splitsFor uint64           // how many more nested splits are cheaper than enumerating
 	costly    *machine.Refusal // a limit was reached, and the branches left are not tried
 	fatal     error
-	clockRead token.Pos
 }
 
 type nestedSplit struct {
@@ -188,9 +186,6 @@ func probability(branch *machine.Branch, part uint64) fraction {
 // arrive records where the machine has stopped.
 func (e *expansion) arrive(stop machine.Stop, chance fraction) {
 	m := e.machine
-	if pos := m.ClockRead(); pos.IsValid() {
-		e.clockRead = pos
-	}
 	var paid []*big.Rat
 	if len(e.plan.payers) > 0 {
 		paid = e.plan.addPaid(&e.amounts, m, e.paid)

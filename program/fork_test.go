@@ -111,7 +111,7 @@ func (a ahead) Expand(state []byte, out *explorer.Successors) error {
 
 // transcript lists all that a user could learn of a chain.
 func transcript(graph *explorer.Graph, system *program.System) []string {
-	lines := slices.Concat(system.Assumptions(), system.Notes(), system.MapRanges(), []string{fmt.Sprint(system.ReadClock())})
+	lines := slices.Concat(system.Assumptions(), system.Notes(), system.MapRanges())
 	for _, refusal := range graph.Refusals() {
 		lines = append(lines, fmt.Sprint(refusal.State, refusal.Cause))
 	}

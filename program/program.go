@@ -10,6 +10,7 @@ import (
 	"go/constant"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -42,12 +43,16 @@ type Config struct {
 	Call   string // a Go expression in the target's scope; empty runs main
 	Dir    string // the working folder; empty means the process's
 
-	Tags      []string // build tags
-	Env       []string // the program's whole environment, each KEY=VALUE
-	Stubs     []string // each FUNC=EXPR
-	Skip      []string // packages whose functions do nothing
-	RealSeeds bool     // a generator with a constant seed runs as written
-	Limits    Limits
+	Tags  []string // build tags
+	Env   []string // the program's whole environment, each KEY=VALUE
+	Stubs []string // each FUNC=EXPR
+	Skip  []string // packages whose functions do nothing
+	// A generator whose seed is constant, or has few values, runs as written, with
+	// a note. RealSeeds asks for that, so there is no note. IdealSeeds makes it ideal.
+	RealSeeds, IdealSeeds bool
+	// Clock is when the program starts. If it is zero, a result that depends on that is refused.
+	Clock  time.Time
+	Limits Limits
 
 	Labels, Rewards []label.Spec
 	Constants       []Constant
@@ -64,6 +69,7 @@ type Program struct {
 	source   *load.Program
 	config   Config
 	bindings []load.Binding
+	seeds    *machine.SeedPlan
 	images   map[string]*machine.Image // of a sweep, by what they observe
 }
 
@@ -71,6 +77,12 @@ type Program struct {
 func Load(ctx context.Context, config Config) (*Program, error) {
 	if l := config.Limits; l.Steps < 0 || l.Depth < 0 || l.Allocation < 0 || l.Width < 0 {
 		return nil, errors.New("a limit cannot be negative")
+	}
+	if config.RealSeeds && config.IdealSeeds {
+		return nil, errors.New("seeds cannot be both real and ideal")
+	}
+	if year := config.Clock.Year(); !config.Clock.IsZero() && (year < 1971 || year > 2099) {
+		return nil, fmt.Errorf("--clock must be in the years 1971 to 2099, not in %d", year)
 	}
 	for _, pair := range config.Env {
 		if key, _, ok := strings.Cut(pair, "="); !ok || key == "" {
@@ -96,7 +108,7 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 			return nil, fmt.Errorf("--skip %s names no package that the program imports", pattern)
 		}
 	}
-	p := &Program{source: source, config: config, images: map[string]*machine.Image{}}
+	p := &Program{source: source, config: config, seeds: new(machine.SeedPlan), images: map[string]*machine.Image{}}
 	if p.bindings, err = source.Bind(loadConstants(config.Constants)); err != nil {
 		return nil, err
 	}
@@ -131,12 +143,38 @@ func loadConstants(constants []Constant) []load.Constant {
 }
 
 func (p *Program) machineOptions() machine.Options {
-	limits := p.config.Limits
+	limits, fixedSeeds := p.config.Limits, machine.NotedSeeds
+	switch {
+	case p.config.RealSeeds:
+		fixedSeeds = machine.RealSeeds
+	case p.config.IdealSeeds:
+		fixedSeeds = machine.IdealSeeds
+	}
 	return machine.Options{
 		Limits: machine.Limits{
 			Steps: cmp.Or(limits.Steps, DefaultSteps), Depth: cmp.Or(limits.Depth, DefaultDepth),
 			Allocation: cmp.Or(limits.Allocation, DefaultAllocation), Width: cmp.Or(limits.Width, DefaultWidth),
 		},
-		Env: p.config.Env, Skip: p.config.Skip, RealSeeds: p.config.RealSeeds,
+		Env: p.config.Env, Skip: p.config.Skip, FixedSeeds: fixedSeeds, Seeds: p.seeds, Clock: p.config.Clock,
+	}
+}
+
+// singleRun turns the rules for a chain into those for one run, which needs a time to start at.
+func singleRun(rules machine.Options, replays bool) machine.Options {
+	if rules.Clock.IsZero() {
+		rules.Clock = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	rules.OneRun, rules.Replays = true, replays
+	return rules
+}
+
+// Restarting calls work until it no longer finds that states must remember more of
+// the program's generators. Work must make its System or Walker anew each time.
+func Restarting[T any](work func() (T, error)) (T, error) {
+	for {
+		result, err := work()
+		if !errors.Is(err, machine.ErrRestart) {
+			return result, err
+		}
 	}
 }

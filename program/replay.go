@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,14 +17,23 @@ import (
 // A Replayer finds the outcomes of many lists of draws. It compiles and
 // initialises the program once, and drops what it prints.
 type Replayer struct {
-	walker  *Walker
-	endless map[string]bool // by the state in which the draws ran out
+	newWalker func() (*Walker, error)
+	walker    *Walker
+	endless   map[string]bool // by the state in which the draws ran out
 }
 
 // Replayer runs the program up to its first draw.
 func (p *Program) Replayer(ctx context.Context, descendingMaps bool) (*Replayer, error) {
-	w, err := p.Walker(ctx, Options{DescendingMaps: descendingMaps}, false)
-	return &Replayer{w, map[string]bool{}}, err
+	r := &Replayer{newWalker: func() (*Walker, error) {
+		return p.walker(ctx, singleRun(p.machineOptions(), true), Options{DescendingMaps: descendingMaps}, false)
+	}}
+	return r, r.start()
+}
+
+func (r *Replayer) start() (err error) {
+	r.endless = map[string]bool{}
+	r.walker, err = Restarting(r.newWalker)
+	return err
 }
 
 // A Replay is what came of some draws.
@@ -36,7 +46,17 @@ type Replay struct {
 }
 
 // Replay runs the draws, and then at most the given number more from a seed.
-func (r *Replayer) Replay(draws []string, more int, seed uint64) (_ Replay, err error) {
+func (r *Replayer) Replay(draws []string, more int, seed uint64) (Replay, error) {
+	return Restarting(func() (Replay, error) {
+		replay, err := r.replay(draws, more, seed)
+		if errors.Is(err, machine.ErrRestart) {
+			err = cmp.Or(r.start(), err)
+		}
+		return replay, err
+	})
+}
+
+func (r *Replayer) replay(draws []string, more int, seed uint64) (_ Replay, err error) {
 	w, m := r.walker, r.walker.machine
 	defer m.Catch(&err)
 	tape := &tape{machine: m, sampler: scriptThenSeed{&scriptedDraws{values: draws}, seededDraws{}}, length: len(draws) + more}
@@ -98,10 +118,7 @@ func (c continuation) Expand(state []byte, out *explorer.Successors) error {
 	if c.Holds(label.End, state) {
 		return errors.New("the program can end")
 	}
-	if err := c.System.Expand(state, out); err != nil || !c.ReadClock() {
-		return err
-	}
-	return c.CheckEndless(state)
+	return c.System.Expand(state, out)
 }
 
 func (s *System) neverEnds(state []byte) bool {

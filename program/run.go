@@ -38,10 +38,33 @@ const crashStatus = 2
 // Run runs the program once. It has no limit on steps unless Config gave one.
 // Like Go, it reports a panic or a deadlock on the program's standard error.
 func (p *Program) Run(ctx context.Context, execution Execution) (Ending, error) {
-	rules := p.machineOptions()
+	stdout, stderr := &onceWriter{to: cmp.Or(execution.Stdout, io.Discard)}, &onceWriter{to: cmp.Or(execution.Stderr, io.Discard)}
+	execution.Stdout, execution.Stderr = stdout, stderr
+	return Restarting(func() (Ending, error) {
+		stdout.at, stderr.at = 0, 0
+		return p.run(ctx, execution)
+	})
+}
+
+// A onceWriter passes on only what is new, when a run prints its output again from the start.
+type onceWriter struct {
+	to          io.Writer
+	at, written int
+}
+
+func (w *onceWriter) Write(p []byte) (int, error) {
+	repeated := min(len(p), w.written-w.at)
+	n, err := w.to.Write(p[repeated:])
+	w.at += repeated + n
+	w.written += n
+	return repeated + n, err
+}
+
+func (p *Program) run(ctx context.Context, execution Execution) (Ending, error) {
+	rules := singleRun(p.machineOptions(), execution.Draws != nil)
 	rules.Limits.Steps = cmp.Or(p.config.Limits.Steps, math.MaxInt64/2)
 	rules.DescendingMaps = execution.DescendingMaps
-	rules.Stdout, rules.Stderr = cmp.Or(execution.Stdout, io.Discard), cmp.Or(execution.Stderr, io.Discard)
+	rules.Stdout, rules.Stderr = execution.Stdout, execution.Stderr
 	image := machine.NewImage(p.source, rules)
 	image.Bind(p.bindings)
 	m := machine.New(image)
@@ -58,7 +81,11 @@ func (p *Program) Run(ctx context.Context, execution Execution) (Ending, error) 
 		return Ending{}, ctx.Err()
 	}
 	if script.used < len(script.values) {
-		return Ending{}, fmt.Errorf("--draws lists %d values, but the program made only %d draws", len(script.values), script.used)
+		err := fmt.Errorf("--draws lists %d values, but the program made only %d draws", len(script.values), script.used)
+		if where := image.FixedSeed(); where != "" {
+			err = fmt.Errorf("%w; the generator at %s has a fixed seed, and makes draws only with --real-seeds=false", err, where)
+		}
+		return Ending{}, err
 	}
 	plain, detail := outcome.Key(m.Ending.Outcome).Texts()
 	ending := Ending{Outcome: plain, Status: m.Ending.Status, Assumptions: image.Assumptions()}

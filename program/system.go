@@ -77,8 +77,7 @@ func (p *Program) system(ctx context.Context, plan *plan, image *machine.Image) 
 	return s
 }
 
-func (p *Program) newImage(options Options, plan *plan) *machine.Image {
-	rules := p.machineOptions()
+func (p *Program) newImage(rules machine.Options, options Options, plan *plan) *machine.Image {
 	rules.Levels, rules.Events, rules.CountsDraws = plan.levels, plan.events, slices.Contains(plan.payers, paidByDraws)
 	rules.CutsPayingLoops = options.CutPayingLoops
 	rules.DescendingMaps, rules.ListedResults = options.DescendingMaps, 1<<8
@@ -97,7 +96,7 @@ func (p *Program) image(options Options, plan *plan) *machine.Image {
 	}
 	image := p.images[key]
 	if image == nil || !image.Reusable() {
-		image = p.newImage(options, plan)
+		image = p.newImage(p.machineOptions(), options, plan)
 	}
 	if len(p.config.Constants) > 0 {
 		p.images[key] = image
@@ -247,31 +246,15 @@ func (s *System) OutcomeKey(state []byte) outcome.Key {
 func (s *System) Assumptions() []string { return s.image.Assumptions() }
 
 // Notes lists what else the user should know about the states explored so far.
-func (s *System) Notes() []string {
-	if !s.image.Drew() {
-		return []string{"the program made no random choice"}
+func (s *System) Notes() (notes []string) {
+	if where := s.image.FixedSeed(); where != "" {
+		notes = append(notes, where+": a generator with a fixed seed runs as written; --real-seeds=false asks about an ideal one")
 	}
-	return nil
+	if !s.image.Drew() {
+		notes = append(notes, "the program made no random choice")
+	}
+	return notes
 }
 
 // MapRanges lists each file:line that has ranged over a map with several keys.
 func (s *System) MapRanges() []string { return s.image.MapRanges() }
-
-// ReadClock reports whether the program has read the clock in any state.
-func (s *System) ReadClock() bool { return s.image.ReadClock() }
-
-// CheckEndless takes a state from which the program never ends. It returns an
-// error if that may only be because virtual time stands still.
-func (s *System) CheckEndless(state []byte) error {
-	if _, final := machine.State(state).Final(); final {
-		return nil
-	}
-	e := s.replay(func([]byte) bool { return false })
-	if err := e.run(state); err != nil {
-		return err
-	}
-	if e.clockRead.IsValid() {
-		return s.image.WatchesClock(e.clockRead)
-	}
-	return s.ctx.Err()
-}

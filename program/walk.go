@@ -32,12 +32,16 @@ var ErrCutShort = errors.New("a run was cut short")
 // and one with no event for each stretch of draws between them. With chainSteps,
 // they are exactly the states of the System's chain instead, as a property that
 // counts steps needs, and a draw that has no exact odds is refused.
-func (p *Program) Walker(ctx context.Context, options Options, chainSteps bool) (_ *Walker, err error) {
+func (p *Program) Walker(ctx context.Context, options Options, chainSteps bool) (*Walker, error) {
+	return p.walker(ctx, p.machineOptions(), options, chainSteps)
+}
+
+func (p *Program) walker(ctx context.Context, rules machine.Options, options Options, chainSteps bool) (_ *Walker, err error) {
 	plan, err := p.plan(options)
 	if err != nil {
 		return nil, err
 	}
-	w := &Walker{System: p.system(ctx, plan, p.newImage(options, plan)), chainSteps: chainSteps}
+	w := &Walker{System: p.system(ctx, plan, p.newImage(rules, options, plan)), chainSteps: chainSteps}
 	m := w.machine
 	defer m.Catch(&err)
 	m.Stopped, m.HoldsDraws = func() bool { return ctx.Err() != nil }, !chainSteps

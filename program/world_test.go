@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/program/testdata/world/seeds"
 )
 
 func mustLoad(t *testing.T, config program.Config) *program.Program {
@@ -76,24 +75,6 @@ func TestCuttingTheWorldOff(t *testing.T) {
 				t.Errorf("assumptions are %q, want %q", assumed, c.assumed)
 			}
 		})
-	}
-}
-
-func TestRealSeeds(t *testing.T) {
-	t.Parallel()
-	config := program.Config{Target: "testdata/world/seeds", Call: "Streams()", RealSeeds: true}
-	ending, err := mustLoad(t, config).Run(t.Context(), program.Execution{Draws: []string{}})
-	if want := seeds.Streams(); err != nil || ending.Outcome != want {
-		t.Errorf("the generators give\n%s(%v), but Go's give\n%s", ending.Outcome, err, want)
-	}
-
-	config.Call = "FromTheClock()"
-	s, err := solve(t, mustLoad(t, config), program.Options{ListResults: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := s.outcomes(t); !maps.Equal(got, map[string]string{"0": "1/2", "1": "1/2"}) {
-		t.Errorf("a generator seeded from the clock gives %v, and should stay ideal", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -19,6 +20,7 @@ type programFlags struct {
 	config                     program.Config
 	flags                      *pflag.FlagSet
 	constants, labels, rewards []string
+	realSeeds                  bool
 }
 
 // define takes the default of --max-steps, where 0 means no limit.
@@ -30,7 +32,8 @@ func (p *programFlags) define(flags *pflag.FlagSet, steps int64) {
 	flags.StringArrayVar(&c.Env, "env", nil, "put `KEY=VALUE` in the program's environment, which is otherwise empty (repeats)")
 	flags.StringArrayVar(&c.Stubs, "stub", nil, "replace each call of a function, as in `FUNC=EXPR` (repeats)")
 	flags.StringArrayVar(&c.Skip, "skip", nil, "make the functions of `PACKAGE` do nothing (repeats)")
-	flags.BoolVar(&c.RealSeeds, "real-seeds", false, "run generators that have a constant seed as written, not as ideal ones")
+	flags.BoolVar(&p.realSeeds, "real-seeds", true, "run generators that have a fixed seed as written; with =false they are ideal")
+	flags.TimeVar(&c.Clock, "clock", time.Time{}, []string{time.RFC3339, time.DateOnly}, "start the clock at this `TIME`, as in 2030-01-01T09:00:00Z, which is otherwise unknown")
 	flags.Int64Var(&c.Limits.Steps, "max-steps", steps, "refuse a path that takes more than `N` steps from one state to the next")
 	flags.IntVar(&c.Limits.Depth, "max-depth", program.DefaultDepth, "refuse calls nested more than `N` deep")
 	c.Limits.Allocation = program.DefaultAllocation
@@ -41,6 +44,7 @@ func (p *programFlags) define(flags *pflag.FlagSet, steps int64) {
 // resolve returns the program, and the values of its constants.
 func (p *programFlags) resolve(arguments []string) (c program.Config, grid *odds.Grid, err error) {
 	c = p.config
+	c.RealSeeds, c.IdealSeeds = p.realSeeds && p.flags.Changed("real-seeds"), !p.realSeeds
 	switch len(arguments) {
 	case 0:
 		return c, nil, errors.New("no TARGET given: name a Go package, such as . or ./examples/shuffle")

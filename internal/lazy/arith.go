@@ -1,5 +1,7 @@
 package lazy
 
+import "slices"
+
 // Add returns a + b.
 func (s *Space) Add(a, b Value) (Value, error) { return s.short(s.plus(a, b)) }
 
@@ -14,6 +16,12 @@ func (s *Space) Mul(a, b Value) (Value, error) {
 	a, b = s.fewerFirst(s.resolve(a), s.resolve(b))
 	if s.isContinuous(a) {
 		return Value{}, continuous("two continuous random floats are multiplied")
+	}
+	if !a.isConstant() && s.neitherPins(a, b) {
+		return s.paired(product, a, b), nil
+	}
+	if slices.ContainsFunc(a.terms, s.isOpaque) && !s.isContinuous(b) {
+		a, b = b, a
 	}
 	factor, err := s.Pin(a)
 	if err != nil {

@@ -12,15 +12,34 @@ const maxAtomSearch = 32
 
 // atom returns the floor of f, or f mod m, as a single term.
 func (s *Space) atom(k kind, f Value, m Number) Value {
+	id, ok := s.findAtom(k, f, func(x *variable) bool { return k == floorAtom || x.modulus().equal(m) })
+	if !ok {
+		id = s.newAtom(k, f, m)
+	}
+	return s.single(id)
+}
+
+func (s *Space) findAtom(k kind, f Value, matches func(*variable) bool) (variableID, bool) {
 	id := s.variables[f.terms[len(f.terms)-1].id].newestAtom
 	for tries := 0; id != noVariable && tries < maxAtomSearch; tries++ {
 		x := s.variables[id]
-		if !x.replaced && x.kind == k && x.form.identical(f) && (k == floorAtom || x.modulus().equal(m)) {
-			return s.single(id)
+		if !x.replaced && x.kind == k && x.form.identical(f) && matches(x) {
+			return id, true
 		}
 		id = x.olderAtom
 	}
-	return s.single(s.newAtom(k, f, m))
+	return noVariable, false
+}
+
+// rebuild returns what an atom is for another argument.
+func (s *Space) rebuild(atom *variable, f Value) Value {
+	switch atom.kind {
+	case floorAtom:
+		return s.floorOf(f)
+	case modAtom:
+		return s.modOf(f, atom.modulus())
+	}
+	return s.function(atom.handle, f, atom.lo, atom.hi)
 }
 
 func (s *Space) newAtom(k kind, f Value, m Number) variableID {
@@ -40,6 +59,8 @@ func (s *Space) newAtom(k kind, f Value, m Number) variableID {
 		inner = s.variables[t.id]
 		x.depth = max(x.depth, inner.depth+1)
 		x.opaque = x.opaque || inner.opaque
+		x.address = x.address || inner.address
+		x.sampled = x.sampled || inner.sampled
 		x.fromReal = x.fromReal || inner.fromReal
 	}
 	x.olderAtom, inner.newestAtom = inner.newestAtom, id

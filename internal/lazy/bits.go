@@ -1,6 +1,9 @@
 package lazy
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // The operations in this file take integers, and treat negative ones as having
 // infinitely many leading one bits.
@@ -27,6 +30,12 @@ func (s *Space) And(a, b Value) (Value, error) {
 	}
 	if a, b = s.fewerFirst(s.resolve(a), b); a.identical(b) {
 		return a, nil
+	}
+	if s.neitherPins(a, b) {
+		return s.paired(bitwiseAnd, a, b), nil
+	}
+	if slices.ContainsFunc(a.terms, s.isOpaque) {
+		a, b = b, a
 	}
 	mask, err := s.Pin(a)
 	if err != nil {

@@ -16,6 +16,15 @@ func (r interval) scaled(positive Number) interval {
 	return interval{r.lo.mul(positive), r.hi.mul(positive), r.continuous}
 }
 
+func (r interval) width() Number     { return r.hi.sub(r.lo) }
+func (r interval) magnitude() Number { return greatest(r.lo.abs(), r.hi.abs()) }
+
+// times bounds the product of a number in r and one in q.
+func (r interval) times(q interval) (lo, hi Number) {
+	a, b, c, d := r.lo.mul(q.lo), r.lo.mul(q.hi), r.hi.mul(q.lo), r.hi.mul(q.hi)
+	return least(least(a, b), least(c, d)), greatest(greatest(a, b), greatest(c, d))
+}
+
 // floors bounds the floor of a number in r.
 func (r interval) floors() (first, last Number) {
 	if r.continuous {
@@ -48,6 +57,8 @@ func (s *Space) isReal(t term) bool        { return s.variables[t.id].kind == re
 func (s *Space) isAtom(t term) bool        { return s.variables[t.id].isAtom() }
 func (s *Space) isMod(t term) bool         { return s.variables[t.id].kind == modAtom }
 func (s *Space) isOpaque(t term) bool      { return s.variables[t.id].opaque }
+func (s *Space) isAddress(t term) bool     { return s.variables[t.id].address }
+func (s *Space) isSampled(t term) bool     { return s.variables[t.id].sampled }
 func (s *Space) isWhole(t term) bool       { return t.coefficient.IsInt() && !s.isReal(t) }
 func (s *Space) isContinuous(v Value) bool { return slices.ContainsFunc(v.terms, s.isReal) }
 
@@ -94,14 +105,14 @@ func (s *Space) Const(v Value) (Number, bool) {
 // Range returns inclusive bounds on v, which are tight if v is Plain, and
 // whether v is continuous, in which case it lies strictly between them.
 func (s *Space) Range(v Value) (lo, hi Number, continuous bool) {
-	r := s.bounds(s.resolve(v))
+	r := s.bounds(s.Observed(v))
 	return r.lo, r.hi, r.continuous
 }
 
 // Count returns an upper bound on the number of values of v. It is
 // math.MaxUint64 if v is continuous or the bound is greater than that.
 func (s *Space) Count(v Value) uint64 {
-	n, finite := s.count(s.resolve(v))
+	n, finite := s.count(s.Observed(v))
 	if !finite {
 		return math.MaxUint64
 	}
@@ -111,22 +122,12 @@ func (s *Space) Count(v Value) uint64 {
 // JointCount is Count for the combinations of several values.
 func (s *Space) JointCount(values []Value) uint64 {
 	most := fromUint(math.MaxUint64)
-	byValue, byDraw, seen := one, one, map[variableID]bool{}
-	var visit func(Value)
-	visit = func(v Value) {
-		for _, t := range s.resolve(v).terms {
-			if x := s.variables[t.id]; !seen[t.id] {
-				if seen[t.id] = true; x.isAtom() {
-					visit(x.form)
-				} else {
-					byDraw = least(most, byDraw.mul(x.size))
-				}
-			}
-		}
-	}
+	byValue, byDraw := one, one
 	for _, v := range values {
 		byValue = least(most, byValue.mul(fromUint(s.Count(v))))
-		visit(v)
+	}
+	for _, id := range s.leaves(values...) {
+		byDraw = least(most, byDraw.mul(s.variables[id].size))
 	}
 	return saturated(least(byValue, byDraw))
 }
@@ -135,7 +136,7 @@ func (s *Space) JointCount(values []Value) uint64 {
 // affine function of one draw or of the floor of such a function. The digits
 // of a mixed-radix number, such as eight bytes in a word, count as one draw.
 func (s *Space) Plain(v Value) bool {
-	v = s.resolve(v)
+	v = s.Observed(v)
 	if len(v.terms) == 1 && s.variables[v.terms[0].id].kind == floorAtom {
 		v = s.variables[v.terms[0].id].form
 	}
@@ -152,40 +153,50 @@ func (s *Space) Plain(v Value) bool {
 }
 
 // HasAddress reports whether v depends on a value made by Opaque.
-func (s *Space) HasAddress(v Value) bool { return slices.ContainsFunc(s.resolve(v).terms, s.isOpaque) }
+func (s *Space) HasAddress(v Value) bool { return slices.ContainsFunc(s.resolve(v).terms, s.isAddress) }
 
 // Member returns a value that v can take. The Members of several draws,
 // however they have been refined, can occur together.
 func (s *Space) Member(v Value) Number {
-	v = s.resolve(v)
+	v = s.Observed(v)
 	if !slices.ContainsFunc(v.terms, s.isAtom) {
-		return s.evaluate(v, nil)
+		return s.evaluate(v, s.middle, nil)
 	}
-	return s.evaluate(v, map[variableID]Number{})
+	return s.evaluate(v, s.offMiddle, map[variableID]Number{})
 }
 
-// evaluate takes integers at their least and reals at their middle. A form with
-// atoms comes with a table for their values.
-func (s *Space) evaluate(v Value, atoms map[variableID]Number) Number {
+// A point gives a value to each variable that is not an atom.
+type point func(variableID) Number
+
+// middle takes integers at their least and reals at their middle.
+func (s *Space) middle(id variableID) Number {
+	if s.variables[id].kind == realDraw {
+		return half
+	}
+	return s.variables[id].lo
+}
+
+// offMiddle avoids the very middle of a real, which is often where a floor jumps.
+func (s *Space) offMiddle(id variableID) Number {
+	if s.variables[id].kind == realDraw {
+		return half.add(powerOfTwo(127).sub(fromInt(2*int64(id) + 1)).inverse())
+	}
+	return s.variables[id].lo
+}
+
+// evaluate returns v at a point. A form with atoms comes with a table for their values.
+func (s *Space) evaluate(v Value, at point, atoms map[variableID]Number) Number {
 	sum := v.constant
 	for _, t := range v.terms {
 		x := s.variables[t.id]
 		value, known := atoms[t.id]
 		switch {
 		case known:
-		case x.kind == floorAtom:
-			value = s.evaluate(x.form, atoms).floor()
+		case x.isAtom():
+			value = s.rebuild(x, s.evaluate(x.form, at, atoms).Value()).constant
 			atoms[t.id] = value
-		case x.kind == modAtom:
-			value = s.evaluate(x.form, atoms).mod(x.modulus())
-			atoms[t.id] = value
-		case x.kind == realDraw && atoms != nil:
-			// The very middle is often where a floor jumps.
-			value = half.add(powerOfTwo(127).sub(fromInt(2*int64(t.id) + 1)).inverse())
-		case x.kind == realDraw:
-			value = half
 		default:
-			value = x.lo
+			value = at(t.id)
 		}
 		sum = sum.add(value.mul(t.coefficient))
 	}

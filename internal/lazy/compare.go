@@ -7,7 +7,7 @@ func (s *Space) Less(a, b Value) (bool, error) { return s.negative(s.minus(a, b)
 
 // Equal reports whether a == b.
 func (s *Space) Equal(a, b Value) (bool, error) {
-	d := s.resolve(s.minus(a, b))
+	d := s.Observed(s.minus(a, b))
 	if d.isConstant() {
 		return d.constant.isZero(), nil
 	}
@@ -42,7 +42,7 @@ func (s *Space) spansTwoObjects(d Value) bool {
 // negative reports whether f < 0.
 func (s *Space) negative(f Value) (bool, error) {
 	for {
-		f = s.resolve(f)
+		f = s.Observed(f)
 		r := s.bounds(f)
 		switch {
 		case r.lo.Sign() >= 0:
@@ -50,7 +50,7 @@ func (s *Space) negative(f Value) (bool, error) {
 		case r.hi.Sign() < 0 || r.hi.isZero() && r.continuous:
 			return true, nil
 		case slices.ContainsFunc(f.terms, s.isOpaque):
-			return false, opaque()
+			return false, s.opaque(f)
 		}
 		for _, t := range f.terms {
 			if x, ok := s.unfloored(f, t); ok {

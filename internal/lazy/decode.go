@@ -49,13 +49,31 @@ func (d *Decoder) variable(buf []byte) (id variableID, rest []byte) {
 	}
 	s := d.space
 	var n Number
-	switch k := kind(tag); k {
+	switch k := kind(tag & kindMask); k {
 	case floorAtom, modAtom:
 		var argument Value
 		if argument, buf = d.Value(buf); k == modAtom {
 			n, buf = d.number(buf)
 		}
 		id = s.newAtom(k, argument, n)
+	case functionAtom:
+		var argument Value
+		var operation uint64
+		var hi Number
+		argument, buf = d.Value(buf)
+		operation, buf = readUvarint(buf)
+		n, buf = d.number(buf)
+		hi, buf = d.number(buf)
+		id = s.newFunction(operation, argument, n, hi)
+	case unknownVariable:
+		var name uint64
+		n, buf = d.number(buf)
+		name, buf = readUvarint(buf)
+		id = s.newUnknown(Name(name), n)
+		n, buf = d.number(buf)
+		if tag&sampledFlag != 0 {
+			s.setSample(id, n)
+		}
 	case realDraw:
 		n, buf = d.number(buf)
 		id = s.newReal(n)
@@ -71,8 +89,9 @@ func (d *Decoder) variable(buf []byte) (id variableID, rest []byte) {
 		var family Family
 		n, buf = d.number(buf)
 		family, buf = d.family(buf)
-		id = s.newInteger(n, family, tag == fusedDraw)
+		id = s.newInteger(n, family, tag&fusedFlag != 0)
 	}
+	s.variables[id].seeded = tag&seededFlag != 0
 	d.ids = append(d.ids, id)
 	return id, buf
 }

@@ -8,7 +8,8 @@
 //     are independent of each other;
 //   - an atom: floor(F) or F mod m, for another form F. It has a known range
 //     and costs nothing until an observation needs more than that;
-//   - an address, of which only the range and the alignment are known.
+//   - an address, of which only the range and the alignment are known;
+//   - an unknown, such as the time at which the program started.
 //
 // Observation never attaches a constraint to a draw. It substitutes a form over
 // fresh draws, so domains stay normalised and equal situations encode equally.

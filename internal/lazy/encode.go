@@ -11,8 +11,13 @@ import (
 // a variable for each term. A variable is defined where it is first met, by its
 // kind and its domain or argument; later it is firstReference plus its number.
 const (
-	fusedDraw      = uint64(modAtom) + 1
-	firstReference = fusedDraw + 1
+	kindMask = 1<<3 - 1
+	// These flags go with the kind.
+	fusedFlag   = 1 << 3
+	seededFlag  = 1 << 4
+	sampledFlag = 1 << 5
+
+	firstReference = 1 << 6
 )
 
 // A Number begins with a varint, whose low bits say what the others hold.
@@ -112,7 +117,7 @@ func (e *Encoder) compareTerms(a, b term) int {
 		cmp.Compare(x.kind, y.kind),
 		x.size.Cmp(y.size),
 		x.hi.Cmp(y.hi),
-		compareBools(x.fused, y.fused),
+		cmp.Compare(x.header(), y.header()),
 		compareBools(x.family == noFamily, y.family == noFamily),
 		cmp.Compare(e.families.lookup(int32(x.family)), e.families.lookup(int32(y.family))),
 		cmp.Compare(len(x.form.terms), len(y.form.terms)),
@@ -126,11 +131,7 @@ func (e *Encoder) variable(buf []byte, id variableID) []byte {
 		return binary.AppendUvarint(buf, firstReference+n-1)
 	}
 	x := e.space.variables[id]
-	if x.fused {
-		buf = append(buf, byte(fusedDraw))
-	} else {
-		buf = append(buf, byte(x.kind))
-	}
+	buf = append(buf, x.header())
 	if x.isAtom() {
 		buf = e.Value(buf, x.form)
 	}
@@ -142,11 +143,29 @@ func (e *Encoder) variable(buf []byte, id variableID) []byte {
 		buf = appendNumber(buf, x.size)
 	case addressVariable:
 		buf = e.Handle(appendNumber(buf, x.alignment), x.handle)
+	case unknownVariable:
+		buf = appendNumber(binary.AppendUvarint(appendNumber(buf, x.size), x.handle), x.sample)
+	case functionAtom:
+		buf = appendNumber(appendNumber(binary.AppendUvarint(buf, x.handle), x.lo), x.hi)
 	case modAtom:
 		buf = appendNumber(buf, x.modulus())
 	case floorAtom:
 	}
 	return buf
+}
+
+func (x *variable) header() byte {
+	header := byte(x.kind)
+	if x.fused {
+		header |= fusedFlag
+	}
+	if x.seeded {
+		header |= seededFlag
+	}
+	if x.sampled {
+		header |= sampledFlag
+	}
+	return header
 }
 
 // family appends twice the family's number, plus one if it has the focus.

@@ -12,7 +12,7 @@ import (
 // Pin demands a single value of v.
 func (s *Space) Pin(v Value) (Number, error) {
 	for {
-		if v = s.resolve(v); v.isConstant() {
+		if v = s.Observed(v); v.isConstant() {
 			return v.constant, nil
 		}
 		if err := s.distinguish(v); err != nil {
@@ -24,7 +24,7 @@ func (s *Space) Pin(v Value) (Number, error) {
 // distinguish works towards a single value of v.
 func (s *Space) distinguish(v Value) error {
 	if slices.ContainsFunc(v.terms, s.isOpaque) {
-		return opaque()
+		return s.opaque(v)
 	}
 	n, finite := s.count(v)
 	if !finite {
@@ -67,7 +67,7 @@ func (s *Space) bySize(a, b term) int { return s.variables[a.id].size.Cmp(s.vari
 // refuseSum explains why no term of f can be enumerated.
 func (s *Space) refuseSum(f Value) error {
 	if slices.ContainsFunc(f.terms, s.isOpaque) {
-		return opaque()
+		return s.opaque(f)
 	}
 	integers := s.filtered(f, func(t term) bool { return !s.variables[t.id].fromReal })
 	if len(f.terms)-len(integers.terms) > 1 || integers.isConstant() {
@@ -104,7 +104,7 @@ func midpoint(first, last Number) Number { return first.add(last).mul(half).abov
 // force works towards making an atom a linear form.
 func (s *Space) force(atom *variable) error {
 	if atom.opaque {
-		return opaque()
+		return s.opaque(atom.form)
 	}
 	// Either kind of atom is linear once floor(f) is.
 	f := atom.form
@@ -173,8 +173,12 @@ func (s *Space) shallow(v Value) (Value, error) {
 	for {
 		v = s.resolve(v)
 		atom, ok := s.deepest(v)
-		if !ok || atom.depth < maxDepth {
+		switch {
+		case !ok || atom.depth < maxDepth || atom.opaque && atom.depth < maxOpaqueDepth:
 			return v, nil
+		case atom.sampled:
+			v = s.Observed(v)
+			continue
 		}
 		if err := s.force(atom); err != nil {
 			return Value{}, err
@@ -185,8 +189,13 @@ func (s *Space) shallow(v Value) (Value, error) {
 // short resolves v, and pins its terms until there are few enough.
 func (s *Space) short(v Value) (Value, error) {
 	for {
-		if v = s.resolve(v); len(v.terms) <= maxTerms {
-			return s.recombined(v), nil
+		v = s.resolve(v)
+		if len(v.terms) <= maxTerms {
+			return s.cancelled(s.recombined(v)), nil
+		}
+		if slices.ContainsFunc(v.terms, s.isSampled) {
+			v = s.Observed(v)
+			continue
 		}
 		if !slices.ContainsFunc(v.terms, s.isEnumerable) {
 			return Value{}, tooLong()

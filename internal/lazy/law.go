@@ -26,7 +26,7 @@ type piece struct {
 
 // Law describes v without splitting it.
 func (s *Space) Law(v Value) Law {
-	v = s.resolve(v)
+	v = s.Observed(v)
 	r := s.bounds(v)
 	law := Law{Least: r.lo.Rat(), Most: r.hi.Rat()}
 	if _, dependent := s.entangled(v); dependent {

@@ -201,6 +201,13 @@ func least(x, y Number) Number {
 	return x
 }
 
+func greatest(x, y Number) Number {
+	if x.less(y) {
+		return y
+	}
+	return x
+}
+
 func clamp(x, lo, hi Number) Number {
 	if x.less(lo) {
 		return lo

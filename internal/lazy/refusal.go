@@ -14,29 +14,29 @@ const (
 	Continuous = "continuous" // a real draw would have to be pinned, or weighed against another
 	TooFine    = "too fine"   // the program asks for more bits than a random float has
 	Opaque     = "opaque"     // the answer depends on an address
+	Unknown    = "unknown"    // the answer depends on an unknown
 )
 
 // A Refusal is the error of an operation that has no exact answer within the limits.
 type Refusal struct {
 	Kind  string
 	Cause string // for the user
+	Name  Name   // of the unknown
 }
 
 func (r *Refusal) Error() string { return r.Cause }
 
 func (s *Space) tooWide(values Number) error {
-	return &Refusal{TooWide, fmt.Sprintf(
+	return &Refusal{Kind: TooWide, Cause: fmt.Sprintf(
 		"a random number with %v values is too wide to enumerate (the limit is %v)", values, s.widthLimit)}
 }
 
 func tooLong() error {
-	return &Refusal{TooWide, fmt.Sprintf("a sum has more than %d random terms, each too wide to enumerate", maxTerms)}
+	return &Refusal{Kind: TooWide, Cause: fmt.Sprintf("a sum has more than %d random terms, each too wide to enumerate", maxTerms)}
 }
 
 func tooFine() error {
-	return &Refusal{TooFine, "the program asks for more bits than a random float has"}
+	return &Refusal{Kind: TooFine, Cause: "the program asks for more bits than a random float has"}
 }
 
-func continuous(cause string) error { return &Refusal{Continuous, cause} }
-
-func opaque() error { return &Refusal{Opaque, "the result depends on a memory address"} }
+func continuous(cause string) error { return &Refusal{Kind: Continuous, Cause: cause} }

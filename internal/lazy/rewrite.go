@@ -18,6 +18,9 @@ type rewrite struct {
 
 func (s *Space) replace(x *variable, form Value) {
 	s.version++
+	if x.seeded {
+		s.NoteSeed(form)
+	}
 	x.form, x.replaced, x.refreshed = form, true, s.version
 }
 

@@ -7,11 +7,12 @@ import (
 )
 
 const (
-	maxFamilySize = 1 << 22
-	addressBits   = 47
-	maxTerms      = 1024 // of one form
-	maxDepth      = 24   // of nested atoms
-	maxArenaChunk = 4096
+	maxFamilySize  = 1 << 22
+	addressBits    = 47
+	maxTerms       = 1024 // of one form
+	maxDepth       = 24   // of nested atoms
+	maxOpaqueDepth = 4096 // of those that cannot be forced
+	maxArenaChunk  = 4096
 )
 
 type kind uint8
@@ -20,8 +21,10 @@ const (
 	integerDraw kind = iota
 	realDraw
 	addressVariable // counts units of its alignment
+	unknownVariable
 	floorAtom
 	modAtom
+	functionAtom // of an opaque argument
 )
 
 // A variableID indexes Space.variables.
@@ -33,7 +36,10 @@ type variable struct {
 	kind     kind
 	replaced bool // form has been substituted for the variable
 	fused    bool // descends from a fusion, and so is never fused again
-	opaque   bool // depends on an address
+	opaque   bool // depends on an address or an unknown
+	address  bool // depends on an address
+	sampled  bool // depends on an unknown that has a sample value
+	seeded   bool // has been part of a seed
 	fromReal bool // depends on a real draw
 	depth    int32
 	family   Family
@@ -48,8 +54,9 @@ type variable struct {
 	// refreshed is the version of the Space at which form was last brought up to date.
 	refreshed uint64
 
-	handle    uint64
+	handle    uint64 // an address's object, an unknown's name, or a function's operation
 	alignment Number
+	sample    Number
 
 	// Atoms are listed under the last variable of their argument, newest first.
 	newestAtom, olderAtom variableID
@@ -74,6 +81,8 @@ type Space struct {
 	widthLimit Number
 	variables  []*variable // entries past the length are kept for reuse
 	addresses  map[uint64]variableID
+	unknowns   map[Name]variableID
+	hasSamples bool
 	version    uint64
 	visits     uint64
 
@@ -93,7 +102,7 @@ type Space struct {
 // NewSpace returns an empty Space, whose operations enumerate at most
 // widthLimit values in one Split.
 func NewSpace(widthLimit int64) *Space {
-	return &Space{widthLimit: fromInt(widthLimit), addresses: map[uint64]variableID{}}
+	return &Space{widthLimit: fromInt(widthLimit), addresses: map[uint64]variableID{}, unknowns: map[Name]variableID{}}
 }
 
 // Reset empties the Space and keeps its memory. Its Values become invalid.
@@ -103,6 +112,10 @@ func (s *Space) Reset() {
 	if len(s.addresses) > 0 {
 		clear(s.addresses)
 	}
+	if len(s.unknowns) > 0 {
+		clear(s.unknowns)
+	}
+	s.hasSamples = false
 	s.journal = s.journal[:0]
 	if s.journalShared {
 		s.journal, s.journalShared = nil, false
@@ -148,18 +161,20 @@ func (s *Space) newReal(floats Number) variableID {
 
 func (s *Space) newAddress(alignment Number) variableID {
 	id, x := s.newVariable(addressVariable)
-	x.alignment, x.opaque = alignment, true
+	x.alignment, x.opaque, x.address = alignment, true, true
 	x.size = powerOfTwo(addressBits).quo(alignment).ceil().sub(one)
 	x.lo, x.hi = one, x.size
 	return id
 }
 
 // Uniform draws an integer from [0,n). An n of 0 means 2^64.
-func (s *Space) Uniform(n uint64) Value {
+func (s *Space) Uniform(n uint64) Value { return s.uniform(sizeOf(n)) }
+
+func sizeOf(n uint64) Number {
 	if n == 0 {
-		return s.uniform(powerOfTwo(64))
+		return powerOfTwo(64)
 	}
-	return s.uniform(fromUint(n))
+	return fromUint(n)
 }
 
 // UniformBig draws an integer from [0,n). It panics unless n is positive.
@@ -211,7 +226,7 @@ func (s *Space) Address(v Value) (handle uint64, offset int64, ok bool) {
 // Displacement is like Address, for an offset that may itself be lazy.
 func (s *Space) Displacement(v Value) (handle uint64, offset Value, ok bool) {
 	v = s.resolve(v)
-	base := s.filtered(v, s.isOpaque)
+	base := s.filtered(v, s.isAddress)
 	if handle, _, ok = s.Address(base); !ok {
 		return 0, Value{}, false
 	}

@@ -152,12 +152,8 @@ func (s *Space) refresh(v Value) (stale bool) {
 // restate updates a variable whose form mentions replaced variables.
 func (s *Space) restate(x *variable) {
 	form := s.substitute(x.form)
-	switch {
-	case x.replaced:
-	case x.kind == floorAtom:
-		form = s.floorOf(form)
-	default:
-		form = s.modOf(form, x.modulus())
+	if !x.replaced {
+		form = s.rebuild(x, form)
 	}
 	x.form, x.replaced = form, true
 }

@@ -14,11 +14,14 @@ type restart struct {
 	state       []byte
 	assumptions []string
 	mapRanges   []string
+	fixedSeed   string
 }
 
 // Reusable reports whether another machine can be started on the image: its
 // initialisers have run, without a draw, an event or a look at a constant.
-func (im *Image) Reusable() bool { return im.restart != nil }
+func (im *Image) Reusable() bool {
+	return im.restart != nil && len(im.seedNeeds) == len(im.options.Seeds.current())
+}
 
 // Bind gives values to the variables that stand for a sweep's constants.
 func (im *Image) Bind(bindings []load.Binding) {
@@ -71,7 +74,7 @@ func (m *Machine) bound(id uint32) []byte {
 func (m *Machine) noteRestart() {
 	im := m.image
 	if m.Draws == 0 && !m.sampling() && !im.boundEarly && !slices.ContainsFunc(m.Paid, func(p Payment) bool { return p != Payment{} }) {
-		im.restart = &restart{m.Save(nil), slices.Clone(im.assumptions), slices.Clone(im.mapRanges)}
+		im.restart = &restart{m.Save(nil), slices.Clone(im.assumptions), slices.Clone(im.mapRanges), im.fixedSeed}
 	}
 }
 
@@ -80,7 +83,7 @@ func (m *Machine) noteRestart() {
 func (m *Machine) Start() {
 	im := m.image
 	if im.restart != nil {
-		im.findings = findings{assumptions: slices.Clone(im.restart.assumptions), mapRanges: slices.Clone(im.restart.mapRanges)}
+		im.findings = findings{assumptions: slices.Clone(im.restart.assumptions), mapRanges: slices.Clone(im.restart.mapRanges), fixedSeed: im.restart.fixedSeed}
 		m.Restore(im.restart.state)
 		return
 	}

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"go/version"
 	"math/big"
 	"slices"
 
@@ -84,6 +83,9 @@ func (m *Machine) sampling() bool { return m.Sampler != nil || m.HoldsDraws }
 
 func sampled[T uint64 | int | float64 | *big.Int](m *Machine, choose func() (T, error)) T {
 	m.drew()
+	if m.watchesClock() {
+		m.countLook()
+	}
 	value, err := choose()
 	m.check(err)
 	m.progressed()
@@ -94,7 +96,7 @@ func sampled[T uint64 | int | float64 | *big.Int](m *Machine, choose func() (T, 
 func (c call) draw(n uint64, alwaysLazy bool) {
 	switch {
 	case c.sampling():
-		c.give(sampled(c.Machine, func() (uint64, error) { return c.Sampler.Integer(n) }))
+		c.giveSampled(sampled(c.Machine, func() (uint64, error) { return c.Sampler.Integer(n) }), n, alwaysLazy || n-1 >= branchesAtOnce)
 	case n == 1 || c.Discarded:
 		c.drew()
 		c.give(0)
@@ -106,6 +108,17 @@ func (c call) draw(n uint64, alwaysLazy bool) {
 		c.giveLazy(c.space.Uniform(n))
 	}
 	c.record(0)
+}
+
+// giveSampled gives a sampled draw from [0,n). If the draw is wide, and so would
+// be lazy in the chain, a seed that is made from it must be known as such.
+func (c call) giveSampled(value, n uint64, wide bool) {
+	c.sampledWide = c.sampledWide || wide
+	if wide && c.image.options.Replays && c.image.meets(needsOrigins) {
+		c.giveLazy(c.space.Sampled(0, n, value))
+	} else {
+		c.give(value)
+	}
 }
 
 // markDraws marks the draws that exec can stop at without calling their routine.
@@ -237,17 +250,11 @@ func init() {
 		"machine.DrawFloat":        drawFloat,
 		"machine.SampleBig":        sampleBig,
 		"machine.RefuseContinuous": refuseContinuous,
-		"machine.SeedIsIdeal":      seedIsIdeal,
-		"machine.IgnoreSeed":       ignoreSeed,
-		"machine.RealSeeds":        func(c call) { c.giveBool(c.image.options.RealSeeds) },
+		"machine.Concrete":         func(c call) { c.give(c.word(0)) },
 		"machine.Sampling":         func(c call) { c.giveBool(c.sampling()) },
 		"machine.IsLazy": func(c call) {
 			_, value := c.held(c.arg(0))
 			c.giveBool(c.tagged(value))
-		},
-		"machine.GoBefore": func(c call) {
-			declared := c.image.source.Target.Pkg.GoVersion()
-			c.giveBool(declared != "" && version.Compare(declared, c.string(0)) < 0)
 		},
 
 		intN:                        bounded("IntN"),

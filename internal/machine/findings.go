@@ -12,7 +12,7 @@ type findings struct {
 	noted       map[finding]bool
 	refusals    map[string]*Refusal
 	drew        bool
-	readClock   bool
+	fixedSeed   string // where a generator first ran as written
 }
 
 type finding struct {
@@ -31,8 +31,8 @@ func (im *Image) MapRanges() []string { return slices.Clone(im.mapRanges) }
 // Drew reports whether any run has made a draw.
 func (im *Image) Drew() bool { return im.drew }
 
-// ReadClock reports whether any run has read the clock.
-func (im *Image) ReadClock() bool { return im.readClock }
+// FixedSeed returns the first line that gave a generator a fixed seed, or "".
+func (im *Image) FixedSeed() string { return im.fixedSeed }
 
 // note sets one of the image's flags.
 func (im *Image) note(flag *bool) {

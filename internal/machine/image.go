@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"io"
 	"slices"
+	"time"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -21,10 +22,17 @@ type Limits struct {
 
 // Options are the rules under which an image runs.
 type Options struct {
-	Limits         Limits
-	Env            []string
-	Skip           []string // packages whose functions do nothing
-	RealSeeds      bool
+	Limits     Limits
+	Env        []string
+	Skip       []string // packages whose functions do nothing
+	FixedSeeds FixedSeeds
+	Seeds      *SeedPlan
+	// Clock is when the program starts. If it is zero, that is unknown.
+	Clock time.Time
+	// OneRun gives the other unknowns, such as the id of the process, a usual value.
+	OneRun bool
+	// Replays says that the sampled draws may have come from the chain.
+	Replays        bool
 	DescendingMaps bool
 	// ListedResults is how many values a lazy result may have and still be listed.
 	ListedResults uint64
@@ -70,6 +78,8 @@ type Image struct {
 	embedded    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile
 	spare       []*Machine // for initialising standard packages
 
+	seedNeeds    []seedNeed // that it meets
+	unknowns     []unknown
 	timers       *timerList
 	startedTimer bool // some run has
 
@@ -118,6 +128,7 @@ func NewImage(source *load.Program, options Options) *Image {
 		initialised: map[*ssa.Package]bool{},
 		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
+	im.seedNeeds = options.Seeds.current()
 	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
 	im.sourceWatched = im.watchesSource()
 	for _, t := range source.Results {

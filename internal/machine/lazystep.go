@@ -20,8 +20,9 @@ func (m *Machine) lazyStep(in *code.Instr) bool {
 	case code.ExtendS8 <= op && op <= code.ExtendU32:
 		size, signed := op.Narrow()
 		m.extend(word(in.A), m.register(in.B, size), signed)
-	case op == code.SliceAddr && m.tagged(word(in.C)) && m.lookUpLazily(in):
+	case (op == code.SliceAddr || op == code.ArrayAddr) && m.tagged(word(in.C)) && m.lookUp(in):
 		m.top().pc++
+	case op == code.CheckIndex && m.tagged(word(in.B)) && m.inRange(m.integer(word(in.B), code.Signed(in.Kind())), int(in.K)):
 	case op == code.SliceAddr:
 		m.checkLazyIndex(word(in.C), in.Kind(), intIn(m.concrete(m.register(in.B, 2*code.Word)), 1))
 		m.concrete(word(in.C))
@@ -81,55 +82,6 @@ func (m *Machine) inRange(index lazy.Value, length int) bool {
 	return !m.decided(m.space.Less(index, lazy.Int(0))) && m.decided(m.space.Less(index, lazy.Int(int64(length))))
 }
 
-// maxBreaks is how often a table may skip in the order of bytes, unless it is an alphabet.
-const maxBreaks = 6
-
-// isAlphabet reports whether table is many different printable characters.
-func isAlphabet(table []byte) bool {
-	var seen [256]bool
-	for _, letter := range table {
-		if letter <= ' ' || letter > '~' || seen[letter] {
-			return false
-		}
-		seen[letter] = true
-	}
-	return len(table) >= 16
-}
-
-// lookUpLazily reads alphabet[i] without choosing i, as a sum over its runs of
-// consecutive bytes. A random token then splits only where it is read.
-// It carries out both the SliceAddr and the load after it.
-func (m *Machine) lookUpLazily(in *code.Instr) bool {
-	top := m.top()
-	load := &top.fn.Code[top.pc+1]
-	if load.Op != code.LoadU8 || load.B != in.A || load.K != 0 || in.K != 1 || m.image.site(&frame{fn: top.fn, pc: top.pc + 1}, true).Holds(in.A) {
-		return false
-	}
-	header, index := m.concrete(m.register(in.B, 2*code.Word)), m.integer(m.register(in.C, code.Word), code.Signed(in.Kind()))
-	length := intIn(header, 1)
-	if length > 256 || !m.inRange(index, length) {
-		return false
-	}
-	alphabet := m.read(pointerIn(header), length)
-	var breaks []int
-	for i := 1; i < length; i++ {
-		if int(alphabet.bytes[i]) != int(alphabet.bytes[i-1])+1 {
-			breaks = append(breaks, i)
-		}
-	}
-	if fewRuns := len(breaks) <= maxBreaks && 4*len(breaks) < length; m.tagged(alphabet) || !fewRuns && !isAlphabet(alphabet.bytes) {
-		return false
-	}
-	s, letter := m.space, m.must(m.space.Add(index, lazy.Int(int64(alphabet.bytes[0]))))
-	for _, at := range breaks {
-		passed := m.must(s.FloorDiv(m.must(s.Add(index, lazy.Int(int64(length-at)))), lazy.Int(int64(length))))
-		jump := int64(alphabet.bytes[at]) - int64(alphabet.bytes[at-1]) - 1
-		letter = m.must(s.Add(letter, m.must(s.Mul(passed, lazy.Int(jump)))))
-	}
-	m.setLazy(m.register(load.A, code.Word), lazyValue{Value: letter})
-	return true
-}
-
 // integers returns the operands of an integer instruction. Narrow ones are in
 // range as signed words.
 func (m *Machine) integers(in *code.Instr) (x, y lazy.Value, signed bool) {
@@ -144,6 +96,7 @@ func (m *Machine) integers(in *code.Instr) (x, y lazy.Value, signed bool) {
 
 func (m *Machine) lazyComparison(in *code.Instr) bool {
 	x, y, _ := m.integers(in)
+	m.noteDifference(x, y)
 	switch in.Op {
 	case code.Eq, code.JumpEq, code.JumpEqK:
 		return m.decided(m.space.Equal(x, y))
@@ -172,6 +125,7 @@ func (m *Machine) lazyInteger(in *code.Instr) lazy.Value {
 	case code.Add, code.AddK:
 		result = m.must(s.Add(x, y))
 	case code.Sub:
+		m.noteDifference(x, y)
 		result = m.must(s.Sub(x, y))
 	case code.Mul, code.MulK:
 		result = m.must(s.Mul(x, y))
@@ -262,7 +216,7 @@ func (m *Machine) lazyConvert(dst, src view, from, to reflect.Kind) {
 			return
 		}
 		x = operand.Value
-	} else if x = m.integer(src, code.Signed(from)); s.Count(x) <= fewValues || s.HasAddress(x) {
+	} else if x = s.Observed(m.integer(src, code.Signed(from))); s.Count(x) <= fewValues && !s.IsUnknown(x) || s.HasAddress(x) {
 		x = m.pin(x).Value()
 	}
 	if isFloat(to) {

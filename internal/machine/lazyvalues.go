@@ -21,6 +21,8 @@ func (m *Machine) fail(err error) {
 		panic(err)
 	case refusal.Kind == lazy.Opaque:
 		m.refuse("the result depends on an address, which Go does not define", "")
+	case refusal.Kind == lazy.Unknown:
+		m.refuseUnknown(refusal.Name)
 	case refusal.Kind == lazy.TooWide:
 		m.refuse(refusal.Cause, "raise the limit with --max-width, or "+adviseSimulate)
 	}

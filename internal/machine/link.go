@@ -88,11 +88,11 @@ func (im *Image) routineFor(fn *ssa.Function) (string, bool) {
 	if im.skipsWatchedMethod(name) {
 		return "", false
 	}
-	if pkg.Path() == intrinsics {
+	if pkg.Path() == intrinsics && fn.Signature.Recv() == nil {
 		name = "machine." + origin(fn).Name()
 	}
 	_, ok := routineIndex[name]
-	return name, ok
+	return name, ok && (name != intn || !im.mayHaveGlobalSeed())
 }
 
 // Discarding returns the variant of fn that a model offers, under the name

@@ -16,7 +16,6 @@
 package machine
 
 import (
-	"go/token"
 	"math/big"
 	"slices"
 
@@ -66,6 +65,7 @@ type Machine struct {
 	heap
 	lazyState
 	watchdog
+	clockWatch
 	observing
 	encoder  encoder
 	decoder  decoder
@@ -79,14 +79,14 @@ type Machine struct {
 	recent       *[recentChunks]uint64 // each hash<<32 | chunk
 	weights      map[string][]*big.Rat // see Machine.probabilities
 
-	stop       Stop
-	redirected bool              // a native routine has moved the program counter itself
-	pristine   bool              // nothing has branched yet, so the state can still become static
-	clockRead  token.Pos         // where the program last read the clock, since the last Restore
-	panickedAt string            // for the message of a sampled run
-	leftCalls  map[int]*leftCall // by the depth to which a panic has unwound
-	scratch    []byte
-	trace      pointer
+	stop        Stop
+	redirected  bool              // a native routine has moved the program counter itself
+	pristine    bool              // nothing has branched yet, so the state can still become static
+	sampledWide bool              // a sampled run has made a draw that would be lazy
+	panickedAt  string            // for the message of a sampled run
+	leftCalls   map[int]*leftCall // by the depth to which a panic has unwound
+	scratch     []byte
+	trace       pointer
 	// observedHere says that the restored state stopped to be observed, and does not branch.
 	observedHere bool
 	outcome      []byte
@@ -118,7 +118,8 @@ func (m *Machine) reset() {
 // begin counts a run from the state in hand.
 func (m *Machine) begin() {
 	m.untilAging = agingUnit
-	m.stop, m.Draws, m.clockRead, m.events = running, 0, token.NoPos, m.events[:0]
+	m.stop, m.Draws, m.events = running, 0, m.events[:0]
+	m.clockWatch, m.sampledWide = clockWatch{}, false
 	if len(m.Paid) > 0 {
 		clear(m.Paid)
 	}
@@ -144,6 +145,9 @@ func (m *Machine) Run() Stop {
 	}
 	for m.stop == running {
 		m.guard(m.exec)
+	}
+	if (m.stop == Branched && !m.HoldsDraws || m.stop == Observed) && m.watchesClock() {
+		m.guard(m.countLook)
 	}
 	if m.pristine && (m.stop == Branched || m.stop == Observed) {
 		if m.pristine = false; !slices.ContainsFunc(m.runningTimers(), m.mayBeAbandoned) { // nothing static is ever garbage

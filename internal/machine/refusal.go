@@ -21,7 +21,12 @@ type Refusal struct {
 	Costly bool
 	// Fatal marks a mistake in what was asked, which no precision excuses.
 	Fatal bool
+
+	restart bool
 }
+
+// Is reports whether the refusal is an [ErrRestart].
+func (r *Refusal) Is(target error) bool { return r.restart && target == ErrRestart }
 
 func (r *Refusal) Error() string {
 	text := r.summary()
@@ -69,15 +74,6 @@ func (m *Machine) internalError(cause any) *Refusal {
 		}
 	}
 	return refusal
-}
-
-// WatchesClock returns the refusal of an endless loop that reads the clock at pos.
-func (im *Image) WatchesClock(pos token.Pos) *Refusal {
-	return &Refusal{
-		Where:  im.source.Where(pos),
-		Cause:  "a loop watches the clock, but time is virtual and moves only when the program sleeps or waits",
-		Advice: "call time.Sleep in the loop",
-	}
 }
 
 func (m *Machine) missingBody(fn *ssa.Function) *Refusal {

@@ -1,128 +1,175 @@
 package machine
 
 import (
-	"go/types"
+	"errors"
+	"hash/fnv"
 	"slices"
-
-	"golang.org/x/tools/go/ssa"
+	"strings"
+	"sync"
 
 	"github.com/odds/odds/internal/code"
+	"github.com/odds/odds/internal/lazy"
 )
 
-// seedIsIdeal is func(seed any) bool. It reports whether a generator with that
-// seed is ideal, and lists a constant seed that is thereby ignored.
-func seedIsIdeal(c call) {
-	_, seed := c.held(c.arg(0))
+// ErrRestart says that the program uses its generators in a way that states had
+// no room for. Those of a new image, with the same [SeedPlan], will have.
+var ErrRestart = errors.New("the program must be run again from its start")
+
+// A SeedPlan is what states must remember of generators. It starts empty, since
+// all of it costs states or time, and grows as runs find a need. The images of
+// one program share it.
+type SeedPlan struct {
+	mu    sync.Mutex
+	needs []seedNeed
+}
+
+// A seedNeed is one of the constants below. Each site that seeds generators has two
+// more: for the history of their draws, and for a table of its seeds.
+type seedNeed uint64
+
+const (
+	needsGlobal  seedNeed = iota // rand.Seed takes effect, so rand.Intn cannot go straight to a draw
+	needsOrigins                 // of wide draws that are replayed, as they may be seeds
+)
+
+func (p *SeedPlan) current() []seedNeed {
+	if p == nil {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.needs)
+}
+
+func (im *Image) meets(need seedNeed) bool { return slices.Contains(im.seedNeeds, need) }
+
+// require gives the run up, unless the image already meets the need.
+func (m *Machine) require(need seedNeed) {
+	if m.image.meets(need) {
+		return
+	}
+	m.image.grow()
+	plan := m.image.options.Seeds
+	plan.mu.Lock()
+	defer plan.mu.Unlock()
+	if !slices.Contains(plan.needs, need) {
+		plan.needs = append(plan.needs, need)
+	}
+	refusal := m.refusal(ErrRestart.Error(), "")
+	refusal.Fatal, refusal.restart = true, true
+	panic(refusal)
+}
+
+// mayHaveGlobalSeed reports whether the functions of math/rand may draw from a seeded generator.
+func (im *Image) mayHaveGlobalSeed() bool {
+	defaults, _ := im.source.DefaultGODEBUG() // the package's initialiser reports an error
+	return im.meets(needsGlobal) || strings.Contains(defaults+strings.Join(im.options.Env, ","), "randautoseed=0")
+}
+
+// The kinds of seed, as package odds/machine numbers them too.
+const (
+	writtenSeed    = iota // its generator runs as written
+	freshSeed             // it differs from every earlier one
+	repeatableSeed        // it may be an earlier one again
+)
+
+// seed returns the words of an argument that is an array.
+func (c call) seed(i int) []lazy.Value {
+	words := make([]lazy.Value, c.Args[i].Type.Size/code.Word)
+	for j := range words {
+		v := c.arg(i).part(j*code.Word, code.Word)
+		if value, ok := c.whole(v); ok {
+			words[j] = value.Value // not wrapped, which would hide differences
+		} else {
+			words[j] = c.Machine.integer(v, true)
+		}
+	}
+	return words
+}
+
+// classifySeed is func(Seed) int. It splits a seed of few values into each.
+func classifySeed(c call) {
+	im := c.image
 	if c.insidePrimalityTest() {
-		c.giveBool(false)
-	} else if c.tagged(seed) || c.seedVaries(seed.bytes) || c.seedIsReading() {
-		c.giveBool(true)
-	} else {
-		ignoreSeed(c)
+		c.giveInt(writtenSeed)
+		return
+	}
+	if words := c.seed(0); c.tagged(c.arg(0)) && c.space.IsWideSeed(words) {
+		kind := repeatableSeed
+		if c.space.IsFreshSeed(words) {
+			kind = freshSeed
+		}
+		c.space.NoteSeed(words...)
+		c.giveInt(kind)
+		return
+	}
+	c.bytes(0)
+	if im.options.Replays && c.sampledWide {
+		c.require(needsOrigins)
+	}
+	switch im.options.FixedSeeds {
+	case IdealSeeds:
+		c.assume("a generator with a fixed seed is taken as ideal (--real-seeds=false)")
+		c.giveInt(repeatableSeed)
+		return
+	case NotedSeeds:
+		if !c.sampledWide {
+			c.noteFixedSeed()
+		}
+	case RealSeeds:
+	}
+	c.giveInt(writtenSeed)
+}
+
+// FixedSeeds says what becomes of a generator whose seed is constant, or has few values.
+type FixedSeeds uint8
+
+// The rules for fixed seeds.
+const (
+	NotedSeeds FixedSeeds = iota // it runs as written, with a note
+	RealSeeds                    // it runs as written
+	IdealSeeds
+)
+
+func (m *Machine) noteFixedSeed() {
+	if im := m.image; im.fixedSeed == "" {
+		im.grow()
+		im.fixedSeed = m.Where()
 	}
 }
 
-func ignoreSeed(c call) {
-	if !c.image.options.RealSeeds {
-		c.assume("a constant seed is ignored, and the generator taken as ideal (--real-seeds runs it as written)")
+// sameSeed is func(a, b Seed, modulus uint64, manyReadings bool) bool.
+func sameSeed(c call) {
+	a, s := c.seed(0), c.space
+	same := c.decided(s.SameSeed(a, c.seed(1), c.word(2)))
+	if same && c.bool(3) && s.Follows(a, startMillis) && !s.IsMarked(a) {
+		c.refuse("two generators are seeded by the clock in milliseconds or microseconds, so their seeds may or may not be equal",
+			"seed them from one variable, or by time.Now().UnixNano()")
 	}
-	c.giveBool(!c.image.options.RealSeeds)
+	c.giveBool(same)
 }
 
-// seedVaries reports whether a concrete seed would differ between real runs: the
-// program has read the clock or sampled a draw, and the seed is neither small
-// nor written as a constant.
-func (m *Machine) seedVaries(seed []byte) bool {
-	const smallest = 1 << 30 // below the clock, even in seconds
-	clock := m.image.pkg(intrinsics).Var("clockRead")
-	if m.load(pointer(m.image.Global(clock)), 1)[0] == 0 && (m.Sampler == nil || m.Draws == 0) {
-		return false
+// seedSite identifies the calls that are seeding a generator, in any image of the program.
+func (m *Machine) seedSite() seedNeed {
+	const mostCalls = 8
+	var positions []byte
+	for i := m.userDepth(); i >= 0 && len(positions) < mostCalls*code.Word; i-- {
+		if f := &m.frames[i]; f.fn.Users {
+			positions = le.AppendUint64(positions, uint64(f.pos()))
+		}
 	}
-	large := false
-	for word := range slices.Chunk(seed, code.Word) {
-		n := int64(le.Uint64(word))
-		large = large || n >= smallest || n <= -smallest
-	}
-	depth := m.userDepth()
-	if !large || depth < 0 {
-		return false
-	}
-	call := callAt(&m.frames[depth])
-	return call == nil || slices.ContainsFunc(call.Args, func(arg ssa.Value) bool {
-		_, receiver := arg.Type().Underlying().(*types.Pointer)
-		return !receiver && !m.isConstant(arg, depth)
+	hash := fnv.New32()
+	hash.Write(positions)
+	return needsOrigins + 1 + 2*seedNeed(hash.Sum32())
+}
+
+func init() {
+	define(map[string]routine{
+		"machine.classifySeed": classifySeed,
+		"machine.sameSeed":     sameSeed,
+		"machine.seedSite":     func(c call) { c.give(uint64(c.seedSite())) },
+		"machine.meets":        func(c call) { c.giveBool(c.image.meets(seedNeed(c.word(0)))) },
+		"machine.require":      func(c call) { c.require(seedNeed(c.word(0))) },
+		"machine.IdealSeeds":   func(c call) { c.giveBool(c.image.options.FixedSeeds == IdealSeeds) },
 	})
-}
-
-// seedIsReading reports whether the source computes the seed from the clock or
-// the process id, however small it comes out, as with time.Now().Nanosecond().
-func (m *Machine) seedIsReading() bool {
-	depth := m.userDepth()
-	return depth >= 0 && m.takesReading(callAt(&m.frames[depth]), depth)
-}
-
-func (m *Machine) takesReading(call *ssa.CallCommon, depth int) bool {
-	return call != nil && slices.ContainsFunc(call.Args, func(arg ssa.Value) bool { return m.isReading(arg, depth) })
-}
-
-func (m *Machine) isReading(v ssa.Value, depth int) bool {
-	switch v := v.(type) {
-	case *ssa.Convert:
-		return m.isReading(v.X, depth)
-	case *ssa.ChangeType:
-		return m.isReading(v.X, depth)
-	case *ssa.BinOp:
-		return m.isReading(v.X, depth) || m.isReading(v.Y, depth)
-	case *ssa.Parameter:
-		arg := m.argument(v, depth)
-		return arg != nil && m.isReading(arg, depth-1)
-	case *ssa.Call:
-		callee := v.Call.StaticCallee()
-		if callee == nil || callee.Pkg == nil {
-			return false
-		}
-		return slices.Contains([]string{"time.Now", "time.Since", "os.Getpid"}, callee.String()) ||
-			callee.Pkg.Pkg.Path() == "time" && m.takesReading(&v.Call, depth)
-	}
-	return false
-}
-
-// argument returns what the caller of the frame at depth passes for param, or nil.
-func (m *Machine) argument(param *ssa.Parameter, depth int) ssa.Value {
-	call := callAt(&m.frames[depth-1])
-	if call == nil || call.StaticCallee() != param.Parent() {
-		return nil
-	}
-	return call.Args[slices.Index(param.Parent().Params, param)]
-}
-
-// isConstant follows a value of the frame at depth back through its callers.
-func (m *Machine) isConstant(v ssa.Value, depth int) bool {
-	switch v := v.(type) {
-	case *ssa.Const:
-		return true
-	case *ssa.Convert:
-		return m.isConstant(v.X, depth)
-	case *ssa.BinOp:
-		return m.isConstant(v.X, depth) && m.isConstant(v.Y, depth)
-	case *ssa.Parameter:
-		arg := m.argument(v, depth)
-		return arg != nil && m.isConstant(arg, depth-1)
-	}
-	return false
-}
-
-// callAt returns the call that a frame is making, or nil if the source has none there.
-func callAt(f *frame) *ssa.CallCommon {
-	if f.fn.SSA == nil {
-		return nil
-	}
-	for _, block := range f.fn.SSA.Blocks {
-		for _, instr := range block.Instrs {
-			if call, ok := instr.(*ssa.Call); ok && call.Pos() == f.pos() {
-				return &call.Call
-			}
-		}
-	}
-	return nil
 }

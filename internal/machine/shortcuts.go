@@ -30,7 +30,11 @@ func (im *Image) watchesSource() bool {
 
 // checkSourceIsCalled refuses a draw by which a generator does without its source.
 func (m *Machine) checkSourceIsCalled() {
-	if fn := m.top().fn.Declared; fn != nil && strings.HasPrefix(fn.String(), "(*math/rand/v2.Rand).") {
+	caller := len(m.frames) - 1
+	for caller > 0 && strings.Contains(m.frames[caller].fn.Name, intrinsics) {
+		caller--
+	}
+	if fn := m.frames[caller].fn.Declared; fn != nil && strings.HasPrefix(fn.String(), "(*math/rand/v2.Rand).") {
 		m.refuse("an ideal generator draws its result at once, so it is not known how often it calls its source",
 			`name the method that the program calls, or use the reward "draws"`)
 	}

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -76,41 +75,12 @@ func (m *Machine) dropAbandonedTimers() {
 	}
 }
 
-// ClockRead returns where the program last read the clock since Restore, if it
-// did. To go on while a timer has a function to call is to watch the clock too,
-// as a loop does that polls a context's Err.
-func (m *Machine) ClockRead() token.Pos {
-	if !m.clockRead.IsValid() && m.stop != Refused && m.image.startedTimer && m.awaitsFunction() {
-		m.image.note(&m.image.readClock)
-		return m.userPos()
-	}
-	return m.clockRead
-}
-
 func (m *Machine) awaitsFunction() bool {
 	return slices.ContainsFunc(m.runningTimers(), m.callsFunction)
 }
 
-// stillReadsLimit is how often the clock may be read, between two states, while it stands still.
-func (m *Machine) stillReadsLimit() int64 { return max(1<<20, m.image.options.Limits.Steps>>10) }
-
-func noteClockRead(c call) {
-	if c.permanent {
-		return
-	}
-	c.image.note(&c.image.readClock)
-	c.clockRead = c.userPos()
-	c.clockInRound = c.clockRead
-	if c.stillReads++; c.stillReads > c.stillReadsLimit() {
-		watches := c.image.WatchesClock(c.clockRead)
-		c.refuseAtLimit(watches.Cause, watches.Advice+" or, if it does end, raise the limit with --max-steps")
-	}
-}
-
 func init() {
 	define(map[string]routine{
-		"machine.noteClockRead":  noteClockRead,
-		"machine.noteTimePassed": func(c call) { c.stillReads = 0 },
-		"machine.noteTimer":      func(c call) { c.image.note(&c.image.startedTimer) },
+		"machine.noteTimer": func(c call) { c.image.note(&c.image.startedTimer) },
 	})
 }

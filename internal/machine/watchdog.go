@@ -162,10 +162,10 @@ func (m *Machine) forgetStates() {
 // endless deals with a state that has come again.
 func (m *Machine) endless(before payments) {
 	if m.clockInRound.IsValid() {
-		panic(m.image.WatchesClock(m.clockInRound))
+		panic(m.image.watchesClock(m.clockInRound))
 	}
 	if m.awaitsFunction() {
-		panic(m.image.WatchesClock(m.userPos()))
+		panic(m.image.watchesClock(m.userPos()))
 	}
 	const cause = "this loop never ends or branches, and pays %s for ever"
 	switch now := m.paymentsSoFar(); {

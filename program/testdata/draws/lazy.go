@@ -162,19 +162,11 @@ func (c *counter) Uint64() uint64 { c.n += 3; return c.n }
 // want 3=1
 func OwnSource() uint64 { return rand.New(&counter{}).Uint64N(4) }
 
-// want 0=1/2 1=1/2
-// assume lazy.go constant seed
-func ConstantSeed() int { return rand.New(rand.NewChaCha8([32]byte{1})).IntN(2) }
-
-// want 0=1/2 1=1/2
-// assume lazy.go constant seed
-func OldConstantSeed() int { return oldrand.New(oldrand.NewSource(42)).Intn(2) }
-
 // refuse lazy.go NormFloat64 simulate
 func Normal() bool { return rand.NormFloat64() > 0 }
 
 // refuse lazy.go Zipf simulate
-func Zipf() uint64 { return rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 2, 1, 9).Uint64() }
+func Zipf() uint64 { return rand.NewZipf(rand.New(rand.NewPCG(1, rand.Uint64())), 2, 1, 9).Uint64() }
 
 // refuse lazy.go simulate
 func Logarithm() bool { return math.Log(rand.Float64()) < -1 }
@@ -293,7 +285,7 @@ func LazyBigResult() *big.Int {
 }
 
 // want 2030-01-01_00:00:00_+0000_UTC..2030-01-01_00:59:59.999999999_+0000_UTC=1
-func LazyInstant() time.Time { return time.Now().Add(rand.N(time.Hour)) }
+func LazyInstant() time.Time { return time.Unix(1893456000, 0).UTC().Add(rand.N(time.Hour)) }
 
 type parity int64
 

@@ -109,21 +109,6 @@ func SpinsAndDraws() (heads bool) {
 // refuse time.go goroutine
 func Starts() bool { go Spins(); return true }
 
-func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, seed+1)) }
-
-// want 0=1/2 1=1/2
-// assume time.go constant seed
-func ConstantSeedAfterTheClock() int {
-	_ = time.Now()
-	return seeded(0xDEADBEEF).IntN(2)
-}
-
-// want 0=1/2 1=1/2
-func SeedFromTheClock() int { return seeded(uint64(time.Now().UnixNano())).IntN(2) }
-
-// want 0=1/2 1=1/2
-func SmallSeedFromTheClock() int { return seeded(uint64(time.Now().UTC().Nanosecond())).IntN(2) }
-
 // want true=1
 // states 2
 func AbandonsTimers() bool {
@@ -205,7 +190,7 @@ func SleepsForCenturies() int64 {
 	return (time.Now().Unix() - start.Unix()) / day
 }
 
-// refuse time.go 292 years
+// refuse time.go 200 years
 func OverflowsTheClock() bool {
 	start := time.Now()
 	time.Sleep(1<<63 - 1)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 	"unsafe"
 )
 
@@ -168,7 +169,7 @@ func SortsAPermutation() any {
 }
 
 func Generator() any {
-	r, s := rand.New(rand.NewPCG(1, 2)), []string{"a", "b", "c"}
+	r, s := rand.New(rand.NewPCG(1, uint64(time.Now().UnixNano()))), []string{"a", "b", "c"}
 	r.Shuffle(len(s), func(i, j int) { s[i], s[j] = s[j], s[i] })
 	return []any{s, r.Uint64N(2), rand.N(int8(2))}
 }

@@ -60,11 +60,9 @@ func (p *pp) oddsMethods(arg any, verb rune) bool {
 			}
 			p.buf = p.buf[:start]
 		}
-		if t, ok := arg.(time.Time); ok && p.oddsInstants(t) {
-			return true
-		}
 	}
-	return false
+	t, ok := arg.(time.Time)
+	return ok && p == oddsBlind && p.oddsInstants(t)
 }
 
 // oddsInstants prints a lazy time as its bounds, if UnixNano can hold them.

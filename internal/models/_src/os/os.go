@@ -43,8 +43,7 @@ func (f *File) Sync() error { return f.checkValid("sync") }
 func Exit(code int) { machine.Exit(code) }
 
 func Getpid() int {
-	machine.Assume("the process is taken to have the id 1000")
-	return 1000
+	return int(machine.Unknown("the id of the process", "replace the call with --stub 'os.Getpid=1000'", 1, 1<<22, 1000))
 }
 
 const oddsExecutable = "/program"

@@ -24,6 +24,8 @@ func oddsStamp(elapsed int64) unsafe.Pointer {
 func oddsStartTimer(d, period Duration) (<-chan Time, *machine.Timer) {
 	c := make(chan Time)
 	timer := &machine.Timer{Chan: *(**machine.Chan)(unsafe.Pointer(&c)), Stamp: oddsStamp, Period: int64(period)}
+	setting := machine.Godebug("asynctimerchan")
+	timer.Buffered = setting == "1" || setting == "2"
 	timer.Start(int64(d))
 	return c, timer
 }

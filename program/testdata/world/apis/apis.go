@@ -3,6 +3,7 @@ package apis
 
 import (
 	crand "crypto/rand"
+	"encoding/binary"
 	"math/big"
 	oldrand "math/rand"
 	"math/rand/v2"
@@ -23,7 +24,7 @@ func below(limit *big.Int) *big.Int {
 // Each returns 20 integers and 8 floats, and then 2^100-1 at most.
 func Each() []any {
 	now := uint64(time.Now().UnixNano())
-	pcg, chaCha := rand.New(rand.NewPCG(now, now)), rand.NewChaCha8([32]byte{})
+	pcg, chaCha := rand.New(rand.NewPCG(now, now)), rand.NewChaCha8([32]byte(binary.LittleEndian.AppendUint64(make([]byte, 24), now)))
 	return []any{
 		rand.IntN(100), rand.Int32N(1000), rand.Int64N(1 << 40), rand.UintN(100), rand.N(uint8(100)),
 		rand.Int(), rand.Int32(), rand.Uint32(), pcg.Uint64(), chaCha.Uint64(), read(chaCha.Read),

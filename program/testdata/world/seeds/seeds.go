@@ -5,7 +5,6 @@ import (
 	"fmt"
 	oldrand "math/rand"
 	"math/rand/v2"
-	"time"
 )
 
 func Streams() string {
@@ -19,6 +18,16 @@ func Streams() string {
 	return text
 }
 
-func FromTheClock() int {
-	return oldrand.New(oldrand.NewSource(int64(time.Now().Nanosecond()))).Intn(2)
+func Die(seed int64) int { return oldrand.New(oldrand.NewSource(seed)).Intn(6) }
+
+func Global(seed int64) int {
+	oldrand.Seed(seed)
+	return oldrand.Intn(6)
+}
+
+func Twins() {
+	seed := rand.Int64()
+	fmt.Println("seed", seed)
+	fmt.Println(Die(seed))
+	fmt.Println(Die(seed))
 }

@@ -28,7 +28,11 @@ func Int(rand io.Reader, max *big.Int) (*big.Int, error) {
 	switch {
 	case rand != (oddsReader{}) || max.Sign() <= 0:
 	case max.IsUint64():
-		return new(big.Int).SetUint64(machine.Draw(max.Uint64())), nil
+		n := new(big.Int).SetUint64(machine.Draw(max.Uint64()))
+		if n.Sign() == 0 && max.BitLen() > 29 {
+			machine.DrewZero = true
+		}
+		return n, nil
 	case machine.Sampling():
 		n, _ := new(big.Int).SetString(machine.SampleBig(max.Text(16)), 16)
 		return n, nil

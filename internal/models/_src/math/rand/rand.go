@@ -2,30 +2,42 @@ package rand
 
 import "odds/machine"
 
-// An oddsSource is ideal, unless --real-seeds has given it a generator to run.
-type oddsSource struct{ real *rngSource }
+// An oddsSource runs as written if it has a real generator. If it has no ideal
+// one either, it has never been seeded.
+type oddsSource struct {
+	real  *rngSource
+	ideal machine.Generator
+}
 
 var oddsGlobal = Rand{src: &oddsGlobalSource, s64: &oddsGlobalSource}
-var oddsGlobalSource oddsSource
+var oddsGlobalSource = oddsFirstSource()
 
-func oddsIdeal(src Source) bool {
+func oddsFirstSource() oddsSource {
+	if machine.Godebug("randautoseed") == "0" && !machine.IdealSeeds() {
+		return oddsSource{real: newSource(1)}
+	}
+	return oddsSource{}
+}
+
+func oddsIdeal(src Source) (*machine.Generator, bool) {
 	switch src := src.(type) {
 	case *oddsSource:
-		return src.real == nil
+		if src.ideal.Ideal() {
+			return &src.ideal, true
+		}
+		return nil, src.real == nil
 	case *Rand:
 		return oddsIdeal(src.src)
 	}
-	return false
+	return nil, false
 }
 
 func globalRand() *Rand { return &oddsGlobal }
 
-// Seed does nothing in a module written for Go 1.24 or later.
 func Seed(seed int64) {
-	if machine.GoBefore("go1.24") {
+	if machine.Godebug("randseednop") == "0" {
+		machine.SeedsGlobal()
 		oddsGlobal.Seed(seed)
-	} else if !machine.RealSeeds() {
-		machine.SeedIsIdeal(seed)
 	}
 }
 
@@ -36,119 +48,138 @@ func NewSource(seed int64) Source {
 }
 
 func (s *oddsSource) Seed(seed int64) {
-	if s.real = nil; !machine.SeedIsIdeal(seed) {
-		s.real = newSource(seed)
+	s.real, s.ideal = nil, machine.Seeded(machine.Additive, machine.Seed{uint64(seed)})
+	if !s.ideal.Ideal() {
+		s.real = newSource(int64(machine.Concrete(uint64(seed))))
 	}
 }
 
+const (
+	oddsInt63 = machine.FirstCall + iota
+	oddsUint64
+	oddsInt63n
+	oddsInt31n
+	oddsShuffle
+	oddsPerm
+	oddsUint32
+	oddsInt31
+)
+
 func (s *oddsSource) Int63() int64 {
-	if s.real != nil {
-		return s.real.Int63()
+	if g, ok := oddsIdeal(s); ok {
+		return int64(g.Draw(oddsInt63, 1<<63))
 	}
-	return int64(machine.Draw(1 << 63))
+	return s.real.Int63()
 }
 
 func (s *oddsSource) Uint64() uint64 {
-	if s.real != nil {
-		return s.real.Uint64()
+	if g, ok := oddsIdeal(s); ok {
+		return g.Draw(oddsUint64, 0)
 	}
-	return machine.Draw(0)
+	return s.real.Uint64()
 }
 
 // Each method of an ideal generator is one draw of the value that it returns.
 
 func (r *Rand) Int63n(n int64) int64 {
-	if n > 0 && oddsIdeal(r.src) {
-		return int64(machine.Draw(uint64(n)))
+	if g, ok := oddsIdeal(r.src); ok && n > 0 {
+		return int64(g.Draw(oddsInt63n, uint64(n)))
 	}
 	return r.original_Int63n(n)
 }
 
 func (r *Rand) Int31n(n int32) int32 {
-	if n > 0 && oddsIdeal(r.src) {
-		return int32(machine.Draw(uint64(n)))
+	if g, ok := oddsIdeal(r.src); ok && n > 0 {
+		return int32(g.Draw(oddsInt31n, uint64(n)))
 	}
 	return r.original_Int31n(n)
 }
 
 func (r *Rand) int31n(n int32) int32 {
-	if n > 0 && oddsIdeal(r.src) {
-		return int32(machine.Draw(uint64(n)))
+	if g, ok := oddsIdeal(r.src); ok && n > 0 {
+		return int32(g.Draw(oddsShuffle, uint64(n)))
 	}
 	return r.original_int31n(n)
 }
 
 func (r *Rand) Uint32() uint32 {
-	if oddsIdeal(r.src) {
-		return uint32(machine.Draw(1 << 32))
+	if g, ok := oddsIdeal(r.src); ok {
+		return uint32(g.Draw(oddsUint32, 1<<32))
 	}
 	return r.original_Uint32()
 }
 
 func (r *Rand) Int31() int32 {
-	if oddsIdeal(r.src) {
-		return int32(machine.Draw(1 << 31))
+	if g, ok := oddsIdeal(r.src); ok {
+		return int32(g.Draw(oddsInt31, 1<<31))
 	}
 	return r.original_Int31()
 }
 
 func (r *Rand) Int() int {
-	if oddsIdeal(r.src) {
-		return int(machine.Draw(1 << 63))
+	if g, ok := oddsIdeal(r.src); ok {
+		return int(g.Draw(oddsInt63, 1<<63))
 	}
 	return r.original_Int()
 }
 
 func (r *Rand) Float64() float64 {
-	if oddsIdeal(r.src) {
-		return machine.DrawFloat(machine.Uniform64)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.DrawFloat(machine.Uniform64)
 	}
 	return r.original_Float64()
 }
 
 func (r *Rand) Float32() float32 {
-	if oddsIdeal(r.src) {
-		return float32(machine.DrawFloat(machine.Uniform32))
+	if g, ok := oddsIdeal(r.src); ok {
+		return float32(g.DrawFloat(machine.Uniform32))
 	}
 	return r.original_Float32()
 }
 
 func (r *Rand) NormFloat64() float64 {
-	if oddsIdeal(r.src) {
-		return machine.DrawFloat(machine.Normal)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.DrawFloat(machine.Normal)
 	}
 	return r.original_NormFloat64()
 }
 
 func (r *Rand) ExpFloat64() float64 {
-	if oddsIdeal(r.src) {
-		return machine.DrawFloat(machine.Exponential)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.DrawFloat(machine.Exponential)
 	}
 	return r.original_ExpFloat64()
 }
 
 func (r *Rand) Perm(n int) []int {
-	if !oddsIdeal(r.src) {
+	g, ok := oddsIdeal(r.src)
+	if !ok {
 		return r.original_Perm(n)
 	}
 	order := make([]int, n)
 	for i := range order {
 		order[i] = i
 	}
-	r.Shuffle(n, func(i, j int) { order[i], order[j] = order[j], order[i] })
+	g.Skip(oddsPerm, uint64(n)) // Go's own draws in another order, so only equal lengths are alike
+	for i := n - 1; i > 0; i-- {
+		j := g.Draw(oddsPerm, uint64(i+1))
+		order[i], order[j] = order[j], order[i]
+	}
 	return order
 }
 
 func (r *Rand) Read(p []byte) (int, error) {
-	if oddsIdeal(r.src) {
-		return machine.Read(p)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.Read(p)
 	}
 	return r.original_Read(p)
 }
 
 func (z *Zipf) Uint64() uint64 {
-	if z != nil && oddsIdeal(z.r.src) && !machine.Sampling() {
-		machine.RefuseContinuous()
+	if z != nil && !machine.Sampling() {
+		if _, ok := oddsIdeal(z.r.src); ok {
+			machine.RefuseContinuous()
+		}
 	}
 	return z.original_Uint64()
 }

@@ -31,6 +31,14 @@ func Len(c *Chan) int {
 		return 0
 	}
 	Synchronise()
+	if c.timer != nil && c.timer.Buffered {
+		Sleep(0)
+		noteClockRead()
+		NoteComparison()
+		if c.timer.ready {
+			return 1
+		}
+	}
 	return c.len
 }
 
@@ -38,6 +46,9 @@ func Len(c *Chan) int {
 func Cap(c *Chan) int {
 	if c == nil {
 		return 0
+	}
+	if c.timer != nil && c.timer.Buffered {
+		return 1
 	}
 	return c.cap
 }
@@ -116,6 +127,7 @@ func Select(cases *Case, blocking bool) (index int, ok bool, value unsafe.Pointe
 		if !blocking {
 			if timers != nil {
 				noteClockRead() // to poll a timer is to watch the clock
+				NoteComparison()
 			}
 			return -1, false, nil
 		}

@@ -7,17 +7,38 @@ import "unsafe"
 // Saving a state drops the timers that nothing else refers to, so whatever walks
 // their list reads each link only once.
 var (
-	clockRead bool
-	elapsed   int64  // since the clock was first read
-	timers    *Timer // those running, in the order started
-	unread    *Timer // those that have just fired before any reading of the clock
-	firing    bool   // a timer's function is running
+	clockRead  bool
+	elapsed    int64  // since the clock was first read
+	timers     *Timer // those running, in the order started
+	unread     *Timer // those that have just fired before any reading of the clock
+	firing     bool   // a timer's function is running
+	stillLooks int    // at the clock since it last moved, each after a random choice; the machine counts them
+	readings   int    // whose digits the program has taken, up to 2
 )
 
 func noteClockRead()
 func noteTimePassed()
 func noteTimer()
 func deadlock()
+func mark() int64
+
+// StartSeconds returns the Unix time at which the clock starts, which is lazy.
+func StartSeconds() int64
+
+// StartFraction returns the nanoseconds past StartSeconds.
+func StartFraction() int64
+
+// LocalZone describes the host's zone at a Unix time, and the times from start to end that share it.
+func LocalZone(seconds int64) (name string, offset int, start, end int64, isDST bool)
+
+// NoteComparison says that the program compares two times.
+func NoteComparison()
+
+// MarkReading returns a lazy zero that can be told from every other.
+func MarkReading() int64 {
+	readings = min(readings+1, 2)
+	return mark()
+}
 
 // Elapsed reads the clock, in nanoseconds.
 func Elapsed() int64 {
@@ -34,6 +55,8 @@ type Timer struct {
 	Chan   *Chan
 	Stamp  func(elapsed int64) unsafe.Pointer // makes the value
 	Period int64
+	// Buffered keeps a value that is ready through Stop, as before Go 1.23.
+	Buffered bool
 
 	left             int64
 	running, ready   bool
@@ -58,6 +81,12 @@ func (t *Timer) Start(duration int64) {
 
 // Stop reports whether the timer had still to fire, or to be received from.
 func (t *Timer) Stop() bool {
+	if t.Buffered {
+		Sleep(0)
+		running := t.running
+		t.unlink()
+		return running
+	}
 	pending := t.running || t.ready
 	t.unlink()
 	t.drain()
@@ -99,6 +128,7 @@ func (t *Timer) fire() {
 			firing = false
 		}()
 		t.Func()
+	case t.ready: // the buffer is full
 	case clockRead:
 		t.ready, t.dated, t.firedAt = true, true, elapsed
 	default:
@@ -121,15 +151,17 @@ func (t *Timer) take(wanted bool) (value unsafe.Pointer) {
 	return value
 }
 
+const longestWait = 200 * 365 * 24 * 3600 * 1e9
+
 func pass(duration int64) {
 	if clockRead {
-		if duration > 1<<63-1-elapsed {
-			Refuse("the program waits for more than 292 years in all, which overflows the clock", "")
+		if duration > longestWait-elapsed {
+			Refuse("the program waits for more than 200 years in all, which overflows the clock", "")
 		}
 		elapsed += duration
 	}
 	for t := timers; t != nil; t = t.next {
-		if t.ready && duration >= t.left {
+		if t.dropsTicks() && duration >= t.left {
 			t.left = t.Period - (duration-t.left)%t.Period
 		} else {
 			t.left -= duration
@@ -141,11 +173,13 @@ func pass(duration int64) {
 	}
 }
 
-// earliest returns the next timer to fire. A ticker whose last tick has not been
-// received drops those that follow, so it only counts.
+// dropsTicks reports whether t is a ticker whose last tick has not been received, so that it only counts.
+func (t *Timer) dropsTicks() bool { return t.ready && t.Period > 0 }
+
+// earliest returns the next timer to fire.
 func earliest() (first *Timer) {
 	for t := timers; t != nil; t = t.next {
-		if !t.ready && (first == nil || t.left < first.left) {
+		if !t.dropsTicks() && (first == nil || t.left < first.left) {
 			first = t
 		}
 	}
@@ -159,6 +193,9 @@ func Sleep(duration int64) {
 	}
 	if duration = max(duration, 0); IsLazy(duration) || duration > 0 {
 		noteTimePassed()
+		if stillLooks != 0 {
+			stillLooks = 0
+		}
 	}
 	for t := earliest(); t != nil && t.left <= duration && !firing; t = earliest() {
 		duration -= t.left

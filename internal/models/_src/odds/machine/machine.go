@@ -32,14 +32,16 @@ func Read(p []byte) (int, error) {
 // SampleBig returns an integer below limit, both in hexadecimal. It needs Sampling.
 func SampleBig(limit string) string
 
-// SeedIsIdeal reports whether a generator with this seed is ideal.
-func SeedIsIdeal(seed any) bool
+// Unknown returns a number in [lo,hi] that differs between real runs. It can be
+// computed with, and a result that depends on it is refused. A single run has the
+// usual value.
+func Unknown(what, advice string, lo, hi, usual int64) int64
 
-// RealSeeds reports whether a generator with a constant seed runs as written.
-func RealSeeds() bool
+// IsUnknown reports whether n depends on such a number.
+func IsUnknown(n int64) bool
 
-// IgnoreSeed is SeedIsIdeal for a generator whose state did not come from Seed.
-func IgnoreSeed() bool
+// Derived returns the named function of a number that IsUnknown. It lies in [lo,hi].
+func Derived(function string, n, lo, hi int64) int64
 
 // Sampling reports whether this is a single run, in which nothing is lazy.
 func Sampling() bool
@@ -49,6 +51,9 @@ func Printing() bool
 
 // IsLazy reports whether the value in v, which is not nil, has a lazy byte.
 func IsLazy(v any) bool
+
+// Concrete returns n, split until it is not lazy.
+func Concrete(n uint64) uint64
 
 // Span returns the least and the greatest value of a lazy number, and otherwise nil.
 func Span(v any) (low, high any)
@@ -67,9 +72,6 @@ func CallerPackage() string
 
 // PageSize returns the host's.
 func PageSize() int
-
-// GoBefore reports whether the target's module declares a Go older than version.
-func GoBefore(version string) bool
 
 // Release returns the version of the toolchain.
 func Release() string

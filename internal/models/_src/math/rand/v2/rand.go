@@ -1,31 +1,53 @@
 package rand
 
-import "odds/machine"
+import (
+	"internal/byteorder"
+	"internal/chacha8rand"
 
-// An ideal generator has no state. These mark one; any other runs as written.
-const (
-	oddsIdealPCG     = 0x6f646473_6964656c
-	oddsIdealChaCha8 = -1
+	"odds/machine"
 )
 
-func oddsIdeal(src Source) bool {
+type PCG struct {
+	hi, lo uint64
+	odds   machine.Generator
+}
+
+type ChaCha8 struct {
+	state   chacha8rand.State
+	readBuf [8]byte
+	readLen int
+	odds    machine.Generator
+}
+
+func oddsIdeal(src Source) (*machine.Generator, bool) {
 	switch src := src.(type) {
 	case runtimeSource, *runtimeSource:
-		return true
+		return nil, true
 	case *PCG:
-		return src.oddsIdeal()
+		return &src.odds, src.oddsIdeal()
 	case *ChaCha8:
-		return src.oddsIdeal()
+		return &src.odds, src.oddsIdeal()
 	case *Rand:
 		return oddsIdeal(src.src)
 	}
-	return false
+	return nil, false
 }
 
 func runtime_rand() uint64 { return machine.Draw(0) }
 
+const (
+	oddsUint64 = machine.FirstCall + iota
+	oddsBounded
+	oddsInt64
+	oddsUint32
+	oddsInt32
+)
+
 func (p *PCG) oddsIdeal() bool {
-	return p.hi == oddsIdealPCG && p.lo == oddsIdealPCG || machine.IgnoreSeed()
+	if !p.odds.Ideal() && machine.IdealSeeds() {
+		p.Seed(p.hi, p.lo)
+	}
+	return p.odds.Ideal()
 }
 
 func NewPCG(seed1, seed2 uint64) *PCG {
@@ -35,14 +57,15 @@ func NewPCG(seed1, seed2 uint64) *PCG {
 }
 
 func (p *PCG) Seed(seed1, seed2 uint64) {
-	if p.hi, p.lo = seed1, seed2; machine.SeedIsIdeal(*p) {
-		p.hi, p.lo = oddsIdealPCG, oddsIdealPCG
+	*p = PCG{odds: machine.Seeded(machine.PCG, machine.Seed{seed1, seed2})}
+	if !p.odds.Ideal() {
+		p.hi, p.lo = machine.Concrete(seed1), machine.Concrete(seed2)
 	}
 }
 
 func (p *PCG) Uint64() uint64 {
 	if p.oddsIdeal() {
-		return machine.Draw(0)
+		return p.odds.Draw(oddsUint64, 0)
 	}
 	return p.original_Uint64()
 }
@@ -54,11 +77,24 @@ func (p *PCG) AppendBinary(b []byte) ([]byte, error) {
 	return p.original_AppendBinary(b)
 }
 
+func (p *PCG) UnmarshalBinary(data []byte) error {
+	err := p.original_UnmarshalBinary(data)
+	if err == nil {
+		p.Seed(p.hi, p.lo)
+	}
+	return err
+}
+
 func oddsRefuseState() {
 	machine.RefuseCall("saves the state of a generator, but an ideal one has none")
 }
 
-func (c *ChaCha8) oddsIdeal() bool { return c.readLen == oddsIdealChaCha8 || machine.IgnoreSeed() }
+func (c *ChaCha8) oddsIdeal() bool {
+	if !c.odds.Ideal() && machine.IdealSeeds() && c.state == (chacha8rand.State{}) {
+		c.Seed([32]byte{})
+	}
+	return c.odds.Ideal()
+}
 
 func NewChaCha8(seed [32]byte) *ChaCha8 {
 	c := new(ChaCha8)
@@ -67,23 +103,37 @@ func NewChaCha8(seed [32]byte) *ChaCha8 {
 }
 
 func (c *ChaCha8) Seed(seed [32]byte) {
-	if machine.SeedIsIdeal(seed) {
-		*c = ChaCha8{readLen: oddsIdealChaCha8}
-		return
+	var words machine.Seed
+	for i := range words {
+		words[i] = byteorder.LEUint64(seed[8*i:])
 	}
-	c.original_Seed(seed)
+	*c = ChaCha8{odds: machine.Seeded(machine.ChaCha8, words)}
+	if !c.odds.Ideal() {
+		for i, word := range words {
+			byteorder.LEPutUint64(seed[8*i:], machine.Concrete(word))
+		}
+		c.original_Seed(seed)
+	}
+}
+
+func (c *ChaCha8) UnmarshalBinary(data []byte) error {
+	err := c.original_UnmarshalBinary(data)
+	if err == nil {
+		c.odds = machine.Generator{}
+	}
+	return err
 }
 
 func (c *ChaCha8) Uint64() uint64 {
 	if c.oddsIdeal() {
-		return machine.Draw(0)
+		return c.odds.Draw(oddsUint64, 0)
 	}
 	return c.original_Uint64()
 }
 
 func (c *ChaCha8) Read(p []byte) (int, error) {
 	if c.oddsIdeal() {
-		return machine.Read(p)
+		return c.odds.Read(p)
 	}
 	return c.original_Read(p)
 }
@@ -98,71 +148,73 @@ func (c *ChaCha8) AppendBinary(b []byte) ([]byte, error) {
 // Each method of an ideal generator is one draw of the value that it returns.
 
 func (r *Rand) uint64n(n uint64) uint64 {
-	if oddsIdeal(r.src) {
-		return machine.Draw(n)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.Draw(oddsBounded, n)
 	}
 	return r.original_uint64n(n)
 }
 
 func (r *Rand) Int64() int64 {
-	if oddsIdeal(r.src) {
-		return int64(machine.Draw(1 << 63))
+	if g, ok := oddsIdeal(r.src); ok {
+		return int64(g.Draw(oddsInt64, 1<<63))
 	}
 	return r.original_Int64()
 }
 
 func (r *Rand) Int() int {
-	if oddsIdeal(r.src) {
-		return int(machine.Draw(1 << 63))
+	if g, ok := oddsIdeal(r.src); ok {
+		return int(g.Draw(oddsInt64, 1<<63))
 	}
 	return r.original_Int()
 }
 
 func (r *Rand) Uint32() uint32 {
-	if oddsIdeal(r.src) {
-		return uint32(machine.Draw(1 << 32))
+	if g, ok := oddsIdeal(r.src); ok {
+		return uint32(g.Draw(oddsUint32, 1<<32))
 	}
 	return r.original_Uint32()
 }
 
 func (r *Rand) Int32() int32 {
-	if oddsIdeal(r.src) {
-		return int32(machine.Draw(1 << 31))
+	if g, ok := oddsIdeal(r.src); ok {
+		return int32(g.Draw(oddsInt32, 1<<31))
 	}
 	return r.original_Int32()
 }
 
 func (r *Rand) Float64() float64 {
-	if oddsIdeal(r.src) {
-		return machine.DrawFloat(machine.Uniform64)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.DrawFloat(machine.Uniform64)
 	}
 	return r.original_Float64()
 }
 
 func (r *Rand) Float32() float32 {
-	if oddsIdeal(r.src) {
-		return float32(machine.DrawFloat(machine.Uniform32))
+	if g, ok := oddsIdeal(r.src); ok {
+		return float32(g.DrawFloat(machine.Uniform32))
 	}
 	return r.original_Float32()
 }
 
 func (r *Rand) NormFloat64() float64 {
-	if oddsIdeal(r.src) {
-		return machine.DrawFloat(machine.Normal)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.DrawFloat(machine.Normal)
 	}
 	return r.original_NormFloat64()
 }
 
 func (r *Rand) ExpFloat64() float64 {
-	if oddsIdeal(r.src) {
-		return machine.DrawFloat(machine.Exponential)
+	if g, ok := oddsIdeal(r.src); ok {
+		return g.DrawFloat(machine.Exponential)
 	}
 	return r.original_ExpFloat64()
 }
 
 func (z *Zipf) Uint64() uint64 {
-	if z != nil && oddsIdeal(z.r.src) && !machine.Sampling() {
-		machine.RefuseContinuous()
+	if z != nil && !machine.Sampling() {
+		if _, ok := oddsIdeal(z.r.src); ok {
+			machine.RefuseContinuous()
+		}
 	}
 	return z.original_Uint64()
 }
