@@ -33,14 +33,6 @@ func ShuffledAlphabet() bool {
 	return strings.HasPrefix(string(name[:]), "go")
 }
 
-// want /program_on_localhost=1
-// assume published.go executable localhost
-func Process() string {
-	path, _ := os.Executable()
-	host, _ := os.Hostname()
-	return path + " on " + host
-}
-
 // want true=1
 func Release() bool { return strings.HasPrefix(runtime.Version(), "go1.") }
 
@@ -61,8 +53,7 @@ func AppendsAcrossDraws() string {
 	return fmt.Sprintf("%d%s%d%s", list[0].low, *list[0].name, list[1].low, *list[1].name)
 }
 
-// want true=1
-// assume published.go unreadable
+// refuse published.go executable --stub
 func OpensItself() bool {
 	path, _ := os.Executable()
 	_, err := os.Open(path)

@@ -46,27 +46,6 @@ func Getpid() int {
 	return int(machine.Unknown("the id of the process", "replace the call with --stub 'os.Getpid=1000'", 1, 1<<22, 1000))
 }
 
-const oddsExecutable = "/program"
-
-func Executable() (string, error) {
-	machine.Assume("the executable is taken to be " + oddsExecutable)
-	return oddsExecutable, nil
-}
-
-// Open fails on the executable, which protobuf would hash before any message is used.
-func Open(name string) (*File, error) {
-	if name != oddsExecutable {
-		return original_Open(name)
-	}
-	machine.Assume("the executable is taken to be unreadable")
-	return nil, &PathError{Op: "open", Path: name, Err: ErrPermission}
-}
-
-func Hostname() (string, error) {
-	machine.Assume("the machine is taken to be called localhost")
-	return "localhost", nil
-}
-
 // nextRandom names a temporary file, so it refuses before it would draw.
 func nextRandom() string {
 	oddsRefuseFile()

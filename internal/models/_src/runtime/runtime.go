@@ -12,13 +12,6 @@ func Version() string { return machine.Release() }
 
 func NumGoroutine() int { return 1 }
 
-func NumCPU() int {
-	machine.Assume("the machine is taken to have one processor")
-	return 1
-}
-
-func GOMAXPROCS(int) int { return NumCPU() }
-
 // No finalizer or cleanup runs, so the program is refused once one might. Those of
 // standard and downloaded code are trusted only to release what they hold.
 var oddsFinalizing *machine.Age

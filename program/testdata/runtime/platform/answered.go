@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
+	"runtime"
 )
 
 var extremes = []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e19, -1e19, 5e9, -300.5, 70000}
@@ -28,4 +30,22 @@ var sentinel = new(struct{})
 func ZeroSizeAlike() string {
 	local, copied := new(struct{}), sentinel
 	return fmt.Sprint(local == nil, copied == sentinel)
+}
+
+var (
+	hostAtStart, _ = os.Hostname()
+	workers        = runtime.NumCPU()
+)
+
+func CarriesUnknowns() string {
+	path, _ := os.Executable()
+	coin := rand.IntN(2)
+	fmt.Fprintln(io.Discard, path, hostAtStart, workers)
+	return fmt.Sprint(coin, workers > 0, len(hostAtStart) > 0)
+}
+
+func SetsProcessors() int {
+	runtime.GOMAXPROCS(runtime.NumCPU())
+	runtime.GOMAXPROCS(2 + rand.IntN(2))
+	return runtime.GOMAXPROCS(0)
 }
