@@ -25,7 +25,9 @@ func (m *Machine) lend(text slice) {
 	if id == 0 || text.len <= 0 || !m.top().fn.Users || m.evaluation != nil || m.isLent(p) {
 		return
 	}
-	m.read(p, 1) // which gives a variable its first value
+	if im.variableAt(id) != nil {
+		m.fault(pointerTo(id), 0, false) // which gives it its first value
+	}
 	_, t := m.peek(id)
 	if t == nil || t.Go == nil || p.static() && im.static(id).readOnly || !p.static() && m.objects[id].text != noChunk {
 		return
