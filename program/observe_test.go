@@ -90,6 +90,7 @@ func TestWatchedVariables(t *testing.T) {
 	}{
 		{"Count(3)", "Count.bonus", 1, "3/4"},
 		{"Swap()", "left", 1, "1"},
+		{"ReadsLate()", "ReadsLate.n", 10, "1"},
 		{"Jitter()", "Jitter.delay", 900_000_000, "1/10"},
 		{"rand.Uint32()", "result", 3 << 30, "1/4"},
 	} {

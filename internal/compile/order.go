@@ -154,7 +154,8 @@ func (o *evaluationOrder) sinks(instr ssa.Instruction) bool {
 	case *ssa.UnOp: // a load that nothing uses is the nil check of &*p
 		return instr.Op != token.ARROW && slices.ContainsFunc(*instr.Referrers(), isReal)
 	case *ssa.BinOp, *ssa.FieldAddr, *ssa.Field, *ssa.IndexAddr, *ssa.Index, *ssa.Lookup,
-		*ssa.ChangeType, *ssa.MakeInterface, *ssa.ChangeInterface, *ssa.MakeClosure, *ssa.SliceToArrayPointer:
+		*ssa.ChangeType, *ssa.MakeInterface, *ssa.ChangeInterface, *ssa.MakeClosure, *ssa.SliceToArrayPointer,
+		*ssa.DebugRef: // so that watching a variable does not change when it is read
 		return true
 	case *ssa.TypeAssert:
 		return !instr.CommaOk && isPointerShaped(instr.AssertedType)

@@ -131,3 +131,12 @@ func Mixed() (int, bool, bool) {
 	rand.IntN(5)
 	return rand.IntN(3), rand.Float64() < 1e-3, early%7 == 3
 }
+
+// ReadsLate reads n after the call, as gc does, whether or not n is watched.
+func ReadsLate() int {
+	n := 0
+	raise := func() int { n++; return 0 }
+	read := n + raise()
+	n = 10 * read
+	return n
+}
