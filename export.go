@@ -9,15 +9,14 @@ import (
 	"strings"
 
 	"github.com/odds/odds/export"
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
 )
 
 // Export writes the chain of [Model.Explore], with the model's rewards, to files
 // whose names begin with prefix. The properties of options are rewritten over
-// the exported labels, and not answered.
+// the exported labels, and not answered. See Options.Force for the files that it replaces.
 //
 // When a budget ends the exploration, the chain is partial. The same goes for
 // cancelling ctx, but then no earlier export is replaced.
@@ -26,11 +25,13 @@ func (m *Model) Export(ctx context.Context, prefix string, format export.Format,
 	if err != nil {
 		return nil, err
 	}
-	if err := m.checkNotSource(path); err != nil {
-		return nil, err
-	}
 	j, err := m.newJob(options)
 	if err != nil {
+		return nil, err
+	}
+	guard := m.guard(options.Force, options.File)
+	destination := export.Destination{Prefix: prefix, Format: format, Force: guard.Force, Inputs: guard.Inputs}
+	if err := destination.Check(len(j.Properties)+len(j.File.Names()) > 0, j.Exact); err != nil {
 		return nil, err
 	}
 	properties, err := j.parse()
@@ -41,7 +42,7 @@ func (m *Model) Export(ctx context.Context, prefix string, format export.Format,
 		return nil, fmt.Errorf("the format %s has no properties", format)
 	}
 	c, err := j.exportGroup(properties).chain(ctx)
-	if errors.Is(ctx.Err(), context.Canceled) && replace.Exists(path) {
+	if errors.Is(ctx.Err(), context.Canceled) && outfile.Exists(path) {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (m *Model) Export(ctx context.Context, prefix string, format export.Format,
 	if err := x.prepare(ctx, properties); err != nil {
 		return nil, err
 	}
-	written, err := export.Write(ctx, prefix, format, &x.out)
+	written, err := destination.Write(ctx, &x.out)
 	if err != nil {
 		return nil, err
 	}
@@ -64,23 +65,6 @@ func (m *Model) Export(ctx context.Context, prefix string, format export.Format,
 	report.Files, report.Command, report.Notes = written.Files, strings.Join(written.Command, " "), appendNew(report.Notes, written.Notes...)
 	report.Legend = x.out.Legend
 	return report, nil
-}
-
-// checkNotSource refuses to write over the file that the model came from.
-func (m *Model) checkNotSource(path string) error {
-	var config program.Config
-	switch t := m.target.(type) {
-	case *prismTarget:
-		config = t.config
-	case *goTarget:
-		config = t.config
-	default:
-		return nil
-	}
-	if source, _ := modelPath(config); replace.Same(source, path) {
-		return fmt.Errorf("%s is the target itself; write to another name", Escape(path))
-	}
-	return nil
 }
 
 // exportGroup shows every label and reward, but "draws" only for a property,

@@ -151,3 +151,41 @@ func TestWorkersChangeNoExportOfAProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestWritersKeepOtherFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const source, question = "dtmc module m x : bool; [] true -> (x'=true); endmodule", "P=? [ F x ]"
+	for name, text := range map[string]string{"m.pm": source, "asked.pm": question} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	model, file := must(odds.Load(t.Context(), program.Config{Target: "m.pm"})), must(property.ParseFile("asked.pm", []byte(question)))
+	for writer, write := range map[string]func(stem string, force bool) error{
+		"Export": func(stem string, force bool) error {
+			_, err := model.Export(t.Context(), stem, export.PM, odds.Options{File: file, Force: force})
+			return err
+		},
+		"CheckVector": func(stem string, force bool) error {
+			_, err := model.CheckVector(t.Context(), stem+".pm", odds.Options{File: file, Force: force})
+			return err
+		},
+		"SimulateShard": func(stem string, force bool) error {
+			_, _, err := model.SimulateShard(t.Context(), odds.SimulateOptions{File: file, Force: force, MaxRuns: 2}, 1, 1, stem+".pm")
+			return err
+		},
+	} {
+		if err := os.WriteFile(writer+".pm", []byte("the user's own"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, try := range []struct {
+			stem    string
+			force   bool
+			refusal string
+		}{{"m", true, "is an input"}, {"asked", true, "is an input"}, {writer, false, "odds did not write"}, {writer, true, ""}, {writer, false, ""}} {
+			if err := write(try.stem, try.force); (err == nil) != (try.refusal == "") || !strings.Contains(fmt.Sprint(err), try.refusal) {
+				t.Errorf("%s, %+v: got %v", writer, try, err)
+			}
+		}
+	}
+}

@@ -68,6 +68,9 @@ type Options struct {
 	// MapOrder fixes the order in which maps range: "ascending" or
 	// "descending". By default Check tries both, and refuses if they disagree.
 	MapOrder string
+	// Force lets Export and CheckVector replace a file that odds did not write, or that
+	// has changed since. They never replace one of [Model.Inputs], or the source of File.
+	Force bool
 	// Progress, if set, is called a few times a second, from another goroutine.
 	Progress func(Progress)
 	// Record, if set, is told the least probability of never coming to an

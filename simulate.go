@@ -35,6 +35,7 @@ type SimulateOptions struct {
 	Picks      []string
 	Labels     []CustomLabel
 	MapOrder   string
+	Force      bool // for SimulateShard
 
 	// Precision is the widest interval that counts as an answer. It is absolute.
 	Precision float64

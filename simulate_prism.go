@@ -9,10 +9,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/label"
@@ -46,19 +43,9 @@ func (p *prismTarget) walker(ctx context.Context, v view, _ bool, steps int64) (
 }
 
 func (p *prismTarget) identity() (map[string]string, error) {
-	path, _ := modelPath(p.config)
-	stem := strings.TrimSuffix(path, filepath.Ext(path))
-	files := map[string]string{"": path}
-	if p.model.Explicit() {
-		entries, err := os.ReadDir(filepath.Dir(path))
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			if suffix, ok := strings.CutPrefix(entry.Name(), filepath.Base(stem)); ok && companionSuffix.MatchString(suffix) {
-				files[suffix] = stem + suffix
-			}
-		}
+	files, err := p.files()
+	if err != nil {
+		return nil, err
 	}
 	hashes := map[string][sha256.Size]byte{}
 	for suffix, name := range files {
@@ -70,8 +57,6 @@ func (p *prismTarget) identity() (map[string]string, error) {
 	}
 	return map[string]string{"the source": fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, hashes))), "--const": constantsIdentity(p.config.Constants)}, nil
 }
-
-var companionSuffix = regexp.MustCompile(`(?i)^(\.sta|\.lab|[.\d]*\.[st]rew)$`)
 
 // Notes leaves out those on the states that this one worker happens to have met.
 func (w *prismWalker) Notes() []string { return w.firstNotes }

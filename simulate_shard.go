@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/internal/simulate"
 )
 
@@ -17,8 +17,8 @@ import (
 const meaningKey, meaningVersion = "the version of odds that made them", "2"
 
 // SimulateShard makes part index, from 1, of a simulation that is split into
-// shards, and replaces the file at path with the counts, for [Merge]. All the
-// shards must have the same options, but for Workers. Together they make
+// shards, and writes the counts to the file at path, for [Merge]. All the
+// shards must have the same options, but for Workers and Force. Together they make
 // options.MaxRuns runs, or as many as any probability needs for the precision.
 //
 // It returns how many runs it made, of those that were due. They are fewer if
@@ -39,7 +39,8 @@ func (m *Model) SimulateShard(ctx context.Context, options SimulateOptions, inde
 	subject["--map-order"], subject["--reward-bound"] = options.MapOrder, fmt.Sprint(options.RewardBound)
 	subject["the properties"] = x.meaning()
 	subject[meaningKey] = meaningVersion
-	if err := replace.Check(path); err != nil {
+	guard, file := m.guard(options.Force, options.File), outfile.File{Name: path, Mark: simulate.Mark}
+	if err := guard.Check(file); err != nil {
 		return 0, 0, err
 	}
 	crew := &crew{experiment: x, descendingMaps: options.MapOrder == descending}
@@ -52,7 +53,7 @@ func (m *Model) SimulateShard(ctx context.Context, options SimulateOptions, inde
 	if shard.Notes, shard.Assumptions, mapRanges = crew.findings(); len(mapRanges) > 0 && options.MapOrder == "" {
 		shard.Notes = append(shard.Notes, "shards try maps in ascending order only; to compare, repeat the job with --map-order descending")
 	}
-	return shard.Made(), shard.Due(), shard.WriteFile(path)
+	return shard.Made(), shard.Due(), guard.Write(context.WithoutCancel(ctx), file.With(shard.Write))
 }
 
 // meaning tells apart properties that read the same, but whose definitions differ.

@@ -22,6 +22,8 @@ type target interface {
 	// systems must not be expanded again.
 	system(ctx context.Context, v view) (system, error)
 	run(ctx context.Context, execution program.Execution) (program.Ending, error)
+	// inputs lists the files that it was read from.
+	inputs() []string
 	// command returns a shell command that does what run does.
 	command(execution program.Execution) string
 }

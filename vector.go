@@ -10,19 +10,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/property"
 )
 
 // CheckVector is [Model.Check] for one property. It also writes a CSV file with
 // the property's value in every state of its chain: the state's number, what is
 // known of it, and the value with its bounds. A failure leaves an earlier file
-// whole, and so does cancelling ctx.
+// whole, and so does cancelling ctx. See Options.Force for the files that it replaces.
 func (m *Model) CheckVector(ctx context.Context, path string, options Options) (*Report, error) {
 	if path == "" {
 		return nil, errors.New("--vector needs the name of a file")
 	}
-	if err := errors.Join(replace.Check(path), m.checkNotSource(path)); err != nil {
+	if err := m.guard(options.Force, options.File).Check(outfile.File{Name: path}); err != nil {
 		return nil, err
 	}
 	j, err := m.newJob(options)
@@ -92,7 +92,7 @@ func (e *exploration) writeVector(ctx context.Context, path string, p *property.
 		table.Flush()
 		return e.vouch(report)
 	}
-	if err := replace.Files(ctx, []replace.File{{Name: path, Write: write}}); err != nil {
+	if err := e.guard(e.Force, e.File).Write(ctx, outfile.File{Name: path, Write: write}); err != nil {
 		return err
 	}
 	report.Files = append(report.Files, path)

@@ -17,7 +17,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 )
@@ -54,7 +54,8 @@ func (f Format) Path(prefix string) (string, error) {
 	if dir, name := filepath.Split(prefix); name == "" || name == "." || name == ".." {
 		return "", fmt.Errorf("the prefix %q has no file name; try %s", prefix, filepath.Join(dir, name, "chain"))
 	}
-	return prefix + formats[f].extension, replace.Check(prefix + formats[f].extension)
+	file := Destination{Prefix: prefix}.file(formats[f].extension)
+	return file.Name, outfile.Guard{Force: true}.Check(file)
 }
 
 // TakesProperties reports whether the format comes with a file of properties.
@@ -117,36 +118,13 @@ type Written struct {
 
 type writer struct {
 	*Chain
+	Destination
 	Written
 	ctx      context.Context
-	prefix   string
-	files    []replace.File
+	files    []outfile.File
 	stale    []string
 	texts    map[*big.Rat]string // of the rewards' amounts
 	averaged map[string]bool     // the rewards that have a note
-}
-
-// Write writes files whose names begin with prefix. Earlier files stay as they
-// are until all the new ones are whole, and for good if ctx ends before that.
-// Those that would be read with the new ones, but are no part of them, are removed.
-func Write(ctx context.Context, prefix string, f Format, chain *Chain) (Written, error) {
-	if _, err := f.Path(prefix); err != nil {
-		return Written{}, err
-	}
-	if err := chain.validate(); err != nil {
-		return Written{}, err
-	}
-	w := &writer{Chain: chain, ctx: ctx, prefix: prefix, texts: map[*big.Rat]string{}, averaged: map[string]bool{}}
-	if err := formats[f].plan(w); err != nil {
-		return Written{}, err
-	}
-	if len(w.stale) > 0 {
-		w.note("removed what was left of an earlier chain: %s", plain(strings.Join(w.stale, ", ")))
-	}
-	if err := replace.Files(ctx, w.files, w.stale...); err != nil {
-		return Written{}, err
-	}
-	return w.Written, nil
 }
 
 func (c *Chain) validate() error {
@@ -190,20 +168,21 @@ func (w *writer) note(format string, arguments ...any) {
 
 // add plans a file. Its writer leaves errors to out, which keeps its first.
 func (w *writer) add(suffix string, write func(out *bufio.Writer)) {
-	apart := suffix == ".tra" || suffix == ".lab" || suffix == ".legend" // these call no function of the chain, and make no note
-	w.Files = append(w.Files, w.prefix+suffix)
-	w.files = append(w.files, replace.File{Name: w.prefix + suffix, Apart: apart, Write: func(out *bufio.Writer) error {
+	file := w.file(suffix)
+	file.Apart = suffix == ".tra" || suffix == ".lab" || suffix == ".legend" // these call no function of the chain, and make no note
+	file.Write = func(out *bufio.Writer) error {
 		write(out)
 		return nil
-	}})
+	}
+	w.Files, w.files = append(w.Files, file.Name), append(w.files, file)
 }
 
 // argument returns a file's name in a form that cannot be taken for a flag.
 func (w *writer) argument(suffix string) string {
-	if strings.HasPrefix(w.prefix, "-") {
-		return "./" + w.prefix + suffix
+	if strings.HasPrefix(w.Prefix, "-") {
+		return "./" + w.Prefix + suffix
 	}
-	return w.prefix + suffix
+	return w.Prefix + suffix
 }
 
 // states yields every state, unless the context ends.
@@ -221,8 +200,8 @@ func (w *writer) states() iter.Seq[int] {
 // argument, or nothing. An earlier one stays, since it may be the user's own.
 func (w *writer) addProperties() []string {
 	if len(w.Properties) == 0 {
-		if replace.Exists(w.prefix + ".props") {
-			w.note("%s is no part of this export, and was left as it is", plain(w.prefix+".props"))
+		if outfile.Exists(w.Prefix + ".props") {
+			w.note("%s is no part of this export, and was left as it is", plain(w.Prefix+".props"))
 		}
 		return nil
 	}

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +50,9 @@ func sample() *export.Chain {
 	}
 }
 
+var seal = regexp.MustCompile(`// Written by odds, checksum \w{8}\n$`)
+
+// folder leaves out manifests and seals.
 func folder(t *testing.T) map[string]string {
 	t.Helper()
 	entries, err := os.ReadDir(".")
@@ -57,7 +62,9 @@ func folder(t *testing.T) map[string]string {
 	files := map[string]string{}
 	for _, entry := range entries {
 		data, _ := os.ReadFile(entry.Name()) // a folder is empty
-		files[entry.Name()] = string(data)
+		if filepath.Ext(entry.Name()) != ".odds" {
+			files[entry.Name()] = seal.ReplaceAllString(string(data), "")
+		}
 	}
 	return files
 }
@@ -195,9 +202,9 @@ func TestFailureLeavesOldFilesAlone(t *testing.T) {
 	}
 	before := folder(t)
 	for want, spoil := range map[string]func(*export.Chain, context.CancelFunc){
-		"m.props: it exists": func(c *export.Chain, _ context.CancelFunc) { c.Properties = []export.Property{{Text: "true"}} },
-		"not an identifier":  func(c *export.Chain, _ context.CancelFunc) { c.Labels[1].Name = "a b" },
-		"two labels":         func(c *export.Chain, _ context.CancelFunc) { c.Labels[1].Name = "end" },
+		"m.props: it is a folder": func(c *export.Chain, _ context.CancelFunc) { c.Properties = []export.Property{{Text: "true"}} },
+		"not an identifier":       func(c *export.Chain, _ context.CancelFunc) { c.Labels[1].Name = "a b" },
+		"two labels":              func(c *export.Chain, _ context.CancelFunc) { c.Labels[1].Name = "end" },
 		context.Canceled.Error(): func(c *export.Chain, cancel context.CancelFunc) {
 			c.Variables[0].Value = func(int) int64 { cancel(); return 0 }
 		},

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 )
 
 func (w *writer) planPRISM() error {
@@ -66,24 +66,27 @@ func (w *writer) addRewards() (kinds string) {
 // findStale lists the files that readers would take for the new chain's. Since
 // m1.srew may belong to m.tra or to m1.tra, it refuses to mix up two chains.
 func (w *writer) findStale() error {
+	if outfile.IsStream(w.Prefix) {
+		return nil
+	}
 	rewardFiles := func(base string) []string {
-		return slices.DeleteFunc([]string{base + ".srew", base + ".trew"}, func(name string) bool { return !replace.Exists(name) })
+		return slices.DeleteFunc([]string{base + ".srew", base + ".trew"}, func(name string) bool { return !outfile.Exists(name) })
 	}
 	clash := func(other string) error {
-		return fmt.Errorf("the reward files of %s.tra and %s.tra would be mixed up; choose another prefix", w.prefix, other)
+		return fmt.Errorf("the reward files of %s.tra and %s.tra would be mixed up; choose another prefix", w.Prefix, other)
 	}
-	for base := w.prefix; !replace.Exists(w.prefix+".tra") && len(rewardFiles(w.prefix)) > 0 && strings.TrimRight(base, "0123456789") != base; {
-		if base = base[:len(base)-1]; replace.Exists(base + ".tra") {
+	for base := w.Prefix; !outfile.Exists(w.Prefix+".tra") && len(rewardFiles(w.Prefix)) > 0 && strings.TrimRight(base, "0123456789") != base; {
+		if base = base[:len(base)-1]; outfile.Exists(base + ".tra") {
 			return clash(base)
 		}
 	}
-	siblings, numbered := append(rewardFiles(w.prefix), w.prefix+".sta", w.prefix+".legend"), 0
-	if slices.Contains(w.Files, w.prefix+"1.srew") {
+	siblings, numbered := append(rewardFiles(w.Prefix), w.Prefix+".sta", w.Prefix+".legend"), 0
+	if slices.Contains(w.Files, w.Prefix+"1.srew") {
 		numbered = len(w.Rewards)
 	}
 	for n := 1; ; n++ {
-		base := w.prefix + strconv.Itoa(n)
-		found, foreign := rewardFiles(base), replace.Exists(base+".tra")
+		base := w.Prefix + strconv.Itoa(n)
+		found, foreign := rewardFiles(base), outfile.Exists(base+".tra")
 		if foreign && (n <= numbered || numbered > 0 && len(found) > 0) {
 			return clash(base)
 		} else if foreign || len(found) == 0 && n > numbered {
@@ -91,7 +94,7 @@ func (w *writer) findStale() error {
 		}
 		siblings = append(siblings, found...)
 	}
-	w.stale = slices.DeleteFunc(siblings, func(name string) bool { return slices.Contains(w.Files, name) || !replace.Exists(name) })
+	w.stale = slices.DeleteFunc(siblings, func(name string) bool { return slices.Contains(w.Files, name) || !outfile.Exists(name) })
 	return nil
 }
 

@@ -1,18 +1,18 @@
 package mbt
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 )
 
 // A failureFile is a finding as it is stored.
@@ -23,6 +23,8 @@ type failureFile struct {
 	Repeats  int    `json:"repeats"`
 	Steps    []Step `json:"steps"`
 }
+
+var failureMark = outfile.Opening(`\{\s*"format": "` + failureFormat.name + `",`)
 
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
@@ -38,19 +40,37 @@ func (r *run) save(ctx context.Context, f *Finding) error {
 	for _, i := range inputsOf(f.Steps) {
 		_, _ = fmt.Fprintln(digest, f.Steps[i].Event)
 	}
-	name := filepath.Join(r.Failures, strings.TrimPrefix(fmt.Sprintf("%s-%x.json", fileName(f.Name), digest.Sum(nil)[:4]), "-"))
+	stem := filepath.Join(r.Failures, strings.TrimPrefix(fmt.Sprintf("%s-%x", fileName(f.Name), digest.Sum(nil)[:4]), "-"))
 	if err := os.MkdirAll(r.Failures, 0o777); err != nil {
 		return err
 	}
-	err := replace.Files(context.WithoutCancel(ctx), []replace.File{{Name: name, Write: func(w *bufio.Writer) error {
+	file := outfile.File{Name: stem + ".json", Mark: failureMark}
+	for n := 2; outfile.Exists(file.Name) && !failureMark.Opens(file.Name); n++ { // someone else's
+		file.Name = fmt.Sprintf("%s-%d.json", stem, n)
+	}
+	err := outfile.Guard{}.Write(context.WithoutCancel(ctx), file.With(func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(failureFile{failureFormat.heading(r.name), f.Rule, f.Recurred, f.Repeats, f.Steps})
-	}}})
+	}))
 	if err == nil {
-		f.File = name
+		f.File = file.Name
 	}
 	return err
+}
+
+// checkFailureFolder refuses a folder that could take no failure. It need not exist yet.
+func checkFailureFolder(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	for !outfile.Exists(folder) && filepath.Dir(folder) != folder {
+		folder = filepath.Dir(folder)
+	}
+	if err := outfile.CheckFolder(folder); err != nil {
+		return fmt.Errorf("cannot save failures in %s: %w", folder, err)
+	}
+	return nil
 }
 
 // A foreignFailure is a sound file that belongs to another run.

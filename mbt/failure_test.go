@@ -105,3 +105,25 @@ func TestJUnit(t *testing.T) {
 	}
 	wantText(t, got.Details[0], "<- <flew>")
 }
+
+func TestAFailureReplacesOnlyAFailure(t *testing.T) {
+	options := mbt.Options{Failures: t.TempDir(), Seed: 1}
+	save := func() string {
+		result, err := ladderModel().Run(t.Context(), options, flyingLadder())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Findings[0].File
+	}
+	first := save()
+	if again := save(); again != first {
+		t.Errorf("one failure was saved as %q and as %q", first, again)
+	}
+	if err := os.WriteFile(first, []byte("notes"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	beside := save()
+	if kept, _ := os.ReadFile(first); string(kept) != "notes" || beside != strings.TrimSuffix(first, ".json")+"-2.json" {
+		t.Errorf("the failure was saved as %q, and %s holds %q", beside, first, kept)
+	}
+}

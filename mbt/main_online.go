@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/junit"
-	"github.com/odds/odds/internal/replace"
 )
 
 func (c commandLine) testCommand() cli.Command {
@@ -128,8 +125,11 @@ type onlineFlags struct {
 	output      cli.Output
 	options     Options
 
-	scenarioFile, junit, monitor string
-	maxTime                      time.Duration
+	files cli.Files
+	junit *cli.FileFlag
+
+	scenarioFile, monitor string
+	maxTime               time.Duration
 }
 
 func (f *onlineFlags) define(flags *pflag.FlagSet) {
@@ -137,7 +137,7 @@ func (f *onlineFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.monitor, "monitor", "", "also fail a test that leaves the model no way to satisfy this LTL `PROPERTY`")
 	f.abstraction.define(flags)
 	defineMaxTime(flags, &f.maxTime, "stop after `TIME`, as Ctrl-C does")
-	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
+	f.junit = f.files.DefineJUnit(flags)
 	f.output.Define(flags)
 }
 
@@ -155,22 +155,15 @@ func withMaxTime(ctx context.Context, limit time.Duration) (context.Context, con
 type onlineJob func(context.Context, []Adapter) (*Result, error)
 
 func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int, job onlineJob) (int, error) {
-	if f.junit != "" {
-		for _, input := range append([]string{f.scenarioFile}, arguments...) {
-			if replace.Same(f.junit, input) {
-				return 0, fmt.Errorf("--junit would overwrite %s", input)
-			}
-		}
-		if err := junit.Check(f.junit); err != nil {
-			return 0, fmt.Errorf("--junit: %w", err)
-		}
+	if err := f.files.Check(cli.CommandFiles(arguments[min(files, len(arguments)):])...); err != nil {
+		return 0, err
 	}
 	result, err := f.result(ctx, arguments, files, job)
 	if err != nil {
-		return 0, errors.Join(err, cli.WriteFile(f.junit, junit.Untested(f.definition.name, "the run", err).Write))
+		return 0, errors.Join(err, f.junit.Save(junit.Untested(f.definition.name, "the run", err).Write))
 	}
 	err = f.output.Print(printedResult{result}, result.Notes)
-	return cli.Status(result.Verdict == Fail, result.Verdict == Pass), errors.Join(err, cli.WriteFile(f.junit, result.WriteJUnit))
+	return cli.Status(result.Verdict == Fail, result.Verdict == Pass), errors.Join(err, f.junit.Save(result.WriteJUnit))
 }
 
 func (f *onlineFlags) result(ctx context.Context, arguments []string, files int, job onlineJob) (*Result, error) {
@@ -197,9 +190,6 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 		return nil, errors.New("--hide and --rename go with --monitor")
 	}
 	f.options.Timeout, f.options.Quiet = f.system.timeout, f.system.silent
-	// The system has a process group of its own, and would outlive this process.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
-	defer stop()
 	ctx, cancel := withMaxTime(ctx, f.maxTime)
 	defer cancel()
 	return job(ctx, adapters)
@@ -208,6 +198,9 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 func (f *onlineFlags) test(ctx context.Context, adapters []Adapter) (_ *Result, err error) {
 	if err := cli.RefuseEmpty(f.system.flags, "steps", "length", "strength", "horizon", "reach", "scenarios", "monitor", "error-rate"); err != nil {
 		return nil, err
+	}
+	if err := checkFailureFolder(f.options.Failures); err != nil {
+		return nil, fmt.Errorf("--failures: %w", err)
 	}
 	if f.scenarioFile != "" {
 		if f.options.Scenarios, err = f.readScenarioFile(f.scenarioFile); err != nil {

@@ -37,7 +37,7 @@ Exit status:
 `,
 		Define: func(flags *pflag.FlagSet) cli.Action {
 			f := &scenariosFlags{commandLine: c}
-			f.choice.Define(flags, "100; 10 for a likely run")
+			f.choice.Define(flags, &f.files, "100; 10 for a likely run")
 			defineStrength(flags, &f.options.Strength)
 			flags.IntVar(&f.options.MaxStates, "max-states", defaultMaxStates, "stop exploring at `N` states")
 			defineMaxTime(flags, &f.maxTime, "stop exploring after `TIME`, such as 30s or 5m")
@@ -53,6 +53,7 @@ Exit status:
 type scenariosFlags struct {
 	commandLine
 	choice         cli.Scenarios
+	files          cli.Files
 	options        SuiteOptions
 	maxTime        time.Duration
 	output         cli.Output
@@ -66,6 +67,9 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (_ int,
 		return 0, err
 	}
 	if err := cmp.Or(f.choice.Validate(f.system.flags, f.output), cli.RefuseEmpty(f.system.flags, "strength", "max-states"), f.checkGoFlags()); err != nil {
+		return 0, err
+	}
+	if err := f.files.Check(cli.CommandFiles(arguments)...); err != nil {
 		return 0, err
 	}
 	ctx, cancel := withMaxTime(ctx, f.maxTime)

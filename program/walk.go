@@ -175,3 +175,6 @@ func (s seededDraws) part(branch *machine.Branch) uint64 {
 // Digest is a hash of the program's source files, as they now are on disk, by
 // which samples made on different machines can be known to be of one program.
 func (p *Program) Digest() (string, error) { return p.source.Digest() }
+
+// Inputs lists the program's source files, what they embed, and its module's files. Some may not exist.
+func (p *Program) Inputs() []string { return p.source.Inputs() }

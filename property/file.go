@@ -116,6 +116,14 @@ func (f *File) Names() []string {
 	return names
 }
 
+// Source returns the name that ParseFile was given, or "" for a File that is nil or zero.
+func (f *File) Source() string {
+	if f == nil || f.source == nil {
+		return ""
+	}
+	return f.source.file
+}
+
 // Undefined returns the constants that must get their values from Scope.Constants,
 // if a property uses them.
 func (f *File) Undefined() []label.Variable { return slices.Clone(f.undefined) }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/program"
 )
 
 var checkCommand = cli.Command{
@@ -45,9 +47,9 @@ Exit status:
 		flags.StringVar(&f.where, "where", "", "sweep only the constants for which this Go `EXPR` is true")
 		flags.BoolVar(&f.csv, "csv", false, "print a table as CSV")
 		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
-		flags.StringVar(&f.progress, "progress", "", "record explored probability against states in this CSV `FILE`")
-		flags.StringVar(&f.vector, "vector", "", "write the property's value in every state to this CSV `FILE`")
-		f.html.define(flags)
+		f.progress = f.Files.Define(flags, "progress", "", outfile.Mark{}, "record explored probability against states in this CSV `FILE`")
+		f.vector = f.Files.Define(flags, "vector", "", outfile.Mark{}, "write the property's value in every state to this CSV `FILE`")
+		f.html = definePage(flags, &f.Files)
 		f.define(flags)
 		return f.check
 	},
@@ -55,14 +57,12 @@ Exit status:
 
 type checkFlags struct {
 	exploreFlags
-	html     pageFlag
-	where    string
-	progress string
-	vector   string
-	csv      bool
+	html, progress, vector *cli.FileFlag
+	where                  string
+	csv                    bool
 }
 
-func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err error) {
+func (f *checkFlags) check(ctx context.Context, arguments []string) (int, error) {
 	switch {
 	case f.csv && f.JSON:
 		return 0, errors.New("give --csv or --json, not both")
@@ -71,7 +71,7 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	case f.where != "" && len(f.constants) == 0:
 		return 0, errors.New("--where filters a sweep, so it needs --const")
 	}
-	if err := f.KeepProperties(f.vector); err != nil {
+	if err := cli.RefuseEmpty(f.flags, "html", "progress", "vector"); err != nil {
 		return 0, err
 	}
 	if err := f.ReadProperties(f.flags); err != nil {
@@ -84,36 +84,22 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	if err != nil {
 		return 0, err
 	}
-	if err := f.html.prepareFor(ctx, &f.programFlags); err != nil {
-		return 0, err
+	grid.Where, f.Options.Outcomes, f.Options.Force = f.where, f.JSON, f.Files.Force
+	var writeProgress func(io.Writer) error
+	if f.progress.Wanted() {
+		writeProgress = cli.Record(&f.Options)
 	}
-	if f.flags.Changed("progress") {
-		finish, failure := cli.RecordTo(f.progress, &f.Options)
-		if failure != nil {
-			return 0, failure
-		}
-		defer func() { err = errors.Join(err, finish()) }()
-	}
-	grid.Where, f.Options.Outcomes = f.where, f.JSON
 	var single bool
 	if config.Constants, single = grid.Single(); !single {
-		if f.flags.Changed("vector") {
-			return 0, errors.New("--vector is for one run, not a sweep")
-		}
-		table, err := odds.Sweep(ctx, config, grid, f.Options)
-		if err != nil && len(table.Runs) == 0 {
-			return 0, err
-		}
-		status, printErr := f.printTable(table)
-		return status, errors.Join(err, printErr, f.html.save(func(w io.Writer) error { return f.html.describe(nil, f.Options).WriteTable(w, table) }))
+		return f.sweep(ctx, config, grid, writeProgress)
 	}
-	model, err := odds.Load(ctx, config)
+	model, err := f.loadChecked(ctx, arguments)
 	if err != nil {
 		return 0, err
 	}
 	var report *odds.Report
-	if f.flags.Changed("vector") {
-		report, err = model.CheckVector(ctx, f.vector, f.Options)
+	if f.vector.Wanted() {
+		report, err = model.CheckVector(ctx, f.vector.Name, f.Options)
 	} else {
 		report, err = model.Check(ctx, f.Options)
 	}
@@ -126,7 +112,24 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (_ int, err 
 	default:
 		status, err = f.PrintReport(report)
 	}
-	return status, errors.Join(err, f.html.save(func(w io.Writer) error { return f.html.describe(model, f.Options).WriteReport(ctx, w, report) }))
+	writePage := func(w io.Writer) error { return f.page(model).WriteReport(ctx, w, report) }
+	return status, errors.Join(err, f.progress.Save(writeProgress), f.html.Save(writePage))
+}
+
+func (f *checkFlags) sweep(ctx context.Context, config program.Config, grid *odds.Grid, writeProgress func(io.Writer) error) (int, error) {
+	if f.vector.Wanted() {
+		return 0, errors.New("--vector is for one run, not a sweep")
+	}
+	if _, err := checkAhead(ctx, &f.Files, config); err != nil {
+		return 0, err
+	}
+	table, err := odds.Sweep(ctx, config, grid, f.Options)
+	if err != nil && len(table.Runs) == 0 {
+		return 0, err
+	}
+	status, printErr := f.printTable(table)
+	writePage := func(w io.Writer) error { return f.page(nil).WriteTable(w, table) }
+	return status, errors.Join(err, printErr, f.progress.Save(writeProgress), f.html.Save(writePage))
 }
 
 func (f *checkFlags) printTable(table *odds.Table) (int, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/odds/odds/classes"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/junit"
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/process"
 	"github.com/odds/odds/program"
 )
 
@@ -57,7 +57,7 @@ Exit status:
 		flags.Float64Var(&o.RelativeTolerance, "relative-tolerance", 0, "let numbers in outputs differ by `X` times the larger")
 		flags.StringVar(&o.EquivalentCommand, "equivalent", "", "compare outputs with this `COMMAND`, which gets the files {a} and {b} and exits with 0 or 1")
 		flags.BoolVar(&f.json, "json", false, "print one JSON object")
-		flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
+		f.junit = f.files.DefineJUnit(flags)
 		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
 
 		f.forCommand = pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -85,7 +85,8 @@ type classesFlags struct {
 	maxOutput         cli.ByteSize
 	call              programFlags
 	maxStates         int
-	junit             string
+	files             cli.Files
+	junit             *cli.FileFlag
 	json, quiet       bool
 }
 
@@ -94,7 +95,7 @@ func (f *classesFlags) test(ctx context.Context, arguments []string) (int, error
 	if err != nil {
 		return 0, err
 	}
-	if err := f.checkJUnitPath(arguments[0]); err != nil {
+	if err := f.checkFiles(ctx, subject); err != nil {
 		return 0, err
 	}
 	model, err := classes.ReadModel(arguments[0])
@@ -103,10 +104,10 @@ func (f *classesFlags) test(ctx context.Context, arguments []string) (int, error
 		report, err = classes.Run(ctx, model, subject, f.options)
 	}
 	if err != nil {
-		return 0, errors.Join(err, cli.WriteFile(f.junit, junit.Untested(arguments[0], "odds classes", err).Write))
+		return 0, errors.Join(err, f.junit.Save(junit.Untested(arguments[0], "odds classes", err).Write))
 	}
 	err = cli.Output{JSON: f.json, Quiet: f.quiet}.Print(report, report.Notes)
-	return cli.Status(len(report.Findings) > 0, report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit))
+	return cli.Status(len(report.Findings) > 0, report.Complete), errors.Join(err, f.junit.Save(report.WriteJUnit))
 }
 
 func (f *classesFlags) resolve(arguments []string) (classes.Subject, error) {
@@ -142,13 +143,16 @@ func refuseFlags(set *pflag.FlagSet, purpose string) (err error) {
 	return err
 }
 
-// checkJUnitPath finds a slip before the tests run, and before it can cost the model.
-func (f *classesFlags) checkJUnitPath(modelPath string) error {
-	if f.junit == "" {
+func (f *classesFlags) checkFiles(ctx context.Context, subject classes.Subject) error {
+	judge, _ := process.Split(f.options.EquivalentCommand) // the run reports a mistake in it
+	if err := f.files.Check(slices.Concat(cli.CommandFiles(judge), cli.CommandFiles(f.subject.Args))...); err != nil {
+		return err
+	}
+	distribution, ok := subject.(classes.Distribution)
+	if !ok {
 		return nil
 	}
-	if replace.Same(modelPath, f.junit) {
-		return errors.New("--junit would overwrite the model")
-	}
-	return junit.Check(f.junit)
+	known, err := checkAhead(ctx, &f.files, distribution.Program)
+	f.files.Force = f.files.Force && known // a report is written even if the program does not load
+	return err
 }

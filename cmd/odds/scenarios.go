@@ -34,11 +34,11 @@ Exit status:
 `,
 	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f scenariosFlags
-		f.scenarios.Define(flags, "100; 10000 for a random run of a program; 10 for a likely one that cannot end")
+		f.scenarios.Define(flags, &f.Files, "100; 10000 for a random run of a program; 10 for a likely one that cannot end")
 		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
 		flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
 		f.Output.Define(flags)
-		f.html.define(flags)
+		f.html = definePage(flags, &f.Files)
 		f.DefineStopping(flags)
 		flags.Lookup("precision").Usage = "let a cover of a large or infinite chain leave out runs of probability `P` in all"
 		f.DefineBudgets(flags)
@@ -51,7 +51,7 @@ Exit status:
 type scenariosFlags struct {
 	exploreFlags
 	scenarios cli.Scenarios
-	html      pageFlag
+	html      *cli.FileFlag
 }
 
 func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, error) {
@@ -61,13 +61,10 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, e
 	if err := f.Validate(f.flags); err != nil {
 		return 0, err
 	}
-	if len(arguments) > 0 && f.scenarios.Writes(arguments[0]) {
-		return 0, errors.New("-o names the target itself; write to another name")
-	}
-	if err := f.html.prepareFor(ctx, &f.programFlags); err != nil {
+	if err := cli.RefuseEmpty(f.flags, "html"); err != nil {
 		return 0, err
 	}
-	model, err := f.load(ctx, arguments)
+	model, err := f.loadChecked(ctx, arguments)
 	if err != nil {
 		return 0, err
 	}
@@ -76,5 +73,5 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, e
 		return 0, err
 	}
 	status, err := f.scenarios.Write(f.Output, chosen, chosen.Coverage, chosen.WriteGoTest)
-	return status, errors.Join(err, f.html.save(func(w io.Writer) error { return f.html.describe(model, f.Options).WriteScenarios(ctx, w, chosen) }))
+	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteScenarios(ctx, w, chosen) }))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/simulate"
 	"github.com/odds/odds/program"
 )
 
@@ -57,11 +58,11 @@ Exit status:
 		flags.Var((*cli.Seconds)(&f.maxTime), "max-time", "stop sampling after this `TIME`, such as 30s or 5m")
 		flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
 		flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
-		flags.StringVarP(&f.output, "output", "o", "", "write the shard to `FILE`")
+		f.output = f.Files.Define(flags, "output", "o", simulate.Mark, "write the shard to `FILE`")
 		flags.StringVar(&o.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
 		flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
 		flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")
-		f.html.define(flags)
+		f.html = definePage(flags, &f.Files)
 		f.programFlags.define(flags, odds.DefaultRunSteps)
 		flags.Lookup("max-steps").Usage = "cut a run of a Go program short after about `N` instructions, counted from its first draw"
 		return f.simulate
@@ -70,20 +71,21 @@ Exit status:
 
 type simulateFlags struct {
 	checkFlags
-	sampling      odds.SimulateOptions
-	maxTime       time.Duration
-	shard, output string
+	sampling odds.SimulateOptions
+	maxTime  time.Duration
+	shard    string
+	output   *cli.FileFlag
 }
 
 func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, error) {
 	index, shards, err := f.parseShard()
 	if err == nil {
-		err = errors.Join(f.completeOptions(), f.html.prepareFor(ctx, &f.programFlags))
+		err = errors.Join(f.completeOptions(), cli.RefuseEmpty(f.flags, "html"))
 	}
 	if err != nil {
 		return 0, err
 	}
-	model, err := f.load(ctx, arguments)
+	model, err := f.loadChecked(ctx, arguments)
 	if err != nil {
 		return 0, err
 	}
@@ -93,11 +95,11 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 		defer release()
 	}
 	if f.flags.Changed("shard") {
-		made, due, err := model.SimulateShard(ctx, f.sampling, index, shards, f.output)
+		made, due, err := model.SimulateShard(ctx, f.sampling, index, shards, f.output.Name)
 		if err != nil {
 			return 0, err
 		}
-		return cli.Status(false, made == due), f.printShard(made, due)
+		return cli.Status(false, made == due), f.PrintAbout(f.output.Name, shardReport{[]string{f.output.Name}, made, due}, nil)
 	}
 	simulation, err := model.Simulate(ctx, f.sampling)
 	if err != nil {
@@ -108,7 +110,7 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 	}
 	status, err := printSimulation(simulation, f.JSON, f.Quiet)
 	f.Options.Picks, f.Options.MapOrder = f.sampling.Picks, f.sampling.MapOrder
-	return status, errors.Join(err, f.html.save(func(w io.Writer) error { return f.html.describe(model, f.Options).WriteSimulation(ctx, w, simulation) }))
+	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteSimulation(ctx, w, simulation) }))
 }
 
 func (f *simulateFlags) completeOptions() error {
@@ -118,7 +120,7 @@ func (f *simulateFlags) completeOptions() error {
 			return fmt.Errorf("--%s must be above 0", name)
 		}
 	}
-	f.Options.Properties = o.Properties
+	f.Options.Properties, o.Force = o.Properties, f.Files.Force
 	if err := f.ReadProperties(f.flags); err != nil {
 		return err
 	}
@@ -144,9 +146,9 @@ func (f *simulateFlags) parseShard() (index, shards int, err error) {
 	switch {
 	case errIndex != nil || errShards != nil || index < 1 || index > shards:
 		return 0, 0, fmt.Errorf("--shard takes I/N with I from 1 to N, as in 3/8, not %q", f.shard)
-	case f.html.wanted():
+	case f.html.Wanted():
 		return 0, 0, errors.New("a shard has no answers for --html to show")
-	case f.output == "":
+	case !f.output.Wanted():
 		return 0, 0, errors.New("--shard needs -o FILE")
 	case !f.flags.Changed("seed"):
 		return 0, 0, errors.New("--shard needs --seed, with the same number for every shard")
@@ -154,15 +156,14 @@ func (f *simulateFlags) parseShard() (index, shards int, err error) {
 	return index, shards, nil
 }
 
-func (f *simulateFlags) printShard(made, due int64) error {
-	if f.JSON {
-		return cli.PrintJSON(struct {
-			Files []string `json:"files"`
-			Runs  int64    `json:"runs"`
-			Due   int64    `json:"due"`
-		}{[]string{f.output}, made, due})
-	}
-	_, err := fmt.Printf("wrote %s: %d of this shard's %d runs\n", odds.Escape(f.output), made, due)
+type shardReport struct {
+	Files []string `json:"files"`
+	Runs  int64    `json:"runs"`
+	Due   int64    `json:"due"`
+}
+
+func (r shardReport) WriteText(w io.Writer) error {
+	_, err := fmt.Fprintf(w, "wrote %s: %d of this shard's %d runs\n", odds.Escape(r.Files[0]), r.Runs, r.Due)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/junit"
-	"github.com/odds/odds/internal/replace"
 	"github.com/odds/odds/mbt/tls13"
 )
 
@@ -51,23 +51,25 @@ Exit status:
 		flags.Var((*cli.Seconds)(&o.Timeout), "timeout", "wait this `TIME` for a reply")
 		flags.Var((*cli.Seconds)(&f.maxTime), "max-time", "stop after this `TIME`, such as 30s or 5m")
 		flags.IntVar(&o.Workers, "workers", 1, fmt.Sprintf("keep `N` connections open at once, at most %d", tls13.MaxWorkers))
-		flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
-		f.html.define(flags)
+		f.junit = f.files.DefineJUnit(flags)
+		f.html = definePage(flags, &f.files)
+		f.flags = flags
 		f.output.Define(flags)
 		return f.test
 	},
 }
 
 type tlsFlags struct {
-	options tls13.Options
-	maxTime time.Duration
-	junit   string
-	html    pageFlag
-	output  cli.Output
+	options     tls13.Options
+	maxTime     time.Duration
+	flags       *pflag.FlagSet
+	files       cli.Files
+	junit, html *cli.FileFlag
+	output      cli.Output
 }
 
 func (f *tlsFlags) test(ctx context.Context, arguments []string) (int, error) {
-	if err := errors.Join(f.validate(arguments), f.html.prepare()); err != nil {
+	if err := f.validate(arguments); err != nil {
 		return 0, err
 	}
 	if f.maxTime > 0 {
@@ -78,10 +80,10 @@ func (f *tlsFlags) test(ctx context.Context, arguments []string) (int, error) {
 	report, err := f.run(ctx, arguments)
 	if err != nil {
 		// An earlier run's file would tell CI that all is well.
-		return 0, errors.Join(err, cli.WriteFile(f.junit, junit.Untested("TLS 1.3 "+arguments[0], "the run", err).Write))
+		return 0, errors.Join(err, f.junit.Save(junit.Untested("TLS 1.3 "+arguments[0], "the run", err).Write))
 	}
 	err = f.output.Print(report, report.Notes)
-	return cli.Status(report.Failed(), report.Complete), errors.Join(err, cli.WriteFile(f.junit, report.WriteJUnit), f.html.save(tlsPage(report).Write))
+	return cli.Status(report.Failed(), report.Complete), errors.Join(err, f.junit.Save(report.WriteJUnit), f.html.Save(tlsPage(report).Write))
 }
 
 func (f *tlsFlags) run(ctx context.Context, arguments []string) (*tls13.Report, error) {
@@ -100,13 +102,6 @@ func (f *tlsFlags) validate(arguments []string) error {
 		return errors.New("expected server HOST:PORT, or client -- COMMAND ...\nRun 'odds help tls' for usage")
 	case o.Strength < 1 || o.Workers < 1 || o.Timeout <= 0:
 		return errors.New("--strength, --workers and --timeout must be positive")
-	case f.junit == "":
-		return nil
 	}
-	for _, input := range []string{f.options.CertFile, f.options.KeyFile, f.options.AcceptFile} {
-		if input != "" && replace.Same(input, f.junit) {
-			return fmt.Errorf("--junit would overwrite %s", input)
-		}
-	}
-	return junit.Check(f.junit)
+	return cmp.Or(cli.RefuseEmpty(f.flags, "html"), f.files.Check(cli.CommandFiles(arguments[1:])...))
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 
@@ -44,9 +43,8 @@ type Program struct {
 
 // Run carries out a command line, less the program's name, and returns the exit status.
 func (p Program) Run(arguments []string) int {
-	signals, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	signals, stop := withSignals()
 	defer stop()
-	context.AfterFunc(signals, stop) // a second Ctrl-C kills
 	status, err := p.dispatch(signals, arguments)
 	if err != nil {
 		if status = Refused; signals.Err() != nil {

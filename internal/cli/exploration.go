@@ -15,6 +15,7 @@ import (
 // An Exploration holds the flags of a command that builds a chain, whatever it is the chain of.
 type Exploration struct {
 	Output
+	Files        Files
 	Options      odds.Options
 	PropertyFile string
 }

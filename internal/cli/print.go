@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/pflag"
+
+	"github.com/odds/odds/internal/outfile"
 )
 
 // PrintJSON writes a value to standard output, on one line.
@@ -51,26 +52,27 @@ type Result interface{ WriteText(io.Writer) error }
 
 // Print writes a result to standard output, and its notes to standard error.
 func (o Output) Print(result Result, notes []string) error {
+	return o.printTo(os.Stdout, result, notes)
+}
+
+// PrintAbout is Print for a result that only tells of a file. If that file went to
+// standard output, the result goes to standard error.
+func (o Output) PrintAbout(file string, result Result, notes []string) error {
+	if file != os.DevNull && outfile.IsStdout(file) {
+		return o.printTo(os.Stderr, result, notes)
+	}
+	return o.Print(result, notes)
+}
+
+func (o Output) printTo(stream *os.File, result Result, notes []string) error {
 	var err error
 	if o.JSON {
-		err = PrintJSON(result)
+		err = writeJSON(stream, result)
 	} else {
-		err = result.WriteText(Coloured(os.Stdout))
+		err = result.WriteText(Coloured(stream))
 	}
 	if !o.Quiet {
 		PrintNotes(notes)
 	}
 	return err
-}
-
-// WriteFile writes a document once it is whole. With no path it does nothing.
-func WriteFile(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	var document bytes.Buffer
-	if err := write(&document); err != nil {
-		return err
-	}
-	return os.WriteFile(path, document.Bytes(), 0o666)
 }

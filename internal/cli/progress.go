@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"bufio"
-	"errors"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -64,15 +63,13 @@ func outward(lower, upper float64) string {
 	return "[" + widen(lower, -1) + ", " + widen(upper, +1) + "]"
 }
 
-// RecordTo makes options write explored probability against states to a CSV
-// file. The function that it returns closes the file.
-func RecordTo(path string, options *odds.Options) (finish func() error, err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, fmt.Errorf("--progress: %w", err)
+// Record makes options keep explored probability against states. The function that it
+// returns writes those readings as CSV.
+func Record(options *odds.Options) (write func(io.Writer) error) {
+	table := bytes.NewBufferString("states,explored\n")
+	options.Record = func(states int, explored float64) { fmt.Fprintf(table, "%d,%v\n", states, explored) }
+	return func(w io.Writer) error {
+		_, err := table.WriteTo(w)
+		return err
 	}
-	out := bufio.NewWriter(file) // which keeps its first error for Flush
-	_, _ = out.WriteString("states,explored\n")
-	options.Record = func(states int, explored float64) { _, _ = fmt.Fprintf(out, "%d,%v\n", states, explored) }
-	return func() error { return errors.Join(out.Flush(), file.Close()) }, nil
 }

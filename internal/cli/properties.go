@@ -11,7 +11,6 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/export"
-	"github.com/odds/odds/internal/replace"
 	"github.com/odds/odds/property"
 )
 
@@ -56,20 +55,13 @@ func (e *Exploration) ReadProperties(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// KeepProperties refuses to write over the file of --props.
-func (e *Exploration) KeepProperties(output string) error {
-	if replace.Same(e.PropertyFile, output) {
-		return fmt.Errorf("%s is the file of --props; write to another name", output)
-	}
-	return nil
-}
-
 // A Loader makes the model that a command's arguments name.
 type Loader func(ctx context.Context, arguments []string) (*odds.Model, error)
 
 // DefineExport adds the flags that only export has, and returns its action.
 func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 	prefix := flags.StringP("output", "o", "", "begin the files' names with `PREFIX`")
+	e.Files.DefineForce(flags)
 	format := flags.String("format", string(export.PRISM), "the files' `FORMAT`: prism, pm, drn, dot or jpf")
 	flags.BoolVar(&e.Options.Exact, "exact", false, "write probabilities and rewards as fractions")
 	e.DefineProperties(flags, "export")
@@ -85,7 +77,7 @@ func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 		if err != nil {
 			return 0, err
 		}
-		return e.PrintReport(report)
+		return Status(false, report.Answered), e.PrintAbout(*prefix, report, report.Notes)
 	}
 }
 
@@ -96,9 +88,7 @@ func (e *Exploration) prepareExport(flags *pflag.FlagSet, prefix string, format 
 	if _, err := format.Path(prefix); err != nil {
 		return err
 	}
-	if err := errors.Join(e.KeepProperties(prefix+".props"), e.KeepProperties(prefix+".exact.props")); err != nil {
-		return err
-	}
+	e.Options.Force = e.Files.Force
 	if err := e.ReadProperties(flags); err != nil {
 		return err
 	}

@@ -2,33 +2,19 @@
 package junit
 
 import (
-	"bytes"
 	"encoding/xml"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 )
 
-// Check refuses, before any long work, a path that cannot be written, or that names
-// a file which is neither called .xml nor an earlier report.
-func Check(path string) error {
-	if err := replace.Check(path); err != nil || strings.EqualFold(filepath.Ext(path), ".xml") {
-		return err
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	if old, err := os.ReadFile(path); err != nil || len(old) > 0 && !bytes.HasPrefix(old, []byte(xml.Header+"<testsuites")) {
-		return fmt.Errorf("%s exists and is not a report; choose another name", path)
-	}
-	return nil
-}
+const opening = xml.Header + "<!-- Written by odds -->\n"
+
+// Mark is how a report begins.
+var Mark = outfile.Opening(regexp.QuoteMeta(opening))
 
 // A Suite is the tests of one run.
 type Suite struct {
@@ -99,7 +85,7 @@ func (s Suite) Write(w io.Writer) error {
 	d.Suite.totals, d.Suite.Output = d.totals, s.Output
 	text, err := xml.MarshalIndent(d, "", "  ")
 	if err == nil {
-		_, err = io.WriteString(w, xml.Header+string(text)+"\n")
+		_, err = io.WriteString(w, opening+string(text)+"\n")
 	}
 	return err
 }

@@ -1,9 +1,6 @@
 package junit
 
 import (
-	"encoding/xml"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +14,7 @@ func TestWrite(t *testing.T) {
 		{Name: "waits", Skipped: &Problem{Message: "later"}},
 	}}
 	const want = `<?xml version="1.0" encoding="UTF-8"?>
+<!-- Written by odds -->
 <testsuites name="a&amp;b" tests="4" failures="1" errors="1" time="1.500">
   <testsuite name="a&amp;b" tests="4" failures="1" errors="1" time="1.500" skipped="1">
     <testcase name="passes" classname="a&amp;b"></testcase>
@@ -36,17 +34,5 @@ func TestWrite(t *testing.T) {
 	var got strings.Builder
 	if err := suite.Write(&got); err != nil || got.String() != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, &got, want)
-	}
-}
-
-func TestCheckKeepsOtherFiles(t *testing.T) {
-	for name, content := range map[string]string{"failure.json": "{}", "any.xml": "old", "report": xml.Header + "<testsuites>", "empty": ""} {
-		path := filepath.Join(t.TempDir(), name)
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if err := Check(path); (err != nil) != (name == "failure.json") {
-			t.Errorf("%s gives %v", name, err)
-		}
 	}
 }

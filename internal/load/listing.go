@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"go/token"
 	"os"
 	"path/filepath"
@@ -31,20 +30,4 @@ func (p *Program) Listing(pos token.Pos) []byte {
 		return nil
 	}
 	return text
-}
-
-// Embeds reports whether a package outside the standard library embeds a file with these contents.
-func (p *Program) Embeds(contents []byte) bool {
-	for _, pkg := range p.SSA.AllPackages() {
-		if p.Standard(pkg.Pkg) {
-			continue
-		}
-		embedded, _ := p.Embedded(pkg) // a pattern that matches nothing embeds nothing
-		for _, files := range embedded {
-			if slices.ContainsFunc(files, func(file EmbeddedFile) bool { return bytes.Equal(file.Data, contents) }) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -14,7 +14,12 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/outfile"
 )
+
+// Mark is how a page begins.
+var Mark = outfile.Opening(`<!DOCTYPE html>\s*<html lang="en">\s*<head>\s*<meta charset="utf-8">\s*<meta name="generator" content="odds">`)
 
 // A Page is a whole report.
 type Page struct {

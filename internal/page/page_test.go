@@ -1,10 +1,7 @@
 package page
 
 import (
-	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -75,35 +72,4 @@ func TestTicksStandAtTheirValues(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestOnlyPagesAreReplaced(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"a.go": "package a", "old.html": "old", "props.html": "P=?", "empty": ""} {
-		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := Save("earlier", everyPart("x").Write); err != nil {
-		t.Fatal(err)
-	}
-	allowed := map[string]bool{
-		"new.html": true, "new": true, "old.html": true, "empty": true, "earlier": true,
-		"": false, ".": false, "a.go": false, "props.html": false, "./out.html": false, "no/such.html": false,
-	}
-	if os.Symlink("a.go", "link.html") == nil {
-		allowed["link.html"] = false
-	}
-	for path, want := range allowed {
-		if err := Check(path, "props.html", "out.html", ""); (err == nil) != want {
-			t.Errorf("Check(%q) = %v", path, err)
-		}
-	}
-	if err := Save("old.html", func(io.Writer) error { return io.ErrShortWrite }); err == nil {
-		t.Error("a failure is not reported")
-	}
-	text, _ := os.ReadFile("old.html")
-	if drafts, _ := filepath.Glob(".odds-*"); string(text) != "old" || len(drafts) > 0 {
-		t.Errorf("a failure leaves %q and %v", text, drafts)
-	}
 }

@@ -1,9 +1,7 @@
 package simulate
 
 import (
-	"bufio"
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -12,7 +10,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/odds/odds/internal/replace"
+	"github.com/odds/odds/internal/outfile"
 )
 
 // version must change with the layout of a file, and with what a run number draws.
@@ -54,19 +52,19 @@ func (s *Shard) encode() ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// WriteFile replaces path with the whole shard, or else leaves it as it was.
-func (s *Shard) WriteFile(path string) error {
+// Mark is how the file of a shard begins.
+var Mark = outfile.Opening(`\{\s*"format": "` + format + `",`)
+
+// Write writes the shard's file.
+func (s *Shard) Write(w io.Writer) error {
 	data, err := s.encode()
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = w.Write(data)
 	}
-	return replace.Files(context.Background(), []replace.File{{Name: path, Write: func(w *bufio.Writer) error {
-		_, err := w.Write(data)
-		return err
-	}}})
+	return err
 }
 
-// ReadFile reads what WriteFile wrote.
+// ReadFile reads what Write wrote.
 func ReadFile(path string) (*Shard, error) {
 	file, err := os.Open(path)
 	if err != nil {

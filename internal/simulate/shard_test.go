@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/odds/odds/internal/outfile"
 )
 
 func mustShard(t *testing.T, plan Plan, index, shards int, source Source) *Shard {
@@ -113,7 +115,7 @@ func TestFiles(t *testing.T) {
 	plan.MaxRuns, plan.Seed = 6, 1<<64-1
 	s, path := mustShard(t, plan, 1, 2, source), filepath.Join(t.TempDir(), "shard.json")
 	s.Tallies[3].Outcomes = Counts{"\xff": 1, "\xfe": 1, "": 1}
-	if err := s.WriteFile(path); err != nil {
+	if err := (outfile.Guard{}).Write(t.Context(), outfile.File{Name: path, Mark: Mark}.With(s.Write)); err != nil {
 		t.Fatal(err)
 	}
 	if read, err := ReadFile(path); err != nil || !reflect.DeepEqual(read, s) {
