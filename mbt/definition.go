@@ -134,6 +134,14 @@ func (a *action) mistake(stateType reflect.Type) error {
 	return nil
 }
 
+// thinned reports whether a state's moves, at that strength, may leave out events of the action.
+func (a *action) thinned(strength int) bool {
+	if a.combined {
+		strength = a.strength
+	}
+	return a.kind == Input && strength > 0 && strength < len(a.params)
+}
+
 // param returns the index of a parameter, or -1.
 func (a *action) param(name string) int {
 	return slices.IndexFunc(a.params, func(p Param) bool { return p.name == name })

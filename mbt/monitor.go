@@ -1,6 +1,11 @@
 package mbt
 
-import "slices"
+import (
+	"errors"
+	"slices"
+
+	"github.com/odds/odds/mbt/liveness"
+)
 
 // A Monitor judges a run by its inputs and outputs. Package liveness has one. If it has
 // a method Notes() []string, those are added to the result's.
@@ -21,7 +26,10 @@ func (s *session) inform() {
 	event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool {
 		return slices.ContainsFunc(s.recent, func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) })
 	})
-	if err := s.run.Monitor.Observe(event.String()); err != nil {
+	switch err := s.run.Monitor.Observe(event.String()); {
+	case errors.Is(err, liveness.ErrLeftOut):
+		s.stray("an input had a combination of values that the monitor's model lacks")
+	case err != nil:
 		s.fail(ruleMonitor, err.Error())
 	}
 }

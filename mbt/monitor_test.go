@@ -8,7 +8,7 @@ import (
 )
 
 // permissive returns a monitor that accepts every run of a model.
-func permissive[S any](t *testing.T, m *mbt.Model[S]) mbt.Monitor {
+func permissive[S any](t *testing.T, m *mbt.Model[S]) *liveness.Monitor {
 	t.Helper()
 	system, err := m.System(0)
 	if err != nil {

@@ -167,5 +167,5 @@ func (s *selection) summarise(g *scenario.Graph, plan scenario.Plan) odds.Covera
 
 // thins reports whether the strength leaves out events that the model has.
 func (s *selection) thins(a *action) bool {
-	return a.kind == Input && !a.combined && len(a.params) > s.strength
+	return !a.combined && a.thinned(s.strength)
 }

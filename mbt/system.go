@@ -95,6 +95,16 @@ func (s *System) Hidden() []string {
 	return slices.DeleteFunc(s.actionNames(), func(name string) bool { return s.kindOf(name) != Hidden })
 }
 
+// Thinned lists the names of the inputs that lack some combinations of their parameters.
+func (s *System) Thinned() (names []string) {
+	for _, a := range s.actions {
+		if a.thinned(s.strength) {
+			names = append(names, a.name)
+		}
+	}
+	return names
+}
+
 // Describe writes a state as fmt's %+v does, but follows pointers.
 func (s *System) Describe(state []byte) string { return s.describe(state) }
 

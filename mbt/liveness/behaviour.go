@@ -33,6 +33,7 @@ type Behaviour struct {
 	declared  bool     // names is the whole alphabet, and not only what happens
 	names     []string // of the system's actions, sorted
 	unseen    []string // names that no trace shows, and the abstraction leaves
+	thinned   []string // abstract names that lack some combinations of their parameters
 	actions   []string // the abstract ones, by letter
 
 	// fair accepts the abstract prefixes, and is deterministic. all also pads the
@@ -49,7 +50,8 @@ type Behaviour struct {
 // If the system has a method Actions() []string that lists all its names, any
 // other name in the abstraction or in a property is an error. Otherwise a name
 // that never happens only gets a note. If it has a method Hidden() []string,
-// those are actions that no trace shows, and a Monitor needs them hidden.
+// those are actions that no trace shows, and a Monitor needs them hidden. If it has
+// a method Thinned() []string, those lack some combinations; see [ErrLeftOut].
 func Explore(ctx context.Context, system explorer.System, options Options) (*Behaviour, error) {
 	if options.MaxStates < 0 {
 		return nil, fmt.Errorf("MaxStates is %d, and cannot be negative", options.MaxStates)
@@ -100,6 +102,9 @@ func (b *Behaviour) learnNames(system explorer.System, happening []string) error
 				b.unseen = append(b.unseen, name)
 			}
 		}
+	}
+	if thin, ok := system.(interface{ Thinned() []string }); ok {
+		b.thinned = b.mapping.images(thin.Thinned())
 	}
 	for _, action := range happening {
 		b.names = append(b.names, nameOf(action))

@@ -26,6 +26,10 @@ type Monitor struct {
 	violation         error
 }
 
+// ErrLeftOut marks an action that a Monitor cannot judge, since the model was explored
+// with only some combinations of its values.
+var ErrLeftOut = errors.New("the model was explored without this combination of values, so the trace cannot be judged; raise the strength, or drop Combine")
+
 // A Violation is the action at which a Monitor failed a trace.
 type Violation struct {
 	Step   int    // counts from 1, hidden actions too
@@ -101,8 +105,9 @@ func (m *Monitor) Reset() {
 }
 
 // Observe takes the next action, before abstraction. Its parameters may come in any
-// order. One that is left out, or has a value that the model never has, stands for any.
-// An error is a *Violation, and is repeated until Reset.
+// order, and one that is left out stands for any value. Where the model has an ID, such
+// as #1, any invented value fits. An error is a *Violation or wraps [ErrLeftOut], and is
+// repeated until Reset.
 func (m *Monitor) Observe(action string) error {
 	if m.violation != nil {
 		return m.violation
@@ -121,12 +126,23 @@ func (m *Monitor) Observe(action string) error {
 		m.possible = possible
 		return nil
 	}
+	if len(possible) == 0 && m.leftOut(abstract) {
+		m.violation = fmt.Errorf("action %d, %s: %w", m.steps, printable(action), ErrLeftOut)
+		return m.violation
+	}
 	v := &Violation{Step: m.steps, Action: action, Allowed: len(possible) > 0}
 	if v.reason = fmt.Sprintf("the model allows this, but from here on no run satisfies %#q", m.property); !v.Allowed {
 		v.reason = m.whyNot(nameOf(abstract))
 	}
 	m.violation = v
 	return v
+}
+
+// leftOut reports whether an action that the explored model lacks here may be one of the whole model.
+func (m *Monitor) leftOut(action string) bool {
+	name := nameOf(action)
+	return slices.Contains(m.behaviour.thinned, name) && m.alphabet.hasEachValue(action) &&
+		len(m.behaviour.fair.after(m.possible, m.alphabet.byName[name])) > 0
 }
 
 func (m *Monitor) whyNot(name string) string {

@@ -45,17 +45,18 @@ func TestTraceFormats(t *testing.T) {
 func TestBadTraces(t *testing.T) {
 	m := monitor(t, door, hide(), "G F open")
 	for trace, want := range map[string]string{
-		"# nothing\n":              "trace: the trace has no actions",
-		"open\n\nshot":             "trace:3: action 2, shot: the model has no such action; did you mean shut?",
-		"open\nopen":               "does not allow this here, only [jam, shut]",
-		"open\n\x1b[2J":            `"\x1b[2J"`,
-		"open\n{\"action\": \"sh":  "trace:2: the line is not one whole JSON object",
-		`{"name": "open"}`:         `needs a key "action"`,
-		`{"action": null}`:         `needs a key "action"`,
-		`[{"action": "open"}]`:     "no array",
-		`"open","shut"`:            "one JSON string",
-		"open(n=1), jam":           "must end with )",
-		"\x7fELF\x02\x01\x00\x00a": "not text",
+		"# nothing\n":                     "trace: the trace has no actions",
+		"open\n\nshot":                    "trace:3: action 2, shot: the model has no such action; did you mean shut?",
+		"open\nopen":                      "does not allow this here, only [jam, shut]",
+		"open\n\x1b[2J":                   `"\x1b[2J"`,
+		"open\n{\"action\": \"sh":         "trace:2: the line is not one whole JSON object",
+		`{"name": "open"}`:                `needs a key "action"`,
+		`{"action": "open", "params": 3}`: `"params" must be an object`,
+		`{"action": null}`:                `needs a key "action"`,
+		`[{"action": "open"}]`:            "no array",
+		`"open","shut"`:                   "one JSON string",
+		"open(n=1), jam":                  "must end with )",
+		"\x7fELF\x02\x01\x00\x00a":        "not text",
 	} {
 		wantError(t, replay(m, trace), want)
 	}
@@ -64,7 +65,8 @@ func TestBadTraces(t *testing.T) {
 func TestMonitorMatchesParameters(t *testing.T) {
 	m := monitor(t, system("0 put(n=1) 0; 0 put(n=2) 1; 0 get 0; 1 put(n=1) 1"), hide(), "G F get")
 	wantError(t, replay(m, "put(n=1)\nput(n=2)"), "action 2, put(n=2): the model allows this")
-	if err := replay(m, "put\nput(n=9)\nget"); err != nil {
+	wantError(t, replay(m, "put(n=9)"), "the model does not allow this here")
+	if err := replay(m, "put\nget"); err != nil {
 		t.Error(err)
 	}
 }
@@ -117,10 +119,12 @@ func TestParametersInAnyForm(t *testing.T) {
 		`put( n = 2,key="a, b" )`:      true,
 		`put(key="a, b", n=2, at=7.5)`: true,
 		`{"action": "put", "params": {"n": 2, "key": "a,\u0020b", "tags": [1, 2]}}`: true,
-		`put(n=2)`:                       false,
-		`put(n=2, key=c)`:                false,
-		`put(key="a, b", n=9)`:           false,
-		`{"action": "put", "params": 3}`: false,
+		`put(n=2)`:                        false,
+		`put(n=2, key=c)`:                 false,
+		`put(n=2, key='c')`:               false,
+		`put(key="a, b", n=9)`:            true,
+		`put(key="c", n=1)`:               true,
+		`{"action": "put", "params": []}`: false,
 	} {
 		if err := replay(m, line); (err != nil) != fails {
 			t.Errorf("%s gives %v", line, err)

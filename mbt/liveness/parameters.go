@@ -1,55 +1,106 @@
 package liveness
 
 import (
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A parameter's value is without its quotes, since logs differ in those.
-type parameter struct{ name, value string }
-
-var parameterPattern = regexp.MustCompile(`^\s*([^\s=,]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^",]*?)\s*(?:,|$)`)
-
-// parametersOf reads name(a=1, b="x") as far as it has that form.
-func parametersOf(action string) (parameters []parameter) {
-	_, rest, _ := strings.Cut(strings.TrimSuffix(action, ")"), "(")
-	for match := parameterPattern.FindStringSubmatch(rest); match != nil; match = parameterPattern.FindStringSubmatch(rest) {
-		value, err := strconv.Unquote(match[2])
-		if err != nil {
-			value = match[2]
-		}
-		parameters, rest = append(parameters, parameter{match[1], value}), rest[len(match[0]):]
-	}
-	return parameters
+type parameter struct {
+	name   string
+	value  string // without its quotes, since logs differ in those
+	normal string // one spelling for each number and boolean
+	quoted bool
+	id     bool // the value is the model's name for one that the system invents
 }
 
-// A family is the actions of one name.
-type family struct {
-	letters    []letter
-	parameters map[letter][]parameter
-	occurs     map[parameter]bool
+var (
+	parameterPattern = regexp.MustCompile(`^\s*([^\s=,]+)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|\[[^\]]*\]|\{[^}]*\}|[^",]*?)\s*(?:,|$)`)
+	idPattern        = regexp.MustCompile(`^#\d+$`)
+	// A short exponent keeps the number small.
+	decimalPattern = regexp.MustCompile(`^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$`)
+)
+
+func newParameter(name, text string) parameter {
+	value, quoted := unquote(text)
+	p := parameter{name: name, value: value, normal: value, quoted: quoted, id: idPattern.MatchString(text)}
+	if decimalPattern.MatchString(value) {
+		number, _ := new(big.Rat).SetString(value)
+		p.normal = number.RatString()
+	} else if lower := strings.ToLower(value); lower == "true" || lower == "false" {
+		p.normal = lower
+	}
+	return p
+}
+
+// admits reports whether an observed value may be that of a model's parameter.
+func (p parameter) admits(observed parameter) bool {
+	return p.value == observed.value || p.id && !observed.id || !p.quoted && p.normal == observed.normal
+}
+
+// arguments are what stands between an action's parentheses.
+type arguments struct {
+	parameters []parameter
+	rest       string // from where the text is no longer of the form name=value
+}
+
+// argumentsOf reads name(a=1, b="x") as far as it has that form.
+func argumentsOf(action string) (a arguments) {
+	_, rest, _ := strings.Cut(strings.TrimSuffix(action, ")"), "(")
+	for match := parameterPattern.FindStringSubmatch(rest); match != nil; match = parameterPattern.FindStringSubmatch(rest) {
+		a.parameters = append(a.parameters, newParameter(match[1], match[2]))
+		rest = rest[len(match[0]):]
+	}
+	a.rest = strings.TrimSpace(rest)
+	return a
+}
+
+func unquote(text string) (value string, quoted bool) {
+	if value, err := strconv.Unquote(text); err == nil {
+		return value, true
+	}
+	if len(text) >= 2 && text[0] == '\'' && text[len(text)-1] == '\'' {
+		return text[1 : len(text)-1], true
+	}
+	return text, false
+}
+
+// admits reports whether observed arguments may be those of a model's action. A parameter
+// counts as left out only if no unread text may hold it.
+func (a arguments) admits(observed arguments) bool {
+	if a.rest != "" && observed.rest != "" && a.rest != observed.rest {
+		return false
+	}
+	for _, own := range a.parameters {
+		given := false
+		for _, p := range observed.parameters {
+			if p.name == own.name && !own.admits(p) {
+				return false
+			}
+			given = given || p.name == own.name
+		}
+		if !given && observed.rest != "" && !own.id {
+			return false
+		}
+	}
+	return true
 }
 
 // An alphabet tells which of a model's actions an observed one may be.
 type alphabet struct {
-	exact    map[string]letter // those with parameters
-	families map[string]*family
+	exact     map[string]letter   // those with parameters
+	byName    map[string][]letter // ascending
+	arguments []arguments         // by letter
 }
 
 func newAlphabet(actions []string) alphabet {
-	a := alphabet{map[string]letter{}, map[string]*family{}}
+	a := alphabet{map[string]letter{}, map[string][]letter{}, make([]arguments, len(actions))}
 	for l := dummy + 1; int(l) < len(actions); l++ {
 		name := nameOf(actions[l])
-		if a.families[name] == nil {
-			a.families[name] = &family{parameters: map[letter][]parameter{}, occurs: map[parameter]bool{}}
-		}
-		f := a.families[name]
-		f.letters, f.parameters[l] = append(f.letters, l), parametersOf(actions[l])
-		for _, p := range f.parameters[l] {
-			f.occurs[p] = true
-		}
+		a.byName[name] = append(a.byName[name], l)
+		a.arguments[l] = argumentsOf(actions[l])
 		if name != actions[l] {
 			a.exact[actions[l]] = l
 		}
@@ -57,23 +108,22 @@ func newAlphabet(actions []string) alphabet {
 	return a
 }
 
-// read returns ascending letters. A value that the model never has, such as an
-// invented id, may stand for any.
+// read returns ascending letters.
 func (a alphabet) read(action string) []letter {
 	if l, ok := a.exact[action]; ok {
 		return []letter{l}
 	}
-	f := a.families[nameOf(action)]
-	if f == nil {
-		return nil
+	observed := argumentsOf(action)
+	return slices.DeleteFunc(slices.Clone(a.byName[nameOf(action)]), func(l letter) bool { return !a.arguments[l].admits(observed) })
+}
+
+// hasEachValue reports whether some action of the name admits each parameter, taken alone.
+func (a alphabet) hasEachValue(action string) bool {
+	for _, p := range argumentsOf(action).parameters {
+		alone := arguments{parameters: []parameter{p}}
+		if !slices.ContainsFunc(a.byName[nameOf(action)], func(l letter) bool { return a.arguments[l].admits(alone) }) {
+			return false
+		}
 	}
-	given := slices.DeleteFunc(parametersOf(action), func(p parameter) bool { return !f.occurs[p] })
-	contradicts := func(own parameter) bool {
-		return slices.ContainsFunc(given, func(p parameter) bool { return p.name == own.name && p.value != own.value })
-	}
-	fitting := slices.DeleteFunc(slices.Clone(f.letters), func(l letter) bool { return slices.ContainsFunc(f.parameters[l], contradicts) })
-	if len(fitting) == 0 {
-		return f.letters
-	}
-	return fitting
+	return true
 }

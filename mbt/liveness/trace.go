@@ -68,8 +68,13 @@ func actionOn(line string) (string, error) {
 		}
 		if action = ""; json.Unmarshal(object["action"], &action) != nil || action == "" {
 			return "", errors.New(`the object needs a key "action" that holds a name`)
-		} else if isName(action) {
-			params = spellParams(object["params"])
+		}
+		spelled, err := spellParams(object["params"])
+		if err != nil {
+			return "", err
+		}
+		if isName(action) {
+			params = spelled
 		}
 	}
 	switch {
@@ -83,22 +88,26 @@ func actionOn(line string) (string, error) {
 	return action + params, nil
 }
 
-// spellParams writes the scalars of a JSON object as an action's parameters.
-func spellParams(data []byte) string {
+// spellParams writes a JSON object as an action's parameters. In some languages an empty one is [].
+func spellParams(data []byte) (string, error) {
 	var object map[string]json.RawMessage
-	_ = json.Unmarshal(data, &object) // anything else has none
+	if len(data) > 0 && json.Unmarshal(data, &object) != nil && strings.Join(strings.Fields(string(data)), "") != "[]" {
+		return "", errors.New(`"params" must be an object`)
+	}
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		value, text := string(object[name]), ""
 		if value[0] == '"' && json.Unmarshal(object[name], &text) == nil {
 			value = strconv.Quote(text)
+		} else if value[0] == '{' || value[0] == '[' {
+			value = value[:1] + "..." + value[len(value)-1:] // only an ID admits it, whatever it holds
 		}
-		if value[0] != '{' && value[0] != '[' && name != "" && !strings.ContainsAny(name, "=, \t") {
+		if name != "" && !strings.ContainsAny(name, "=, \t") {
 			parts = append(parts, name+"="+value)
 		}
 	}
 	if parts == nil {
-		return ""
+		return "", nil
 	}
-	return "(" + strings.Join(parts, ", ") + ")"
+	return "(" + strings.Join(parts, ", ") + ")", nil
 }

@@ -1,0 +1,100 @@
+package mbt_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/odds/odds/mbt"
+	"github.com/odds/odds/mbt/liveness"
+)
+
+type register struct {
+	Value int
+	Asked bool
+}
+
+// registerModel holds 0 to 2.
+func registerModel() *mbt.Model[register] {
+	m := mbt.New("register", register{})
+	m.Input("put", mbt.Range("v", 0, 2)).Do(func(s *register, e mbt.Event) { s.Value = e.Int("v") })
+	m.Input("get").Do(func(s *register, _ mbt.Event) { s.Asked = true })
+	m.Output("got", mbt.From("v", func(s register) []int { return []int{s.Value} })).
+		When(func(s register, _ mbt.Event) bool { return s.Asked }).Do(func(s *register, _ mbt.Event) { s.Asked = false })
+	return m
+}
+
+func replayTrace(monitor *liveness.Monitor, trace string) error {
+	_, err := monitor.Replay("log", strings.NewReader(trace))
+	return err
+}
+
+func TestARegisterGivesOnlyWhatWasPut(t *testing.T) {
+	monitor := permissive(t, registerModel())
+	for line, allowed := range map[string]bool{
+		"got(v=1)":                             true,
+		"got":                                  true,
+		"got(v=1.0, tags=[1, 2])":              true,
+		`{"action":"got","params":{"v":1e0}}`:  true,
+		"got(v=2)":                             false,
+		"got(v=99)":                            false,
+		"got(v=#1)":                            false,
+		"got(v=)":                              false,
+		"got(99)":                              false,
+		`got(v="9)`:                            false,
+		`{"action":"got","params":{"v":null}}`: false,
+		`{"action":"got","params":{"v":[1]}}`:  false,
+	} {
+		if err := replayTrace(monitor, "put(v=1)\nget\n"+line); allowed && err != nil || !allowed && !errors.As(err, new(*liveness.Violation)) {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+	if replayTrace(monitor, "put(v=99)") == nil {
+		t.Error("the register takes 99")
+	}
+	for _, v := range []int{2, 99} {
+		options := mbt.Options{Scenarios: []mbt.Scenario{scenarioOf("get")}}
+		mustRun(t, registerModel(), mbt.Fail, options, replying(mbt.Reply("got", mbt.With("v", v))))
+	}
+}
+
+func TestOnlyAnIDMatchesAnyValue(t *testing.T) {
+	m := mbt.New("ids", mbt.ID(0))
+	m.Output("made", mbt.Fresh("id"), mbt.Values("tag", "#1")).Optional().Do(func(s *mbt.ID, e mbt.Event) { *s = e.ID("id") })
+	m.Input("use", mbt.Known("id"))
+	monitor := permissive(t, m)
+	for trace, allowed := range map[string]bool{
+		"made(id=x7, tag=#1)\nuse(id=x7)":          true,
+		`{"action":"made","params":{"id":[4, 2]}}`: true,
+		`made(id="#9")`:                            true,
+		"made(id=x7, tag=x7)":                      false,
+		"made(id=#1)\nuse(id=#2)":                  false,
+		"use(id=x7)":                               false,
+	} {
+		if err := replayTrace(monitor, trace); (err == nil) != allowed {
+			t.Errorf("%q gives %v", trace, err)
+		}
+	}
+}
+
+// Two rows hold every value of both parameters, which leaves out two of the four combinations.
+func TestACombinationThatWasLeftOutGetsNoVerdict(t *testing.T) {
+	m := mbt.New("form", 0)
+	m.Input("fill", mbt.Range("a", 0, 1), mbt.Range("b", 0, 1)).Combine(1)
+	monitor, refused := permissive(t, m), 0
+	for i := range 4 {
+		fill := mbt.NewEvent("fill", mbt.With("a", i/2), mbt.With("b", i%2))
+		if err := replayTrace(monitor, fill.String()); errors.Is(err, liveness.ErrLeftOut) {
+			refused++
+		} else if err != nil {
+			t.Errorf("%s gives %v", fill, err)
+		}
+		mustRun(t, m, mbt.Pass, mbt.Options{Monitor: monitor, Scenarios: []mbt.Scenario{{Steps: []mbt.Step{{Event: fill}}}}}, replying(nil))
+	}
+	if refused != 2 {
+		t.Errorf("%d combinations are refused", refused)
+	}
+	if err := replayTrace(monitor, "fill(a=7, b=0)"); !errors.As(err, new(*liveness.Violation)) {
+		t.Errorf("a value outside the range gives %v", err)
+	}
+}
