@@ -3,13 +3,12 @@ package mbt
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 )
 
 // An Adapter joins the tester to a running system. It makes inputs concrete, and
 // turns what comes back into events. Its methods are called one at a time, and
-// should return once ctx has ended.
+// should return once ctx has ended. After one that does not, the run calls no other.
 //
 // An error from Send or Receive means that the system has crashed, hung or talked
 // nonsense, and fails the test, unless it wraps [ErrInconclusive]. So does a panic.
@@ -27,12 +26,6 @@ type Adapter interface {
 
 // ErrInconclusive marks an adapter's error that is no fault of the system's.
 var ErrInconclusive = errors.New("inconclusive")
-
-// errHung is a call that did not return in time.
-var errHung = errors.New("no return")
-
-// A lapse is an adapter's account of what it was waiting for when its time ran out.
-type lapse struct{ error }
 
 // Func returns an Adapter for a system that replies before a call returns, so that
 // silence costs no time. Each test calls start for a new system, and then the function
@@ -53,16 +46,14 @@ func (f *funcAdapter) Reset(context.Context) error {
 	return nil
 }
 
-// Send leaves a call that hangs behind, since the next test has a new system.
+// Send calls the system in place, so that the tester sees a hang as this call's own.
 func (f *funcAdapter) Send(ctx context.Context, input Event) error {
-	handle := f.handle
-	replies, err := await(ctx.Done(), func() ([]Event, error) { return handle(input), nil })
-	if err == nil {
-		f.replies = append(f.replies, replies...)
-	} else if errors.Is(err, errHung) {
-		err = ctx.Err()
+	replies := f.handle(input)
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	return err
+	f.replies = append(f.replies, replies...)
+	return nil
 }
 
 func (f *funcAdapter) Receive(context.Context, time.Duration) (Event, error) {
@@ -72,55 +63,4 @@ func (f *funcAdapter) Receive(context.Context, time.Duration) (Event, error) {
 	reply := f.replies[0]
 	f.replies = f.replies[1:]
 	return reply, nil
-}
-
-// await calls f in a goroutine, so that neither a hang nor a panic takes the caller
-// along. It returns errHung once done is closed.
-func await[T any](done <-chan struct{}, f func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	results := make(chan result, 1)
-	go func() {
-		r := result{err: errors.New("the goroutine was ended, as by t.Fatal")}
-		defer func() {
-			if cause := recover(); cause != nil {
-				r.err = fmt.Errorf("panic%s: %v", panicSite(), cause)
-			}
-			results <- r
-		}()
-		r.value, r.err = f()
-	}()
-	select {
-	case r := <-results:
-		return r.value, r.err
-	case <-done:
-		var none T
-		return none, errHung
-	}
-}
-
-// A line is an adapter in use.
-type line struct {
-	Adapter
-	stuck bool   // a call has not returned, so there can be no other
-	last  []Step // of its last test that sent something
-}
-
-// call gives f until limit, and then a little longer to notice that its time is up.
-func (l *line) call(ctx context.Context, limit time.Duration, f func(context.Context) (Event, error)) (Event, error) {
-	const grace = 2 * time.Second
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	overdue := make(chan struct{})
-	defer context.AfterFunc(limited, func() { time.AfterFunc(grace, func() { close(overdue) }) })()
-	event, err := await(overdue, func() (Event, error) { return f(limited) })
-	l.stuck = errors.Is(err, errHung)
-	if account, ok := errors.AsType[lapse](err); ok {
-		err = fmt.Errorf("%w within %v: %w", errHung, limit, account.error)
-	} else if l.stuck || err != nil && limited.Err() != nil && !errors.Is(err, ErrInconclusive) {
-		err = fmt.Errorf("%w within %v", errHung, limit)
-	}
-	return event, err
 }

@@ -66,17 +66,21 @@ func (r *recorder) Skipf(format string, arguments ...any) {
 	runtime.Goexit()
 }
 
+func logOfTest[S any](m *mbt.Model[S], options mbt.Options, adapter mbt.Adapter) string {
+	r, done := new(recorder), make(chan struct{})
+	go func() {
+		defer close(done)
+		m.Test(r, options, adapter)
+	}()
+	<-done
+	return r.log
+}
+
 func TestInsideGoTest(t *testing.T) {
 	t.Chdir(t.TempDir())
 	test := func(options mbt.Options, adapter mbt.Adapter) string {
-		r, done := new(recorder), make(chan struct{})
-		go func() {
-			defer close(done)
-			options.ErrorRate = -1
-			ladderModel().Test(r, options, adapter)
-		}()
-		<-done
-		return r.log
+		options.ErrorRate = -1
+		return logOfTest(ladderModel(), options, adapter)
 	}
 	wantText(t, test(mbt.Options{}, flyingLadder()), "FATAL ladder: fail", "saved as "+filepath.Join("testdata", "failures", "TestLadder-one", "a-reply-is"))
 	wantText(t, test(mbt.Options{Steps: 1}, flyingLadder()), "FATAL replaying testdata", "6 <- <flew>")

@@ -32,7 +32,7 @@ Exit status:
 		Define: func(flags *pflag.FlagSet) cli.Action {
 			f := &onlineFlags{commandLine: c}
 			o := &f.options
-			flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` that picks among inputs that are equally good")
+			flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` that picks among inputs that are equally good (default: drawn at random, and printed)")
 			flags.IntVar(&o.Steps, "steps", 0, "make `N` inputs and observations (default 1000; a million with --scenarios or --until-covered)")
 			flags.IntVar(&o.Length, "length", 0, "reset the system after `N` steps (default 200)")
 			defineStrength(flags, &o.Strength)
@@ -166,7 +166,7 @@ func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int
 	return cli.Status(result.Verdict == Fail, result.Verdict == Pass), errors.Join(err, f.junit.Save(result.WriteJUnit))
 }
 
-func (f *onlineFlags) result(ctx context.Context, arguments []string, files int, job onlineJob) (*Result, error) {
+func (f *onlineFlags) result(ctx context.Context, arguments []string, files int, job onlineJob) (result *Result, _ error) {
 	adapters := f.adapters
 	command, err := f.system.command(arguments, files)
 	switch {
@@ -177,7 +177,7 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 	case len(adapters) == 0:
 		return nil, errNoSystem
 	}
-	defer closeAll(adapters)
+	defer func() { closeAll(adapters, result.leftACall()) }()
 	if f.monitor != "" {
 		behaviour, err := f.abstraction.explore(ctx, f.definition, true)
 		if err == nil {
@@ -207,6 +207,7 @@ func (f *onlineFlags) test(ctx context.Context, adapters []Adapter) (_ *Result, 
 			return nil, err
 		}
 	}
+	f.options.seeded = f.system.flags.Changed("seed")
 	return f.run(ctx, f.options, adapters...)
 }
 
@@ -218,12 +219,4 @@ func (p printedResult) WriteText(w io.Writer) error {
 	quiet.Notes = nil
 	_, err := io.WriteString(w, quiet.String())
 	return err
-}
-
-func closeAll(adapters []Adapter) {
-	for _, adapter := range adapters {
-		if closer, ok := adapter.(io.Closer); ok {
-			_ = closer.Close()
-		}
-	}
 }

@@ -13,7 +13,8 @@ const resetTimeout = 20 * time.Second
 // Options steer a run, which is a series of tests that each begin with a reset. The
 // zero value steers for 1,000 steps, and stops at the first failure.
 type Options struct {
-	// Seed picks among the inputs that are equally good.
+	// Seed picks among the inputs that are equally good. If it is 0, each run draws one,
+	// which is in the result, or takes it from go test's flag -mbt.seed.
 	Seed uint64
 	// Steps is how many inputs and observations the run may make: 1,000 by default,
 	// and a million under UntilCovered or with Scenarios. The test in hand is finished.
@@ -68,6 +69,8 @@ type Options struct {
 	Failures string
 	// OnTest, if set, is given the steps of each test, one test at a time.
 	OnTest func(steps []Step)
+
+	seeded bool // Seed stands, even if it is 0
 }
 
 // A Scenario is a planned test.

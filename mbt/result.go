@@ -39,7 +39,12 @@ type Result struct {
 	// ErrorRate is that of the check of frequencies, or 0 if none was made.
 	ErrorRate float64  `json:"errorRate,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
+
+	stuck bool
 }
+
+// leftACall reports whether a call of an adapter had not returned by the end. r may be nil.
+func (r *Result) leftACall() bool { return r != nil && r.stuck }
 
 // A Finding is a broken rule.
 type Finding struct {
@@ -54,6 +59,8 @@ type Finding struct {
 	Steps    []Step `json:"steps"`
 	Original int    `json:"original"`
 	Message  string `json:"message,omitempty"`
+	// Stack says where a call that hangs was, and the goroutines that its test had started.
+	Stack string `json:"stack,omitempty"`
 	// Steps broke the rule again in Recurred of Repeats further tests.
 	Recurred int `json:"recurred"`
 	Repeats  int `json:"repeats"`
@@ -62,6 +69,9 @@ type Finding struct {
 	// File is where it was saved.
 	File string `json:"file,omitempty"`
 }
+
+// show makes a breach the finding's example.
+func (f *Finding) show(b *breach) { f.Steps, f.Message, f.Stack = b.steps, b.message, b.stack }
 
 // Coverage is how much of a model a run has tested.
 type Coverage struct {

@@ -62,6 +62,7 @@ func (f Finding) String() string {
 	fmt.Fprintf(&b, "broken %s\n", f.Rule)
 	writeSteps(&b, f.Steps)
 	indented(&b, "  ", f.Message)
+	indented(&b, "  ", f.Stack)
 	for _, steps := range f.Suspects {
 		b.WriteString("  or the cause was this test:\n")
 		writeSteps(&b, steps)

@@ -43,7 +43,7 @@ type plan struct {
 // An error means that the model or the options are wrong. Whatever the system does,
 // and if ctx ends, there is a verdict.
 func (m *Model[S]) Run(ctx context.Context, options Options, adapters ...Adapter) (*Result, error) {
-	return m.execute(ctx, options, adapters, (*run).work)
+	return m.execute(ctx, options.withSeed(), adapters, (*run).work)
 }
 
 // execute does the work on each adapter, and then draws the conclusions.
@@ -75,11 +75,12 @@ func (d *definition) execute(ctx context.Context, options Options, adapters []Ad
 	}
 	workers.Wait()
 	if err := cmp.Or(faults...); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (seed %d)", err, r.Seed)
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.conclude(ctx)
+	r.result.stuck = slices.ContainsFunc(r.lines, func(l *line) bool { return l.stuck })
 	r.result.Seconds = time.Since(start).Seconds()
 	return r.result, nil
 }
@@ -242,7 +243,7 @@ func (r *run) report(b *breach) *Finding {
 		f = r.result.finding(b.rule)
 	}
 	if f.Count++; f.Count == 1 || len(b.steps) < len(f.Steps) {
-		f.Steps, f.Message = b.steps, b.message
+		f.show(b)
 	}
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -51,7 +52,8 @@ type breach struct {
 	rule    Rule
 	steps   []Step
 	message string
-	stall   bool // a silence or an error, which may be the network's fault
+	stack   string // of a call that hangs
+	stall   bool   // a silence or an error, which may be the network's fault
 }
 
 // A driver chooses a test's steps. It makes one, or reports false to end the test.
@@ -63,8 +65,11 @@ type driver interface {
 func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session {
 	s := &session{belief: belief{atlas: r.atlas}, run: r, line: l, counts: counts, labelled: make([]bool, len(r.labels))}
 	r.mutex.Unlock()
-	_, err := l.call(ctx, max(r.Timeout, resetTimeout), func(ctx context.Context) (Event, error) { return Event{}, l.Reset(ctx) })
+	err := l.reset(ctx, max(r.Timeout, resetTimeout))
 	r.mutex.Lock()
+	if h, ok := errors.AsType[hang](err); ok && h.stack != "" {
+		err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(h.stack))
+	}
 	if err != nil {
 		s.giveUp(fmt.Errorf("reset: %w", err))
 		return s
@@ -212,7 +217,9 @@ func (s *session) call(ctx context.Context, f func(context.Context) (Event, erro
 	case errors.Is(err, ErrInconclusive):
 		s.giveUp(err)
 	case errors.Is(err, errHung):
-		s.fail(ruleReturns, err.Error()).stall = true
+		h, _ := errors.AsType[hang](err)
+		b := s.fail(ruleReturns, err.Error())
+		b.stall, b.stack = true, h.stack
 	case err != nil:
 		s.fail(ruleWorks, err.Error()).stall = true
 	}

@@ -71,7 +71,7 @@ func (k *shrinker) repeat(ctx context.Context) {
 func (k *shrinker) adopt(ctx context.Context, steps []Step, better func(ran []Step) bool) bool {
 	for try := 0; try < k.tries && k.able(ctx); try++ {
 		if b := k.replay(ctx, steps).broke(k.Rule); b != nil && better(b.steps) {
-			k.Steps, k.Message = b.steps, b.message
+			k.show(b)
 			return true
 		}
 	}

@@ -41,7 +41,7 @@ func TestTutorial(t *testing.T) {
 
 	// The second run replays the failure that the first has saved.
 	for _, want := range []string{"saved as testdata", "replaying testdata"} {
-		run := exec.Command(binary, "-test.v")
+		run := exec.Command(binary, "-test.v", "-mbt.seed=1")
 		run.Dir = folder
 		output, _ := run.CombinedOutput()
 		words := func(text string) string { return strings.Join(strings.Fields(text), " ") }

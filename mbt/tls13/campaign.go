@@ -132,6 +132,7 @@ func (c *campaign) testOnly(ctx context.Context) error {
 func (c *campaign) attempt(ctx context.Context, plans []handshake.Plan, shrinkTime time.Duration) (traces []handshake.Trace, _ *mbt.Result, _ error) {
 	last := time.Now()
 	options := mbt.Options{
+		Seed:     1, // the same tests make the same choices
 		Continue: true, Random: true, KeepGoing: true, Steps: math.MaxInt, Horizon: 1, ShrinkTime: shrinkTime,
 		Timeout: c.Timeout, Probe: c.probe, Transient: handshake.Transient(),
 		OnTest: func(steps []mbt.Step) {

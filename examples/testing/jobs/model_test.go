@@ -9,6 +9,6 @@ import (
 
 func TestTheServiceConforms(t *testing.T) {
 	for seed := range uint64(100) {
-		Model().Test(t, mbt.Options{Seed: seed, Steps: 150, Horizon: 100, Timeout: time.Minute}, Adapter(""))
+		Model().Test(t, mbt.Options{Seed: seed + 1, Steps: 150, Horizon: 100, Timeout: time.Minute}, Adapter(""))
 	}
 }

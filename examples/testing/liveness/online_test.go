@@ -62,6 +62,7 @@ func monitor(t *testing.T, m *mbt.Model[State], hidden ...string) *liveness.Moni
 
 func run(t *testing.T, m *mbt.Model[State], options mbt.Options, adapter mbt.Adapter) *mbt.Result {
 	t.Helper()
+	options.Seed++ // 0 would draw one
 	options.Steps, options.Length = 300, 30
 	result, err := m.Run(t.Context(), options, adapter)
 	if err != nil {

@@ -13,6 +13,6 @@ func TestTheReceiverConforms(t *testing.T) {
 		t.Skip("the receiver needs python3:", err)
 	}
 	for seed := range uint64(100) {
-		Model().Test(t, mbt.Options{Seed: seed, Steps: 150, Horizon: 100, Timeout: time.Minute}, Adapter(seed, ""))
+		Model().Test(t, mbt.Options{Seed: seed + 1, Steps: 150, Horizon: 100, Timeout: time.Minute}, Adapter(seed, ""))
 	}
 }

@@ -18,8 +18,8 @@ func main() {
 	only := pflag.String("only", "", "the start of the names of the faults to measure")
 	pflag.Parse()
 	log.SetFlags(0)
-	if *seeds < 2 || *limit <= 0 {
-		log.Fatal("--seeds must be at least 2, and --steps positive")
+	if *seeds < 2 || *first == 0 || *limit <= 0 {
+		log.Fatal("--seeds must be at least 2, and --first-seed and --steps positive")
 	}
 
 	var rows []row

@@ -16,7 +16,7 @@ func TestEveryFaultIsCaught(t *testing.T) {
 				t.Skip("the receiver needs python3:", err)
 			}
 			var s sample
-			if err := f.hunt(mbt.Options{Steps: 50_000, ShrinkTime: -1, Timeout: time.Minute}, &s); err != nil || s.missed > 0 {
+			if err := f.hunt(mbt.Options{Seed: 1, Steps: 50_000, ShrinkTime: -1, Timeout: time.Minute}, &s); err != nil || s.missed > 0 {
 				t.Errorf("it is not caught in %v steps: %v", s.steps, err)
 			}
 			t.Log(s.steps, "steps")

@@ -1,0 +1,125 @@
+package mbt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/pprof"
+	"strconv"
+	"sync/atomic"
+	"time"
+)
+
+// grace is how long a call has to notice that its time is up.
+const grace = 2 * time.Second
+
+// errHung is a call that did not return in time.
+var errHung = errors.New("no return")
+
+// A hang is errHung, with where the system was.
+type hang struct {
+	error
+	stack string
+}
+
+func (h hang) Unwrap() error { return h.error }
+
+// A lapse is an adapter's account of what it was waiting for when its time ran out.
+type lapse struct{ error }
+
+// A line is an adapter in use.
+type line struct {
+	Adapter
+	stuck bool   // a call has not returned, so there can be no other
+	last  []Step // of its last test that sent something
+	label string // of the goroutines that the calls of its current test start
+}
+
+// resets numbers the tests of the whole process, for their labels.
+var resets atomic.Uint64
+
+func (l *line) reset(ctx context.Context, limit time.Duration) error {
+	l.label = strconv.FormatUint(resets.Add(1), 10)
+	_, err := l.call(ctx, limit, func(ctx context.Context) (Event, error) { return Event{}, l.Reset(ctx) })
+	return err
+}
+
+// call gives f until limit, and then the grace.
+func (l *line) call(ctx context.Context, limit time.Duration, f func(context.Context) (Event, error)) (Event, error) {
+	if l.stuck {
+		return Event{}, fmt.Errorf("%w: an earlier call has not returned", ErrInconclusive)
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	overdue := make(chan struct{})
+	defer context.AfterFunc(limited, func() { time.AfterFunc(grace, func() { close(overdue) }) })()
+
+	// A call that heeds its context has gone by the limit, so its stack is taken before.
+	label, lateStack := l.label, make(chan string, 1)
+	late := time.AfterFunc(limit-limit/10, func() { lateStack <- stacksOf(l.Adapter, label) })
+	event, err := await(overdue, func() (Event, error) {
+		labelled := pprof.WithLabels(limited, pprof.Labels(testLabel, label))
+		pprof.SetGoroutineLabels(labelled)
+		return f(labelled)
+	})
+	var stack string
+	if !late.Stop() {
+		stack = <-lateStack
+	}
+
+	l.stuck = errors.Is(err, errHung)
+	account, lapsed := errors.AsType[lapse](err)
+	switch {
+	case l.stuck:
+		err = hang{fmt.Errorf("%w within %v; the call still runs, so its adapter gets no other", errHung, limit), stacksOf(l.Adapter, label)}
+	case lapsed:
+		err = fmt.Errorf("%w within %v: %w", errHung, limit, account.error)
+	case err != nil && limited.Err() != nil && !errors.Is(err, ErrInconclusive):
+		err = hang{fmt.Errorf("%w within %v", errHung, limit), stack}
+	}
+	return event, err
+}
+
+// await calls f in a goroutine, so that neither a hang nor a panic takes the caller
+// along. It returns errHung once done is closed.
+func await[T any](done <-chan struct{}, f func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	results := make(chan result, 1)
+	go func() {
+		r := result{err: errors.New("the goroutine was ended, as by t.Fatal")}
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.err = fmt.Errorf("panic%s: %v", panicSite(), cause)
+			}
+			results <- r
+		}()
+		r.value, r.err = f()
+	}()
+	select {
+	case r := <-results:
+		return r.value, r.err
+	case <-done:
+		var none T
+		return none, errHung
+	}
+}
+
+// closeAll closes the adapters that can be closed. After a call that still runs, Close is
+// the one way to end it. It may also wait for that call, so it is then left behind in turn.
+func closeAll(adapters []Adapter, stuck bool) {
+	for _, adapter := range adapters {
+		closer, ok := adapter.(io.Closer)
+		switch {
+		case ok && stuck:
+			ctx, cancel := context.WithTimeout(context.Background(), grace)
+			_, _ = await(ctx.Done(), func() (struct{}, error) { return struct{}{}, closer.Close() })
+			cancel()
+		case ok:
+			_ = closer.Close()
+		}
+	}
+}
