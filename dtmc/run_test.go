@@ -116,6 +116,17 @@ func TestHugeStepBounds(t *testing.T) {
 		move((s+1)%3, 1)
 		return s == 2
 	})
+	// At odd times it is in state 1 or 2, and then in the goal, 1, with probability 1/3.
+	swing := explore(0, func(s int, move func(int, int64)) bool {
+		if s == 0 || s == 3 {
+			move(1, 1)
+			move(2, 2)
+		} else {
+			move(0, int64(s))
+			move(3, 4)
+		}
+		return s == 1
+	})
 	for _, c := range []struct {
 		model            model
 		options          Options
@@ -123,6 +134,7 @@ func TestHugeStepBounds(t *testing.T) {
 	}{
 		{weather(), Options{}, big.NewRat(2, 5), big.NewRat(4e17, 1)},
 		{ruin(5, 10, 1), Options{}, big.NewRat(1, 2), big.NewRat(5e17, 1)},
+		{swing, Options{}, big.NewRat(1, 3), big.NewRat(5e17, 3)},
 		{cycle, Options{}, big.NewRat(1, 1), big.NewRat(333333333333333333, 1)},
 		{cycle, Options{Exact: true}, big.NewRat(1, 1), big.NewRat(333333333333333333, 1)},
 		{cycle, Options{Signs: true}, big.NewRat(1, 1), big.NewRat(1, 1)},
@@ -147,11 +159,34 @@ func TestHugeStepBounds(t *testing.T) {
 	}
 }
 
+// periodicChain has a slow way into two bottom components, each with a period and two states to a class.
+func periodicChain(t *rapid.T) *Chain {
+	type place struct{ period, class, side int }
+	periods := rapid.SliceOfN(rapid.IntRange(1, 4), 2, 2).Draw(t, "periods")
+	weights := rapid.SliceOfN(rapid.Int64Range(1, 30), 4, 4).Draw(t, "weights")
+	m := explore(place{}, func(p place, move func(place, int64)) bool {
+		if p.period == 0 {
+			move(p, weights[3])
+			move(place{periods[0], 0, 0}, 1)
+			move(place{periods[1], 0, 1}, 1)
+			return false
+		}
+		next := (p.class + 1) % p.period
+		move(place{p.period, next, 0}, weights[p.side])
+		move(place{p.period, next, 1}, weights[2])
+		return false
+	})
+	return m.Chain
+}
+
 // Stopping early must not mistake slow change for none.
 func TestStepsThatSeemToHaveConverged(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		c := randomChain(t, 5, []int64{0, 0, 0, 8})
-		m, steps := model{Chain: c, goal: setOf(c.States(), 0)}, rapid.Int64Range(600, 1500).Draw(t, "steps")
+		c, goal := randomChain(t, 5, []int64{0, 0, 0, 8}), 0
+		if rapid.Bool().Draw(t, "periodic") {
+			c, goal = periodicChain(t), 1
+		}
+		m, steps := model{Chain: c, goal: setOf(c.States(), goal)}, rapid.Int64Range(600, 1500).Draw(t, "steps")
 		run := Run{Chain: c, From: everywhere(c), Moving: everywhere(c), Reward: paidIn(m)}
 		after, err := run.After(context.Background(), steps, Indicator(m.goal), Options{})
 		collected, err2 := run.Cumulative(context.Background(), steps, Options{})
@@ -171,7 +206,7 @@ func TestStepsThatSeemToHaveConverged(t *testing.T) {
 			fractions = append(fractions, new(big.Float).SetPrec(300).SetRat(fraction))
 		}
 		x, sum := vector(), vector()
-		x[0].SetInt64(1)
+		x[goal].SetInt64(1)
 		for range steps {
 			next := vector()
 			for s := range x {

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/internal/wide"
 )
 
@@ -34,71 +35,161 @@ func limitFractions(steps int64) watcher[*big.Rat] {
 	}
 }
 
-// A tail encloses all the later vectors of a stepper at once. A step only
-// averages, so no state's value ever leaves the hull of the values that it can
-// reach now; stepping that hull narrows it, and it goes on enclosing what follows.
+// A tail encloses later vectors of a stepper, all at once. A step only averages, so no
+// state's value ever leaves the hull of the values that it can reach now; stepping that
+// hull narrows it, and it goes on enclosing what follows.
+//
+// The values of a periodic component go round for ever. So a tail encloses only the
+// vectors that are a whole number of periods ahead.
 type tail struct {
 	precision     float64
+	period        int64
 	current, next []wide.Interval
+	depth         []int32 // of a state in its component, from 1
 }
 
 func (t *tail) watch(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
 	const firstLook = 64
-	left := s.steps - s.done
 	if s.spare()/4 < s.done { // too little to save
 		return nil, nil
 	}
 	if t.current != nil {
-		if _, err := s.step(ctx, t.next, t.current); err != nil {
+		if err := t.step(ctx, s); err != nil {
 			return nil, err
 		}
-		t.current, t.next = t.next, t.current
 	}
 	if s.done < firstLook || s.done&(s.done-1) != 0 {
 		return nil, nil
 	}
 	if t.current == nil {
-		t.current, t.next = make([]wide.Interval, len(s.current)), make([]wide.Interval, len(s.current))
-	} else {
-		values := t.current
-		if s.sum != nil {
-			values = slices.Clone(s.sum)
-			s.accumulate(values, t.current, left)
+		n := len(s.current)
+		if err := huge.Afford(ctx, 2*huge.Bytes[wide.Interval](n)); err != nil {
+			return nil, err
 		}
-		if s.narrow(values, t.precision) || t.hopeless(s) {
-			return values, nil
-		}
+		t.current, t.next, t.depth = make([]wide.Interval, n), make([]wide.Interval, n), make([]int32, n)
+	} else if values, err := t.finish(ctx, s); err != nil || t.answers(s, values) {
+		return values, err
 	}
 	return nil, t.restart(ctx, s)
 }
 
-// hopeless reports that much work has not narrowed the tail, and that the rest
-// would take hours. The tail is then the answer, true but wide.
-func (t *tail) hopeless(s *stepper[wide.Interval]) bool {
-	const patience, mostWork = 1 << 25, 1 << 39 // in transitions followed
+func (t *tail) step(ctx context.Context, s *stepper[wide.Interval]) error {
+	_, err := s.step(ctx, t.next, t.current)
+	t.current, t.next = t.next, t.current
+	return err
+}
+
+// finish encloses the stepper's answer. The tail must then be restarted.
+func (t *tail) finish(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
+	left := s.steps - s.done
+	sum := slices.Clone(s.sum)
+	for phase := range t.period {
+		if sum == nil && phase == left%t.period {
+			return t.current, nil
+		}
+		s.accumulate(sum, t.current, (left-phase-1)/t.period+1)
+		if err := t.step(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	return sum, nil
+}
+
+// answers reports whether values are to be the answer. They are if they are narrow. An answer
+// that keeps shrinking never is, but will do once it is below every normal float64, unless
+// the steps that are left are cheap. And where much work has not narrowed them, and the
+// rest would take hours, they are the answer, true but wide.
+func (t *tail) answers(s *stepper[wide.Interval], values []wide.Interval) bool {
+	const cheap, patience, mostWork = 1 << 25, 1 << 25, 1 << 39 // in transitions followed
 	transitions := 0.0
 	for _, state := range s.near {
 		transitions += float64(s.Chain.RowStart[state+1] - s.Chain.RowStart[state])
 	}
-	return transitions*float64(s.done) > patience && transitions*float64(s.steps) > mostWork
+	work := transitions * float64(s.steps)
+	if transitions*float64(s.done) > patience && work > mostWork {
+		return true
+	}
+	for state := range s.From.All() {
+		negligible := work > cheap && values[state].Upper.Less(wide.New(0x1p-1022))
+		if !values[state].Within(t.precision) && !negligible {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *tail) restart(ctx context.Context, s *stepper[wide.Interval]) error {
+	reachable := t.next // the hull of all that each state can reach
+	copy(reachable, s.current)
 	copy(t.current, s.current)
+	clear(t.depth)
+	t.period = 1
 	return s.Chain.components(ctx, s.From.All(), s.stops, func(states []int32) error {
 		if s.stops(states[0]) {
+			t.depth[states[0]] = 1
 			return nil
 		}
-		hull := t.current[states[0]]
+		hull := reachable[states[0]]
 		for _, state := range states {
 			targets, _ := s.Chain.row(state)
 			for _, target := range targets {
-				hull = hull.Hull(t.current[target])
+				hull = hull.Hull(reachable[target])
 			}
 		}
 		for _, state := range states {
-			t.current[state] = hull
+			reachable[state], t.current[state] = hull, hull
+		}
+		period := t.measure(s.Chain, states)
+		common := t.period / gcd(t.period, period) * period
+		if period > 1 && common <= s.done { // or going round once would cost more than all the steps so far
+			t.period = common
+			t.separate(s.current, states, int32(period))
 		}
 		return nil
 	})
+}
+
+// separate gives each state of a periodic component the hull of the states that it can reach
+// in whole periods, which are those of the same depth modulo the period.
+func (t *tail) separate(values []wide.Interval, states []int32, period int32) {
+	hulls := make([]wide.Interval, period)
+	for _, state := range states {
+		hulls[t.depth[state]%period] = values[state]
+	}
+	for _, state := range states {
+		class := t.depth[state] % period
+		hulls[class] = hulls[class].Hull(values[state])
+	}
+	for _, state := range states {
+		t.current[state] = hulls[t.depth[state]%period]
+	}
+}
+
+// measure gives a component's states their depths. It returns the period of a bottom
+// component, and 1 for any other. The components that it leads to must have depths.
+func (t *tail) measure(c *Chain, states []int32) (period int64) {
+	leaves := slices.ContainsFunc(states, func(state int32) bool {
+		targets, _ := c.row(state)
+		return slices.ContainsFunc(targets, func(target int32) bool { return t.depth[target] > 0 })
+	})
+	t.depth[states[0]] = 1
+	for queue := []int32{states[0]}; len(queue) > 0; queue = queue[1:] {
+		targets, _ := c.row(queue[0])
+		next := t.depth[queue[0]] + 1
+		for _, target := range targets {
+			if t.depth[target] == 0 {
+				t.depth[target], queue = next, append(queue, target)
+			} else if !leaves {
+				period = gcd(period, int64(next-t.depth[target]))
+			}
+		}
+	}
+	return max(period, 1)
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }

@@ -20,7 +20,7 @@ type Result struct {
 	Verdict  Verdict // 0 unless the property is true or false
 	Complete bool    // no unexplored state can affect the result
 	// Precise means that the verdict is decided, or else that the value is as
-	// narrow, relatively, as the options ask.
+	// narrow, relatively, as the options ask, or is below 2^-1022.
 	Precise bool
 }
 
@@ -167,7 +167,7 @@ func (c *checker) numberResult(n number) Result {
 	if n.absent {
 		return Result{Complete: true, Precise: true}
 	}
-	precise := n.IsPoint() || !c.options.Exact && n.Within(cmp.Or(c.options.Precision, 1e-6))
+	precise := n.IsPoint() || !c.options.Exact && (n.Within(cmp.Or(c.options.Precision, 1e-6)) || !n.open && negligible(n.Span))
 	return Result{Value: n.Value(), Numeric: true, Complete: !n.open || !c.partial, Precise: precise}
 }
 

@@ -87,7 +87,8 @@ func (tr *translator) translate(t *term, negated bool) ltl.Formula {
 	return release(or(not(0), is(1)), or(is(0), is(1)), w) // as PRISM defines W with a lower bound
 }
 
-func (tr *translator) probability(t *term, f ltl.Formula, from *label.Set, e effort) numbers {
+// uncut returns the probability of a formula, with its bounds as they are.
+func (tr *translator) uncut(t *term, f ltl.Formula, from *label.Set, e effort) numbers {
 	doubts := tr.none
 	for _, atom := range tr.atoms {
 		doubts = doubts.Or(atom.doubtful())

@@ -1,0 +1,52 @@
+package property_test
+
+import (
+	"context"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/property"
+)
+
+func TestHugeBoundsOnAChainThatSettles(t *testing.T) {
+	// A run waits, and then ends in "a" with probability 1/3, or else in "b".
+	chain := states{
+		{edges: map[int32]string{0: "1/2", 1: "1/6", 2: "1/3"}},
+		{edges: map[int32]string{1: "1"}, labels: []string{"a"}},
+		{edges: map[int32]string{2: "1"}, labels: []string{"b"}},
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // taking every step would last for days
+	defer cancel()
+	answer := func(text string) property.Answer {
+		answer, err := chain.query(t, text).Answer(ctx, dtmc.Options{})
+		if err != nil || !answer.Precise {
+			t.Fatalf("%s: got %+v, %v", text, answer, err)
+		}
+		return answer
+	}
+	for text, want := range map[string]float64{ // each is within 2^-1000000000000 of the truth
+		`P=? [ (F<=1000000000000 "a") & (G<=1000000000000 !"b") ]`: 1. / 3,
+		`P=? [ X (!"a" U<=1000000000000 "b") ]`:                    2. / 3,
+		`P=? [ (F<=1000000000000 "a") | (F<=2 "b") ]`:              1./3 + 1./2,
+		`P=? [ (F>=1000000000000 !"a" & !"b") | (F<=1 "a") ]`:      1. / 6,
+		`P=? [ G<=1000000000000 !"a" & !"b" ]`:                     0,
+		`P=? [ F=1000000000000 !"a" & !"b" ]`:                      0,
+		`P=? [ X (G<=1000000000000 !"a" & !"b") ]`:                 0,
+	} {
+		got := answer(text)
+		if got.Lower > want || got.Upper < want || got.Upper == 0 || got.Upper-got.Lower > math.Max(1e-6*want, 0x1p-1022) {
+			t.Errorf("%s: got [%v, %v], want %v", text, got.Lower, got.Upper, want)
+		}
+	}
+	for text, want := range map[string]property.Verdict{
+		`P>0 [ X (F<=1000000000000 "a") ]`:                        property.Holds,
+		`P>0 [ (F<=1000000000000 "a") & (F<=1000000000000 "b") ]`: property.Fails,
+		`P>0 [ G<=1000000000000 !"a" & !"b" ]`:                    property.Holds,
+	} {
+		if got := answer(text).Verdict; got != want {
+			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
+}
