@@ -16,8 +16,11 @@ type atlas struct {
 	*definition
 	strength int
 	nodes    map[string]*node
-	classes  []*class // in the order met
-	byName   map[string]*class
+	// classes tell events apart by their fixed values. However large the model, it has finitely many.
+	classes partition
+	// variants also tell them apart by their values of From, other than IDs.
+	variants partition
+	usages   map[string]*usage
 	reached  []int          // by label, how many tests were surely in such a state
 	trapped  map[*node]bool // see silent
 	size     int            // in edges
@@ -40,28 +43,47 @@ type node struct {
 
 type edge struct {
 	move
-	from, to *node
-	class    *class
-	tried    bool // perhaps taken
-	taken    bool // surely
-	misses   int  // times in a row that the tester waited for it in vain
+	from, to       *node
+	class, variant *class
+	tried          bool // perhaps taken
+	taken          bool // surely
+	misses         int  // times in a row that the tester waited for it in vain
 }
 
-// A class is the events of an action that agree on its parameters with fixed values.
-// However large the model, it has finitely many.
+// A partition sorts a model's events into classes.
+type partition struct {
+	list   []*class // in the order met
+	byName map[string]*class
+}
+
+// A class is the events of an action that agree on some of its parameters.
 type class struct {
 	name    string
+	event   Event // with only those
 	kind    Kind
+	usage   *usage
 	allowed bool // by some state in the atlas
 	seen    bool
 	misses  int
 }
 
+// A usage is what the tests have done with the actions of one name.
+type usage struct {
+	seen  bool
+	sure  bool // it was sent where every possible state enabled it
+	heard bool // it was sent where not, and the tester listened next
+}
+
 func newAtlas(d *definition, strength int) *atlas {
-	return &atlas{
-		definition: d, strength: strength, nodes: map[string]*node{}, byName: map[string]*class{},
+	a := &atlas{
+		definition: d, strength: strength, nodes: map[string]*node{}, usages: map[string]*usage{},
+		classes: partition{byName: map[string]*class{}}, variants: partition{byName: map[string]*class{}},
 		reached: make([]int, len(d.labels)), trapped: map[*node]bool{},
 	}
+	for _, action := range d.actions {
+		a.usages[action.name] = new(usage)
+	}
+	return a
 }
 
 func (a *atlas) full() bool { return a.size > maxEdges }
@@ -87,7 +109,9 @@ func (a *atlas) open(n *node) *node {
 	n.ids, n.owes = s.ids, owes
 	for _, m := range moves {
 		e := a.edge(n, m)
-		e.class.allowed = e.class.allowed || m.allowed()
+		if m.allowed() {
+			e.class.allowed, e.variant.allowed = true, true
+		}
 		n.edges = append(n.edges, e)
 		if m.action.kind == Output {
 			n.speaks, n.due = true, n.due || m.allowed() && !m.action.optional
@@ -98,20 +122,31 @@ func (a *atlas) open(n *node) *node {
 }
 
 func (a *atlas) edge(from *node, m move) *edge {
-	name := m.text
-	varies := func(p Param) bool { return p.domain != fixedDomain }
-	if slices.ContainsFunc(m.action.params, varies) {
-		fixed := slices.DeleteFunc(slices.Clone(m.event.Params), func(arg Arg) bool { return varies(m.action.params[m.action.param(arg.Name)]) })
-		name = NewEvent(m.event.Action, fixed...).String()
-	}
-	c := a.byName[name]
-	if c == nil {
-		c = &class{name: name, kind: m.action.kind}
-		a.byName[name], a.classes = c, append(a.classes, c)
-	}
-	e := &edge{move: m, from: from, to: a.node(m.target), class: c}
+	e := &edge{move: m, from: from, to: a.node(m.target)}
+	e.class = a.classify(&a.classes, m, func(p Param) bool { return p.domain == fixedDomain })
+	e.variant = a.classify(&a.variants, m, func(p Param) bool { return p.domain == fixedDomain || p.domain == computedDomain && !p.yieldsIDs })
 	e.target = e.to.key // one copy for all edges
 	return e
+}
+
+// classify returns the class of a move, by the parameters that count.
+func (a *atlas) classify(p *partition, m move, counts func(Param) bool) *class {
+	name, event := m.text, m.event
+	if slices.ContainsFunc(m.action.params, func(p Param) bool { return !counts(p) }) {
+		event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool { return !counts(m.action.params[m.action.param(arg.Name)]) })
+		name = event.String()
+	}
+	c := p.byName[name]
+	if c == nil {
+		c = &class{name: name, event: event, kind: m.action.kind, usage: a.usages[event.Action]}
+		p.byName[name], p.list = c, append(p.list, c)
+	}
+	return c
+}
+
+// see marks a visible edge as one that a test may have taken.
+func (e *edge) see() {
+	e.tried, e.class.seen, e.variant.seen, e.class.usage.seen = true, true, true, true
 }
 
 // find returns the edge of an event whose parameters are in the action's order. If

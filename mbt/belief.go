@@ -34,8 +34,8 @@ func (b *belief) close(seeds []*candidate) error {
 		old := known[id]
 		if old == nil {
 			known[id], all, waiting = c, append(all, c), append(waiting, c)
-		} else if shared := common(old.trail, c.trail); len(shared) < len(old.trail) {
-			old.trail, waiting = shared, append(waiting, old)
+		} else if shared := common(old.trail, c.trail); len(shared) < len(old.trail) || c.optional < old.optional {
+			old.trail, old.optional, waiting = shared, min(old.optional, c.optional), append(waiting, old)
 		}
 	}
 	for _, c := range seeds {
@@ -57,8 +57,8 @@ func (b *belief) close(seeds []*candidate) error {
 		if c.settled() {
 			continue
 		}
-		readings, _ := b.read(c, Input, c.unread[0])
-		if len(readings) == 0 {
+		readings, _ := b.read(c, Input, c.unread[0].Event)
+		if len(readings) == 0 && !c.unread[0].unsure {
 			blocked = append(blocked, c)
 		}
 		b.unspecified = b.unspecified || len(c.unread) > maxUnread
@@ -76,7 +76,8 @@ func (b *belief) close(seeds []*candidate) error {
 }
 
 func (b *belief) note(e *edge) {
-	e.tried, e.class.seen, e.misses, b.recent = true, true, 0, append(b.recent, e)
+	e.see()
+	e.misses, b.recent = 0, append(b.recent, e)
 }
 
 // common returns the edges of a that b has too.
@@ -88,7 +89,7 @@ func common(a, b []*edge) []*edge {
 }
 
 // send takes in a concrete input.
-func (b *belief) send(input Event) error {
+func (b *belief) send(input sentInput) error {
 	for _, c := range b.candidates {
 		c.unread = append(slices.Clip(c.unread), input)
 	}
@@ -195,20 +196,6 @@ func (b *belief) lead() *candidate {
 		}
 	}
 	return lead
-}
-
-// accepts reports whether a concrete input is enabled wherever the system may wait
-// for one or, if it is sent early, wherever the system may be.
-func (b *belief) accepts(input Event, early bool) (accepted bool) {
-	for _, c := range b.candidates {
-		if c.settled() && (early || !c.node.owes) {
-			if readings, _ := b.read(c, Input, input); len(readings) == 0 {
-				return false
-			}
-			accepted = true
-		}
-	}
-	return accepted
 }
 
 // allowed lists the replies that break no rule.

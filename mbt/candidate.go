@@ -11,9 +11,17 @@ type candidate struct {
 	node  *node
 	bound []Value // the system's value for each ID that the state holds, from 1
 	// unread are the last inputs sent, which by this account have not yet arrived.
-	unread []Event
+	unread []sentInput
 	owed   *breach // a Should that this account breaks
 	trail  []*edge // taken on every way here, and not yet credited
+	// optional is the fewest Optional hidden actions on a way here.
+	optional int
+}
+
+// A sentInput is a concrete input on its way.
+type sentInput struct {
+	Event
+	unsure bool // the tester takes it that the system enables it; see unsure.go
 }
 
 // An identity is equal for candidates that have the same future.
@@ -81,7 +89,10 @@ func (c *candidate) abstract(a *action, e Event) (event Event, bound []Value, br
 
 // along returns the candidate that an edge leads to.
 func (a *atlas) along(c *candidate, e *edge, bound []Value) *candidate {
-	next := &candidate{node: a.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail}
+	next := &candidate{node: a.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail, optional: c.optional}
+	if e.action.kind == Hidden && e.action.optional {
+		next.optional++
+	}
 	if !slices.Contains(c.trail, e) {
 		const longest = 64 // accounts that never meet again would grow with the test
 		next.trail = append(slices.Clip(c.trail[max(0, len(c.trail)-longest):]), e)

@@ -15,6 +15,7 @@ func (r *run) conclude(ctx context.Context) {
 	if r.Probe != nil && usable >= 0 {
 		r.survives(ctx, r.lines[usable], nil)
 	}
+	r.judgeSuspects(ctx, r.lines[max(usable, 0)])
 	result.Coverage, result.Dead = r.coverage(), r.dead && ctx.Err() == nil
 	if r.frequencies != nil && len(r.frequencies.tallies) > 0 {
 		result.ErrorRate = r.ErrorRate
@@ -22,10 +23,10 @@ func (r *run) conclude(ctx context.Context) {
 	if monitor, ok := r.Monitor.(interface{ Notes() []string }); ok {
 		result.Notes = append(result.Notes, monitor.Notes()...)
 	}
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Level, b.Level) })
 	if !stoppedShort {
 		r.listMissed(ctx)
 	}
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Level, b.Level) })
 	for i := range result.Findings {
 		f := &result.Findings[i]
 		if f.Original = len(f.Steps); f.Rule == ruleFrequency {
@@ -66,61 +67,13 @@ func (r *run) listMissed(ctx context.Context) {
 	if r.UntilCovered && !r.covered {
 		miss("the run ended before all was covered")
 	}
-	if len(r.Scenarios) == 0 && r.result.Reached == nil && r.result.Inconclusive == 0 && !slices.ContainsFunc(r.classes, func(c *class) bool { return c.seen }) && len(r.result.Findings) == 0 {
+	if r.result.Reached != nil || r.result.Inconclusive > 0 || len(r.result.Findings) > 0 && r.result.Findings[0].fatal() {
+		return
+	}
+	if unsent := r.unsent(); r.free && len(unsent) > 0 {
+		miss("%s %s never sent", some(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
+	}
+	if len(r.result.Findings) == 0 && !slices.ContainsFunc(r.classes.list, func(c *class) bool { return c.seen }) {
 		miss("nothing was tested: no input was sent, and no output came")
 	}
-}
-
-func (r *run) coverage() Coverage {
-	c := Coverage{Labels: map[string]int{}, Unseen: []string{}, Unsent: []string{}}
-	for _, n := range r.nodes {
-		if n.visited {
-			c.States.Covered++
-		}
-	}
-	var transitions int
-	everything := lookahead{atlas: r.atlas, from: []*node{r.root()}, passable: func(e *edge) bool { return e.allowed() }, wanted: func(*node) *edge { return nil }}
-	_, whole := everything.search(r.Horizon)
-	if whole {
-		c.States.Covered = 0 // a broken Should, or a scenario, may have led outside
-	}
-	for _, n := range r.nodes {
-		if _, inside := everything.via[n]; whole && !inside {
-			continue
-		} else if whole && n.visited {
-			c.States.Covered++
-		}
-		for _, e := range n.edges {
-			if e.allowed() {
-				if transitions++; e.taken {
-					c.Transitions.Covered++
-				}
-			}
-		}
-	}
-	if whole {
-		c.States.Total, c.Transitions.Total = len(everything.via), transitions
-	}
-	for _, class := range r.classes {
-		ratio, missing := &c.Inputs, &c.Unsent
-		if class.kind == Output {
-			ratio, missing = &c.Outputs, &c.Unseen
-		}
-		if class.kind == Hidden || !class.allowed {
-			continue
-		}
-		if ratio.Total++; class.seen {
-			ratio.Covered++
-		} else {
-			*missing = append(*missing, class.name)
-		}
-	}
-	slices.Sort(c.Unseen)
-	slices.Sort(c.Unsent)
-	for i, l := range r.labels {
-		if !l.invariant {
-			c.Labels[l.name] = r.reached[i]
-		}
-	}
-	return c
 }

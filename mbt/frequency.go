@@ -32,7 +32,7 @@ func (f *filter) restart(n *node) { f.shares = []share[*node]{{n, 1}} }
 func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*node], ok bool) {
 	const mostRounds, mostShares, negligible = 200, 256, 1e-18
 	bound := s.candidates[0].bound
-	if !s.counts || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
+	if !s.counts || s.doubt != nil || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
 		return nil, nil, false
 	}
 	for round, shares := 0, f.shares; len(shares) > 0; round++ {

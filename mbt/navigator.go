@@ -11,16 +11,20 @@ type navigator struct {
 	// patience is how often to wait in vain for an output before looking for other ways.
 	patience int
 	arrivals map[*edge]int // how often each edge was tried as the end of a route
+	dares    daring
+	withheld map[*edge]bool // unsure inputs that a careful test leaves to others
 }
 
-func (n *navigator) passable(e *edge) bool { return e.allowed() && e.misses < n.patience }
+func (n *navigator) passable(e *edge) bool {
+	return e.allowed() && e.misses < n.patience && !n.withheld[e]
+}
 
 // plan looks for a route to an edge that wanted accepts, among those that edges lists.
 func (n *navigator) plan(s *session, horizon int, edges func(*node) []*edge, wanted func(*edge) bool) bool {
 	l := lookahead{atlas: s.atlas, passable: n.passable, random: s.run.random, wanted: func(at *node) (found *edge) {
 		count := 0
 		for _, e := range edges(at) {
-			if e.allowed() && n.arrivals[e] < n.patience && wanted(e) {
+			if e.allowed() && !n.withheld[e] && n.arrivals[e] < n.patience && wanted(e) {
 				if count++; s.run.random.IntN(count) == 0 {
 					found = e
 				}
@@ -60,14 +64,18 @@ func (n *navigator) follow(ctx context.Context, s *session) bool {
 	case e.action.kind == Output:
 		e.misses++ // until it comes
 		e.class.misses++
+		e.variant.misses++
 		s.listen(ctx)
-	case e.action.kind == Input && s.offerEdge(ctx, c, e):
+	case e.action.kind == Input && s.offerEdge(ctx, c, e, n.dares):
 	case s.mustListen():
 		s.listen(ctx)
 		if e.action.kind == Input {
 			return true
 		}
-	default: // hidden, or an input that another candidate does not enable
+	case e.action.kind == Input && s.careful && n.withheld != nil:
+		n.withheld[e], n.route = true, nil
+		return false
+	default: // hidden, or an input that is too unsure
 		e.misses++
 		moved = false
 	}
@@ -80,16 +88,46 @@ func (n *navigator) follow(ctx context.Context, s *session) bool {
 	return moved
 }
 
+// A choice is an input that a candidate enables.
+type choice struct {
+	*edge
+	candidate *candidate
+}
+
+// choices lists the lead's inputs, and then those that only other candidates enable.
+func (b *belief) choices() (choices []choice) {
+	lead, listed := b.lead(), map[string]bool{}
+	add := func(c *candidate) {
+		first := len(choices)
+		for _, e := range c.node.edges {
+			if e.action.kind == Input && !listed[e.text] {
+				choices = append(choices, choice{e, c})
+			}
+		}
+		for i := first; i < len(choices) && len(b.candidates) > 1; i++ {
+			listed[choices[i].text] = true
+		}
+	}
+	add(lead)
+	for _, c := range b.candidates {
+		if c != lead && c.settled() {
+			add(c)
+		}
+	}
+	return choices
+}
+
 // wander makes a step at random, with inputs drawn by their weights. It reports false
 // if there is nothing left to do.
 func wander(ctx context.Context, s *session) bool {
 	lead, turn := s.lead(), s.mustListen()
-	var inputs []*edge
+	inputs := slices.DeleteFunc(s.choices(), func(c choice) bool { return turn && !c.action.anytime })
 	total, listening := 0.0, 0.0
+	for _, c := range inputs {
+		total += c.weight
+	}
 	for _, e := range lead.node.edges {
-		if e.action.kind == Input && (!turn || e.action.anytime) {
-			inputs, total = append(inputs, e), total+e.weight
-		} else if e.action.kind == Output && e.allowed() {
+		if e.action.kind == Output && e.allowed() {
 			listening += e.weight
 		}
 	}
@@ -106,7 +144,7 @@ func wander(ctx context.Context, s *session) bool {
 		for ; i < len(inputs)-1 && rest >= inputs[i].weight; i++ {
 			rest -= inputs[i].weight
 		}
-		if s.offerEdge(ctx, lead, inputs[i]) {
+		if s.offerEdge(ctx, inputs[i].candidate, inputs[i].edge, dareFreely) {
 			return true
 		}
 		total -= inputs[i].weight

@@ -28,7 +28,8 @@ type Options struct {
 	// Random draws inputs by their weights, and does not steer.
 	Random bool
 	// UntilCovered steers only for labels, and for events that differ in a parameter
-	// of Values or Range. The run ends when it finds no way to another.
+	// of Values or Range, or of From if the whole model is within the horizon. The run ends
+	// when it finds no way to another.
 	UntilCovered bool
 
 	// Reach is a goal: a label, or a condition on the state's fields in the syntax of

@@ -128,7 +128,7 @@ func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
 }
 
 func newPursuit(legs []leg) *pursuit {
-	p := &pursuit{navigator: navigator{patience: scenarioPatience}, legs: legs}
+	p := &pursuit{navigator: navigator{patience: scenarioPatience, dares: dareAll}, legs: legs}
 	p.begin()
 	return p
 }

@@ -10,8 +10,8 @@ const (
 	Pass Verdict = "pass"
 	// Fail means that a rule at level Must was broken.
 	Fail Verdict = "fail"
-	// Inconclusive means that nothing failed, but a test could not be made, or the
-	// system did not go where a goal or a scenario wanted it.
+	// Inconclusive means that nothing failed, but a test could not be made or judged, an
+	// input was never sent, or the system did not go where a goal or a scenario wanted it.
 	Inconclusive Verdict = "inconclusive"
 )
 
@@ -31,7 +31,7 @@ type Result struct {
 	Causes       []string `json:"causes,omitempty"`
 	// Dead means that the system no longer passes Options.Probe, which ended the run.
 	Dead bool `json:"dead,omitempty"`
-	// Missed lists the goals and the scenarios that were not achieved.
+	// Missed lists the goals and the scenarios that were not achieved, and the inputs that were not tested.
 	Missed []string `json:"missed,omitempty"`
 	// Reached is the test that came to Options.Reach.
 	Reached  []Step   `json:"reached,omitzero"`
@@ -68,10 +68,14 @@ type Finding struct {
 	Suspects [][]Step `json:"suspects,omitempty"`
 	// File is where it was saved.
 	File string `json:"file,omitempty"`
+
+	example *breach
 }
 
 // show makes a breach the finding's example.
-func (f *Finding) show(b *breach) { f.Steps, f.Message, f.Stack = b.steps, b.message, b.stack }
+func (f *Finding) show(b *breach) {
+	f.Steps, f.Message, f.Stack, f.example = b.steps, b.message, b.stack, b
+}
 
 // Coverage is how much of a model a run has tested.
 type Coverage struct {
@@ -79,13 +83,16 @@ type Coverage struct {
 	// model has more states than Options.Horizon.
 	States      Ratio `json:"states"`
 	Transitions Ratio `json:"transitions"`
-	// Inputs and Outputs count events that differ in a parameter of Values or Range. The
-	// totals are of those that the states within the horizon allow.
+	// Inputs and Outputs count events that differ in a parameter of Values, Range or From.
+	// The totals are of those that the states within the horizon allow.
 	Inputs  Ratio `json:"inputs"`
 	Outputs Ratio `json:"outputs"`
 	// Unsent and Unseen list the inputs and the outputs that are allowed, but did not happen.
 	Unsent []string `json:"unsent"`
 	Unseen []string `json:"unseen"`
+	// Absent lists the whole kinds of reply among Unseen: each output that never came, and each
+	// parameter of an output that came with only one of its values.
+	Absent []string `json:"absent"`
 	// Labels says how many tests surely came to each label.
 	Labels map[string]int `json:"labels"`
 }

@@ -106,7 +106,11 @@ func (c Coverage) String() string {
 // String writes the verdict, the findings and the coverage.
 func (r *Result) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s after %s, %s, seed %d\n", printable(r.Model), r.Verdict, count(r.Tests, "test"), count(r.Steps, "step"), r.Seed)
+	verdict := string(r.Verdict)
+	if r.Verdict == Pass && len(r.Coverage.Absent) > 0 {
+		verdict += ", but never saw " + printable(some(r.Coverage.Absent)) + ","
+	}
+	fmt.Fprintf(&b, "%s: %s after %s, %s, seed %d\n", printable(r.Model), verdict, count(r.Tests, "test"), count(r.Steps, "step"), r.Seed)
 	for _, f := range r.Findings {
 		b.WriteString(f.String())
 	}

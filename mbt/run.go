@@ -22,6 +22,9 @@ type run struct {
 	compass     compass
 	frequencies *frequencies // nil if they are not checked
 	goal        func(*node) bool
+	suspicions
+	free   bool // the tester chooses the inputs
+	finite bool // under UntilCovered, the whole model is within the horizon
 
 	waiting  []plan // scenarios that no test has begun
 	covered  bool   // under UntilCovered, nothing new is in reach
@@ -92,8 +95,9 @@ func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
 	options = options.withDefaults()
 	r := &run{
 		atlas: newAtlas(d, options.Strength), Options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
-		result:  &Result{Model: d.name, Seed: options.Seed, Findings: []Finding{}},
-		compass: compass{patience: firstPatience, arrivals: map[*edge]int{}},
+		result:     &Result{Model: d.name, Seed: options.Seed, Findings: []Finding{}},
+		compass:    compass{patience: firstPatience, arrivals: map[*edge]int{}},
+		suspicions: suspicions{answered: map[place]bool{}},
 	}
 	for _, adapter := range adapters {
 		if adapter == nil {
@@ -111,6 +115,7 @@ func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
 		}
 		r.Probe = &Scenario{Steps: steps}
 	}
+	r.finite = r.UntilCovered && r.survey() != nil
 	return r, cmp.Or(r.readGoal(), r.readScenarios())
 }
 
@@ -148,11 +153,14 @@ func (r *run) mayTest(ctx context.Context, l *line) bool {
 	return !r.finished && !r.covered && !l.stuck && ctx.Err() == nil && r.result.Steps < r.Steps
 }
 
+func (r *run) halfDone() bool { return r.result.Steps >= r.Steps/2 }
+
 // work runs tests on one adapter until the run is over.
 func (r *run) work(ctx context.Context, l *line) {
 	for r.mayTest(ctx, l) {
 		switch {
 		case len(r.Scenarios) == 0:
+			r.free = true
 			r.perform(ctx, l, r.steering())
 		case len(r.waiting) == 0:
 			return
@@ -206,12 +214,17 @@ func (r *run) perform(ctx context.Context, l *line, d driver) *session {
 		l.last = s.steps
 	}
 	for _, b := range s.breaches {
-		r.report(b)
+		if b.suspect() {
+			b = r.suspect(ctx, l, b)
+		}
+		if b != nil {
+			r.report(b)
+			r.finished = r.finished || b.rule.fatal() && (!r.KeepGoing || b.rule == ruleFrequency)
+		}
 	}
 	if s.trouble != nil && ctx.Err() == nil {
 		r.inconclusive(s.trouble)
 	}
-	r.finished = r.finished || s.failed() && (!r.KeepGoing || s.broke(ruleFrequency) != nil)
 
 	// Neither a system that cannot be reset nor a model without events may keep the run going.
 	const mostFutile = 5

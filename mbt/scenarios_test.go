@@ -45,7 +45,11 @@ func TestScenariosArePathsWhereverExplorationStops(t *testing.T) {
 	for states := 1; states < 12; states++ {
 		for _, criterion := range []odds.Criterion{{Cover: odds.CoverTransitions}, {Cover: odds.CoverStates}, {Random: 3, MaxLength: 4}, {Likely: 3, MaxLength: 4}} {
 			if suite := mustChoose(t, ladderModel(), criterion, mbt.SuiteOptions{MaxStates: states}); len(suite.Scenarios) > 0 {
-				mustRun(t, ladderModel(), mbt.Pass, mbt.Options{Scenarios: suite.Scenarios, ErrorRate: -1, Horizon: 50}, ladderSystem(1, 0.5, nil))
+				want := mbt.Inconclusive // the initial state alone is covered without a step
+				if slices.ContainsFunc(suite.Scenarios, func(s mbt.Scenario) bool { return len(s.Steps) > 0 }) {
+					want = mbt.Pass
+				}
+				mustRun(t, ladderModel(), want, mbt.Options{Scenarios: suite.Scenarios, ErrorRate: -1, Horizon: 50}, ladderSystem(1, 0.5, nil))
 			} else if suite.Answered {
 				t.Errorf("%v at %d states has no scenario, and no doubt", criterion, states)
 			}

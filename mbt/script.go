@@ -10,6 +10,7 @@ import (
 type script struct {
 	steps   []Step
 	then    *steering // takes over at the end; may be nil
+	sure    bool      // it leaves out unsure inputs
 	ended   bool
 	skipped []Step       // inputs that the model did not enable when their turn came
 	values  map[ID]Value // for the IDs of the list, where replies have shown them
@@ -28,7 +29,7 @@ func (d *script) step(ctx context.Context, s *session) bool {
 			d.bind(step.Event, s.reply)
 			return true
 		}
-		if input, ok := d.concrete(s, step.Event); ok && (step.Early || !s.mustListen()) && s.offer(ctx, input) {
+		if input, ok := d.concrete(s, step.Event); ok && (step.Early || !s.mustListen()) && s.offer(ctx, input, d.daring()) {
 			d.steps, d.waited = d.steps[1:], 0
 			return true
 		}
@@ -46,6 +47,13 @@ func (d *script) step(ctx context.Context, s *session) bool {
 		d.ended, d.then.start = true, len(s.steps)
 	}
 	return d.then.step(ctx, s)
+}
+
+func (d *script) daring() daring {
+	if d.sure {
+		return dareNone
+	}
+	return dareAll
 }
 
 // bind keeps an ID's meaning when shrinking has removed steps, and so changed its number.
@@ -67,7 +75,11 @@ func (d *script) concrete(s *session, input Event) (Event, bool) {
 			input.Params[i].Value = value
 		}
 	}
-	return s.lead().concrete(input)
+	concrete, ok := s.lead().concrete(input)
+	for i := 0; !ok && i < len(s.candidates); i++ {
+		concrete, ok = s.candidates[i].concrete(input)
+	}
+	return concrete, ok
 }
 
 // forcedStep makes the next step if the tester has no choice about it.
@@ -78,5 +90,5 @@ func forcedStep(ctx context.Context, s *session) bool {
 	}
 	lead := s.lead()
 	inputs := slices.DeleteFunc(slices.Clone(lead.node.edges), func(e *edge) bool { return e.action.kind != Input })
-	return len(inputs) == 1 && s.offerEdge(ctx, lead, inputs[0])
+	return len(inputs) == 1 && s.offerEdge(ctx, lead, inputs[0], dareNone)
 }

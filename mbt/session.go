@@ -36,6 +36,12 @@ type session struct {
 	delay    delay
 	astray   bool // the steps may be no path of the model, so a monitor cannot judge them
 
+	careful   bool   // it sends few unsure inputs
+	doubt     *doubt // nil until it has sent one
+	unheard   *usage // of an unsure input whose reply, or silence, should be heard before any other
+	lastInput string
+	place     place // of the last reply
+
 	over     bool
 	breaches []*breach
 	trouble  error // why the test is inconclusive
@@ -54,6 +60,9 @@ type breach struct {
 	message string
 	stack   string // of a call that hangs
 	stall   bool   // a silence or an error, which may be the network's fault
+	crash   bool   // an error or a hang, and so no reply
+	doubt   *doubt
+	place   place
 }
 
 // A driver chooses a test's steps. It makes one, or reports false to end the test.
@@ -64,6 +73,7 @@ type driver interface {
 // test runs one test. Its caller holds the run's lock, which is let go while an adapter works.
 func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session {
 	s := &session{belief: belief{atlas: r.atlas}, run: r, line: l, counts: counts, labelled: make([]bool, len(r.labels))}
+	s.careful = 2*r.spent > r.result.Steps && r.futile == 0 && !r.UntilCovered
 	r.mutex.Unlock()
 	err := l.reset(ctx, max(r.Timeout, resetTimeout))
 	r.mutex.Lock()
@@ -99,34 +109,42 @@ func (s *session) mustListen() bool {
 		return false
 	}
 	lead := s.lead()
-	return !lead.settled() || lead.node.owes || s.some(func(c *candidate) bool {
+	return s.unheard != nil || !lead.settled() || lead.node.owes || s.some(func(c *candidate) bool {
 		awaited := c.node.due || c.node.speaks && s.run.Monitor != nil // it needs the true order
 		return awaited && s.streak < maxStreak || len(c.unread) >= listenAtUnread && s.streak == 0
 	})
 }
 
-// offer sends a concrete input, if that is safe now.
-func (s *session) offer(ctx context.Context, input Event) bool {
+// offer sends a concrete input, if the model enables it now.
+func (s *session) offer(ctx context.Context, input Event, dares daring) bool {
 	early := s.mustListen()
 	// A monitor must see events in their true order, and each early input doubles the accounts.
-	if early && (s.run.Monitor != nil || s.some(func(c *candidate) bool { return len(c.unread) >= 2 })) || !s.accepts(input, early) {
+	if early && (s.unheard != nil || s.run.Monitor != nil || s.some(func(c *candidate) bool { return len(c.unread) >= 2 })) {
 		return false
 	}
-	readings, _ := s.read(s.lead(), Input, input)
-	s.record(Step{Kind: Input, Event: readings[0].edge.event, Early: early})
-	s.inputs, s.streak, s.delay = s.inputs+1, 0, delay{}
-	readings[0].edge.class.seen = true // before another test can choose it too
+	e, d := s.admit(input, early)
+	if e == nil || d != nil && !dares(s, e, d) {
+		return false
+	}
+	s.record(Step{Kind: Input, Event: e.event, Early: early})
+	s.inputs, s.streak, s.delay, s.lastInput = s.inputs+1, 0, delay{}, e.text
+	e.see() // before another test can choose it too
+	if d == nil {
+		e.class.usage.sure = true
+	} else {
+		s.takeOn(d, e.class.usage)
+	}
 	if _, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.line.Send(ctx, input) }, 0); ok {
-		s.filter.send(s, readings[0].edge)
-		s.review(s.send(input))
+		s.filter.send(s, e)
+		s.review(s.send(sentInput{input, d != nil}))
 	}
 	return true
 }
 
-// offerEdge sends the input of an edge from a candidate's node, if that is safe now.
-func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge) bool {
+// offerEdge is offer for the input of an edge from a candidate's node.
+func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge, dares daring) bool {
 	input, ok := c.concrete(e.event)
-	return ok && s.offer(ctx, input)
+	return ok && s.offer(ctx, input, dares)
 }
 
 // listen makes one observation.
@@ -143,7 +161,7 @@ func (s *session) listen(ctx context.Context) {
 	if !ok {
 		return
 	}
-	s.reply, s.streak = reply, s.streak+1
+	s.reply, s.streak, s.place = reply, s.streak+1, place{s.lead().node, s.lastInput}
 	s.record(Step{Kind: Output, Event: reply})
 	var owed []*breach
 	seeds, edges, broken := s.explain(reply, func(rule Rule) *breach {
@@ -156,6 +174,9 @@ func (s *session) listen(ctx context.Context) {
 	if len(seeds) == 0 {
 		s.breaches, s.over = append(s.breaches, s.rejection(broken)), true
 		return
+	}
+	if s.unheard != nil {
+		s.unheard.heard, s.unheard = true, nil
 	}
 	if len(edges) > 0 {
 		s.steps[len(s.steps)-1].Params = edges[0].event.Params
@@ -172,6 +193,9 @@ func (s *session) listen(ctx context.Context) {
 	} else {
 		s.delay = delay{}
 	}
+	if !s.over && s.delay.outputs == 0 {
+		s.run.answered[s.place] = true
+	}
 }
 
 // putOff keeps a heartbeat, say, from standing in for a reply for ever.
@@ -186,23 +210,35 @@ func (s *session) putOff(waited time.Duration) {
 
 // rejection blames the reply that was just recorded, while the belief is as before it.
 func (s *session) rejection(rule Rule) *breach {
-	b := &breach{rule: rule, steps: slices.Clone(s.steps), stall: s.justSilent() || slices.Contains(s.run.Transient, s.reply.Action)}
-	b.steps[len(b.steps)-1].Allowed = s.allowed()
+	var message string
 	for i, value := range s.lead().bound {
 		if value.kind != noValue {
-			b.message += fmt.Sprintf(", #%d is %s", i+1, value)
+			message += fmt.Sprintf(", #%d is %s", i+1, value)
 		}
 	}
-	if b.message != "" {
-		b.message = "here" + b.message[1:]
+	if message != "" {
+		message = "here" + message[1:]
 	}
+	b := s.newBreach(rule, message)
+	b.stall = s.justSilent() || slices.Contains(s.run.Transient, s.reply.Action)
+	b.steps[len(b.steps)-1].Allowed = s.allowed()
 	return b
+}
+
+func (s *session) newBreach(rule Rule, message string) *breach {
+	if s.doubt != nil {
+		message = strings.TrimPrefix(message+"\n"+s.doubt.explain(s.atlas), "\n")
+	}
+	return &breach{rule: rule, steps: slices.Clone(s.steps), message: message, doubt: s.doubt, place: s.place}
 }
 
 func (s *session) record(step Step) {
 	s.steps, s.recent = append(s.steps, step), s.recent[:0]
 	if s.counts {
 		s.run.result.Steps++
+	}
+	if s.counts && s.doubt != nil {
+		s.run.spent++
 	}
 }
 
@@ -219,9 +255,10 @@ func (s *session) call(ctx context.Context, f func(context.Context) (Event, erro
 	case errors.Is(err, errHung):
 		h, _ := errors.AsType[hang](err)
 		b := s.fail(ruleReturns, err.Error())
-		b.stall, b.stack = true, h.stack
+		b.stall, b.crash, b.stack = true, true, h.stack
 	case err != nil:
-		s.fail(ruleWorks, err.Error()).stall = true
+		b := s.fail(ruleWorks, err.Error())
+		b.stall, b.crash = true, true
 	}
 	return event, !s.over
 }
@@ -229,7 +266,7 @@ func (s *session) call(ctx context.Context, f func(context.Context) (Event, erro
 func (s *session) giveUp(cause error) { s.trouble, s.over = cause, true }
 
 func (s *session) fail(rule Rule, message string) *breach {
-	b := &breach{rule: rule, steps: slices.Clone(s.steps), message: message}
+	b := s.newBreach(rule, message)
 	s.breaches, s.over = append(s.breaches, b), true
 	return b
 }

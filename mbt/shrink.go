@@ -52,7 +52,7 @@ func (k *shrinker) able(ctx context.Context) bool {
 
 func (k *shrinker) replay(ctx context.Context, steps []Step) *session {
 	k.replays++
-	return k.test(ctx, k.line, &script{steps: steps}, false)
+	return k.test(ctx, k.line, &script{steps: steps, sure: k.example.doubt == nil}, false)
 }
 
 // repeat measures how often the finding's steps break its rule. A test without a verdict is no repeat.
@@ -70,12 +70,17 @@ func (k *shrinker) repeat(ctx context.Context) {
 // adopt makes a test the finding's, if it breaks the rule and what ran is better.
 func (k *shrinker) adopt(ctx context.Context, steps []Step, better func(ran []Step) bool) bool {
 	for try := 0; try < k.tries && k.able(ctx); try++ {
-		if b := k.replay(ctx, steps).broke(k.Rule); b != nil && better(b.steps) {
+		if b := k.replay(ctx, steps).broke(k.Rule); b != nil && k.asFirm(b) && better(b.steps) {
 			k.show(b)
 			return true
 		}
 	}
 	return false
+}
+
+// asFirm reports whether a breach is in no more doubt than the finding, which has been judged.
+func (k *shrinker) asFirm(b *breach) bool {
+	return !b.suspect() || b.doubt.likely && b.place == k.example.place
 }
 
 func inputsOf(steps []Step) (places []int) {

@@ -60,10 +60,11 @@ type walker struct {
 	state         int
 	inbox, outbox []string
 	lost          bool // it got an input that the arcs do not have, and now talks nonsense
+	everLost      bool // in any test
 }
 
 func (w *walker) Reset(context.Context) error {
-	*w = walker{arcs: w.arcs, random: w.random}
+	*w = walker{arcs: w.arcs, random: w.random, everLost: w.everLost}
 	return nil
 }
 
@@ -74,7 +75,7 @@ func (w *walker) move() bool {
 		return a.From == w.state && len(w.inbox) > 0 && a.Name == w.inbox[0] && (!owes || a.Relaxed)
 	}
 	if !owes && len(w.inbox) > 0 && !slices.ContainsFunc(w.arcs, reads) {
-		w.lost = true
+		w.lost, w.everLost = true, true
 	}
 	busy := owes || len(w.inbox) > 0
 	moves := slices.DeleteFunc(slices.Clone(w.arcs), func(a arc) bool { return !reads(a) && (a.From != w.state || a.kind() == mbt.Input) })
@@ -131,9 +132,14 @@ func TestAnAllowedReplyIsNeverAFailure(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		arcs, seed := drawArcs(t), rapid.Uint64().Draw(t, "seed")
 		options := mbt.Options{Seed: seed, Steps: 60, Length: 20, Random: seed%3 == 0, ShrinkTime: -1}
-		result, err := modelOf(arcs).Run(context.Background(), options, &walker{arcs: arcs, random: rand.New(rand.NewPCG(seed, 1))})
-		if err != nil || len(result.Findings) > 0 || result.Inconclusive > 0 {
+		w := &walker{arcs: arcs, random: rand.New(rand.NewPCG(seed, 1))}
+		result, err := modelOf(arcs).Run(context.Background(), options, w)
+		if err != nil || len(result.Findings) > 0 {
 			t.Fatalf("%v\n%v %v", arcs, result, err)
+		}
+		// Only a walker that got an input which the arcs do not have may leave a test open.
+		if result.Inconclusive > 0 && !w.everLost {
+			t.Fatalf("%v\n%v", arcs, result)
 		}
 	})
 }

@@ -22,10 +22,12 @@ type steering struct {
 	start   int  // the step at which it took over
 	planned bool // it has found something new
 	idle    bool // it has found nothing new within the horizon
+	stumped bool // it has found no way to an input that was never sent
 }
 
 func (r *run) steering() *steering {
-	return &steering{navigator: navigator{patience: r.compass.patience, arrivals: r.compass.arrivals}, compass: &r.compass}
+	n := navigator{patience: r.compass.patience, arrivals: r.compass.arrivals, dares: dareFreely, withheld: map[*edge]bool{}}
+	return &steering{navigator: n, compass: &r.compass}
 }
 
 func (d *steering) step(ctx context.Context, s *session) bool {
@@ -75,6 +77,13 @@ func (d *steering) runDry(s *session) bool {
 // choose plans a route.
 func (d *steering) choose(s *session) bool {
 	r, horizon := s.run, s.run.Horizon
+	// An input with many values must not take up the whole run.
+	if r.halfDone() && r.goal == nil && !d.stumped && len(r.unsent()) > 0 {
+		d.stumped = !d.plan(s, horizon, ownEdges, func(e *edge) bool { return e.action.kind == Input && !e.class.usage.seen })
+		if !d.stumped {
+			return true
+		}
+	}
 	if d.idle {
 		horizon = 0
 	}
@@ -96,7 +105,11 @@ func (d *steering) novel(r *run, e *edge) bool {
 	if r.goal != nil {
 		return r.goal(e.to)
 	}
-	if e.action.kind != Hidden && !e.class.seen && e.class.misses < 2*d.navigator.patience {
+	class := e.class
+	if r.finite {
+		class = e.variant
+	}
+	if e.action.kind != Hidden && !class.seen && class.misses < 2*d.navigator.patience {
 		return true
 	}
 	for i, l := range r.labels {
