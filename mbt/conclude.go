@@ -70,7 +70,11 @@ func (r *run) listMissed(ctx context.Context) {
 	if r.result.Reached != nil || r.result.Inconclusive > 0 || len(r.result.Findings) > 0 && r.result.Findings[0].fatal() {
 		return
 	}
-	if unsent := r.unsent(); r.free && len(unsent) > 0 {
+	unsent, coverage := r.unsent(), r.result.Coverage
+	if coverage.Inputs.Covered > 0 { // a model may switch some of its inputs off, but not all
+		unsent = slices.DeleteFunc(unsent, func(name string) bool { return slices.Contains(coverage.Dead, name) })
+	}
+	if r.free && len(unsent) > 0 {
 		miss("%s %s never sent", some(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
 	}
 	if len(r.result.Findings) == 0 && !slices.ContainsFunc(r.classes.list, func(c *class) bool { return c.seen }) {

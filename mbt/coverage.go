@@ -35,6 +35,9 @@ func (r *run) coverage() Coverage {
 	}
 	if whole != nil {
 		c.States.Total, c.Transitions.Total = len(whole), transitions
+		c.Dead = slices.DeleteFunc(r.unsent(), func(name string) bool {
+			return slices.ContainsFunc(r.classes.list, func(c *class) bool { return c.event.Action == name })
+		})
 	}
 	for _, variant := range r.variants.list {
 		ratio, missing := &c.Inputs, &c.Unsent

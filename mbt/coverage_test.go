@@ -64,20 +64,24 @@ func TestAKindOfReplyThatNeverCameIsSaidFirst(t *testing.T) {
 }
 
 func TestARunThatNeverSentAnInputIsInconclusive(t *testing.T) {
-	m, answer := asking()
-	answer("busy")
-	m.Input("retry").When(never)
-	wantText(t, mustRun(t, m, mbt.Inconclusive, mbt.Options{}, replying(events("ok"))).String(), "missed: retry was never sent")
+	m := modelOf([]arc{{0, 1, "i_ask", false}, {1, 0, "ok", false}, {1, 2, "overloaded", false}, {2, 0, "i_retry", false}})
+	wantText(t, mustRun(t, m, mbt.Inconclusive, mbt.Options{}, replying(events("ok"))).String(), "missed: i_retry was never sent")
 	wantText(t, logOfTest(m, mbt.Options{Failures: t.TempDir()}, replying(events("ok"))), "SKIP")
 
 	// Scenarios choose their own inputs, but must test something.
-	mustRun(t, m, mbt.Pass, mbt.Options{Scenarios: []mbt.Scenario{scenarioOf("ask")}}, replying(events("ok")))
+	mustRun(t, m, mbt.Pass, mbt.Options{Scenarios: []mbt.Scenario{scenarioOf("i_ask")}}, replying(events("ok")))
 	mustRun(t, m, mbt.Inconclusive, mbt.Options{Scenarios: []mbt.Scenario{{}}}, replying(nil))
 
 	talker := mbt.New("talker", false)
 	talker.Output("beat")
 	talker.Input("stop")
 	mustRun(t, talker, mbt.Inconclusive, mbt.Options{Steps: 10}, heart{replying(nil), 0})
+}
+
+func TestAnInputThatNoStateEnablesIsSaidFirst(t *testing.T) {
+	m, _ := asking()
+	m.Input("retry").When(never)
+	wantText(t, firstLine(mustRun(t, m, mbt.Pass, mbt.Options{}, replying(events("ok")))), "pass, but never sent retry, which no state enables")
 }
 
 // There are more values than steps, so the tester must not try them all first.

@@ -93,6 +93,8 @@ type Coverage struct {
 	// Absent lists the whole kinds of reply among Unseen: each output that never came, and each
 	// parameter of an output that came with only one of its values.
 	Absent []string `json:"absent"`
+	// Dead lists the inputs that no state enables. It is empty unless States has a total.
+	Dead []string `json:"dead,omitempty"`
 	// Labels says how many tests surely came to each label.
 	Labels map[string]int `json:"labels"`
 }

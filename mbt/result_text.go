@@ -103,12 +103,24 @@ func (c Coverage) String() string {
 	return text
 }
 
+// gaps says what a pass says nothing about.
+func (c Coverage) gaps() string {
+	var gaps []string
+	if len(c.Absent) > 0 {
+		gaps = append(gaps, "never saw "+printable(some(c.Absent)))
+	}
+	if len(c.Dead) > 0 {
+		gaps = append(gaps, "never sent "+some(c.Dead)+", which no state enables")
+	}
+	return strings.Join(gaps, ", and ")
+}
+
 // String writes the verdict, the findings and the coverage.
 func (r *Result) String() string {
 	var b strings.Builder
 	verdict := string(r.Verdict)
-	if r.Verdict == Pass && len(r.Coverage.Absent) > 0 {
-		verdict += ", but never saw " + printable(some(r.Coverage.Absent)) + ","
+	if gaps := r.Coverage.gaps(); r.Verdict == Pass && gaps != "" {
+		verdict += ", but " + gaps + ","
 	}
 	fmt.Fprintf(&b, "%s: %s after %s, %s, seed %d\n", printable(r.Model), verdict, count(r.Tests, "test"), count(r.Steps, "step"), r.Seed)
 	for _, f := range r.Findings {
