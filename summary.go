@@ -100,7 +100,8 @@ func (e *exploration) resultNumbers(variable string) (numbers map[string]summary
 		}
 		number := summary.Outcome{Number: value.Number}
 		if law := system.ResultLaw(bytes); law != nil {
-			if number = (summary.Outcome{Number: law.Least, Last: law.Most, Mean: law.Mean, Variance: law.Variance}); law.Pieces != nil {
+			number = summary.Outcome{Number: law.Least, Last: law.Most, Mean: law.Mean, Variance: law.Variance, Drift: law.Drift, Error: law.Error}
+			if law.Pieces != nil {
 				number.AtMost = law.AtMost
 			}
 		} else if number.Number == nil {
@@ -144,6 +145,9 @@ func newSample(numbers map[string]summary.Outcome, names []string, values []dtmc
 		if outcome.Last != nil && outcome.Mean == nil { // its ends may never occur
 			least = least.Hull(most)
 			most = least
+		} else if outcome.Error != nil {
+			twice := span.Point(span.Rat(new(big.Rat).Add(outcome.Error, outcome.Error)))
+			least, most = least.Hull(least.Add(twice)), most.Hull(most.Sub(twice))
 		}
 		if len(outcomes) > 0 {
 			least, most = least.Min(s.least), most.Max(s.most)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	oldrand "math/rand"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -48,6 +49,10 @@ func (s seededDraws) Float(distribution machine.Distribution) (float64, error) {
 	switch distribution {
 	case machine.Uniform32:
 		return float64(s.Float32()), nil
+	case machine.OldUniform64:
+		return oldrand.New(oldSource{s.Rand}).Float64(), nil
+	case machine.OldUniform32:
+		return float64(oldrand.New(oldSource{s.Rand}).Float32()), nil
 	case machine.Normal:
 		return s.NormFloat64(), nil
 	case machine.Exponential:
@@ -55,6 +60,12 @@ func (s seededDraws) Float(distribution machine.Distribution) (float64, error) {
 	}
 	return s.Float64(), nil
 }
+
+// An oldSource lets math/rand draw from a generator of math/rand/v2.
+type oldSource struct{ *rand.Rand }
+
+func (s oldSource) Int63() int64 { return s.Int64() }
+func (oldSource) Seed(int64)     {}
 
 // scriptedDraws returns the values that the user listed.
 type scriptedDraws struct {
@@ -103,7 +114,7 @@ func (s *scriptedDraws) Weighted(probabilities []*big.Rat) (index int, err error
 func (s *scriptedDraws) Float(distribution machine.Distribution) (value float64, err error) {
 	wanted, low, high, bits := "a number that is at least 0 and below 1", 0.0, 1.0, 64
 	switch distribution {
-	case machine.Uniform32:
+	case machine.Uniform32, machine.OldUniform32:
 		bits = 32
 	case machine.Normal:
 		wanted, low, high = "a finite number", -math.MaxFloat64, math.Inf(1)

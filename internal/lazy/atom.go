@@ -38,6 +38,11 @@ func (s *Space) rebuild(atom *variable, f Value) Value {
 		return s.floorOf(f)
 	case modAtom:
 		return s.modOf(f, atom.modulus())
+	case stepAtom:
+		if atom.step.kind == noiseStep {
+			return s.single(s.newNoise(f, atom.step.constant, atom.lo, atom.hi))
+		}
+		return s.stepOf(atom.step.operation, f)
 	}
 	return s.function(atom.handle, f, atom.lo, atom.hi)
 }
@@ -47,6 +52,9 @@ func (s *Space) newAtom(k kind, f Value, m Number) variableID {
 	x.form = f
 	if k == floorAtom {
 		x.lo, x.hi = s.bounds(f).floors()
+		if s.hasSteps(f) {
+			x.lo, x.hi = s.enclosure(f).floors()
+		}
 	} else {
 		x.hi = m.sub(one)
 	}
@@ -61,9 +69,12 @@ func (s *Space) newAtom(k kind, f Value, m Number) variableID {
 		x.opaque = x.opaque || inner.opaque
 		x.address = x.address || inner.address
 		x.sampled = x.sampled || inner.sampled
+		x.rounded = x.rounded || inner.rounded
 		x.fromReal = x.fromReal || inner.fromReal
 	}
-	x.olderAtom, inner.newestAtom = inner.newestAtom, id
+	if inner != nil { // noise outlives its draws
+		x.olderAtom, inner.newestAtom = inner.newestAtom, id
+	}
 	return id
 }
 
@@ -71,6 +82,9 @@ func (s *Space) newAtom(k kind, f Value, m Number) variableID {
 func (s *Space) floorOf(f Value) Value {
 	if f.isConstant() {
 		return f.constant.floor().Value()
+	}
+	if s.rounds && slices.ContainsFunc(f.terms, s.isFraction) {
+		return s.stepOf(operation{kind: floorStep, constant: 1}, f)
 	}
 	whole := s.filtered(f, s.isWhole).shifted(f.constant.floor())
 	part := s.minus(f, whole)

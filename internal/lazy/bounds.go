@@ -53,13 +53,15 @@ func (s *Space) bounds(v Value) interval {
 	return r
 }
 
-func (s *Space) isReal(t term) bool        { return s.variables[t.id].kind == realDraw }
-func (s *Space) isAtom(t term) bool        { return s.variables[t.id].isAtom() }
-func (s *Space) isMod(t term) bool         { return s.variables[t.id].kind == modAtom }
-func (s *Space) isOpaque(t term) bool      { return s.variables[t.id].opaque }
-func (s *Space) isAddress(t term) bool     { return s.variables[t.id].address }
-func (s *Space) isSampled(t term) bool     { return s.variables[t.id].sampled }
-func (s *Space) isWhole(t term) bool       { return t.coefficient.IsInt() && !s.isReal(t) }
+func (s *Space) isReal(t term) bool    { return s.variables[t.id].kind == realDraw }
+func (s *Space) isAtom(t term) bool    { return s.variables[t.id].isAtom() }
+func (s *Space) isMod(t term) bool     { return s.variables[t.id].kind == modAtom }
+func (s *Space) isOpaque(t term) bool  { return s.variables[t.id].opaque }
+func (s *Space) isAddress(t term) bool { return s.variables[t.id].address }
+func (s *Space) isSampled(t term) bool { return s.variables[t.id].sampled }
+func (s *Space) isWhole(t term) bool {
+	return t.coefficient.IsInt() && !s.isReal(t) && !s.isFraction(t)
+}
 func (s *Space) isContinuous(v Value) bool { return slices.ContainsFunc(v.terms, s.isReal) }
 
 func (s *Space) isInteger(v Value) bool {
@@ -83,6 +85,13 @@ func (s *Space) count(v Value) (n Number, finite bool) {
 	if v.isConstant() {
 		return one, true
 	}
+	if s.rounds && slices.ContainsFunc(v.terms, s.isFraction) {
+		n = one
+		for _, t := range v.terms {
+			n = n.mul(s.variables[t.id].size)
+		}
+		return n, !n.isZero()
+	}
 	r := s.bounds(v)
 	if r.continuous {
 		return zero, false
@@ -105,7 +114,11 @@ func (s *Space) Const(v Value) (Number, bool) {
 // Range returns inclusive bounds on v, which are tight if v is Plain, and
 // whether v is continuous, in which case it lies strictly between them.
 func (s *Space) Range(v Value) (lo, hi Number, continuous bool) {
-	r := s.bounds(s.Observed(v))
+	v = s.Observed(v)
+	r := s.bounds(v)
+	if s.hasSteps(v) {
+		r = s.hull(v)
+	}
 	return r.lo, r.hi, r.continuous
 }
 
@@ -136,7 +149,7 @@ func (s *Space) JointCount(values []Value) uint64 {
 // affine function of one draw or of the floor of such a function. The digits
 // of a mixed-radix number, such as eight bytes in a word, count as one draw.
 func (s *Space) Plain(v Value) bool {
-	v = s.Observed(v)
+	v = s.idealOf(s.Observed(v))
 	if len(v.terms) == 1 && s.variables[v.terms[0].id].kind == floorAtom {
 		v = s.variables[v.terms[0].id].form
 	}
@@ -173,7 +186,8 @@ func (s *Space) middle(id variableID) Number {
 	if s.variables[id].kind == realDraw {
 		return half
 	}
-	return s.variables[id].lo
+	lo, _ := s.variables[id].core()
+	return lo
 }
 
 // offMiddle avoids the very middle of a real, which is often where a floor jumps.
@@ -181,7 +195,7 @@ func (s *Space) offMiddle(id variableID) Number {
 	if s.variables[id].kind == realDraw {
 		return half.add(powerOfTwo(127).sub(fromInt(2*int64(id) + 1)).inverse())
 	}
-	return s.variables[id].lo
+	return s.middle(id)
 }
 
 // evaluate returns v at a point. A form with atoms comes with a table for their values.
@@ -192,6 +206,9 @@ func (s *Space) evaluate(v Value, at point, atoms map[variableID]Number) Number 
 		value, known := atoms[t.id]
 		switch {
 		case known:
+		case x.kind == stepAtom:
+			value = s.apply(x.step.operation, s.evaluate(x.form, at, atoms))
+			atoms[t.id] = value
 		case x.isAtom():
 			value = s.rebuild(x, s.evaluate(x.form, at, atoms).Value()).constant
 			atoms[t.id] = value

@@ -11,6 +11,9 @@ func (s *Space) Equal(a, b Value) (bool, error) {
 	if d.isConstant() {
 		return d.constant.isZero(), nil
 	}
+	if s.hasSteps(d) {
+		return s.roundedZero(doubt{form: d, ideal: s.idealOf(d)})
+	}
 	r := s.bounds(d)
 	if r.continuous || r.lo.Sign() > 0 || r.hi.Sign() < 0 ||
 		!d.constant.quo(stride(d)).IsInt() || s.spansTwoObjects(d) {
@@ -43,6 +46,9 @@ func (s *Space) spansTwoObjects(d Value) bool {
 func (s *Space) negative(f Value) (bool, error) {
 	for {
 		f = s.Observed(f)
+		if s.hasSteps(f) {
+			return s.roundedNegative(doubt{form: f, ideal: s.idealOf(f)})
+		}
 		r := s.bounds(f)
 		switch {
 		case r.lo.Sign() >= 0:

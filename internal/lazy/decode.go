@@ -2,7 +2,9 @@ package lazy
 
 import (
 	"encoding/binary"
+	"math"
 	"math/big"
+	"math/bits"
 )
 
 // A Decoder reads back what an Encoder wrote, in the same order. It trusts its
@@ -65,6 +67,8 @@ func (d *Decoder) variable(buf []byte) (id variableID, rest []byte) {
 		n, buf = d.number(buf)
 		hi, buf = d.number(buf)
 		id = s.newFunction(operation, argument, n, hi)
+	case stepAtom:
+		id, buf = d.step(buf)
 	case unknownVariable:
 		var name uint64
 		n, buf = d.number(buf)
@@ -91,9 +95,31 @@ func (d *Decoder) variable(buf []byte) (id variableID, rest []byte) {
 		family, buf = d.family(buf)
 		id = s.newInteger(n, family, tag&fusedFlag != 0)
 	}
-	s.variables[id].seeded = tag&seededFlag != 0
+	x := s.variables[id]
+	x.seeded, x.margins = tag&seededFlag != 0, margins{}
+	if x.kind <= realDraw && tag&marginsFlag != 0 {
+		for _, margin := range [...]*int64{&x.margins.low, &x.margins.high, &x.margins.negligible} {
+			var count uint64
+			count, buf = readUvarint(buf)
+			*margin = int64(count)
+		}
+	}
 	d.ids = append(d.ids, id)
 	return id, buf
+}
+
+func (d *Decoder) step(buf []byte) (variableID, []byte) {
+	const sizes = 32 | 64
+	operand, buf := d.Value(buf)
+	op := operation{kind: stepKind(buf[0]), constantBits: buf[1] & sizes, bits: buf[1] << 2 & sizes}
+	constant, buf := readUvarint(buf[2:])
+	op.constant = math.Float64frombits(bits.ReverseBytes64(constant))
+	if op.kind != noiseStep {
+		return d.space.newStep(op, operand), buf
+	}
+	lo, buf := d.number(buf)
+	hi, buf := d.number(buf)
+	return d.space.newNoise(operand, op.constant, lo, hi), buf
 }
 
 func (d *Decoder) family(buf []byte) (Family, []byte) {

@@ -18,8 +18,10 @@
 // returns a [*Split] as its error, and the caller applies each part in turn and
 // retries. What cannot be answered exactly is a [*Refusal].
 //
-// Numbers are mathematical: nothing overflows or rounds. Events of probability
-// zero, such as a real draw landing on a boundary, are ignored.
+// Numbers are mathematical: nothing overflows or rounds, unless it is asked to.
+// The operations on floats do round, each by an atom called a step; margin.go
+// says how closely. Events of probability zero, such as a real draw landing on a
+// boundary, are ignored.
 //
 // A Space is not safe for concurrent use. Constants, Numbers and Splits belong
 // to no Space and may be shared; every other Value dies when its Space is reset.

@@ -3,7 +3,9 @@ package lazy
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 )
 
@@ -16,6 +18,7 @@ const (
 	fusedFlag   = 1 << 3
 	seededFlag  = 1 << 4
 	sampledFlag = 1 << 5
+	marginsFlag = sampledFlag // for a draw
 
 	firstReference = 1 << 6
 )
@@ -149,7 +152,22 @@ func (e *Encoder) variable(buf []byte, id variableID) []byte {
 		buf = appendNumber(appendNumber(binary.AppendUvarint(buf, x.handle), x.lo), x.hi)
 	case modAtom:
 		buf = appendNumber(buf, x.modulus())
+	case stepAtom:
+		buf = appendStep(buf, x)
 	case floorAtom:
+	}
+	if m := x.margins; m != (margins{}) {
+		buf = binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(buf, uint64(m.low)), uint64(m.high)), uint64(m.negligible))
+	}
+	return buf
+}
+
+func appendStep(buf []byte, x *variable) []byte {
+	op := x.step.operation
+	buf = append(buf, byte(op.kind), op.constantBits|op.bits>>2)
+	buf = binary.AppendUvarint(buf, bits.ReverseBytes64(math.Float64bits(op.constant))) // most end in zeros
+	if op.kind == noiseStep {
+		buf = appendNumber(appendNumber(buf, x.lo), x.hi)
 	}
 	return buf
 }
@@ -162,7 +180,7 @@ func (x *variable) header() byte {
 	if x.seeded {
 		header |= seededFlag
 	}
-	if x.sampled {
+	if x.sampled || x.margins != (margins{}) {
 		header |= sampledFlag
 	}
 	return header

@@ -3,6 +3,7 @@ package lazy
 import (
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 	"sync"
@@ -65,7 +66,41 @@ func Float(f float64, bits int) (Value, bool) {
 	return meaning.Value(), true
 }
 
-func exactly(f float64) Number { return adopt(new(big.Rat).SetFloat64(f)) }
+// exactly returns the value of a finite float.
+func exactly(f float64) Number {
+	if f == math.Trunc(f) && math.Abs(f) < 1<<63 {
+		return Number{num: int64(f)}
+	}
+	fraction, exponent := math.Frexp(f)
+	mantissa := int64(fraction * (1 << 53))
+	zeros := bits.TrailingZeros64(uint64(mantissa))
+	if shift := 53 - exponent - zeros; 0 < shift && shift < 63 {
+		return Number{num: mantissa >> zeros, denLessOne: 1<<shift - 1}
+	}
+	return adopt(new(big.Rat).SetFloat64(f))
+}
+
+// exactFloat returns x as a float64, and whether that is exact.
+func (x Number) exactFloat() (float64, bool) {
+	if x.large != nil {
+		return x.large.Float64()
+	}
+	f := float64(x.num)
+	return f / float64(x.den()), x.den()&x.denLessOne == 0 && math.Abs(f) < 1<<63 && int64(f) == x.num
+}
+
+// nearest returns the float of the given size that x rounds to.
+func (x Number) nearest(size uint8) float64 {
+	switch f, exact := x.exactFloat(); {
+	case size == 32 && exact:
+		return float64(float32(f))
+	case size == 32:
+		return float64(x.Float32())
+	case exact:
+		return f
+	}
+	return x.Float64()
+}
 
 func positiveMeaning(f float64, bits int) Number {
 	exact := exactly(f)

@@ -21,14 +21,19 @@ func (s *Space) Pin(v Value) (Number, error) {
 	}
 }
 
+const needsExactValue = "a random float is continuous, and the program needs its exact value"
+
 // distinguish works towards a single value of v.
 func (s *Space) distinguish(v Value) error {
 	if slices.ContainsFunc(v.terms, s.isOpaque) {
 		return s.opaque(v)
 	}
+	if s.hasSteps(v) {
+		return s.distinguishRounded(v)
+	}
 	n, finite := s.count(v)
 	if !finite {
-		return continuous("a random float is continuous, and the program needs its exact value")
+		return continuous(needsExactValue)
 	}
 	if !s.widthLimit.less(n) {
 		if atom, ok := s.deepest(v); ok {
@@ -59,7 +64,7 @@ func (s *Space) enumerateOne(f Value) error {
 }
 
 func (s *Space) isEnumerable(t term) bool {
-	return !s.isReal(t) && !s.isOpaque(t) && !s.widthLimit.less(s.variables[t.id].size)
+	return !s.isReal(t) && !s.isFraction(t) && !s.isOpaque(t) && !s.widthLimit.less(s.variables[t.id].size)
 }
 
 func (s *Space) bySize(a, b term) int { return s.variables[a.id].size.Cmp(s.variables[b.id].size) }
@@ -80,7 +85,7 @@ func (s *Space) refuseSum(f Value) error {
 // argument of a floor at each level, which leaves no residue to decide.
 func (s *Space) separate(atom *variable) error {
 	f := atom.form
-	if atom.kind != floorAtom || atom.opaque {
+	if atom.kind != floorAtom || atom.opaque || atom.rounded {
 		return s.force(atom)
 	}
 	if !slices.ContainsFunc(f.terms, s.isAtom) {
@@ -105,6 +110,9 @@ func midpoint(first, last Number) Number { return first.add(last).mul(half).abov
 func (s *Space) force(atom *variable) error {
 	if atom.opaque {
 		return s.opaque(atom.form)
+	}
+	if atom.rounded {
+		return s.distinguish(atom.form)
 	}
 	// Either kind of atom is linear once floor(f) is.
 	f := atom.form
@@ -174,7 +182,7 @@ func (s *Space) shallow(v Value) (Value, error) {
 		v = s.resolve(v)
 		atom, ok := s.deepest(v)
 		switch {
-		case !ok || atom.depth < maxDepth || atom.opaque && atom.depth < maxOpaqueDepth:
+		case !ok || atom.depth < maxDepth || (atom.opaque || atom.rounded) && atom.depth < maxUnforcedDepth:
 			return v, nil
 		case atom.sampled:
 			v = s.Observed(v)

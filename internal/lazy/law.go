@@ -1,6 +1,9 @@
 package lazy
 
-import "math/big"
+import (
+	"math"
+	"math/big"
+)
 
 // A Law is what is known of the distribution of a value. It belongs to no Space.
 type Law struct {
@@ -10,6 +13,9 @@ type Law struct {
 	Mean, Variance *big.Rat
 	// Pieces is the whole distribution, or nil if that is not known.
 	Pieces []Piece
+	// Drift, unless nil, says that those three are for exact arithmetic, and bounds
+	// the mean distance from that to what Go computes. Error bounds the greatest.
+	Drift, Error *big.Rat
 }
 
 // A Piece says that, with probability Weight, a value is Offset + Scale*u, where
@@ -27,6 +33,18 @@ type piece struct {
 // Law describes v without splitting it.
 func (s *Space) Law(v Value) Law {
 	v = s.Observed(v)
+	if !s.hasSteps(v) {
+		return s.plainLaw(v)
+	}
+	law, r := s.plainLaw(s.idealOf(v)), s.hull(v)
+	if drift := s.drift(v); drift > relativeTolerance/4*r.width().Float64() {
+		law.Least, law.Most = r.lo.Rat(), r.hi.Rat()
+		law.Drift, law.Error = exactly(min(drift, math.MaxFloat64)).Rat(), exactly(s.errorOf(v)).Rat()
+	}
+	return law
+}
+
+func (s *Space) plainLaw(v Value) Law {
 	r := s.bounds(v)
 	law := Law{Least: r.lo.Rat(), Most: r.hi.Rat()}
 	if _, dependent := s.entangled(v); dependent {

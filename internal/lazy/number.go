@@ -128,7 +128,7 @@ func (x Number) Uint64() uint64 {
 // Float64 returns the float64 nearest to x.
 func (x Number) Float64() float64 {
 	const exact = 1 << 53
-	if x.large == nil && magnitude(x.num) <= exact && x.den() <= exact {
+	if x.large == nil && (x.den()&x.denLessOne == 0 || magnitude(x.num) <= exact && x.den() <= exact) {
 		return float64(x.num) / float64(x.den())
 	}
 	f, _ := x.rat().Float64()
@@ -188,4 +188,25 @@ func (x Number) isZero() bool       { return x == zero }
 func (x Number) less(y Number) bool { return x.Cmp(y) < 0 }
 func (x Number) equal(y Number) bool {
 	return x == y || x.large != nil && y.large != nil && x.Cmp(y) == 0
+}
+
+// roughly is Float64, to within 1e-15 of itself, and allocates nothing.
+func (x Number) roughly() float64 {
+	if x.large == nil {
+		return float64(x.num) / float64(x.den())
+	}
+	leading := func(n *big.Int) (f float64, exponent int) {
+		words := n.Bits()
+		exponent = max(0, len(words)-2)
+		for i, word := range words[exponent:] {
+			f += math.Ldexp(float64(word), i*bits.UintSize)
+		}
+		return f, exponent * bits.UintSize
+	}
+	num, exponent := leading(x.large.Num())
+	if !x.large.IsInt() {
+		den, below := leading(x.large.Denom())
+		num, exponent = num/den, exponent-below
+	}
+	return math.Ldexp(num, exponent) * float64(x.Sign())
 }

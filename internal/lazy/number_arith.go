@@ -15,6 +15,9 @@ func magnitude(n int64) uint64 {
 
 func gcd64(a, b int64) int64 {
 	x, y := magnitude(a), magnitude(b)
+	if x != 0 && y != 0 && (x&(x-1) == 0 || y&(y-1) == 0) { // as with the denominator of a float
+		return 1 << min(bits.TrailingZeros64(x), bits.TrailingZeros64(y))
+	}
 	for y > 1 {
 		x, y = y, x%y
 	}

@@ -26,7 +26,7 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Cause }
 
-func (s *Space) tooWide(values Number) error {
+func (s *Space) tooWide(values Number) *Refusal {
 	return &Refusal{Kind: TooWide, Cause: fmt.Sprintf(
 		"a random number with %v values is too wide to enumerate (the limit is %v)", values, s.widthLimit)}
 }

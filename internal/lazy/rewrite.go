@@ -10,8 +10,9 @@ type rewrite struct {
 	firstNew int // the size of the Space beforehand
 
 	// Either a draw is factored by a radix,
-	draw  variableID
-	radix Number
+	draw   variableID
+	radix  Number
+	margin int64 // at both ends of each period
 	// or digits, least significant first, are fused.
 	digits []variableID
 }
@@ -24,22 +25,42 @@ func (s *Space) replace(x *variable, form Value) {
 	x.form, x.replaced, x.refreshed = form, true, s.version
 }
 
-// restrict confines a draw to [lo,hi).
-func (s *Space) restrict(x *variable, lo, hi Number) {
-	switch width := hi.sub(lo); {
+// restrict confines a draw to [lo,hi). Each end that is new gets the margin.
+func (s *Space) restrict(x *variable, lo, hi Number, margin int64) {
+	ends := x.margins
+	if !lo.isZero() {
+		ends.low = margin
+	}
+	if !hi.equal(x.extent()) {
+		ends.high = margin
+	}
+	var id variableID
+	width, slope := hi.sub(lo), one
+	switch {
 	case x.kind == realDraw:
-		s.replace(x, s.affine(s.newReal(x.size.mul(width)), width, lo))
+		id, slope = s.newReal(x.size.mul(width)), width
 	case width == one:
 		s.replace(x, lo.Value())
+		return
 	default:
-		s.replace(x, s.affine(s.newInteger(width, x.family, x.fused), one, lo))
+		id = s.newInteger(width, x.family, x.fused)
 	}
+	s.variables[id].margins = ends
+	s.replace(x, s.affine(id, slope, lo))
 }
 
 // factor rewrites an integer draw as radix*q + r, where radix divides its size,
 // or a real draw as (k+w)/radix.
 func (s *Space) factor(draw variableID, radix Number) {
-	s.perform(rewrite{firstNew: len(s.variables), draw: draw, radix: radix})
+	r := rewrite{firstNew: len(s.variables), draw: draw, radix: radix}
+	if x := s.variables[draw]; x.margins.negligible > 0 || s.rounds {
+		period := radix
+		if x.kind == realDraw {
+			period = x.size.quo(radix)
+		}
+		r.margin, _ = s.marginFor(draw, period.Float64(), false)
+	}
+	s.perform(r)
 }
 
 func (s *Space) perform(r rewrite) {
@@ -57,6 +78,7 @@ func (s *Space) perform(r rewrite) {
 		terms = append(terms, term{r.radix, s.newInteger(x.size.quo(r.radix), x.family, x.fused)})
 		terms = append(terms, term{one, s.newInteger(r.radix, x.family, x.fused)})
 	}
+	s.variables[terms[1].id].margins = margins{r.margin, r.margin, min(r.margin, x.margins.negligible)}
 	s.replace(x, Value{terms: terms})
 }
 

@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	maxFamilySize  = 1 << 22
-	addressBits    = 47
-	maxTerms       = 1024 // of one form
-	maxDepth       = 24   // of nested atoms
-	maxOpaqueDepth = 4096 // of those that cannot be forced
-	maxArenaChunk  = 4096
+	maxFamilySize    = 1 << 22
+	addressBits      = 47
+	maxTerms         = 1024 // of one form
+	maxDepth         = 24   // of nested atoms
+	maxUnforcedDepth = 4096 // of those that cannot be forced
+	maxArenaChunk    = 4096
 )
 
 type kind uint8
@@ -25,6 +25,7 @@ const (
 	floorAtom
 	modAtom
 	functionAtom // of an opaque argument
+	stepAtom
 )
 
 // A variableID indexes Space.variables.
@@ -41,6 +42,7 @@ type variable struct {
 	sampled  bool // depends on an unknown that has a sample value
 	seeded   bool // has been part of a seed
 	fromReal bool // depends on a real draw
+	rounded  bool // depends on a step
 	depth    int32
 	family   Family
 
@@ -57,6 +59,9 @@ type variable struct {
 	handle    uint64 // an address's object, an unknown's name, or a function's operation
 	alignment Number
 	sample    Number
+	margins   margins // of a draw
+	step      *step   // of a step; of another atom that depends on one, its ideal and error
+	spareStep *step   // memory for that
 
 	// Atoms are listed under the last variable of their argument, newest first.
 	newestAtom, olderAtom variableID
@@ -78,11 +83,16 @@ func (x *variable) extent() Number {
 
 // A Space holds the variables of one machine state.
 type Space struct {
+	// Spent, if set, returns what the Splits on the way to this state have cost.
+	Spent func() int
+
 	widthLimit Number
 	variables  []*variable // entries past the length are kept for reuse
 	addresses  map[uint64]variableID
 	unknowns   map[Name]variableID
 	hasSamples bool
+	rounds     bool // there may be steps
+	doubt      doubt
 	version    uint64
 	visits     uint64
 
@@ -97,6 +107,7 @@ type Space struct {
 
 	arena   []term
 	scratch []term
+	reached []variableID
 }
 
 // NewSpace returns an empty Space, whose operations enumerate at most
@@ -115,7 +126,7 @@ func (s *Space) Reset() {
 	if len(s.unknowns) > 0 {
 		clear(s.unknowns)
 	}
-	s.hasSamples = false
+	s.hasSamples, s.rounds = false, false
 	s.journal = s.journal[:0]
 	if s.journalShared {
 		s.journal, s.journalShared = nil, false
@@ -142,7 +153,7 @@ func (s *Space) newVariable(k kind) (variableID, *variable) {
 		s.variables[id] = new(variable)
 	}
 	x := s.variables[id]
-	*x = variable{}
+	*x = variable{spareStep: x.spareStep}
 	x.kind, x.newestAtom, x.refreshed = k, noVariable, s.version
 	return variableID(id), x
 }
@@ -150,6 +161,7 @@ func (s *Space) newVariable(k kind) (variableID, *variable) {
 func (s *Space) newInteger(size Number, family Family, fused bool) variableID {
 	id, x := s.newVariable(integerDraw)
 	x.size, x.hi, x.family, x.fused = size, size.add(minusOne), family, fused
+	x.margins = freshMargins(size)
 	return id
 }
 
@@ -198,7 +210,11 @@ func (s *Space) uniform(n Number) Value {
 }
 
 // Real draws a real from [0,1), on behalf of a float of the given precision: 53 or 24.
-func (s *Space) Real(bits int) Value { return s.single(s.newReal(powerOfTwo(bits))) }
+func (s *Space) Real(bits int) Value {
+	id := s.newReal(powerOfTwo(bits))
+	s.variables[id].margins = freshMargins(powerOfTwo(bits))
+	return s.single(id)
+}
 
 // Opaque returns the address that lies offset bytes into the object that handle
 // names. The object starts at an unknown nonzero multiple of align below 2^47.

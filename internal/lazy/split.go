@@ -31,6 +31,8 @@ type partition struct {
 	// Part i, for 0 < i < parts, begins at first + (i-1)*step, rounded.
 	first, step Number
 	rounding    rounding
+	margin      int64 // of each new end
+	cost        int
 }
 
 type rounding uint8
@@ -65,6 +67,10 @@ func (sp *Split) Parts() uint64 { return sp.parts }
 
 // Family returns the family of the draws that are split, if they have one.
 func (sp *Split) Family() (Family, bool) { return sp.family, sp.family != noFamily }
+
+// Cost returns how much of [RareAllowance] the Split uses. A cut that is too rare
+// for the relative tolerance could add up, in a loop, to more than the absolute one.
+func (sp *Split) Cost() int { return sp.cost }
 
 // Focused reports whether the draws that are split are of the family in focus.
 func (sp *Split) Focused() bool { return sp.focused }
@@ -105,7 +111,7 @@ func (s *Space) Apply(sp *Split, i uint64) {
 	s.catchUp(sp.journal)
 	if sp.enumerated == nil {
 		lo, hi := sp.part(i)
-		s.restrict(s.unrefined(sp.draw), lo, hi)
+		s.restrict(s.unrefined(sp.draw), lo, hi, sp.margin)
 		return
 	}
 	for _, id := range sp.enumerated {
@@ -129,10 +135,11 @@ func (s *Space) inFocus(family Family) bool { return family != noFamily && famil
 // same few in every state.
 func (s *Space) split(id variableID, p partition) error {
 	x := s.variables[id]
-	if x.kind == realDraw && !one.less(x.size) {
+	if x.kind == realDraw && !one.less(x.size) && !s.doubt.exact {
 		return tooFine()
 	}
 	p.draw, p.extent, p.family, p.focused = id, x.extent(), x.family, s.inFocus(x.family)
+	s.setMargin(&p)
 	for _, known := range s.recentSplits {
 		if known != nil && known.first == p.first && known.partition == p && len(s.journal) == 0 {
 			return known

@@ -89,30 +89,6 @@ func (s *Space) DependsOn(v Value, name Name) bool {
 	return ok && slices.Contains(s.leaves(v), id)
 }
 
-// leaves lists the variables, other than atoms, that the values depend on.
-func (s *Space) leaves(values ...Value) (ids []variableID) {
-	var visit func(Value)
-	visit = func(v Value) {
-		for _, t := range v.terms {
-			x := s.variables[t.id]
-			if x.visit == s.visits {
-				continue
-			}
-			x.visit = s.visits
-			if x.isAtom() {
-				visit(x.form)
-			} else {
-				ids = append(ids, t.id)
-			}
-		}
-	}
-	s.visits++
-	for _, v := range values {
-		visit(s.resolve(v))
-	}
-	return ids
-}
-
 // opaque is the refusal to observe f.
 func (s *Space) opaque(f Value) error {
 	for _, id := range s.leaves(f) {

@@ -31,6 +31,9 @@ func (m *Machine) Choose(branch *Branch, part uint64) {
 		top.pc++
 		return
 	}
+	if cost := branch.Split.Cost(); cost > 0 {
+		m.setWords(m.writable(m.spent(), code.Word), uint64(m.space.Spent()+cost))
+	}
 	m.space.Apply(branch.Split, part)
 	m.settle()
 }
@@ -57,7 +60,12 @@ const (
 	Uniform32
 	Normal
 	Exponential
+	// These two are math/rand's, which round a float of 63 bits.
+	OldUniform64
+	OldUniform32
 )
+
+var grids = [...]lazy.Grid{Uniform64: lazy.Grid64, Uniform32: lazy.Grid32, OldUniform64: lazy.OldGrid64, OldUniform32: lazy.OldGrid32}
 
 const choicePackage = "github.com/odds/odds/choice"
 
@@ -164,14 +172,14 @@ func drawFloat(c call) {
 	switch {
 	case c.sampling():
 		c.giveFloat(sampled(c.Machine, func() (float64, error) { return c.Sampler.Float(distribution) }))
-	case distribution == Uniform64:
+	case grids[distribution] != lazy.NoGrid:
 		c.drew()
-		c.giveLazy(c.space.Real(53))
-		c.record(8)
-	case distribution == Uniform32:
-		c.drew()
-		c.giveLazy(c.space.Real(24))
-		c.record(4)
+		grid, size := grids[distribution], code.Word
+		c.setLazy(c.result(), lazyValue{c.space.RandomFloat(grid), code.Word, grid})
+		if grid == lazy.Grid32 || grid == lazy.OldGrid32 {
+			size = 4
+		}
+		c.record(size)
 	default:
 		refuseContinuous(c)
 	}

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"math"
 	"math/big"
 	"reflect"
 
@@ -147,99 +146,4 @@ func (m *Machine) lazyInteger(in *code.Instr) lazy.Value {
 		result = m.must(s.FloorDiv(x, powerOfTwo(m.pin(y).Uint64())))
 	}
 	return m.must(s.Wrap(result, 64, signed))
-}
-
-func (m *Machine) lazyFloat(in *code.Instr) {
-	s, dst, bits := m.space, m.register(in.A, code.Word), code.Bits(in.Kind())
-	x := m.real(m.register(in.B, code.Word), bits)
-	if in.Op == code.FNeg {
-		if x.lazy {
-			negated := m.must(s.Neg(x.Value))
-			m.setSigned(dst, negated, m.isZeroOfFew(negated))
-		} else {
-			m.setWords(dst, math.Float64bits(-x.float))
-		}
-		return
-	}
-	y := m.real(m.register(in.C, code.Word), bits)
-	if in.Op != code.FEq && in.Op != code.FLt && in.Op != code.FLe && m.rounds(in.Op, x, y, bits) {
-		m.concrete(m.register(in.B, code.Word))
-		m.concrete(m.register(in.C, code.Word))
-		x, y = m.real(m.register(in.B, code.Word), bits), m.real(m.register(in.C, code.Word), bits)
-	}
-	switch {
-	case in.Op == code.FEq:
-		m.setWords(dst, truth(m.realEqual(x, y)))
-	case in.Op == code.FLt:
-		m.setWords(dst, truth(m.realLess(x, y)))
-	case in.Op == code.FLe:
-		m.setWords(dst, truth(!x.isNaN() && !y.isNaN() && !m.realLess(y, x)))
-	case !x.finite || !y.finite || in.Op == code.FDiv && m.decided(s.Equal(y.Value, lazy.Int(0))) || !x.lazy && !y.lazy:
-		signMatters := in.Op == code.FMul || in.Op == code.FDiv
-		m.setWords(dst, math.Float64bits(floatOperation(in.Op, m.standIn(x, signMatters), m.standIn(y, signMatters))))
-	case in.Op == code.FAdd:
-		m.setFloat(dst, m.must(s.Add(x.Value, y.Value)))
-	case in.Op == code.FSub:
-		m.setFloat(dst, m.must(s.Sub(x.Value, y.Value)))
-	case in.Op == code.FMul:
-		m.setProduct(dst, m.must(s.Mul(x.Value, y.Value)), x, y)
-	default:
-		m.setProduct(dst, m.must(s.Quo(x.Value, y.Value)), x, y)
-	}
-}
-
-func (m *Machine) setFloat(dst view, v lazy.Value) { m.setLazy(dst, lazyValue{v, code.Word}) }
-
-func floatOperation(op code.Op, x, y float64) float64 {
-	switch op {
-	case code.FAdd:
-		return x + y
-	case code.FSub:
-		return x - y
-	case code.FMul:
-		return x * y
-	}
-	return x / y
-}
-
-// fewValues is how many values an integer draw may have and still be
-// enumerated when it becomes a float, which keeps its arithmetic IEEE's.
-const fewValues = 1 << 16
-
-func (m *Machine) lazyConvert(dst, src view, from, to reflect.Kind) {
-	s := m.space
-	var x lazy.Value
-	if isFloat(from) {
-		operand := m.real(src.part(0, code.Bits(from)/8), code.Bits(from))
-		if !operand.lazy {
-			m.setWords(dst, convertNumber(le.Uint64(src.bytes), from, to))
-			return
-		}
-		x = operand.Value
-	} else if x = s.Observed(m.integer(src, code.Signed(from))); s.Count(x) <= fewValues && !s.IsUnknown(x) || s.HasAddress(x) {
-		x = m.pin(x).Value()
-	}
-	if isFloat(to) {
-		m.setLazy(dst, lazyValue{x, byte(code.Bits(to) / 8)})
-		return
-	}
-	if !m.fitsInteger(x, to) {
-		m.refuse("a random float is converted to an integer type that cannot hold it, and Go leaves the result to the processor", "")
-	}
-	m.setLazy(dst, lazyValue{Value: m.must(s.Trunc(x))})
-}
-
-// fitsInteger tests the bounds on the float, so that the integer can stay deferred.
-func (m *Machine) fitsInteger(x lazy.Value, kind reflect.Kind) bool {
-	s, bits := m.space, uint64(code.Bits(kind))
-	// The bounds of 64 bits are big numbers, which cost allocations.
-	if lo, hi, _ := s.Range(x); bits == 64 && lo.Sign() >= 0 && hi.Float64() < 1<<62 {
-		return true
-	}
-	below, above := lazy.Int(-1), powerOfTwo(bits)
-	if code.Signed(kind) {
-		above = powerOfTwo(bits - 1)
-		below = m.must(s.Sub(below, above))
-	}
-	return m.decided(s.Less(below, x)) && m.decided(s.Less(x, above))
 }

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"errors"
-	"math"
 
 	"github.com/odds/odds/internal/code"
 	"github.com/odds/odds/internal/lazy"
@@ -100,52 +99,6 @@ func (m *Machine) assemble(v view) lazy.Value {
 	return sum
 }
 
-// A realOperand is a float that is lazy, or meets one that is.
-type realOperand struct {
-	lazy.Value
-	lazy   bool
-	float  float64 // unless lazy
-	finite bool
-}
-
-// real reads the float in v. A concrete one has the meaning of a float of the
-// given bits, which may have been widened since.
-func (m *Machine) real(v view, bits int) realOperand {
-	if value, ok := m.whole(v); ok && value.floatSize != 0 {
-		return realOperand{Value: value.Value, lazy: true, finite: true}
-	}
-	x := realOperand{float: floatIn(m.concrete(v))}
-	x.Value, x.finite = lazy.Float(x.float, bits)
-	return x
-}
-
-// standIn returns a float that behaves as x does next to an infinity, a NaN or,
-// if its sign matters, a zero divisor.
-func (m *Machine) standIn(x realOperand, signMatters bool) float64 {
-	switch {
-	case !x.lazy:
-		return x.float
-	case !signMatters || m.decided(m.space.Equal(x.Value, lazy.Int(0))):
-		return 0
-	case m.decided(m.space.Less(x.Value, lazy.Int(0))):
-		return -1
-	}
-	return 1
-}
-
-func (m *Machine) realLess(x, y realOperand) bool {
-	if !x.finite || !y.finite {
-		return m.standIn(x, false) < m.standIn(y, false)
-	}
-	return m.decided(m.space.Less(x.Value, y.Value))
-}
-
-func (m *Machine) realEqual(x, y realOperand) bool {
-	return x.finite && y.finite && m.decided(m.space.Equal(x.Value, y.Value))
-}
-
-func (x realOperand) isNaN() bool { return !x.lazy && math.IsNaN(x.float) }
-
 // lazyLess compares two numbers of type t, as they lie in memory.
 func (m *Machine) lazyLess(t *code.Type, a, b view) bool {
 	if t.Float() {
@@ -164,7 +117,7 @@ func (m *Machine) lazyEqual(t *code.Type, a, b view) bool {
 // number returns the lazy number of type t in v.
 func (m *Machine) number(t *code.Type, v view) lazy.Value {
 	if t.Float() {
-		return m.real(v, 8*t.Size).Value
+		return m.space.Exact(m.real(v, 8*t.Size).Operand)
 	}
 	return m.integer(v, t.Signed())
 }

@@ -103,6 +103,7 @@ func New(image *Image) *Machine {
 	m := &Machine{image: image, stack: make([]byte, 1<<12), frames: make([]frame, 0, min(64, image.options.Limits.Depth))}
 	m.Levels, m.Paid = image.options.Levels, make([]Payment, len(image.options.Events))
 	m.space = lazy.NewSpace(image.options.Limits.Width)
+	m.space.Spent = func() int { return intIn(m.load(m.spent(), code.Word), 0) }
 	m.encoder.init(m)
 	m.decoder.init(m)
 	m.reset()

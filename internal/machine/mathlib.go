@@ -28,8 +28,8 @@ type lazyUnary func(*lazy.Space, lazy.Value) (lazy.Value, error)
 func exactly(concrete func(float64) float64, symbolic lazyUnary) routine {
 	givesNegativeZero := concrete(-0.25) == 0
 	return func(c call) {
-		if x := c.lazyReal(0); x.lazy {
-			v := c.must(symbolic(c.space, x.Value))
+		if x := c.lazyReal(0); x.Lazy {
+			v := c.must(symbolic(c.space, c.exact(x)))
 			c.setSigned(c.result(), v, givesNegativeZero && c.vanishesFromBelow(v, x))
 		} else {
 			c.giveFloat(concrete(c.float(0)))
@@ -47,10 +47,10 @@ func (c call) lazyReal(i int) realOperand {
 
 // signOnly is real, for a caller that needs no more of a concrete argument than its sign.
 func (c call) signOnly(i int) realOperand {
-	if x := c.lazyReal(i); x.lazy {
+	if x := c.lazyReal(i); x.Lazy {
 		return x
 	}
-	return realOperand{float: c.float(i)}
+	return realOperand{Operand: lazy.Operand{Float: c.float(i)}}
 }
 
 func mathExtreme(concrete func(float64, float64) float64, sign int) routine {
@@ -64,8 +64,8 @@ func mathExtreme(concrete func(float64, float64) float64, sign int) routine {
 }
 
 func mathMod(c call) {
-	if x := c.lazyReal(0); x.lazy && c.real(1).finite && c.float(1) != 0 {
-		rest := c.must(c.space.Rem(x.Value, c.real(1).Value))
+	if x := c.lazyReal(0); x.Lazy && c.float(1) != 0 && c.real(1).finite {
+		rest := c.must(c.space.Rem(c.exact(x), c.exact(c.real(1))))
 		c.setSigned(c.result(), rest, c.vanishesFromBelow(rest, x))
 		return
 	}
@@ -76,12 +76,12 @@ func mathModf(c call) {
 	whole, _ := c.resultPart(0)
 	fraction, _ := c.resultPart(1)
 	x := c.lazyReal(0)
-	if !x.lazy {
+	if !x.Lazy {
 		i, f := math.Modf(c.float(0))
 		c.give(math.Float64bits(i), math.Float64bits(f))
 		return
 	}
-	truncated, rest := c.must(c.space.Trunc(x.Value)), c.must(c.space.Rem(x.Value, lazy.Int(1)))
+	truncated, rest := c.must(c.space.Trunc(c.exact(x))), c.must(c.space.Rem(c.exact(x), lazy.Int(1)))
 	wholeVanishes, restVanishes := c.vanishesFromBelow(truncated, x), c.vanishesFromBelow(rest, x)
 	c.setSigned(whole, truncated, wholeVanishes)
 	c.setSigned(fraction, rest, restVanishes)
@@ -90,15 +90,15 @@ func mathModf(c call) {
 func mathCopysign(c call) {
 	x, negative := c.lazyReal(0), c.signbit(c.signOnly(1))
 	switch {
-	case !x.lazy && negative:
+	case !x.Lazy && negative:
 		c.giveFloat(math.Copysign(c.float(0), -1))
-	case !x.lazy:
+	case !x.Lazy:
 		c.giveFloat(math.Abs(c.float(0)))
 	case negative:
-		v := c.must(c.space.Neg(c.must(c.space.Abs(x.Value))))
-		c.setSigned(c.result(), v, c.isZeroOfFew(v))
+		v := c.must(c.space.Neg(c.must(c.space.Abs(c.exact(x)))))
+		c.setSigned(c.result(), v, c.isZero(v))
 	default:
-		c.giveLazy(c.must(c.space.Abs(x.Value)))
+		c.giveLazy(c.must(c.space.Abs(c.exact(x))))
 	}
 }
 

@@ -353,7 +353,7 @@ func (d *decoder) tagRuns(v view) {
 
 func (d *decoder) tag(run tagRun) {
 	m, about := d.m, run.saved[0]
-	value := lazyValue{floatSize: run.saved[1]}
+	value := lazyValue{floatSize: run.saved[1] & 0xf, grid: lazy.Grid(run.saved[1] >> 4)}
 	var rest []byte
 	value.Value, rest = d.forms.Value(run.saved[2:])
 	d.read(rest)

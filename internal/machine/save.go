@@ -475,7 +475,7 @@ func (e *encoder) tags(v view, offset, size int) {
 		}
 		length, value := runLength(tags[i:]), e.m.values[tags[i].index()]
 		e.number(uint64(offset+i) + 1)
-		e.out = append(e.out, byte(tags[i].byte()<<4|length), value.floatSize)
+		e.out = append(e.out, byte(tags[i].byte()<<4|length), value.floatSize|byte(value.grid)<<4)
 		e.out = e.forms.Value(e.out, value.Value)
 		e.sawLazy = true
 		i += length

@@ -29,7 +29,8 @@ func runLength(tags []tag) int {
 // A lazyValue stands for an integer in two's complement, or for a float.
 type lazyValue struct {
 	lazy.Value
-	floatSize byte // 4 or 8, or 0 for an integer
+	floatSize byte      // 4 or 8, or 0 for an integer
+	grid      lazy.Grid // of a float that is still the bare draw
 }
 
 func (v lazyValue) bits(n lazy.Number) uint64 {
@@ -185,7 +186,7 @@ func (m *Machine) pinAll(v view) {
 		}
 		length, value := runLength(tags[i:]), m.values[tags[i].index()]
 		if value.floatSize != 0 {
-			writeOut(v.bytes[i:], tags[i:], value.bits(m.pin(value.Value)))
+			writeOut(v.bytes[i:], tags[i:], value.bits(m.pin(m.space.OnGrid(value.Value, value.grid))))
 			continue
 		}
 		word := m.pin(m.bytesOfValue(value.Value, tags[i].byte(), length)).Uint64()

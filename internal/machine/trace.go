@@ -45,7 +45,7 @@ func (m *Machine) Trace() []Draw {
 		value, floatSize := fields.part(3*code.Word, code.Word), intIn(fields.bytes, 2)
 		word := le.Uint64(value.bytes)
 		if drawn, ok := m.whole(value); ok {
-			word = drawn.bits(m.space.Member(drawn.Value))
+			word = drawn.bits(m.space.Member(m.space.OnGrid(drawn.Value, drawn.grid)))
 		}
 		text := strconv.FormatUint(word, 10)
 		if floatSize > 0 {

@@ -12,7 +12,7 @@ var (
 	literal   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	wideValue = regexp.MustCompile(`[\df]\.\.[-+\d]|` + Masked + `"`)
 	// wideText also matches text that only looks like a range or a token.
-	wideText = regexp.MustCompile(`(?s)\?.*\?.*\?|[\df]\.\.[-+\d]`)
+	wideText = regexp.MustCompile(`(?s)\?.*\?.*\?|[\dA-Za-z]\.\.[-+\d]`)
 )
 
 const address = "0x?"

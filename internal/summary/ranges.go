@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"math/big"
 	"sort"
 
@@ -48,7 +49,8 @@ func (s *Summary) sides(ranges []Outcome, x *big.Rat) (below, above span.Span) {
 		}
 		weight, part := span.Of(outcome.Probability), span.Int(0).Hull(span.Int(1))
 		if outcome.AtMost != nil {
-			part = point(outcome.AtMost(x))
+			distance := cmp.Or(outcome.Error, new(big.Rat))
+			part = point(outcome.AtMost(new(big.Rat).Sub(x, distance))).Hull(point(outcome.AtMost(new(big.Rat).Add(x, distance))))
 		}
 		below, above = below.Add(weight.Mul(part)), above.Add(weight.Mul(span.Int(1).Sub(part)))
 	}

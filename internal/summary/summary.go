@@ -20,16 +20,29 @@ type Outcome struct {
 	Mean, Variance *big.Rat
 	// AtMost, if not nil, gives the share of such a range that is at most x.
 	AtMost func(x *big.Rat) *big.Rat
+	// Error, if not nil, says that those three describe another number, which is
+	// at most that far from the result, and at most Drift on average.
+	Error, Drift *big.Rat
 }
 
 func (o Outcome) first() *big.Rat { return o.Number }
 func (o Outcome) last() *big.Rat  { return cmp.Or(o.Last, o.Number) }
 
+func within(distance *big.Rat) span.Span {
+	return point(distance).Hull(point(new(big.Rat).Neg(distance)))
+}
+
 // moments returns the mean distance from a centre, and the mean of its square.
 func (o Outcome) moments(centre span.Span) (first, second span.Span) {
 	if o.Mean != nil && o.Variance != nil {
 		first = point(o.Mean).Sub(centre)
-		return first, first.Mul(first).Add(point(o.Variance))
+		second = first.Mul(first).Add(point(o.Variance))
+		if o.Error == nil {
+			return first, second
+		}
+		// The square moves by the distance times the sum of the two numbers.
+		sum := point(o.Number).Hull(point(o.Last)).Sub(centre).Add(within(o.Error))
+		return first.Add(within(o.Drift)), second.Add(within(o.Drift).Mul(sum.Add(sum)))
 	}
 	if first = point(o.Number); o.Last != nil {
 		first = first.Hull(point(o.Last))

@@ -16,7 +16,9 @@ import (
 	"time"
 )
 
-// want true=1/10 false=9/10
+// Of the multiples of 2^-24, 1677722 are below float32(0.1).
+//
+// want true=838861/8388608 false=7549747/8388608
 func Narrow32() bool { return rand.Float32() < 0.1 }
 
 // want true=1/3 false=2/3
@@ -171,7 +173,7 @@ func Zipf() uint64 { return rand.NewZipf(rand.New(rand.NewPCG(1, rand.Uint64()))
 // refuse lazy.go simulate
 func Logarithm() bool { return math.Log(rand.Float64()) < -1 }
 
-// refuse bits simulate
+// refuse round simulate
 func TooFine() uint64 { return uint64(rand.Float64()*(1<<60)) & 1 }
 
 // want false=1

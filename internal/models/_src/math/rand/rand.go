@@ -125,14 +125,14 @@ func (r *Rand) Int() int {
 
 func (r *Rand) Float64() float64 {
 	if g, ok := oddsIdeal(r.src); ok {
-		return g.DrawFloat(machine.Uniform64)
+		return g.DrawFloat(machine.OldUniform64)
 	}
 	return r.original_Float64()
 }
 
 func (r *Rand) Float32() float32 {
 	if g, ok := oddsIdeal(r.src); ok {
-		return float32(g.DrawFloat(machine.Uniform32))
+		return float32(g.DrawFloat(machine.OldUniform32))
 	}
 	return r.original_Float32()
 }

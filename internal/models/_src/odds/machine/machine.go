@@ -16,7 +16,12 @@ const (
 	Uniform32
 	Normal
 	Exponential
+	OldUniform64
+	OldUniform32
 )
+
+// spent is what rounding may have moved, in all, at the rare cuts of a run. The machine counts it.
+var spent int
 
 // DrawFloat returns a float from one of the distributions.
 func DrawFloat(distribution int) float64

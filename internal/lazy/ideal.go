@@ -1,0 +1,131 @@
+package lazy
+
+import (
+	"math"
+	"slices"
+)
+
+// A form with steps has two descriptions: its ideal, within an error, and the
+// ranges of its own terms. Both leave out the margins of each draw.
+
+func (s *Space) hasSteps(v Value) bool { return s.rounds && slices.ContainsFunc(v.terms, s.isRounded) }
+
+// idealOf returns what a resolved form would be if nothing rounded.
+func (s *Space) idealOf(v Value) Value {
+	if !s.hasSteps(v) {
+		return v
+	}
+	sum := v.constant.Value()
+	for _, t := range v.terms {
+		sum = s.combine(sum, s.idealOfVariable(t.id), t.coefficient)
+	}
+	return sum
+}
+
+func (s *Space) idealOfVariable(id variableID) Value {
+	x := s.variables[id]
+	switch {
+	case !x.rounded:
+		return s.single(id)
+	case x.step == nil:
+		x.setStep(step{ideal: s.idealOfAtom(x), error: x.hi.sub(x.lo).Float64()})
+		if x.kind == floorAtom {
+			x.step.error = math.Ceil(s.errorOf(x.form))
+		}
+	}
+	return s.resolve(x.step.ideal)
+}
+
+func (s *Space) idealOfAtom(x *variable) Value {
+	ideal := s.idealOf(x.form)
+	if x.kind != floorAtom && !s.isInteger(ideal) { // the operand is whole only by rounding
+		ideal = s.floorOf(ideal.shifted(half))
+	}
+	return s.rebuild(x, ideal)
+}
+
+// errorOf bounds the distance between a resolved form and its ideal.
+func (s *Space) errorOf(v Value) (sum float64) {
+	for _, t := range v.terms {
+		if x := s.variables[t.id]; x.rounded {
+			if x.step == nil {
+				s.idealOfVariable(t.id)
+			}
+			sum += math.Abs(t.coefficient.roughly()) * x.step.error
+		}
+	}
+	return min(sum*(1+1e-12), math.MaxFloat64)
+}
+
+// trimmed is bounds, without the margins of the draws among the terms of v.
+func (s *Space) trimmed(v Value) interval {
+	r := interval{lo: v.constant, hi: v.constant}
+	for _, t := range v.terms {
+		lo, hi := s.variables[t.id].core()
+		if t.coefficient.Sign() < 0 {
+			lo, hi = hi, lo
+		}
+		r.lo, r.hi = r.lo.add(lo.mul(t.coefficient)), r.hi.add(hi.mul(t.coefficient))
+	}
+	return r
+}
+
+// enclosure bounds the value that Go computes for a resolved form.
+func (s *Space) enclosure(v Value) interval {
+	r := s.trimmed(v)
+	if len(v.terms) < 2 || !s.hasSteps(v) {
+		return r
+	}
+	near := s.trimmed(s.idealOf(v)).widened(s.errorOf(v))
+	r.lo, r.hi = clamp(near.lo, r.lo, r.hi), clamp(near.hi, r.lo, r.hi)
+	if s.isInteger(v) && !r.hi.floor().less(r.lo) {
+		r.lo, r.hi = r.lo.ceil(), r.hi.floor()
+	}
+	return r
+}
+
+func (r interval) widened(by float64) interval {
+	if by == 0 {
+		return r
+	}
+	// A power of two keeps the fractions short.
+	_, exponent := math.Frexp(by)
+	unit := math.Ldexp(1, exponent-3)
+	distance := exactly(min(max(math.Ceil(by/unit)*unit, by), math.MaxFloat64))
+	if unit == 0 {
+		distance = exactly(by)
+	}
+	return interval{lo: r.lo.sub(distance), hi: r.hi.add(distance)}
+}
+
+// hull bounds a form for the user: the range of its ideal, and further if Go goes further.
+func (s *Space) hull(v Value) interval {
+	r, actual := s.bounds(s.idealOf(v)), s.enclosure(v)
+	if _, finite := s.count(v); finite && (!s.isInteger(v) || s.errorOf(v) > 1 || !s.isInteger(s.idealOf(v))) {
+		return actual
+	}
+	return interval{least(r.lo, actual.lo), greatest(r.hi, actual.hi), r.continuous}
+}
+
+// drift bounds the mean distance between a resolved form and its ideal. A floor
+// seldom differs, if a real draw spreads its operand over many integers.
+func (s *Space) drift(v Value) (sum float64) {
+	for _, t := range v.terms {
+		x := s.variables[t.id]
+		if !x.rounded {
+			continue
+		}
+		distance := s.errorOf(s.single(t.id))
+		switch ideal := s.idealOf(x.form); {
+		case x.kind == floorAtom, x.kind == stepAtom && x.step.kind == floorStep:
+			if r := s.bounds(ideal); r.continuous && one.less(r.width()) {
+				distance = min(distance, 8*s.drift(x.form))
+			}
+		case x.kind == stepAtom && x.step.kind != noiseStep:
+			gain := math.Abs(s.argument(x.step.operation, x.form).terms[0].coefficient.quo(x.form.terms[0].coefficient).Float64())
+			distance = max(0, distance-gain*s.errorOf(x.form)) + gain*s.drift(x.form)
+		}
+		sum += math.Abs(t.coefficient.roughly()) * distance
+	}
+	return sum
+}

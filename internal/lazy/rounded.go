@@ -1,0 +1,244 @@
+package lazy
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+)
+
+// A question about a form with steps is first asked of its ideal, which cuts the
+// draws. If the form's own range then gives the same answer, that stands.
+// Otherwise the rounding is followed, by undoing steps or by enumeration.
+
+// inDoubt runs work on the ideal, so that the cuts that it makes get their margins.
+func (s *Space) inDoubt(d doubt, work func() (bool, error)) (bool, error) {
+	outer := s.doubt
+	defer func() { s.doubt = outer }()
+	s.doubt = d
+	return work()
+}
+
+func isSplit(err error) bool {
+	_, ok := errors.AsType[*Split](err)
+	return ok
+}
+
+// inSliver reports whether a draw of v is so narrow that its ideal may answer for it.
+func (s *Space) inSliver(v Value) bool {
+	return slices.ContainsFunc(s.leaves(v), func(id variableID) bool { return s.variables[id].isSliver() })
+}
+
+// roundedNegative reports whether d.form < 0.
+func (s *Space) roundedNegative(d doubt) (bool, error) {
+	ideal, err := s.inDoubt(d, func() (bool, error) { return s.negative(d.ideal) })
+	if isSplit(err) {
+		return false, err
+	}
+	f := s.resolve(d.form)
+	below, decided := s.enclosure(f).below()
+	switch {
+	case err == nil && (decided && below == ideal || s.inSliver(f)):
+		return ideal, nil
+	case decided:
+		return below, nil
+	case err != nil:
+		return false, err
+	}
+	return s.inDoubt(doubt{exact: true}, func() (bool, error) { return s.follow(f) })
+}
+
+// below reports whether the numbers in r are negative, if they agree.
+func (r interval) below() (below, decided bool) {
+	return r.hi.Sign() < 0, r.hi.Sign() < 0 || r.lo.Sign() >= 0
+}
+
+// roundedZero reports whether d.form == 0.
+func (s *Space) roundedZero(d doubt) (bool, error) {
+	if s.isContinuous(d.ideal) && s.seldomZero(d) {
+		return false, nil
+	}
+	ideal, err := s.inDoubt(d, func() (bool, error) { return s.Equal(d.ideal, Value{}) })
+	if isSplit(err) {
+		return false, err
+	}
+	f := s.resolve(d.form)
+	switch r := s.enclosure(f); {
+	case err == nil && s.inSliver(f):
+		return ideal, nil
+	case r.lo.Sign() > 0 || r.hi.Sign() < 0 || s.isInteger(f.shifted(f.constant.neg())) && !f.constant.quo(stride(f)).IsInt():
+		return false, nil
+	case err != nil:
+		return false, err
+	}
+	return s.inDoubt(doubt{exact: true}, func() (bool, error) {
+		if below, err := s.follow(f); below || err != nil {
+			return false, err
+		}
+		above, err := s.follow(s.scaled(f, minusOne))
+		return !above && err == nil, err
+	})
+}
+
+// seldomZero reports whether a real draw makes it negligibly rare that a form is zero.
+func (s *Space) seldomZero(d doubt) bool {
+	distance := d.error + s.errorOf(d.form)
+	return slices.ContainsFunc(d.ideal.terms, func(t term) bool {
+		x := s.variables[t.id]
+		return s.isReal(t) && distance*x.size.roughly() <= math.Abs(t.coefficient.roughly())*float64(x.margins.negligible)
+	})
+}
+
+// follow reports whether f < 0 as Go computes it, and cuts draws exactly where that changes.
+func (s *Space) follow(f Value) (bool, error) {
+	for {
+		f = s.resolve(f)
+		if below, decided := s.enclosure(f).below(); decided {
+			return below, nil
+		}
+		if !s.hasSteps(f) {
+			return s.negative(f)
+		}
+		if t := f.terms[0]; len(f.terms) == 1 && s.canUndo(t.id) {
+			level := f.constant.neg().quo(t.coefficient)
+			if t.coefficient.Sign() > 0 {
+				return s.undo(s.variables[t.id], level, false)
+			}
+			atMost, err := s.undo(s.variables[t.id], level, true)
+			return !atMost && err == nil, err
+		}
+		if err := s.isolateDoubt(f); err != nil {
+			return false, err
+		}
+	}
+}
+
+func (s *Space) canUndo(id variableID) bool {
+	x := s.variables[id]
+	return x.kind == floorAtom || x.kind == stepAtom && x.step.kind != noiseStep
+}
+
+// undo reports whether a step or a floor is below a level in its range, or at it,
+// by asking the same of its operand. Rounding never changes an order.
+func (s *Space) undo(x *variable, level Number, orEqual bool) (bool, error) {
+	op := operation{kind: floorStep, constant: 1}
+	if x.kind == stepAtom {
+		op = x.step.operation
+	}
+	if op.isFloor() {
+		unit := exactly(op.constant)
+		bound := level.quo(unit).ceil()
+		if orEqual {
+			bound = level.quo(unit).above()
+		}
+		return s.follow(x.form.shifted(bound.mul(unit).neg()))
+	}
+	last := level.nearest(op.bits) // the greatest float for which the answer is yes
+	if order := exactly(last).Cmp(level); order > 0 || order == 0 && !orEqual {
+		last = neighbour(last, -1, op.bits)
+	}
+	tie := exactly(last).add(exactly(neighbour(last, +1, op.bits))).mul(half)
+	past := s.argument(op, x.form).shifted(tie.neg())
+	if tie.nearest(op.bits) != last {
+		return s.follow(past)
+	}
+	above, err := s.follow(s.scaled(past, minusOne))
+	return !above && err == nil, err
+}
+
+// isolateDoubt takes one step towards the sign of f. It cuts off where the ideal is
+// too far from zero for rounding to matter, and enumerates what is left.
+func (s *Space) isolateDoubt(f Value) error {
+	ideal, band := s.idealOf(f), interval{}.widened(2*s.errorOf(f))
+	if _, hasAtom := s.deepest(ideal); !hasAtom && !ideal.isConstant() {
+		for _, level := range []Number{band.lo, band.hi} {
+			if below, decided := s.trimmed(ideal.shifted(level.neg())).below(); !below && !decided {
+				if _, err := s.negative(ideal.shifted(level.neg())); isSplit(err) {
+					return err
+				}
+			}
+		}
+	}
+	return s.enumerateRounded(f)
+}
+
+// enumerateRounded pins the draw or the step under f that has the fewest values.
+func (s *Space) enumerateRounded(f Value) error {
+	ids := slices.DeleteFunc(s.reachable(f), func(id variableID) bool {
+		x := s.variables[id]
+		return x.opaque || x.kind != integerDraw && (x.kind != stepAtom || x.size.isZero())
+	})
+	if len(ids) == 0 {
+		if slices.ContainsFunc(f.terms, s.isOpaque) {
+			return s.opaque(f)
+		}
+		return continuous(roundingMatters + "a random float has too many values to try each")
+	}
+	cost := func(id variableID) float64 {
+		x := s.variables[id]
+		if x.kind == stepAtom && !s.widthLimit.less(x.size) {
+			return min(x.size.roughly()*stepCost, s.widthLimit.roughly()+0.5)
+		}
+		return x.size.roughly()
+	}
+	id := slices.MinFunc(ids, func(a, b variableID) int { return cmp.Compare(cost(a), cost(b)) })
+	switch x := s.variables[id]; {
+	case s.widthLimit.less(x.size):
+		refusal := s.tooWide(x.size)
+		refusal.Cause = roundingMatters + refusal.Cause
+		return refusal
+	case x.kind == integerDraw:
+		return s.splitEach(id)
+	}
+	return s.pinStep(id)
+}
+
+// stepCost is how much dearer it is to reach a value of a step than one of a draw.
+const stepCost = 16
+
+const roundingMatters = "the result depends on how floats round, and "
+
+// pinStep halves the range of a step until it has one value.
+func (s *Space) pinStep(id variableID) error {
+	x := s.variables[id]
+	lo, hi := x.lo, x.hi
+	for op, version := x.step.operation, s.version; lo.less(hi); {
+		// These are neighbours among the step's values, and lo <= last < next <= hi.
+		var last, next Number
+		if middle := lo.add(hi).mul(half); op.isFloor() {
+			last = s.apply(op, middle)
+			next = last.add(exactly(op.constant))
+		} else {
+			f := min(middle.nearest(op.bits), neighbour(hi.Float64(), -1, op.bits))
+			last, next = exactly(f), exactly(neighbour(f, +1, op.bits))
+		}
+		below, err := s.undo(x, last, true)
+		switch {
+		case err != nil || s.version != version:
+			return err
+		case below:
+			hi = last
+		default:
+			lo = next
+		}
+	}
+	s.replace(x, lo.Value())
+	return nil
+}
+
+// distinguishRounded works towards a single value of a form with steps.
+func (s *Space) distinguishRounded(v Value) error {
+	values, finite := s.count(v)
+	if !finite {
+		return continuous(needsExactValue)
+	}
+	ideal := s.idealOf(v)
+	if n, finite := s.count(ideal); finite && !ideal.isConstant() && n.less(values.mul(fromInt(stepCost))) {
+		_, err := s.inDoubt(doubt{form: v}, func() (bool, error) { return false, s.distinguish(ideal) })
+		if err == nil || isSplit(err) || s.widthLimit.less(values) {
+			return err
+		}
+	}
+	_, err := s.inDoubt(doubt{exact: true}, func() (bool, error) { return false, s.enumerateRounded(v) })
+	return err
+}
