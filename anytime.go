@@ -83,6 +83,17 @@ func (e *exploration) record(ctx context.Context) error {
 	return err
 }
 
+// recordLast takes the last reading, unless that would use up the budgets that the answers need.
+func (e *exploration) recordLast(ctx context.Context) error {
+	const share = 0.1
+	ctx, release := e.budget().Stage(ctx, share)
+	defer release()
+	if err := e.record(ctx); !ended(ctx, err) {
+		return err
+	}
+	return nil
+}
+
 func (l *lookout) judge(ctx context.Context, c *explorer.Checkpoint) error {
 	if len(l.properties) == 0 && (l.Exact || l.names.prism || l.Progress == nil && c.Hopeless(l.Precision)) {
 		return nil

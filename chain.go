@@ -3,9 +3,12 @@ package odds
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/label"
 )
 
@@ -37,14 +40,21 @@ func (m *Model) Explore(ctx context.Context, options Options) (*Chain, error) {
 }
 
 func (g *group) chain(ctx context.Context) (*Chain, error) {
-	ctx, cancel := g.withTimeLimit(ctx)
+	limited, cancel := budget.WithTime(ctx, g.MaxTime)
 	defer cancel()
 	g.view.descendingMaps = g.MapOrder == descending
-	e, err := g.explore(ctx)
-	if err != nil {
+	e, err := g.explore(limited)
+	if ended(limited, err) {
+		return nil, fmt.Errorf("%w: %w", errNoState, context.Cause(limited))
+	} else if errors.Is(err, explorer.ErrStateLimit) && g.stateLimit() != g.MaxStates {
+		return nil, fmt.Errorf("%w: %w", errNoState, budget.ErrMemory)
+	} else if err != nil {
 		return nil, err
 	}
-	if err := e.refuseIfHopeless(context.WithoutCancel(ctx)); err != nil {
+	const share = 0.2 // the rest is for the caller
+	judging, release := g.budget().Stage(ctx, share)
+	defer release()
+	if err := e.refuseIfHopeless(judging); err != nil && !ended(judging, err) {
 		return nil, err
 	}
 	c := &Chain{Matrix: e.model.Chain, Labels: map[string]*label.Set{}, Report: e.newReport(), exploration: e}
@@ -56,6 +66,10 @@ func (g *group) chain(ctx context.Context) (*Chain, error) {
 	}
 	c.Report.Complete = e.unexploredStates().Count() == 0
 	c.Report.Answered = c.Report.Complete || !e.outOfBudget()
+	if judging.Err() != nil && len(e.graph.Refusals()) > 0 {
+		c.Report.Answered = false
+		c.Report.note("the paths that were left unexplored were not weighed: %s", budget.Why(judging))
+	}
 	if err := e.vouch(c.Report); err != nil {
 		return nil, err
 	}

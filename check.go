@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/property"
 )
 
@@ -22,7 +25,7 @@ func (m *Model) Check(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := j.withTimeLimit(ctx)
+	ctx, cancel := budget.WithTime(ctx, j.MaxTime)
 	defer cancel()
 	return j.checkAll(ctx)
 }
@@ -65,7 +68,7 @@ func (j *job) outcomeGroup() *group {
 func (g *group) checkOrGiveUp(ctx context.Context) (*Report, error) {
 	report, err := g.checkBothOrders(ctx)
 	if ended(ctx, err) || errors.Is(err, errNoState) {
-		return g.unexplored(ctx)
+		return g.unexplored(ctx, g.explainEarlyStop(ctx, err))
 	}
 	return report, err
 }
@@ -102,9 +105,20 @@ func (g *group) check(ctx context.Context) (report *Report, mapRanges []string, 
 	return report, e.system.MapRanges(), e.vouch(report)
 }
 
+// explainEarlyStop says what ended a run before its first state.
+func (j *job) explainEarlyStop(ctx context.Context, err error) string {
+	switch {
+	case ctx.Err() != nil:
+		return budget.Why(ctx)
+	case errors.Is(err, explorer.ErrStateLimit) && j.stateLimit() == j.MaxStates:
+		return explainStop(err)
+	}
+	return budget.ErrMemory.Error()
+}
+
 // unexplored gives the bounds that hold whatever the chain, for a group that a
 // budget stopped before its first state.
-func (g *group) unexplored(ctx context.Context) (*Report, error) {
+func (g *group) unexplored(ctx context.Context, why string) (*Report, error) {
 	model := property.Model{
 		Chain: &dtmc.Chain{RowStart: []int{0, 0}},
 		State: func(int) ([]byte, bool) { return nil, false },
@@ -115,7 +129,7 @@ func (g *group) unexplored(ctx context.Context) (*Report, error) {
 	report := g.emptyReport()
 	if report.Chains = 0; len(g.properties) == 0 {
 		report.Unexplored = &Quantity{Value: 1, Lower: 1, Upper: 1}
-		report.note("the run ended before the first state")
+		report.note("the run ended before the first state: %s", why)
 	}
 	for _, p := range g.properties {
 		query, err := p.On(model)
@@ -130,7 +144,7 @@ func (g *group) unexplored(ctx context.Context) (*Report, error) {
 			answer.Result = beforeInitialStates(p, answer.Result)
 		}
 		report.Results = append(report.Results, Result{Property: p.String(), Name: p.Name(), Answer: g.convert(answer.Result)})
-		report.note("the run ended before the chain for %s was begun", Escape(p.String()))
+		report.note("the run ended before the chain for %s was begun: %s", Escape(p.String()), why)
 	}
 	return report, nil
 }
@@ -152,7 +166,7 @@ func (e *exploration) answer(ctx context.Context, report *Report) error {
 		}
 	}
 	if ctx.Err() != nil {
-		report.note("solving stopped: %s", explainStop(context.Cause(ctx)))
+		report.note("solving stopped: %s", budget.Why(ctx))
 	}
 	return nil
 }
@@ -180,6 +194,10 @@ func (e *exploration) answerProperty(ctx context.Context, p *property.Property, 
 		report.note("%s", note)
 	}
 	result := e.result(p, answer)
+	if result.Printed, err = e.list(ctx, answer.Printed); err != nil {
+		report.Answered = false
+		report.note("the states of %s are not listed: %s", Escape(p.String()), budget.Why(ctx))
+	}
 	if e.view.witnesses && (answer.Verdict == 0 || answer.Verdict == property.Fails) {
 		result.Witnesses = e.witnessProperty(ctx, p, query, report)
 	}
@@ -196,14 +214,26 @@ func (e *exploration) result(p *property.Property, answer property.Answer) Resul
 	if answer.Range != nil {
 		result.Range = []Quantity{e.quantity(answer.Range[0]), e.quantity(answer.Range[1])}
 	}
-	for _, vector := range answer.Printed {
+	return result
+}
+
+// list returns the rows of each filter(print, ...). It fails only if ctx ends.
+func (e *exploration) list(ctx context.Context, vectors []property.Vector) (lists [][]StateAnswer, err error) {
+	const bytesPerRow = 600 // with its text or JSON
+	for _, vector := range vectors {
+		if err := huge.Afford(ctx, bytesPerRow*int64(vector.States.Count())); err != nil {
+			return nil, err
+		}
 		rows := []StateAnswer{}
 		for state := range vector.States.All() {
+			if len(rows)%1024 == 1023 && ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
 			rows = append(rows, StateAnswer{state, e.describe(state), e.convert(vector.At(state))})
 		}
-		result.Printed = append(result.Printed, rows)
+		lists = append(lists, rows)
 	}
-	return result
+	return lists, nil
 }
 
 // precise reports whether a probability is as good as was asked for.

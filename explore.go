@@ -10,6 +10,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
@@ -52,7 +53,7 @@ func (g *group) exploreOnce(ctx context.Context, pruned bool) (*exploration, err
 		return nil, err
 	}
 	var meter meter
-	limited, release := withHeapLimit(ctx, g.baseHeap, func() int64 { return g.exploringAllowance(meter.counters.States()) })
+	limited, release := budget.WithHeap(ctx, g.baseHeap, func() int64 { return g.exploringAllowance(meter.counters.States()) })
 	defer release()
 	frontier, err := g.frontier()
 	if err != nil {
@@ -94,7 +95,7 @@ func (g *group) exploreOnce(ctx context.Context, pruned bool) (*exploration, err
 		return nil, err
 	}
 	if g.Record != nil {
-		err = e.record(context.WithoutCancel(ctx))
+		err = e.recordLast(ctx)
 	}
 	e.lookout, e.pruned = lookout, pruned
 	return e, err
@@ -139,14 +140,13 @@ func ended(ctx context.Context, err error) bool {
 // solving returns the context for work on the chain. If ctx has already ended,
 // that asked for the bounds so far, so the work goes on.
 func (e *exploration) solving(ctx context.Context) (context.Context, context.CancelFunc) {
-	const leastGrace = 5 * time.Second
 	cancel := context.CancelFunc(func() {})
-	if errors.Is(context.Cause(ctx), errTimeLimit) {
-		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), max(leastGrace, e.MaxTime), errTimeLimit)
+	if errors.Is(context.Cause(ctx), budget.ErrTime) {
+		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), budget.Grace(e.MaxTime), budget.ErrTime)
 	} else if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	ctx, release := withHeapLimit(ctx, e.baseHeap, func() int64 { return e.MaxMemory })
+	ctx, release := budget.WithHeap(ctx, e.baseHeap, func() int64 { return e.MaxMemory })
 	return ctx, func() { release(); cancel() }
 }
 
@@ -162,7 +162,7 @@ func (e *exploration) newReport() *Report {
 	}
 	if cause := e.graph.Stopped(); cause != nil {
 		if errors.Is(cause, explorer.ErrStateLimit) && e.stateLimit() != e.MaxStates {
-			cause = errMemoryLimit
+			cause = budget.ErrMemory
 		}
 		report.note("exploration stopped at %d states: %s", e.graph.Len(), explainStop(cause))
 		if e.outOfBudget() || e.graph.Len() >= search.Large {
@@ -172,14 +172,20 @@ func (e *exploration) newReport() *Report {
 	return report
 }
 
+// explain words an error of work that ctx may have ended.
+func explain(ctx context.Context, err error) string {
+	if ended(ctx, err) {
+		return budget.Why(ctx)
+	}
+	return err.Error()
+}
+
 func explainStop(cause error) string {
 	switch {
 	case errors.Is(cause, explorer.ErrStateLimit):
 		return "--max-states allows no more"
 	case errors.Is(cause, explorer.ErrEnough):
 		return "the rest cannot change the answer by more than the precision"
-	case errors.Is(cause, errMemoryLimit):
-		return "--max-memory allows no more"
 	case errors.Is(cause, context.Canceled):
 		return "interrupted"
 	}

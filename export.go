@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/property"
@@ -19,7 +20,8 @@ import (
 // the exported labels, and not answered. See Options.Force for the files that it replaces.
 //
 // When a budget ends the exploration, the chain is partial. The same goes for
-// cancelling ctx, but then no earlier export is replaced.
+// cancelling ctx, but then no earlier export is replaced. If a budget ends the
+// writing too, the report lists no files.
 func (m *Model) Export(ctx context.Context, prefix string, format export.Format, options Options) (*Report, error) {
 	path, err := format.Path(prefix)
 	if err != nil {
@@ -47,15 +49,18 @@ func (m *Model) Export(ctx context.Context, prefix string, format export.Format,
 	} else if err != nil {
 		return nil, err
 	}
-	if ctx.Err() != nil {
-		ctx = context.WithoutCancel(ctx)
-	}
+	writing, release := j.budget().Stage(ctx, 1)
+	defer release()
 	x := &exporter{Chain: c, format: format, out: export.Chain{Matrix: c.Matrix, Exact: j.Exact}}
-	if err := x.prepare(ctx, properties); err != nil {
-		return nil, err
+	var written export.Written
+	if err = x.prepare(writing, properties); err == nil {
+		written, err = destination.Write(writing, &x.out)
 	}
-	written, err := destination.Write(ctx, &x.out)
-	if err != nil {
+	if ended(writing, err) && budget.Spent(context.Cause(writing)) {
+		c.Report.Answered, c.Report.Labels = false, nil
+		c.Report.note("nothing was written: %s", budget.Why(writing))
+		return c.Report, nil
+	} else if err != nil {
 		return nil, err
 	}
 	for i, word := range written.Command {

@@ -8,8 +8,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/property"
@@ -22,6 +24,7 @@ type job struct {
 	Options
 	*Model
 	names    vocabulary // the target's, and those of Options
+	start    time.Time
 	baseHeap int64
 	vector   *vectorSource // nil unless every state's value is wanted
 }
@@ -38,7 +41,7 @@ func (m *Model) newJob(options Options) (*job, error) {
 	if options.MaxMemory > 0 {
 		runtime.GC() // the loader's garbage could dwarf a small budget
 	}
-	j := &job{Options: options.withDefaults(), Model: m, names: *m.target.names(), baseHeap: heapBytes()}
+	j := &job{Options: options.withDefaults(), Model: m, names: *m.target.names(), start: time.Now(), baseHeap: budget.HeapBytes()}
 	j.names.Labels, j.names.Rewards = slices.Clip(j.names.Labels), slices.Clip(j.names.Rewards)
 	variables := slices.Clone(j.Watch)
 	for _, custom := range j.Labels {
@@ -56,6 +59,10 @@ func (m *Model) newJob(options Options) (*job, error) {
 		}
 	}
 	return j, nil
+}
+
+func (j *job) budget() budget.Budget {
+	return budget.Budget{Start: j.start, Time: j.MaxTime, BaseHeap: j.baseHeap, Memory: j.MaxMemory}
 }
 
 func (v *vocabulary) checkVariable(name string) error {

@@ -2,7 +2,6 @@ package odds
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -53,8 +52,8 @@ type Options struct {
 	// Frontier, if set, returns a search of the caller's own, in place of Search.
 	// It is called for each chain.
 	Frontier func() search.Frontier
-	// MaxTime, if positive, ends the exploration after that long. Solving what it
-	// has found may take as long again, or five seconds.
+	// MaxTime, if positive, ends the exploration after that long. Making use of what
+	// it has found may take as long again, or five seconds.
 	MaxTime time.Duration
 	// MaxStates, if positive, ends the exploration at that many states.
 	MaxStates int
@@ -118,16 +117,6 @@ func (o Options) Validate() error {
 
 func (o Options) searchSettings() search.Settings {
 	return *cmp.Or(o.SearchSettings, &search.Settings{Temperature: search.DefaultTemperature, Epsilon: search.DefaultEpsilon})
-}
-
-var errTimeLimit = errors.New("--max-time allows no more")
-
-// withTimeLimit returns a context that ends with MaxTime.
-func (o Options) withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if o.MaxTime <= 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeoutCause(ctx, o.MaxTime, errTimeLimit)
 }
 
 func (o Options) withDefaults() Options {

@@ -23,7 +23,7 @@ type Page struct {
 	Options Options
 }
 
-// WriteReport writes what [Model.Check] found. If ctx has ended, it explores less.
+// WriteReport writes what [Model.Check] found. If ctx has ended, or has a deadline, it explores less.
 func (p Page) WriteReport(ctx context.Context, w io.Writer, r *Report) error {
 	extent := page.Fact{Name: "partial"}
 	if r.Complete {

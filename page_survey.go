@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/page"
 	"github.com/odds/odds/internal/sites"
 	"github.com/odds/odds/label"
@@ -20,10 +21,11 @@ import (
 const surveyStates, surveyBytes = 50_000, 64 << 20
 
 // A surveyor explores a model for a page. It begins once the run is over, on
-// chains of its own, so it can change no answer and take no part of a budget.
+// chains of its own, so it can change no answer.
 type surveyor struct {
 	ctx    context.Context
 	stage  time.Duration // the time for each stage of its work
+	budget budget.Budget // of memory
 	groups []*group      // none if there is no model
 	err    error
 }
@@ -32,6 +34,10 @@ func (p Page) newSurveyor(ctx context.Context) *surveyor {
 	s := &surveyor{ctx: context.WithoutCancel(ctx), stage: 3 * time.Second}
 	if ctx.Err() != nil || p.Options.MaxTime > 0 && p.Options.MaxTime < s.stage {
 		s.stage = time.Second
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		const stages, shortest = 4, 250 * time.Millisecond
+		s.stage = min(s.stage, max(shortest, time.Until(deadline)/stages))
 	}
 	if p.Model == nil {
 		return s
@@ -52,14 +58,16 @@ func (p Page) newSurveyor(ctx context.Context) *surveyor {
 	for _, g := range s.groups {
 		g.view.descendingMaps, g.view.witnesses = j.MapOrder == descending, true
 	}
-	j.Witnesses = 1
+	j.Witnesses, s.budget = 1, budget.Budget{BaseHeap: j.baseHeap, Memory: j.MaxMemory / 2}
 	return s
 }
 
 // stages returns contexts that end after one stage, and after two.
 func (s *surveyor) stages() (exploring, solving context.Context, release func()) {
 	cause := errors.New("the page allows no more time")
-	solving, release = context.WithTimeoutCause(s.ctx, 2*s.stage, cause)
+	limited, unwatch := s.budget.Stage(s.ctx, 0)
+	solving, release = context.WithTimeoutCause(limited, 2*s.stage, cause)
+	context.AfterFunc(solving, unwatch)
 	exploring, cancel := context.WithTimeoutCause(solving, s.stage, cause)
 	context.AfterFunc(solving, cancel)
 	return exploring, solving, release
@@ -74,7 +82,7 @@ func (g *group) exploreBriefly(ctx context.Context, shown system, through explor
 	if !g.names.prism {
 		options.Absorbing = func(state []byte) bool { return shown.Holds(label.End, state) }
 	}
-	ctx, release := withHeapLimit(ctx, g.baseHeap, func() int64 { return g.MaxMemory / 3 })
+	ctx, release := budget.WithHeap(ctx, g.baseHeap, func() int64 { return g.MaxMemory / 3 })
 	defer release()
 	graph, err := explorer.Explore(ctx, through, options)
 	if err != nil {

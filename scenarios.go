@@ -10,6 +10,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
@@ -19,7 +20,8 @@ import (
 // Scenarios explores as much of the model as the criterion needs, and chooses runs
 // from it. Of options it reads the labels, the watched variables, the budgets, the
 // search, the precision, the order of maps and the definitions of File. When a budget or
-// ctx ends the exploration, it chooses from what it has; see Answered.
+// ctx ends the exploration, it chooses from what it has. When one ends the choosing, it
+// returns the scenarios so far. See Answered.
 func (m *Model) Scenarios(ctx context.Context, criterion Criterion, options Options) (*Scenarios, error) {
 	if len(options.Properties) > 0 {
 		return nil, errors.New("scenarios take no properties; to reach a state, use Criterion.Reach")
@@ -34,16 +36,16 @@ func (m *Model) Scenarios(ctx context.Context, criterion Criterion, options Opti
 	if err != nil {
 		return nil, err
 	}
-	limited, cancel := s.withTimeLimit(ctx)
+	limited, cancel := budget.WithTime(ctx, s.MaxTime)
 	defer cancel()
-	_, err = program.Restarting(func() (*selection, error) { return s, s.explore(ctx, limited) })
+	// The system must outlast the exploration, since it traces paths afterwards.
+	lasting, release := s.budget().Overtime(context.WithoutCancel(ctx), 2*scenario.Describing)
+	defer release()
+	_, err = program.Restarting(func() (*selection, error) { return s, s.explore(lasting, limited) })
 	if errors.Is(err, errNoState) || ended(limited, err) {
-		return s.nothing(), nil
+		return s.newScenarios(s.task.Nothing("the run ended before the first state: " + s.explainEarlyStop(limited, err))), nil
 	} else if err != nil {
 		return nil, err
-	}
-	if ctx.Err() != nil {
-		ctx = context.WithoutCancel(ctx)
 	}
 	return s.choose(ctx)
 }
@@ -183,14 +185,13 @@ func (s *selection) outcomeGoals(g *scenario.Graph) scenario.Goals {
 	}
 }
 
-// explore gives the system a context that outlasts the budgets, since it must trace paths afterwards.
-func (s *selection) explore(ctx, limited context.Context) error {
+func (s *selection) explore(lasting, limited context.Context) error {
 	g := s.group
-	system, err := g.target.system(context.WithoutCancel(ctx), g.view)
+	system, err := g.target.system(lasting, g.view)
 	if err != nil {
 		return err
 	}
-	limited, release := withHeapLimit(limited, g.baseHeap, func() int64 { return g.MaxMemory / 3 })
+	limited, release := budget.WithHeap(limited, g.baseHeap, func() int64 { return g.MaxMemory / 3 })
 	defer release()
 	var meter meter
 	options := explorer.Options{
@@ -242,42 +243,50 @@ func (s *selection) numbered(ctx context.Context) (*scenario.Graph, error) {
 	return scenario.New(ctx, s.graph, initial)
 }
 
-// nothing is the answer when a budget came before the first state.
-func (s *selection) nothing() *Scenarios {
-	result := s.newScenarios(scenario.Summary{Unreachable: []string{}, Unknown: []string{}, Notes: []string{"the run ended before the first state"}})
-	if s.task.Subject != "" {
-		result.Unknown = append(result.Unknown, s.task.Subject)
+// plan chooses the paths, and refuses if they lean on what cannot be modelled. There is no
+// graph if ctx ends too soon.
+func (s *selection) plan(ctx context.Context, whole bool) (*scenario.Graph, scenario.Plan, error) {
+	ctx, release := s.budget().Stage(ctx, scenario.Choosing)
+	defer release()
+	g, err := s.numbered(ctx)
+	if ended(ctx, err) {
+		return nil, scenario.Plan{Stopped: budget.Why(ctx)}, nil
+	} else if err != nil {
+		return nil, scenario.Plan{}, err
 	}
-	return result
+	plan, err := s.task.Plan(ctx, g)
+	switch {
+	case err != nil:
+	case whole:
+		err = s.refuseIfHopeless(ctx)
+	case !plan.Settled && plan.Stopped == "" && !s.outOfBudget() && len(s.graph.Refusals()) > 0:
+		err = s.refuse(ctx, s.reachAtAll)
+	}
+	if ended(ctx, err) {
+		plan.Stopped, err = budget.Why(ctx), nil
+	}
+	return g, plan, err
 }
 
 func (s *selection) choose(ctx context.Context) (*Scenarios, error) {
-	g, err := s.numbered(ctx)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := s.task.Plan(ctx, g)
-	if err != nil {
-		return nil, err
-	}
 	report, whole := s.emptyReport(), s.task.Goals != nil && !s.task.Closed
-	if whole {
-		err = s.refuseIfHopeless(ctx)
-	} else if !plan.Settled && !s.outOfBudget() && len(s.graph.Refusals()) > 0 {
-		err = s.refuse(ctx, s.reachAtAll)
-	}
+	g, plan, err := s.plan(ctx, whole)
 	if err != nil {
 		return nil, err
+	} else if g == nil {
+		return s.newScenarios(s.task.Nothing("no scenario was chosen: " + plan.Stopped)), nil
 	}
-	result := s.newScenarios(s.task.Summarise(g, plan))
+	result := s.newScenarios(scenario.Summary{})
+	if err := s.describeAll(ctx, g, &plan, result); err != nil {
+		return nil, err
+	}
+	remarks := result.Notes
+	result.Coverage = s.task.Summarise(g, plan)
 	if whole && !s.outOfBudget() { // what is left is below the precision
-		result.Answered = !plan.Cut
+		result.Answered = !plan.Cut && plan.Stopped == ""
 	}
 	if whole && plan.Cut && !plan.Settled && s.Search == "" {
 		result.Notes = append(result.Notes, "for fewer scenarios, add --search bfs, which stops as soon as the rest is below --precision")
-	}
-	if err := s.describeAll(ctx, g, plan, result); err != nil {
-		return nil, err
 	}
 	if !plan.Settled {
 		s.noteStop(report)
@@ -290,7 +299,7 @@ func (s *selection) choose(ctx context.Context) (*Scenarios, error) {
 	}
 	report.Assumptions = appendNew(report.Assumptions, s.system.Assumptions()...)
 	err = s.vouch(report)
-	result.Notes, result.Assumptions = slices.Concat(s.system.Notes(), report.Notes, result.Notes), report.Assumptions
+	result.Notes, result.Assumptions = slices.Concat(s.system.Notes(), report.Notes, result.Notes, remarks), report.Assumptions
 	if result.Notes == nil {
 		result.Notes = []string{}
 	}
@@ -303,7 +312,7 @@ func (s *selection) noteStop(report *Report) {
 	case errors.Is(cause, explorer.ErrEnough):
 		report.note("exploration stopped at %d states: the rest has a probability below %g", s.graph.Len(), s.Precision)
 	case errors.Is(cause, explorer.ErrStateLimit) && s.stateLimit() != s.MaxStates:
-		report.note("exploration stopped at %d states: %s", s.graph.Len(), explainStop(errMemoryLimit))
+		report.note("exploration stopped at %d states: %s", s.graph.Len(), explainStop(budget.ErrMemory))
 	default:
 		report.note("exploration stopped at %d states: %s", s.graph.Len(), explainStop(cause))
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"go/constant"
-	"go/format"
 	"io"
 	"os"
 	"path/filepath"
@@ -61,19 +60,9 @@ func (s *Scenarios) WriteGoTest(w io.Writer, dir string) error {
 	if s.program == nil {
 		return errors.New("a Go test replays a Go program, and the target is a model; use --json")
 	}
-	var rows strings.Builder
 	detailed := slices.ContainsFunc(s.Scenarios, func(one Scenario) bool { return one.Detail })
-	for _, one := range s.Scenarios {
-		switch {
-		case one.Outcome == nil:
-		case detailed:
-			fmt.Fprintf(&rows, "{%s, %q, %t},\n", scenario.GoStrings(one.Draws), *one.Outcome, one.Detail)
-		default:
-			fmt.Fprintf(&rows, "{%s, %q},\n", scenario.GoStrings(one.Draws), *one.Outcome)
-		}
-	}
-	if rows.Len() == 0 {
-		return errors.New("no scenario has an outcome, so a Go test would test nothing")
+	if !slices.ContainsFunc(s.Scenarios, func(one Scenario) bool { return one.Outcome != nil }) {
+		return fmt.Errorf("no scenario has an outcome, so %w", scenario.ErrEmptyTest)
 	}
 	config := *s.program
 	dir, err := relocate(&config, dir)
@@ -92,11 +81,18 @@ func (s *Scenarios) WriteGoTest(w io.Writer, dir string) error {
 		imports = "\n\"time\""
 	}
 	name := scenario.GoName(config.Call, s.criterion.String())
-	source, err := format.Source(fmt.Appendf(nil, goTestSource, scenario.GoPackage(dir, "scenarios"), name, configFields(config), constantsSource(config.Constants), &rows, settings, column, imports))
-	if err == nil {
-		_, err = w.Write(source)
-	}
-	return err
+	source := fmt.Appendf(nil, goTestSource, scenario.GoPackage(dir, "scenarios"), name, configFields(config), constantsSource(config.Constants), scenario.GoRows, settings, column, imports)
+	return scenario.WriteGo(w, source, func(rows io.Writer) {
+		for _, one := range s.Scenarios {
+			switch {
+			case one.Outcome == nil:
+			case detailed:
+				_, _ = fmt.Fprintf(rows, "\t\t{%s, %q, %t},\n", scenario.GoStrings(one.Draws), *one.Outcome, one.Detail)
+			default:
+				_, _ = fmt.Fprintf(rows, "\t\t{%s, %q},\n", scenario.GoStrings(one.Draws), *one.Outcome)
+			}
+		}
+	})
 }
 
 // relocate names a target that is on disk as seen from the test's folder, which it returns.

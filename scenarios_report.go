@@ -83,17 +83,16 @@ func (s *selection) newScenarios(summary scenario.Summary) *Scenarios {
 // A describer fills in what a target has to say of a path, given its states.
 type describer func(out *Scenario, states []int) error
 
-func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan scenario.Plan, result *Scenarios) (err error) {
+func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *scenario.Plan, result *Scenarios) (err error) {
+	ctx, release := s.budget().Stage(ctx, scenario.Describing)
+	defer release()
 	var describe describer
 	if model, ok := s.system.(modelSystem); ok {
-		describe = s.modelDescriber(g, model)
-	} else if describe, err = s.programDescriber(ctx, g, result); err != nil {
+		describe = s.modelDescriber(ctx, g, model)
+	} else if describe, err = s.programDescriber(ctx, g, result); err != nil && !ended(ctx, err) {
 		return err
 	}
-	for _, p := range plan.Paths {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+	return plan.Describe(ctx, func(p scenario.Path) error {
 		states := []int{p.Start}
 		for i, edge := range p.Edges {
 			if last := states[i]; s.task.Random > 0 && (g.Rests(last) || s.task.Finish && g.Ends.Has(last)) {
@@ -112,11 +111,11 @@ func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan sce
 			}
 		}
 		if err := describe(&out, states); err != nil {
-			return fmt.Errorf("scenario %d: %w", len(result.Scenarios)+1, err)
+			return err
 		}
 		result.Scenarios = append(result.Scenarios, out)
-	}
-	return nil
+		return nil
+	})
 }
 
 func (s *selection) bytesOf(states []int) [][]byte {
@@ -127,17 +126,22 @@ func (s *selection) bytesOf(states []int) [][]byte {
 	return path
 }
 
-func (s *selection) modelDescriber(g *scenario.Graph, model modelSystem) describer {
+func (s *selection) modelDescriber(ctx context.Context, g *scenario.Graph, model modelSystem) describer {
 	successors := map[int][]string{}
 	return func(out *Scenario, states []int) error {
 		out.Start, out.Steps, out.Outcome = s.stateName(states[0]), []ScenarioStep{}, new(s.stateName(states[len(states)-1]))
-		for i, step := range steps(model, s.bytesOf(states))[1:] {
+		path := s.bytesOf(states)
+		for i := range len(path) - 1 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			if source := states[i]; successors[source] == nil {
 				for _, target := range g.Target[g.RowStart[source]:g.RowStart[source+1]] {
 					successors[source] = append(successors[source], s.stateName(int(target)))
 				}
 			}
-			out.Steps = append(out.Steps, ScenarioStep{Action: strings.Join(step.Commands, " or "), Allowed: successors[states[i]], State: step.State})
+			action := strings.Join(model.Explain(path[i], path[i+1]), " or ")
+			out.Steps = append(out.Steps, ScenarioStep{Action: action, Allowed: successors[states[i]], State: model.Describe(path[i+1])})
 		}
 		return nil
 	}
@@ -201,6 +205,9 @@ func (s *selection) programDescriber(ctx context.Context, g *scenario.Graph, res
 func (s *Scenarios) WriteText(w io.Writer) error {
 	var b strings.Builder
 	for i, one := range s.Scenarios {
+		if err := scenario.Spill(w, &b); err != nil {
+			return err
+		}
 		fmt.Fprintf(&b, "scenario %d: %s\n", i+1, one.title())
 		if one.Steps == nil {
 			fmt.Fprintf(&b, "  %s\n", one.Command)
@@ -216,6 +223,13 @@ func (s *Scenarios) WriteText(w io.Writer) error {
 	writeAssumptions(&b, s.Assumptions)
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// WriteJSON writes what [encoding/json] would, on one line, without holding all of it in memory.
+func (s *Scenarios) WriteJSON(w io.Writer) error {
+	rest := *s
+	rest.Scenarios = []Scenario{}
+	return scenario.WriteJSON(w, rest, len(s.Scenarios), func(i int) Scenario { return s.Scenarios[i] })
 }
 
 func (s Scenario) title() string {

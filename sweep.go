@@ -7,8 +7,10 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"runtime"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/program"
 )
@@ -19,6 +21,8 @@ type Table struct {
 	Runs []Row `json:"runs"`
 	// Finished is false if an error or the context ended the sweep early.
 	Finished bool `json:"finished"`
+	// Stopped names the budget that did so, or is "interrupted".
+	Stopped string `json:"stopped,omitempty"`
 }
 
 // A Row is the report for one point of a grid.
@@ -32,18 +36,23 @@ type Point []program.Constant
 
 // Sweep checks the program at each point of a grid, in place of
 // config.Constants. It loads and compiles once, unless a type depends on a
-// constant. MaxTime applies to the whole sweep, and the other budgets to each point.
+// constant. MaxTime applies to the whole sweep, and MaxStates to each point.
+// MaxMemory is for the point in hand together with the rows so far.
 //
 // If ctx ends or a point fails, the table has the rows so far. Only the latter
 // is an error.
 func Sweep(ctx context.Context, config program.Config, grid *Grid, options Options) (*Table, error) {
-	ctx, cancel := options.withTimeLimit(ctx)
+	ctx, cancel := budget.WithTime(ctx, options.MaxTime)
 	defer cancel()
 	table, where := &Table{Runs: []Row{}}, filter{text: grid.Where, config: config}
 	defer table.nameOutcomes()
 	var j *job
 	for point := range grid.points() {
 		keep, err := where.keeps(ctx, point)
+		if err == nil && keep && j != nil && j.rowsFillMemory() {
+			table.Stopped = budget.ErrMemory.Error()
+			return table, nil
+		}
 		var report *Report
 		if err == nil && keep && j == nil {
 			config.Constants = point
@@ -56,6 +65,7 @@ func Sweep(ctx context.Context, config program.Config, grid *Grid, options Optio
 			table.Runs = append(table.Runs, Row{point, report})
 		}
 		if ctx.Err() != nil {
+			table.Stopped = budget.Why(ctx)
 			return table, nil
 		}
 		if err != nil {
@@ -67,6 +77,18 @@ func Sweep(ctx context.Context, config program.Config, grid *Grid, options Optio
 	}
 	table.Finished = true
 	return table, nil
+}
+
+// rowsFillMemory reports whether the rows of a sweep leave too little to explore another
+// point, and to print them all.
+func (j *job) rowsFillMemory() bool {
+	const leastShare = 16 << 20 // the compiled program grows too
+	most := j.baseHeap + max(leastShare, j.MaxMemory/5)
+	if budget.HeapBytes() <= most+j.MaxMemory/10 { // the margin keeps collections rare
+		return false
+	}
+	runtime.GC()
+	return budget.HeapBytes() > most
 }
 
 // nameOutcomes gives one name to one value, in all rows.

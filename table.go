@@ -36,7 +36,7 @@ func (t *Table) Notes() []string {
 		notes = append(notes[:most], fmt.Sprintf("--json has %d more notes", len(notes)-most))
 	}
 	if !t.Finished {
-		notes = append(notes, "the sweep stopped after "+count(len(t.Runs), "run"))
+		notes = append(notes, strings.TrimSuffix("the sweep stopped after "+count(len(t.Runs), "run")+": "+t.Stopped, ": "))
 	}
 	return notes
 }

@@ -3,6 +3,8 @@ package odds
 import (
 	"context"
 	"time"
+
+	"github.com/odds/odds/internal/budget"
 )
 
 // checkGroups answers each group. Under a time limit they take turns, so that a
@@ -50,7 +52,7 @@ func (j *job) checkGroups(ctx context.Context, groups []*group) ([]*Report, erro
 
 // takeTurn reports too whether more time might have helped.
 func (g *group) takeTurn(ctx context.Context, length time.Duration) (report *Report, cutShort bool, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, length, errTimeLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, length, budget.ErrTime)
 	defer cancel()
 	report, err = g.checkOrGiveUp(ctx)
 	return report, err == nil && !report.Answered && ctx.Err() != nil, err

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/property"
 )
@@ -37,7 +38,7 @@ func (m *Model) CheckVector(ctx context.Context, path string, options Options) (
 		return nil, fmt.Errorf("--vector takes one property, not %d; give it with -p, or pick it with --property", len(properties))
 	}
 	j.vector = new(vectorSource)
-	limited, cancel := j.withTimeLimit(ctx)
+	limited, cancel := budget.WithTime(ctx, j.MaxTime)
 	defer cancel()
 	report, err := j.checkAll(limited)
 	if err != nil {
@@ -46,14 +47,14 @@ func (m *Model) CheckVector(ctx context.Context, path string, options Options) (
 	e := j.vector.exploration
 	if e == nil || errors.Is(ctx.Err(), context.Canceled) {
 		report.Answered = false
-		report.note("%s is not written, since the run was cut short", Escape(path))
+		report.note("%s is not written: %s", Escape(path), j.explainEarlyStop(limited, nil))
 		return report, nil
 	}
 	solving, release := e.solving(limited)
 	defer release()
 	if err := e.writeVector(solving, path, properties[0], report); ended(solving, err) {
 		report.Answered = false
-		report.note("%s is not written: %s", Escape(path), explainStop(context.Cause(solving)))
+		report.note("%s is not written: %s", Escape(path), budget.Why(solving))
 	} else if err != nil {
 		return nil, err
 	}

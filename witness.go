@@ -8,6 +8,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 	"github.com/odds/odds/property"
@@ -54,7 +55,7 @@ func (e *exploration) witnessProperty(ctx context.Context, p *property.Property,
 		}
 	}
 	if err != nil {
-		report.note("no witness for %s: %v", Escape(p.String()), err)
+		report.note("no witness for %s: %s", Escape(p.String()), explain(ctx, err))
 	}
 	for i := range witnesses {
 		witnesses[i].Violates = !event.Satisfies
@@ -99,7 +100,7 @@ func (e *exploration) witnessOutcomes(ctx context.Context, report *Report) {
 		}
 	}
 	if err != nil {
-		report.note("some outcomes have no witness: %v", err)
+		report.note("some outcomes have no witness: %s", explain(ctx, err))
 	}
 }
 
@@ -130,6 +131,9 @@ func (e *exploration) witnesses(ctx context.Context, from int, stay, goal *label
 	}
 	var witnesses []Witness
 	for _, path := range paths {
+		if err := scenario.Afford(ctx, len(path.Edges)); err != nil {
+			return witnesses, err
+		}
 		witness, err := e.witness(from, path)
 		if err != nil {
 			return witnesses, err

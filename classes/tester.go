@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/odds/odds/internal/budget"
 )
 
 // repeats is how often each input of a finding runs again. A program that
@@ -63,7 +65,7 @@ func (t *tester) test(ctx context.Context, rows []row) (*Report, error) {
 		}
 	}
 	if ctx.Err() != nil {
-		report.Complete, report.Notes = false, append(report.Notes, "interrupted")
+		report.Complete, report.Notes = false, append(report.Notes, budget.Why(ctx))
 	} else if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,13 @@
 package dtmc
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/internal/wide"
 	"github.com/odds/odds/label"
 )
@@ -19,6 +21,7 @@ type Path struct {
 // LikeliestPaths returns the k most probable paths from a state that stay in
 // stay until they first meet goal, the most probable first. There may be fewer.
 // Paths whose probabilities differ only by rounding may be taken for each other.
+// If ctx ends, the paths found so far come with its error.
 //
 // This is Dijkstra's search with each state settled up to k times.
 func (c *Chain) LikeliestPaths(ctx context.Context, from int, stay, goal *label.Set, k int) ([]Path, error) {
@@ -39,8 +42,8 @@ func (c *Chain) LikeliestPaths(ctx context.Context, from int, stay, goal *label.
 		queue   = &prefixQueue{{probability: wide.New(1), parent: -1, state: int32(from)}}
 	)
 	for queue.Len() > 0 && len(paths) < k {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		if err = cmp.Or(ctx.Err(), huge.AffordAppend(ctx, settled), huge.AffordAppend(ctx, *queue)); err != nil {
+			break
 		}
 		best := heap.Pop(queue).(prefix)
 		if goal.Has(int(best.state)) {
@@ -59,7 +62,7 @@ func (c *Chain) LikeliestPaths(ctx context.Context, from int, stay, goal *label.
 		}
 	}
 	slices.SortStableFunc(paths, func(a, b Path) int { return b.Probability.Exact.Cmp(a.Probability.Exact) })
-	return paths, nil
+	return paths, err
 }
 
 func (c *Chain) trace(end prefix, settled []prefix) Path {

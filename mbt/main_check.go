@@ -29,6 +29,7 @@ labels and the fields of its state. With none, it checks the invariants.
 				if err := cmp.Or(noArguments(arguments), e.ReadProperties(flags), e.Validate(flags)); err != nil {
 					return 0, err
 				}
+				cli.LimitGarbage(e.Options.MaxMemory)
 				report, err := c.check(ctx, e.Options)
 				if err != nil {
 					return 0, err

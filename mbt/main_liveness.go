@@ -30,7 +30,7 @@ Exit status:
   0  it holds within fairness, or each trace passes
   1  it fails
   2  bad usage, or a model that is too large
-  3  it holds on the abstraction, but that does not carry over to the system
+  3  it holds on the abstraction, but that does not carry over to the system, or a budget came first
 `,
 		Define: func(flags *pflag.FlagSet) cli.Action {
 			f := &livenessFlags{definition: c.definition}
@@ -38,8 +38,10 @@ Exit status:
 			flags.StringArrayVar(&f.traces, "trace", nil, "judge the trace in this `FILE`, which has an action on each line (repeats)")
 			f.abstraction.define(flags)
 			flags.IntVar(&f.abstraction.maxStates, "max-states", 0, "refuse a model or an automaton of more than `N` states (default 1000000)")
+			var budget cli.Budget
+			budget.Define(flags, "give up")
 			f.output.Define(flags)
-			return f.decide
+			return budget.Limit(f.decide)
 		},
 	}
 }

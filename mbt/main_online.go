@@ -129,27 +129,16 @@ type onlineFlags struct {
 	junit *cli.FileFlag
 
 	scenarioFile, monitor string
-	maxTime               time.Duration
+	budget                cli.Budget
 }
 
 func (f *onlineFlags) define(flags *pflag.FlagSet) {
 	f.system.define(flags)
 	flags.StringVar(&f.monitor, "monitor", "", "also fail a test that leaves the model no way to satisfy this LTL `PROPERTY`")
 	f.abstraction.define(flags)
-	defineMaxTime(flags, &f.maxTime, "stop after `TIME`, as Ctrl-C does")
+	f.budget.Define(flags, "stop")
 	f.junit = f.files.DefineJUnit(flags)
 	f.output.Define(flags)
-}
-
-func defineMaxTime(flags *pflag.FlagSet, limit *time.Duration, usage string) {
-	flags.Var((*cli.Seconds)(limit), "max-time", usage)
-}
-
-func withMaxTime(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeoutCause(ctx, limit, errors.New("--max-time allows no more"))
 }
 
 type onlineJob func(context.Context, []Adapter) (*Result, error)
@@ -158,8 +147,11 @@ func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int
 	if err := f.files.Check(cli.CommandFiles(arguments[min(files, len(arguments)):])...); err != nil {
 		return 0, err
 	}
+	ctx, release := f.budget.Start(ctx)
+	defer release()
 	result, err := f.result(ctx, arguments, files, job)
 	if err != nil {
+		err = cli.Blame(ctx, err)
 		return 0, errors.Join(err, f.junit.Save(junit.Untested(f.definition.name, "the run", err).Write))
 	}
 	err = f.output.Print(printedResult{result}, result.Notes)
@@ -190,8 +182,6 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 		return nil, errors.New("--hide and --rename go with --monitor")
 	}
 	f.options.Timeout, f.options.Quiet = f.system.timeout, f.system.silent
-	ctx, cancel := withMaxTime(ctx, f.maxTime)
-	defer cancel()
 	return job(ctx, adapters)
 }
 

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/format"
 	"go/parser"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -40,7 +38,7 @@ Exit status:
 			f.choice.Define(flags, &f.files, "100; 10 for a likely run")
 			defineStrength(flags, &f.options.Strength)
 			flags.IntVar(&f.options.MaxStates, "max-states", defaultMaxStates, "stop exploring at `N` states")
-			defineMaxTime(flags, &f.maxTime, "stop exploring after `TIME`, such as 30s or 5m")
+			f.budget.Define(flags, "stop exploring")
 			f.output.Define(flags)
 			flags.StringVar(&f.model, "model", "", "in a Go test, take the model from this Go `EXPR`, and not from main")
 			flags.StringVar(&f.adapter, "adapter", "", "in a Go test, take the adapter from this Go `EXPR`")
@@ -55,7 +53,7 @@ type scenariosFlags struct {
 	choice         cli.Scenarios
 	files          cli.Files
 	options        SuiteOptions
-	maxTime        time.Duration
+	budget         cli.Budget
 	output         cli.Output
 	system         systemFlags
 	command        *Command
@@ -72,8 +70,8 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (_ int,
 	if err := f.files.Check(cli.CommandFiles(arguments)...); err != nil {
 		return 0, err
 	}
-	ctx, cancel := withMaxTime(ctx, f.maxTime)
-	defer cancel()
+	f.options.MaxTime, f.options.MaxMemory = f.budget.Time, f.budget.Memory
+	cli.LimitGarbage(f.budget.Memory)
 	suite, err := f.scenarios(ctx, f.choice.Criterion, f.options)
 	if err != nil {
 		return 0, err
@@ -124,14 +122,14 @@ func %s(t *testing.T) {
 // writeGoTest leaves out the allowed replies, since the test asks the model.
 func (f *scenariosFlags) writeGoTest(w io.Writer, dir string, suite *Suite) error {
 	if len(suite.Scenarios) == 0 {
-		return errors.New("there is no scenario, so a Go test would test nothing")
+		return fmt.Errorf("there is no scenario, so %w", scenario.ErrEmptyTest)
 	}
 	packageName := scenario.GoPackage(dir, "main")
 	call, err := f.testCall(dir, packageName)
 	if err != nil {
 		return err
 	}
-	var fields, rows strings.Builder
+	var fields strings.Builder
 	fmt.Fprintf(&fields, "Strength: %d, ", f.options.Strength)
 	if f.system.timeout > 0 {
 		fmt.Fprintf(&fields, "Timeout: %d /* %[1]v */, ", f.system.timeout)
@@ -139,19 +137,25 @@ func (f *scenariosFlags) writeGoTest(w io.Writer, dir string, suite *Suite) erro
 	if f.system.silent > 0 {
 		fmt.Fprintf(&fields, "Quiet: %d /* %[1]v */, ", f.system.silent)
 	}
-	for _, one := range suite.Scenarios {
-		rows.WriteString("{Steps: []mbt.Step{\n")
-		for _, step := range one.Steps {
-			rows.WriteString(goStep(step))
-		}
-		rows.WriteString("}},\n")
-	}
 	name := f.definition.name
-	source, err := format.Source(fmt.Appendf(nil, goTestSource, name, packageName, scenario.GoName(name, f.choice.Criterion.String()), &fields, &rows, call))
-	if err == nil {
-		_, err = w.Write(source)
+	source := fmt.Appendf(nil, goTestSource, name, packageName, scenario.GoName(name, f.choice.Criterion.String()), &fields, scenario.GoRows, call)
+	return scenario.WriteGo(w, source, func(rows io.Writer) {
+		for _, one := range suite.Scenarios {
+			_, _ = io.WriteString(rows, goScenario(one))
+		}
+	})
+}
+
+func goScenario(one Scenario) string {
+	if len(one.Steps) == 0 {
+		return "\t\t{Steps: []mbt.Step{}},\n"
 	}
-	return err
+	var source strings.Builder
+	source.WriteString("\t\t{Steps: []mbt.Step{\n")
+	for _, step := range one.Steps {
+		source.WriteString("\t\t\t" + goStep(step))
+	}
+	return source.String() + "\t\t}},\n"
 }
 
 func (f *scenariosFlags) testCall(dir, packageName string) (string, error) {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/label"
 )
@@ -19,13 +21,16 @@ type SuiteOptions struct {
 	Strength int
 	// MaxStates ends the exploration, at 100,000 states by default.
 	MaxStates int
+	// MaxTime and MaxMemory, if positive, are as in [odds.Options].
+	MaxTime   time.Duration
+	MaxMemory int64
 }
 
 // Scenarios chooses paths of the model, for [Options.Scenarios]. The outcomes of a model
 // are its inputs and outputs, told apart by their parameters of [Values] and [Range].
 // A likely run has at most criterion.MaxLength steps, by default 10, unless it has a goal.
 //
-// When MaxStates or ctx ends the exploration, it chooses from what it has; see Answered.
+// When a limit or ctx ends the exploration, it chooses from what it has; see Answered.
 func (m *Model[S]) Scenarios(ctx context.Context, criterion odds.Criterion, options SuiteOptions) (*Suite, error) {
 	return m.scenarios(ctx, criterion, options)
 }
@@ -48,25 +53,50 @@ func (d *definition) scenarios(ctx context.Context, c odds.Criterion, options Su
 	if err := s.ask(c); err != nil {
 		return nil, err
 	}
-	uncut := context.WithoutCancel(ctx)
-	limits := explorer.Options{MaxStates: cmp.Or(options.MaxStates, defaultMaxStates)}
-	s.task.Steer(ctx, &limits, func(graph *explorer.Graph) (*scenario.Graph, error) { return scenario.New(ctx, graph, []int{0}) })
-	explored, err := explorer.Explore(ctx, s.System, limits)
+	limits := budget.Budget{Start: time.Now(), Time: options.MaxTime, BaseHeap: budget.HeapBytes(), Memory: options.MaxMemory}
+	explored, err := s.explore(ctx, limits, cmp.Or(options.MaxStates, defaultMaxStates))
 	if err != nil {
 		return nil, err
-	} else if explored.Initial() == 0 {
+	}
+	return s.choose(ctx, limits, explored)
+}
+
+func (s *selection) explore(ctx context.Context, limits budget.Budget, maxStates int) (*explorer.Graph, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	limits.Memory /= 3 // the rest is for the scenarios
+	ctx, release := limits.Stage(ctx, 0)
+	defer release()
+	options := explorer.Options{MaxStates: maxStates}
+	s.task.Steer(ctx, &options, func(graph *explorer.Graph) (*scenario.Graph, error) { return scenario.New(ctx, graph, []int{0}) })
+	explored, err := explorer.Explore(ctx, s.System, options)
+	if err == nil && explored.Initial() == 0 {
 		return nil, explored.Stopped()
 	}
-	g, err := scenario.New(uncut, explored, []int{0})
-	if err != nil {
+	return explored, err
+}
+
+func (s *selection) choose(ctx context.Context, limits budget.Budget, explored *explorer.Graph) (*Suite, error) {
+	suite := &Suite{Scenarios: []Scenario{}, model: s.name}
+	choosing, release := limits.Stage(ctx, scenario.Choosing)
+	defer release()
+	g, err := scenario.New(choosing, explored, []int{0})
+	if err != nil && choosing.Err() != nil {
+		suite.Coverage = s.task.Nothing("no scenario was chosen: " + budget.Why(choosing))
+		return suite, nil
+	} else if err != nil {
 		return nil, err
 	}
-	plan, err := s.task.Plan(uncut, g)
+	plan, err := s.task.Plan(choosing, g)
 	if err := cmp.Or(err, s.err); err != nil {
 		return nil, err
 	}
-	suite := &Suite{Coverage: s.summarise(g, plan), model: d.name}
-	return suite, s.describeAll(g, plan, suite)
+	describing, release := limits.Stage(ctx, scenario.Describing)
+	defer release()
+	err = s.describeAll(describing, g, &plan, suite)
+	suite.Coverage = s.summarise(g, plan)
+	return suite, err
 }
 
 func (s *selection) ask(c odds.Criterion) error {

@@ -87,7 +87,8 @@ func (s *selection) askOutcomes() {
 				names = append(names, a.name)
 			}
 		}
-		return scenario.Goals{Count: len(names), Name: func(goal int) string { return names[goal] }, OnEdge: func(edge int) []int {
+		named := func(goal int) bool { return names[goal] != "" }
+		return scenario.Goals{Count: len(names), Is: named, Name: func(goal int) string { return names[goal] }, OnEdge: func(edge int) []int {
 			if goals[edge] < 0 {
 				return nil
 			}

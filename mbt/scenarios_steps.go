@@ -1,6 +1,8 @@
 package mbt
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -8,10 +10,10 @@ import (
 	"github.com/odds/odds/internal/scenario"
 )
 
-func (s *selection) describeAll(g *scenario.Graph, plan scenario.Plan, suite *Suite) error {
+func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *scenario.Plan, suite *Suite) error {
 	a := newAtlas(s.definition, s.strength)
 	suite.Scenarios = []Scenario{}
-	for i, p := range plan.Paths {
+	return plan.Describe(ctx, func(p scenario.Path) error {
 		r, err := newRehearsal(a)
 		for state, j := p.Start, 0; err == nil && j < len(p.Edges); state, j = int(g.Target[p.Edges[j]]), j+1 {
 			allowed := slices.DeleteFunc(slices.Clone(r.actual.node.edges), func(e *edge) bool { return !e.allowed() })
@@ -19,10 +21,10 @@ func (s *selection) describeAll(g *scenario.Graph, plan scenario.Plan, suite *Su
 				p.Edges = p.Edges[:j]
 				break
 			}
-			err = r.take(allowed[p.Edges[j]-g.RowStart[state]])
+			err = cmp.Or(r.take(allowed[p.Edges[j]-g.RowStart[state]]), ctx.Err())
 		}
 		if err != nil {
-			return fmt.Errorf("scenario %d: %w", i+1, err)
+			return err
 		}
 		remark := remark{Probability: (*odds.Probability)(g.Probability(p.Edges))}
 		remark.Exact = remark.Probability.Rat().RatString()
@@ -32,8 +34,8 @@ func (s *selection) describeAll(g *scenario.Graph, plan scenario.Plan, suite *Su
 			}
 		}
 		suite.Scenarios, suite.remarks = append(suite.Scenarios, Scenario{Steps: r.steps}), append(suite.remarks, remark)
-	}
-	return nil
+		return nil
+	})
 }
 
 // A rehearsal follows a path as a tester would, who sees no hidden step. The replies that

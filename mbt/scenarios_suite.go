@@ -1,7 +1,7 @@
 package mbt
 
 import (
-	"encoding/json"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -37,25 +37,32 @@ func (s *Suite) remark(i int) remark {
 
 // MarshalJSON writes the scenarios and the coverage as one object, with a version.
 func (s *Suite) MarshalJSON() ([]byte, error) {
+	var text bytes.Buffer
+	err := s.WriteJSON(&text)
+	return text.Bytes(), err
+}
+
+// WriteJSON writes the same on one line, without holding all of it in memory.
+func (s *Suite) WriteJSON(w io.Writer) error {
 	type remarked struct {
 		Scenario
 		remark
 	}
-	list := []remarked{}
-	for i, one := range s.Scenarios {
-		list = append(list, remarked{one, s.remark(i)})
-	}
-	return json.Marshal(struct {
+	rest := struct {
 		heading
 		Scenarios []remarked `json:"scenarios"`
 		odds.Coverage
-	}{scenarioFormat.heading(s.model), list, s.Coverage})
+	}{scenarioFormat.heading(s.model), []remarked{}, s.Coverage}
+	return scenario.WriteJSON(w, rest, len(s.Scenarios), func(i int) remarked { return remarked{s.Scenarios[i], s.remark(i)} })
 }
 
 // WriteText writes the scenarios for a reader, and then what they cover.
 func (s *Suite) WriteText(w io.Writer) error {
 	var b strings.Builder
 	for i, one := range s.Scenarios {
+		if err := scenario.Spill(w, &b); err != nil {
+			return err
+		}
 		fmt.Fprintf(&b, "scenario %d: %s", i+1, count(len(one.Steps), "step"))
 		if r := s.remark(i); r.Covers != nil {
 			fmt.Fprintf(&b, ", probability %s, covers %q", r.Probability, r.Covers)

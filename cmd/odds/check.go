@@ -97,6 +97,8 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (int, error)
 	if err != nil {
 		return 0, err
 	}
+	paging, cancel := f.pageDeadline(ctx)
+	defer cancel()
 	var report *odds.Report
 	if f.vector.Wanted() {
 		report, err = model.CheckVector(ctx, f.vector.Name, f.Options)
@@ -112,7 +114,7 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (int, error)
 	default:
 		status, err = f.PrintReport(report)
 	}
-	writePage := func(w io.Writer) error { return f.page(model).WriteReport(ctx, w, report) }
+	writePage := func(w io.Writer) error { return f.page(model).WriteReport(paging, w, report) }
 	return status, errors.Join(err, f.progress.Save(writeProgress), f.html.Save(writePage))
 }
 
@@ -123,6 +125,7 @@ func (f *checkFlags) sweep(ctx context.Context, config program.Config, grid *odd
 	if _, err := checkAhead(ctx, &f.Files, config); err != nil {
 		return 0, err
 	}
+	cli.LimitGarbage(f.Options.MaxMemory)
 	table, err := odds.Sweep(ctx, config, grid, f.Options)
 	if err != nil && len(table.Runs) == 0 {
 		return 0, err

@@ -56,6 +56,8 @@ Exit status:
 		flags.Float64Var(&o.Tolerance, "tolerance", 0, "let numbers in outputs differ by `X`")
 		flags.Float64Var(&o.RelativeTolerance, "relative-tolerance", 0, "let numbers in outputs differ by `X` times the larger")
 		flags.StringVar(&o.EquivalentCommand, "equivalent", "", "compare outputs with this `COMMAND`, which gets the files {a} and {b} and exits with 0 or 1")
+		var budget cli.Budget
+		budget.Define(flags, "stop")
 		flags.BoolVar(&f.json, "json", false, "print one JSON object")
 		f.junit = f.files.DefineJUnit(flags)
 		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
@@ -74,7 +76,7 @@ Exit status:
 			flags.AddFlagSet(set)
 		}
 		f.flags = flags
-		return f.test
+		return budget.Limit(f.test)
 	},
 }
 

@@ -43,7 +43,9 @@ Examples:
 		flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model")
 		flags.StringVar(&f.syntax.AliasSeparator, "alias-separator", "|", "the `TEXT` between the names of a value")
 		flags.StringVar(&f.syntax.NegativePrefix, "negative-prefix", "~", "the `TEXT` before a negative value")
-		return func(ctx context.Context, arguments []string) (int, error) {
+		var budget cli.Budget
+		budget.Define(flags, "stop")
+		return budget.Limit(func(ctx context.Context, arguments []string) (int, error) {
 			if err := f.validate(flags, arguments); err != nil {
 				return 0, err
 			}
@@ -55,7 +57,7 @@ Examples:
 				return f.measure(ctx, model)
 			}
 			return cli.Answered, f.generate(ctx, model)
-		}
+		})
 	},
 }
 

@@ -29,7 +29,7 @@ Examples:
 `,
 	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f exploreFlags
-		export := f.DefineExport(flags, f.load)
+		export := f.DefineExport(flags, f.loadWithin)
 		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
 		f.define(flags)
 		return export

@@ -2,22 +2,38 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/program"
 )
+
+// loadWithin loads the TARGET, unless it is a .tra file that is too large for --max-memory.
+func (e *exploreFlags) loadWithin(ctx context.Context, arguments []string) (*odds.Model, error) {
+	const bytesPerByte = 4 // of the file, while it and those beside it are read
+	target, most := e.flags.Arg(0), e.Options.MaxMemory
+	info, err := os.Stat(target)
+	if err == nil && strings.EqualFold(filepath.Ext(target), ".tra") && most > 0 && bytesPerByte*info.Size() > most {
+		return nil, fmt.Errorf("reading %s takes about %d MiB: %w", target, bytesPerByte*info.Size()>>20+1, budget.ErrMemory)
+	}
+	return e.load(ctx, arguments)
+}
 
 // loadChecked loads the TARGET, and checks the files to write both before that and against what it read.
 func (e *exploreFlags) loadChecked(ctx context.Context, arguments []string) (*odds.Model, error) {
 	if err := e.Files.Check(); err != nil {
 		return nil, err
 	}
-	model, err := e.load(ctx, arguments)
+	model, err := e.loadWithin(ctx, arguments)
 	if err != nil {
 		return nil, err
 	}
+	cli.LimitGarbage(e.Options.MaxMemory)
 	return model, e.Files.Check(model.Inputs()...)
 }
 

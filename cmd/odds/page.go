@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/page"
 )
@@ -20,4 +23,10 @@ func definePage(flags *pflag.FlagSet, files *cli.Files) *cli.FileFlag {
 func (e *exploreFlags) page(model *odds.Model) odds.Page {
 	title := cmp.Or(e.flags.Arg(1), e.flags.Arg(0))
 	return odds.Page{Title: title, Command: append([]string{"odds"}, os.Args[1:]...), Model: model, Options: e.Options}
+}
+
+// pageDeadline returns the context for the page of a run that begins now, which must be
+// written within the grace of --max-time.
+func (e *exploreFlags) pageDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	return budget.Budget{Start: time.Now(), Time: e.Options.MaxTime}.Overtime(ctx, 0.8)
 }

@@ -34,6 +34,7 @@ Examples:
 		flags.StringVar(&f.mapOrder, "map-order", "ascending", "range over maps in this `ORDER`: ascending or descending")
 		flags.BoolVar(&f.execution.Detail, "detail", false, "show the outcome's types, its quotes and what its pointers point to")
 		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
+		f.budget.Define(flags, "stop the program")
 		f.define(flags, 0)
 		return f.run
 	},
@@ -43,6 +44,7 @@ type runFlags struct {
 	programFlags
 	execution program.Execution
 	mapOrder  string
+	budget    cli.Budget
 	quiet     bool
 }
 
@@ -66,6 +68,8 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 			cli.PrintNotes([]string{fmt.Sprintf("repeat this run with --seed %d", execution.Seed)})
 		}
 	}
+	ctx, release := f.budget.Start(ctx)
+	defer release()
 	ending, err := model.Run(ctx, execution)
 	for _, assumption := range ending.Assumptions {
 		if !f.quiet {
@@ -75,7 +79,7 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 	if err == nil && len(arguments) > 1 {
 		err = stdout.writeLine(odds.Escape(ending.Outcome))
 	}
-	return ending.Status, err
+	return ending.Status, cli.Blame(ctx, err)
 }
 
 // A lineWriter knows whether the program left a line unfinished.

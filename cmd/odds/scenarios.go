@@ -68,10 +68,12 @@ func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, e
 	if err != nil {
 		return 0, err
 	}
+	paging, cancel := f.pageDeadline(ctx)
+	defer cancel()
 	chosen, err := model.Scenarios(ctx, f.scenarios.Criterion, f.Options)
 	if err != nil {
 		return 0, err
 	}
 	status, err := f.scenarios.Write(f.Output, chosen, chosen.Coverage, chosen.WriteGoTest)
-	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteScenarios(ctx, w, chosen) }))
+	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteScenarios(paging, w, chosen) }))
 }

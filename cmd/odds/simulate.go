@@ -8,11 +8,11 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/simulate"
 	"github.com/odds/odds/program"
@@ -55,7 +55,7 @@ Exit status:
 		flags.Uint64Var(&o.Seed, "seed", 0, "draw from the seed `N` (default a random one, which a note gives)")
 		flags.IntVar(&o.Workers, "workers", 0, "make `N` runs at a time (default one for each core)")
 		flags.Int64Var(&o.MaxRuns, "max-runs", 0, "give up after `N` runs, and no sooner; with --shard, the runs of all shards together")
-		flags.Var((*cli.Seconds)(&f.maxTime), "max-time", "stop sampling after this `TIME`, such as 30s or 5m")
+		f.budget.Define(flags, "stop sampling")
 		flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
 		flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
 		f.output = f.Files.Define(flags, "output", "o", simulate.Mark, "write the shard to `FILE`")
@@ -72,7 +72,7 @@ Exit status:
 type simulateFlags struct {
 	checkFlags
 	sampling odds.SimulateOptions
-	maxTime  time.Duration
+	budget   cli.Budget
 	shard    string
 	output   *cli.FileFlag
 }
@@ -85,32 +85,36 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 	if err != nil {
 		return 0, err
 	}
+	f.Options.MaxTime, f.Options.MaxMemory = f.budget.Time, f.budget.Memory // for loading, and for the page
 	model, err := f.loadChecked(ctx, arguments)
 	if err != nil {
 		return 0, err
 	}
-	if f.maxTime > 0 {
-		var release context.CancelFunc
-		ctx, release = context.WithTimeoutCause(ctx, f.maxTime, errors.New("--max-time allows no more"))
-		defer release()
-	}
+	paging, cancel := f.pageDeadline(ctx)
+	defer cancel()
+	ctx, release := f.budget.Start(ctx)
+	defer release()
 	if f.flags.Changed("shard") {
 		made, due, err := model.SimulateShard(ctx, f.sampling, index, shards, f.output.Name)
 		if err != nil {
-			return 0, err
+			return 0, cli.Blame(ctx, err)
 		}
-		return cli.Status(false, made == due), f.PrintAbout(f.output.Name, shardReport{[]string{f.output.Name}, made, due}, nil)
+		var notes []string
+		if made < due && ctx.Err() != nil {
+			notes = []string{"sampling stopped: " + budget.Why(ctx)}
+		}
+		return cli.Status(false, made == due), f.PrintAbout(f.output.Name, shardReport{[]string{f.output.Name}, made, due}, notes)
 	}
 	simulation, err := model.Simulate(ctx, f.sampling)
 	if err != nil {
-		return 0, err
+		return 0, cli.Blame(ctx, err)
 	}
 	if !f.flags.Changed("seed") {
 		simulation.Notes = append(simulation.Notes, fmt.Sprintf("to repeat these runs, give --seed %d", simulation.Seed))
 	}
 	status, err := printSimulation(simulation, f.JSON, f.Quiet)
 	f.Options.Picks, f.Options.MapOrder = f.sampling.Picks, f.sampling.MapOrder
-	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteSimulation(ctx, w, simulation) }))
+	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteSimulation(paging, w, simulation) }))
 }
 
 func (f *simulateFlags) completeOptions() error {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/junit"
 	"github.com/odds/odds/mbt/tls13"
@@ -49,19 +49,19 @@ Exit status:
 		flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the combinations")
 		flags.StringVar(&o.Only, "only", "", "learn the peer, and then run only this `TEST`, as a finding gives it")
 		flags.Var((*cli.Seconds)(&o.Timeout), "timeout", "wait this `TIME` for a reply")
-		flags.Var((*cli.Seconds)(&f.maxTime), "max-time", "stop after this `TIME`, such as 30s or 5m")
+		var limits cli.Budget
+		limits.Define(flags, "stop")
 		flags.IntVar(&o.Workers, "workers", 1, fmt.Sprintf("keep `N` connections open at once, at most %d", tls13.MaxWorkers))
 		f.junit = f.files.DefineJUnit(flags)
 		f.html = definePage(flags, &f.files)
 		f.flags = flags
 		f.output.Define(flags)
-		return f.test
+		return limits.Limit(f.test)
 	},
 }
 
 type tlsFlags struct {
 	options     tls13.Options
-	maxTime     time.Duration
 	flags       *pflag.FlagSet
 	files       cli.Files
 	junit, html *cli.FileFlag
@@ -72,15 +72,13 @@ func (f *tlsFlags) test(ctx context.Context, arguments []string) (int, error) {
 	if err := f.validate(arguments); err != nil {
 		return 0, err
 	}
-	if f.maxTime > 0 {
-		var release context.CancelFunc
-		ctx, release = context.WithTimeoutCause(ctx, f.maxTime, errors.New("--max-time allows no more"))
-		defer release()
-	}
 	report, err := f.run(ctx, arguments)
 	if err != nil {
 		// An earlier run's file would tell CI that all is well.
 		return 0, errors.Join(err, f.junit.Save(junit.Untested("TLS 1.3 "+arguments[0], "the run", err).Write))
+	}
+	if !report.Complete && ctx.Err() != nil {
+		report.Notes = append(report.Notes, "the run was cut short: "+budget.Why(ctx))
 	}
 	err = f.output.Print(report, report.Notes)
 	return cli.Status(report.Failed(), report.Complete), errors.Join(err, f.junit.Save(report.WriteJUnit), f.html.Save(tlsPage(report).Write))

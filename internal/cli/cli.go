@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -49,6 +50,8 @@ func (p Program) Run(arguments []string) int {
 	if err != nil {
 		if status = Refused; signals.Err() != nil {
 			status, err = Unfinished, errors.New("interrupted")
+		} else if budget.Spent(err) {
+			status = Unfinished
 		}
 		_, _ = fmt.Fprintln(Coloured(os.Stderr), "odds:", err)
 	}

@@ -73,6 +73,7 @@ func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 		if err != nil {
 			return 0, err
 		}
+		LimitGarbage(e.Options.MaxMemory)
 		report, err := model.Export(ctx, *prefix, export.Format(*format), e.Options)
 		if err != nil {
 			return 0, err

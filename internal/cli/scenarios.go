@@ -68,16 +68,22 @@ func (s *Scenarios) Validate(flags *pflag.FlagSet, output Output) error {
 // IsGoTest reports whether the scenarios are to be written as a Go test.
 func (s *Scenarios) IsGoTest() bool { return s.format == goFormat }
 
+// A Suite is the scenarios that a command chose.
+type Suite interface {
+	Result
+	WriteJSON(io.Writer) error
+}
+
 // Write writes the scenarios and their notes, and returns the exit status.
 // GoTest is told the folder of its file, or "".
-func (s *Scenarios) Write(output Output, result Result, coverage odds.Coverage, goTest func(w io.Writer, dir string) error) (int, error) {
+func (s *Scenarios) Write(output Output, result Suite, coverage odds.Coverage, goTest func(w io.Writer, dir string) error) (int, error) {
 	write, dir := result.WriteText, ""
 	if s.file.Wanted() && !outfile.IsStream(s.file.Name) {
 		dir = filepath.Dir(s.file.Name)
 	}
 	switch s.format {
 	case jsonFormat:
-		write = func(w io.Writer) error { return writeJSON(w, result) }
+		write = result.WriteJSON
 	case goFormat:
 		write = func(w io.Writer) error { return goTest(w, dir) }
 	}
@@ -98,6 +104,10 @@ func (s *Scenarios) Write(output Output, result Result, coverage odds.Coverage, 
 	}
 	if !output.Quiet {
 		PrintNotes(notes)
+	}
+	if errors.Is(err, scenario.ErrEmptyTest) && !coverage.Answered { // a limit is to blame, and not the user
+		PrintNotes([]string{err.Error()})
+		err = nil
 	}
 	return Status(false, coverage.Answered), err
 }

@@ -28,3 +28,12 @@ func Afford(ctx context.Context, bytes int64) error {
 
 // Bytes returns the size of an array.
 func Bytes[T any](length int) int64 { return int64(length) * int64(unsafe.Sizeof(*new(T))) }
+
+// AffordAppend is Afford before a few items are appended to a slice, which may copy it.
+func AffordAppend[T any](ctx context.Context, items []T) error {
+	const few = 8
+	if len(items)+few < cap(items) {
+		return nil
+	}
+	return Afford(ctx, Bytes[T](len(items)+len(items)/4))
+}

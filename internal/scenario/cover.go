@@ -11,18 +11,14 @@ type Goals struct {
 	Count   int
 	InState func(state int) []int
 	OnEdge  func(edge int) []int
-	// Name describes a goal. It returns "" for a number that is none.
+	// Is, if set, says which of the numbers are goals.
+	Is   func(goal int) bool
 	Name func(goal int) string
 }
 
 // StateGoals are the states.
 func (g *Graph) StateGoals(name func(state int) string) Goals {
-	return Goals{Count: g.States(), InState: each(g.Known), Name: func(state int) string {
-		if !g.Known(state) {
-			return ""
-		}
-		return name(state)
-	}}
+	return Goals{Count: g.States(), InState: each(g.Known), Is: g.Known, Name: name}
 }
 
 // EdgeGoals are the edges out of the states for which wanted is true.
@@ -33,10 +29,8 @@ func (g *Graph) EdgeGoals(wanted func(state int) bool, name func(source, edge in
 			goals[edge] = g.Known(int(g.Target[edge]))
 		}
 	}
-	return Goals{Count: len(goals), OnEdge: each(func(edge int) bool { return goals[edge] }), Name: func(edge int) string {
-		if !goals[edge] {
-			return ""
-		}
+	is := func(edge int) bool { return goals[edge] }
+	return Goals{Count: len(goals), OnEdge: each(is), Is: is, Name: func(edge int) string {
 		return name(sort.SearchInts(g.RowStart, edge+1)-1, edge)
 	}}
 }
@@ -81,7 +75,7 @@ func (t *Task) cover(ctx context.Context, g *Graph, goals Goals) (paths []Path, 
 	c := &coverer{g, goals, make([]bool, goals.Count), g.newTree(), make([]bool, g.States())}
 	shortest, steps := g.spanningTree(), 0
 	add := func(p Path) {
-		c.extend(&p, len(p.Edges)+max(t.Length, len(p.Edges)))
+		c.extend(ctx, &p, len(p.Edges)+max(t.Length, len(p.Edges)))
 		if t.Finish {
 			g.finish(&p)
 		}
@@ -135,8 +129,8 @@ func (c *coverer) visit(p Path, f func(goal int)) {
 }
 
 // extend goes on to further goals while the path stays within a length.
-func (c *coverer) extend(p *Path, length int) {
-	for way := *p; ; {
+func (c *coverer) extend(ctx context.Context, p *Path, length int) {
+	for way := *p; ctx.Err() == nil; {
 		c.visit(way, c.meet)
 		var found bool
 		if way, found = c.nearest(c.Last(*p), length-len(p.Edges)); !found {

@@ -36,6 +36,9 @@ func (t *Task) likeliestWithin(ctx context.Context, g *Graph, horizon int) (Plan
 	states := []int32{int32(g.Initial[0])}
 	var edges, ends, unexplored []int
 	for depth, next := 0, 0; next < len(states); depth++ {
+		if err := ctx.Err(); err != nil {
+			return Plan{}, err
+		}
 		copies := map[int32]int32{}
 		for end := len(states); next < end; next++ {
 			state := int(states[next])

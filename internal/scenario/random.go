@@ -1,9 +1,11 @@
 package scenario
 
 import (
+	"context"
 	"math/big"
 	"math/rand/v2"
 
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/search"
 )
 
@@ -12,6 +14,7 @@ import (
 // the graph.
 type walker struct {
 	*Task
+	ctx     context.Context
 	graph   search.Graph
 	initial []int
 	waiting map[int]bool
@@ -47,7 +50,7 @@ func (w *walker) Pop() (int, bool) {
 
 // begin starts another path, if one is due.
 func (w *walker) begin() bool {
-	if w.made == w.Random || w.steps > MostSteps {
+	if w.made == w.Random || w.steps > MostSteps || w.ctx.Err() != nil {
 		return false
 	}
 	w.made++
@@ -65,6 +68,9 @@ func key(seed, path uint64) (key [32]byte) {
 
 // step takes an edge and returns its place in the row, or none if the path cannot go on.
 func (w *walker) step() int {
+	if w.length%4096 == 4095 && w.ctx.Err() != nil {
+		return none
+	}
 	targets, fractions := w.graph.Steps(w.state)
 	if len(targets) == 0 || w.length == w.Length || w.Finish && onlyLoops(w.state, targets) {
 		return none
@@ -88,16 +94,19 @@ func (w *walker) step() int {
 }
 
 // walk reports false if some path came to an unexplored state.
-func (t *Task) walk(g *Graph) (paths []Path, settled bool) {
-	w, settled := &walker{Task: t, graph: rows{g}, initial: g.Initial}, true
+func (t *Task) walk(ctx context.Context, g *Graph) (paths []Path, settled bool) {
+	w, settled := &walker{Task: t, ctx: ctx, graph: rows{g}, initial: g.Initial}, true
 	for w.begin() {
 		p := Path{Start: w.state}
 		for source := w.state; ; source = w.state {
 			chosen := w.step()
-			if chosen == none {
+			if chosen == none || huge.AffordAppend(ctx, p.Edges) != nil {
 				break
 			}
 			p.Edges = append(p.Edges, g.RowStart[source]+chosen)
+		}
+		if ctx.Err() != nil { // the path may have been cut short
+			break
 		}
 		if !g.Known(w.state) || w.length < t.Length && !g.Explored.Explored(w.state) {
 			settled = false

@@ -98,7 +98,7 @@ func TestCoverMeetsEveryGoalWithNoSparePath(t *testing.T) {
 			}
 		}
 		for edge := range users {
-			if (len(users[edge]) > 0) != (p.Goals.Name(edge) != "") {
+			if (len(users[edge]) > 0) != p.Goals.Is(edge) {
 				t.Fatalf("seed %d: edge %d is on %d paths", seed, edge, len(users[edge]))
 			}
 		}

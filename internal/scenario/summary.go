@@ -35,7 +35,7 @@ type Summary struct {
 // Summarise accounts for a plan.
 func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 	s := Summary{
-		States: g.States(), Transitions: len(g.Target), Answered: plan.Settled && !plan.Cut,
+		States: g.States(), Transitions: len(g.Target), Answered: plan.Settled && !plan.Cut && plan.Stopped == "",
 		Unreachable: []string{}, Unknown: []string{}, Notes: []string{},
 	}
 	missed := &s.Unknown
@@ -67,8 +67,19 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 	} else if t.Target != nil && !plan.Settled && len(plan.Paths) > 0 {
 		s.Notes = append(s.Notes, "a way through unexplored states may be shorter")
 	}
-	if plan.Cut {
+	if plan.Stopped != "" {
+		s.Notes = append(s.Notes, "further scenarios are left out: "+plan.Stopped)
+	} else if plan.Cut {
 		s.Notes = append(s.Notes, fmt.Sprintf("further scenarios are left out, since these have about %d steps, the most that is written", MostSteps))
+	}
+	return s
+}
+
+// Nothing is the summary of a task that ended before it could choose any path.
+func (t *Task) Nothing(note string) Summary {
+	s := Summary{Unreachable: []string{}, Unknown: []string{}, Notes: []string{note}}
+	if t.Subject != "" {
+		s.Unknown = append(s.Unknown, t.Subject)
 	}
 	return s
 }
@@ -83,13 +94,12 @@ func (s *Summary) countGoals(plan Plan, missed *[]string) {
 	}
 	s.Goals = s.Covered
 	for goal := range met {
-		if met[goal] {
+		if met[goal] || plan.Goals.Is != nil && !plan.Goals.Is(goal) {
 			continue
 		}
-		if name := plan.Goals.Name(goal); name != "" {
-			if s.Goals++; len(*missed) < mostListed {
-				*missed = append(*missed, name)
-			}
+		s.Goals++
+		if len(*missed) < mostListed {
+			*missed = append(*missed, plan.Goals.Name(goal))
 		}
 	}
 	if more := s.Goals - s.Covered - mostListed; more > 0 {

@@ -1,10 +1,14 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/search"
 )
@@ -48,15 +52,17 @@ type Plan struct {
 	// Settled means that exploring more could not change them.
 	Settled bool
 	// Cut means that some were left out for MostSteps.
-	Cut   bool
-	Goals Goals // of a cover
+	Cut bool
+	// Stopped, if set, says why others were left out: a budget, or an interruption.
+	Stopped string
+	Goals   Goals // of a cover
 }
 
 // Steer makes an exploration head for what the task needs, and stop once it has that.
 func (t *Task) Steer(ctx context.Context, options *explorer.Options, over func(*explorer.Graph) (*Graph, error)) {
 	switch {
 	case t.Random > 0:
-		options.Frontier = &walker{Task: t}
+		options.Frontier = &walker{Task: t, ctx: ctx}
 		return
 	case t.Likely > 0:
 		options.Frontier = search.ProbabilityFirst()
@@ -80,13 +86,50 @@ func (t *Task) Steer(ctx context.Context, options *explorer.Options, over func(*
 	}
 }
 
-// Plan chooses the paths.
-func (t *Task) Plan(ctx context.Context, g *Graph) (plan Plan, err error) {
+// Plan chooses the paths. If ctx ends, it returns those that it has.
+func (t *Task) Plan(ctx context.Context, g *Graph) (Plan, error) {
+	plan, err := t.plan(ctx, g)
+	if err != nil && ctx.Err() != nil {
+		plan.Cut, plan.Stopped, err = false, budget.Why(ctx), nil
+	}
+	return plan, err
+}
+
+// The shares of the grace by which a task's paths must be chosen, and described. The rest is for printing.
+const (
+	Choosing   = 0.2
+	Describing = 0.4
+)
+
+// Describe calls describe with each path of a plan. If ctx ends, it drops the rest from the plan.
+func (p *Plan) Describe(ctx context.Context, describe func(Path) error) error {
+	for i, path := range p.Paths {
+		err := cmp.Or(ctx.Err(), Afford(ctx, len(path.Edges)))
+		if err == nil {
+			err = describe(path)
+		}
+		if err != nil && ctx.Err() != nil {
+			p.Paths, p.Cut, p.Stopped = p.Paths[:i], false, budget.Why(ctx)
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("scenario %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// Afford comes before a path of that many steps is put into words. See [huge.Afford].
+func Afford(ctx context.Context, steps int) error {
+	const bytesPerStep = 600 // with its text or JSON
+	return huge.Afford(ctx, bytesPerStep*int64(steps))
+}
+
+func (t *Task) plan(ctx context.Context, g *Graph) (plan Plan, err error) {
 	switch {
 	case t.Random > 0:
-		plan.Paths, plan.Settled = t.walk(g)
+		plan.Paths, plan.Settled = t.walk(ctx, g)
 		plan.Cut = plan.Settled && len(plan.Paths) < t.Random
-		return plan, nil
+		return plan, ctx.Err()
 	case t.horizon(g) > 0:
 		return t.likeliestWithin(ctx, g, t.horizon(g))
 	case t.Target != nil || t.Likely > 0:
@@ -98,7 +141,7 @@ func (t *Task) Plan(ctx context.Context, g *Graph) (plan Plan, err error) {
 	for _, p := range paths {
 		met += len(p.Met)
 	}
-	return Plan{paths, t.Closed && met == goals.Count || g.unexplored().Count() == 0, !whole, goals}, err
+	return Plan{Paths: paths, Settled: t.Closed && met == goals.Count || g.unexplored().Count() == 0, Cut: !whole, Goals: goals}, err
 }
 
 func (t *Task) reach(ctx context.Context, g *Graph) (plan Plan, err error) {
@@ -112,15 +155,15 @@ func (t *Task) reach(ctx context.Context, g *Graph) (plan Plan, err error) {
 	}
 	if t.Likely == 0 {
 		plan = g.shortest(target, open)
-	} else if plan, err = g.likeliest(ctx, target, open, t.Likely); err != nil {
-		return plan, err
+	} else {
+		plan, err = g.likeliest(ctx, target, open, t.Likely)
 	}
 	for i := range plan.Paths {
 		if plan.Paths[i].Reached = len(plan.Paths[i].Edges); t.Finish {
 			g.finish(&plan.Paths[i])
 		}
 	}
-	return plan, nil
+	return plan, err
 }
 
 // shortest is settled if no open state is nearer than the target.
@@ -144,14 +187,11 @@ func (g *Graph) shortest(target, open *label.Set) Plan {
 // likeliest is settled if no way to an open state beats the last of the n.
 func (g *Graph) likeliest(ctx context.Context, target, open *label.Set, n int) (plan Plan, err error) {
 	start, elsewhere := g.Initial[0], target.Not()
-	ways, err := g.LikeliestPaths(ctx, start, elsewhere, target, n)
-	if err != nil {
-		return plan, err
-	}
 	rivals, err := g.LikeliestPaths(ctx, start, elsewhere, open, 1)
 	if err != nil {
 		return plan, err
 	}
+	ways, err := g.LikeliestPaths(ctx, start, elsewhere, target, n)
 	plan.Settled = len(rivals) == 0 || len(ways) == n && rivals[0].Probability.Exact.Cmp(ways[n-1].Probability.Exact) <= 0
 	steps := 0
 	for _, way := range ways {
@@ -160,5 +200,5 @@ func (g *Graph) likeliest(ctx context.Context, target, open *label.Set, n int) (
 		}
 		plan.Paths, steps = append(plan.Paths, Path{Start: start, Edges: way.Edges}), steps+len(way.Edges)
 	}
-	return plan, nil
+	return plan, err
 }
