@@ -2,7 +2,6 @@ package covering
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/covering/internal/modelfile"
+	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -132,7 +132,7 @@ func splitTable(data []byte, names lexicon) ([]record, error) {
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		var table jsonTable
-		if err := json.Unmarshal([]byte(text), &table); err != nil {
+		if err := jsonfile.Unmarshal([]byte(text), &table); err != nil {
 			return nil, err
 		}
 		records := []record{{1, table.Parameters}}

@@ -1,15 +1,14 @@
 package mbt
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
+	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/textfile"
 )
 
@@ -52,20 +51,13 @@ func readFile[T any](name string, format fileFormat, into *T) error {
 	}
 	data = []byte(textfile.Decode(data))
 	if err = format.check(data); err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if mistyped := new(json.UnmarshalTypeError); errors.As(err, &mistyped) {
-		field := arrayIndex.ReplaceAllString(mistyped.Field, "")
-		err = fmt.Errorf("line %d: %s cannot be of the type %s", lineAt(data, mistyped.Offset), field, mistyped.Value)
+		err = jsonfile.Unmarshal(data, into)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
-
-// arrayIndex matches what Go 1.27 adds to the path of a field. It counts from 0, and our messages from 1.
-var arrayIndex = regexp.MustCompile(`\.\d+\b`)
 
 // check reads only the format and the version, since a later one may give the other keys other types.
 func (f fileFormat) check(data []byte) error {
@@ -80,7 +72,7 @@ func (f fileFormat) check(data []byte) error {
 	var mistyped *json.UnmarshalTypeError
 	switch err := json.Unmarshal(data, &head); {
 	case errors.As(err, &syntax):
-		return fmt.Errorf("line %d is not JSON: %w", lineAt(data, syntax.Offset), err)
+		return jsonfile.Unmarshal(data, &head)
 	case errors.As(err, &mistyped) && mistyped.Field == "":
 		return fmt.Errorf("it is not %s, which is a JSON object, but of the type %s", f.noun, mistyped.Value)
 	case head.Format != f.name || mistyped != nil && strings.EqualFold(mistyped.Field, "format"):
@@ -92,5 +84,3 @@ func (f fileFormat) check(data []byte) error {
 	}
 	return nil
 }
-
-func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }

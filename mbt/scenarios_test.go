@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/mbt"
@@ -130,7 +131,9 @@ func TestScenariosSurviveAFile(t *testing.T) {
 		`[]`:                                                      "is a JSON object",
 		`{"model": "other"}`:                                      `of the model "other"`,
 		`{"scenarios": [{"draws": ["1"]}]}`:                       `scenario 1 has no "steps"`,
-		"{\n" + `"scenarios": [{"steps": "fill"}]}`:               "line 2: scenarios.steps",
+		"{\n" + `"scenarios": [{"steps": "fill"}]}`:               `line 2: a value of "steps" cannot be of the type string; it must be an array`,
+		"{\n" + `"scenarios": [{"steps": [{"params": 1}]}]}`:      `line 2: "params" must be an object`,
+		"{\n" + `"scenarios": [],}`:                               "line 2 is not JSON: a comma must not come before }",
 		`{"scenarios": [{"steps": [{"action": "fil"}]}]}`:         "did you mean fill",
 	} {
 		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
@@ -172,4 +175,17 @@ func TestCheckStopsAtABrokenInvariantAndShowsPointers(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantText(t, text.String(), "{length:2 Next:&{length:1 Next:&{length:0 Next:<nil>}}}")
+}
+
+func TestBudgetsEndTheScenariosOfAModel(t *testing.T) {
+	for budget, options := range map[string]mbt.SuiteOptions{
+		"--max-time":   {MaxStates: 1 << 30, MaxTime: 50 * time.Millisecond},
+		"--max-memory": {MaxStates: 1 << 30, MaxMemory: 16 << 20},
+	} {
+		suite := mustChoose(t, ladderModel(), odds.Criterion{Reach: "Rung<0"}, options)
+		if suite.Answered || len(suite.Unreachable) > 0 {
+			t.Errorf("%s: got %+v", budget, suite.Coverage)
+		}
+		wantText(t, strings.Join(suite.Notes, "\n"), budget+" allows no more")
+	}
 }

@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/outfile"
 )
 
@@ -87,8 +89,11 @@ func decode(data []byte) (*Shard, error) {
 		return nil, errors.New("is in UTF-16, but a shard is in UTF-8; copy the file as it was written")
 	}
 	var e envelope
-	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &e)
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	err := jsonfile.Unmarshal(data, &e)
 	switch {
+	case e.Format != format && !bytes.Contains(data, []byte(format)) && err != nil && bytes.HasPrefix(data, []byte("{")):
+		return nil, fmt.Errorf("is damaged, or is not a shard (%w)", err)
 	case e.Format != format && !bytes.Contains(data, []byte(format)):
 		return nil, errors.New("is not a shard; odds simulate --shard I/N -o FILE writes those")
 	case e.Version > version:
@@ -100,6 +105,9 @@ func decode(data []byte) (*Shard, error) {
 	var sum string
 	if err == nil {
 		s, sum, err = decodeShard(e.Shard)
+		if err != nil { // for the line, as the whole file counts
+			err = cmp.Or(jsonfile.Unmarshal(data, new(struct{ Shard Shard })), err)
+		}
 	}
 	if err == nil && sum != e.SHA256 {
 		err = errors.New("its checksum does not match")

@@ -3,6 +3,7 @@ package simulate
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -140,6 +141,14 @@ func TestFiles(t *testing.T) {
 	}
 	if _, err := decode(bytes.Replace(data, []byte(`"version": 2`), []byte(`"version": 3`), 1)); err == nil || !strings.Contains(err.Error(), "newer odds") {
 		t.Errorf("version 3 gives %v", err)
+	}
+	for sound, damaged := range map[string]string{`"sha256": `: `"sha256" `, `"\"\"": 1`: `"\"\"": "one"`, `"\"\"":`: `"bare":`} {
+		before, _, found := bytes.Cut(data, []byte(sound))
+		want := fmt.Sprintf("line %d", 1+bytes.Count(before, []byte("\n")))
+		_, err := decode(bytes.Replace(data, []byte(sound), []byte(damaged), 1))
+		if !found || !strings.Contains(fmt.Sprint(err), want) || strings.Contains(err.Error(), "json:") {
+			t.Errorf("%s gives %v, want %s", damaged, err, want)
+		}
 	}
 	s.Tallies[0].Yes = 100
 	data, _ = s.encode()

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/textfile"
 )
 
@@ -63,8 +64,8 @@ func actionOn(line string) (string, error) {
 		}
 	case '{':
 		var object map[string]json.RawMessage
-		if err := json.Unmarshal([]byte(line), &object); err != nil {
-			return "", fmt.Errorf("the line is not one whole JSON object: %w", err)
+		if mistake, ok := errors.AsType[*jsonfile.Error](jsonfile.Unmarshal([]byte(line), &object)); ok {
+			return "", errors.New("the line is not one whole JSON object: " + mistake.Cause)
 		}
 		if action = ""; json.Unmarshal(object["action"], &action) != nil || action == "" {
 			return "", errors.New(`the object needs a key "action" that holds a name`)
