@@ -18,15 +18,3 @@ func runtime_SemacquireWaitGroup(count *uint32, _ bool)       { oddsAcquire(coun
 func runtime_SemacquireRWMutexR(count *uint32, _ bool, _ int) { oddsAcquire(count) }
 func runtime_SemacquireRWMutex(count *uint32, _ bool, _ int)  { oddsAcquire(count) }
 func runtime_Semrelease(count *uint32, _ bool, _ int)         { *count++ }
-
-func (c *Cond) Wait() {
-	c.notify.wait = 1
-	c.L.Unlock()
-	for c.notify.wait != 0 {
-		machine.Wait()
-	}
-	c.L.Lock()
-}
-
-func (c *Cond) Signal()    { c.notify.wait = 0 }
-func (c *Cond) Broadcast() { c.notify.wait = 0 }

@@ -147,6 +147,27 @@ func synchronisation() {
 	fmt.Println(weak.Make(&calls).Value() == &calls, weak.Make(&calls) == weak.Make(&calls))
 }
 
+// copiedConds copies a Cond before and after its first use, which only the second copy minds.
+func copiedConds() {
+	try := func(use func()) {
+		defer func() { fmt.Println(recover()) }()
+		use()
+	}
+	for _, first := range []func(*sync.Cond){func(*sync.Cond) {}, (*sync.Cond).Signal, (*sync.Cond).Broadcast} {
+		conds := make([]sync.Cond, 2)
+		first(&conds[0])
+		copy(conds[1:], conds)
+		try(conds[0].Signal)
+		try(conds[1].Signal)
+		try(conds[1].Broadcast)
+		grown := append(conds, sync.Cond{})
+		try(grown[0].Wait)
+		try(grown[2].Signal)
+		copy(conds, grown) // back in its own place
+		try(conds[0].Signal)
+	}
+}
+
 func surroundings() {
 	options := flag.NewFlagSet("tool", flag.ContinueOnError)
 	options.SetOutput(os.Stdout)
@@ -167,5 +188,6 @@ func main() {
 	logging()
 	contexts()
 	synchronisation()
+	copiedConds()
 	surroundings()
 }
