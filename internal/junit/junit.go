@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/odds/odds/internal/outfile"
@@ -70,6 +71,8 @@ type document struct {
 // Write writes a whole document. Characters that XML cannot hold become U+FFFD.
 func (s Suite) Write(w io.Writer) error {
 	var d document
+	// Jenkins takes what comes before the last dot of a class name for a Java package.
+	class := strings.ReplaceAll(s.Name, ".", "_")
 	d.totals = totals{Name: s.Name, Tests: len(s.Cases), Time: strconv.FormatFloat(s.Elapsed.Seconds(), 'f', 3, 64)}
 	for _, c := range s.Cases {
 		switch {
@@ -80,7 +83,7 @@ func (s Suite) Write(w io.Writer) error {
 		case c.Skipped != nil:
 			d.Suite.Skipped++
 		}
-		d.Suite.Cases = append(d.Suite.Cases, caseElement{c, s.Name})
+		d.Suite.Cases = append(d.Suite.Cases, caseElement{c, class})
 	}
 	d.Suite.totals, d.Suite.Output = d.totals, s.Output
 	text, err := xml.MarshalIndent(d, "", "  ")

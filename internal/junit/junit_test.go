@@ -36,3 +36,13 @@ func TestWrite(t *testing.T) {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, &got, want)
 	}
 }
+
+func TestClassNamesHaveNoDots(t *testing.T) {
+	var got strings.Builder
+	err := Suite{Name: "TLS 1.3 127.0.0.1", Cases: []Case{{Name: "x=0.5"}}}.Write(&got)
+	for _, want := range []string{`<testsuite name="TLS 1.3 127.0.0.1"`, `<testcase name="x=0.5" classname="TLS 1_3 127_0_0_1">`} {
+		if err != nil || !strings.Contains(got.String(), want) {
+			t.Errorf("got %v and\n%s\nwant %s", err, &got, want)
+		}
+	}
+}
