@@ -22,7 +22,11 @@ func (x *exporter) addProperties(ctx context.Context, properties []*property.Pro
 		if err != nil {
 			return err
 		}
-		texts, err := query.Rewrite(ctx, x)
+		rewrite := query.Rewrite
+		if x.format == export.DRN {
+			rewrite = query.RewriteForStorm
+		}
+		texts, err := rewrite(ctx, x)
 		if errors.Is(err, property.ErrNoRewrite) {
 			x.Report.note("%s is left out: %v", Escape(p.String()), err)
 			continue

@@ -71,6 +71,9 @@ func (t *term) printMeasure(ask string) string {
 	switch t.op {
 	case opProbability:
 		name, inside = "P", t.operands[0].print()
+		if len(t.operands) == 2 {
+			inside += " || " + t.operands[1].print()
+		}
 	case opSteady:
 		name, inside = "S", t.operands[0].print()
 	case opReachReward:

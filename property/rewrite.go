@@ -44,6 +44,7 @@ const same, below, above side = 0, -1, 1
 type rewriter struct {
 	*checker
 	names Namer
+	storm bool // the reader is Storm, not PRISM
 	unfit error
 }
 
@@ -51,13 +52,20 @@ type rewriter struct {
 // For a partial chain it returns two, a lower and an upper bound: if they are
 // true or false, that the property surely holds, and that it may.
 func (q *Query) Rewrite(ctx context.Context, names Namer) ([]string, error) {
-	r, sides := &rewriter{checker: q.checker(ctx, dtmc.Options{}), names: names}, []side{same}
+	return q.rewrite(ctx, names, false)
+}
+
+func (q *Query) rewrite(ctx context.Context, names Namer, storm bool) ([]string, error) {
+	r, sides := &rewriter{checker: q.checker(ctx, dtmc.Options{}), names: names, storm: storm}, []side{same}
 	if q.partial {
 		sides = []side{below, above}
 	}
 	var texts []string
 	for _, s := range sides {
 		t := r.state(q.property.root, s)
+		if storm && cmp.Or(r.err, r.unfit) == nil {
+			t = stormWriter{rewriter: r}.property(t)
+		}
 		if err := cmp.Or(r.err, r.unfit); err != nil {
 			return nil, err
 		}
@@ -238,6 +246,8 @@ func (r *rewriter) measure(t *term, s side) *term {
 		return r.expectedReward(t, s)
 	case len(t.operands) == 1:
 		return r.probabilityOf(t.operands[0], s)
+	case r.storm:
+		return r.stormConditional(t, s)
 	}
 	// The conditional probability rises with the first of these, and falls with the second.
 	both := func(a *term) *term { return &term{op: opAnd, path: true, operands: []*term{a, t.operands[1]}} }
@@ -276,6 +286,8 @@ func (r *rewriter) run(_, t *term, s side) *term {
 		return t
 	case !t.path:
 		return r.doubt(r.test(t, s), s)
+	case t.limits != nil && t.limits.window.Meter != ltl.Steps && r.storm:
+		return r.refuse(t, "Storm's format averages the rewards of a state's transitions, which changes a reward bound")
 	case t.limits != nil && t.limits.window.Meter != ltl.Steps:
 		return r.refuse(t, "PRISM has no reward bounds")
 	}
