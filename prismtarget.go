@@ -1,7 +1,6 @@
 package odds
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/textfile"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/prism"
 	"github.com/odds/odds/program"
@@ -53,7 +53,7 @@ func modelPath(config program.Config) (string, bool) {
 	}
 	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	return path, modelKeyword.Match(bytes.ReplaceAll(bytes.TrimLeft(head, "\xef\xbb\xbf\xfe\xff"), []byte{0}, nil)) // UTF-16 too
+	return path, modelKeyword.MatchString(textfile.Decode(head))
 }
 
 func goOnly(what, target string) error {

@@ -29,6 +29,7 @@ func TestAStoredFailureReplays(t *testing.T) {
 		"":                                      "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
 		"has version 2":                         strings.Replace(text, `"version": 1`, `"version": 2`, 1),
 		"not a saved failure":                   "[]",
+		"is not UTF-8":                          strings.Replace(text, `"model": "`, "\"model\": \"\xe9", 1),
 		"line 3 is not JSON":                    text[:strings.Index(text, `"version"`)+3],
 		"is a monitor's failure":                strings.Replace(text, "a reply is one that the model allows", "the monitor accepts the run", 1),
 		`of the model "other"`:                  strings.Replace(text, "ladder", "other", 1),

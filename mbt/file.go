@@ -49,7 +49,11 @@ func readFile[T any](name string, format fileFormat, into *T) error {
 	if len(data) > maxFile {
 		return fmt.Errorf("%s: %s has at most %d MiB", name, format.noun, maxFile>>20)
 	}
-	data = []byte(textfile.Decode(data))
+	text := textfile.Decode(data)
+	if err := textfile.CheckAll(text); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	data = []byte(text)
 	if err = format.check(data); err == nil {
 		err = jsonfile.Unmarshal(data, into)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/odds/odds/internal/textfile"
 )
 
 const (
@@ -41,6 +43,11 @@ func parse[S any](parser *participle.Parser[S], s *source) (*S, error) {
 	var tokens tokenList
 	if tokens, err = lexer.ConsumeAll(scanner); err != nil {
 		return nil, err
+	}
+	for _, token := range tokens {
+		if err := textfile.Check(token.Value); err != nil && s.file != "" {
+			return nil, s.at(token).fault("%v", err)
+		}
 	}
 	if err := tokens.screen(s); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -49,7 +51,7 @@ func TestScripts(t *testing.T) {
 			}
 			return version.Compare(variables["GOVERSION"], release) >= 0, nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "browse": browse, "depend": depend},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "browse": browse, "depend": depend, "unescape": unescape},
 	})
 }
 
@@ -67,6 +69,18 @@ func status(ts *testscript.TestScript, negated bool, arguments []string) {
 	}
 	if strconv.Itoa(got) != arguments[0] {
 		ts.Fatalf("exit status %d, want %s", got, arguments[0])
+	}
+}
+
+// unescape FILE... turns each \xNN in the files into that byte.
+func unescape(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		data := regexp.MustCompile(`\\x..`).ReplaceAllFunc([]byte(ts.ReadFile(name)), func(escape []byte) []byte {
+			decoded, err := hex.DecodeString(string(escape[2:]))
+			ts.Check(err)
+			return decoded
+		})
+		ts.Check(os.WriteFile(ts.MkAbs(name), data, 0o600))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/textfile"
 )
 
 // version must change with the layout of a file, and with what a run number draws.
@@ -85,11 +86,12 @@ func ReadFile(path string) (*Shard, error) {
 }
 
 func decode(data []byte) (*Shard, error) {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return nil, errors.New("is in UTF-16, but a shard is in UTF-8; copy the file as it was written")
+	text := textfile.Decode(data)
+	if err := textfile.CheckAll(text); err != nil {
+		return nil, fmt.Errorf("is not a shard as it was written: %w", err)
 	}
+	data = []byte(text)
 	var e envelope
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	err := jsonfile.Unmarshal(data, &e)
 	switch {
 	case e.Format != format && !bytes.Contains(data, []byte(format)) && err != nil && bytes.HasPrefix(data, []byte("{")):

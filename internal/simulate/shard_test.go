@@ -129,6 +129,10 @@ func TestFiles(t *testing.T) {
 	if _, err := decode(append([]byte("\uFEFF"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...)); err != nil {
 		t.Errorf("as Windows saves it, it %v", err)
 	}
+	wide := "\xff\xfe" + strings.Join(strings.Split(string(data), ""), "\x00") + "\x00"
+	if read, err := decode([]byte(wide)); err != nil || !reflect.DeepEqual(read, s) {
+		t.Errorf("in UTF-16, it reads as %+v, %v", read, err)
+	}
 	for i := range len(data) - 1 {
 		if _, err := decode(data[:i]); err == nil {
 			t.Fatalf("the first %d bytes pass for a shard", i)

@@ -2,41 +2,54 @@
 package textfile
 
 import (
-	"bytes"
-	"encoding/binary"
+	"errors"
+	"fmt"
 	"strings"
-	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
-// Decode returns the text of a file in UTF-8 or UTF-16, with "\n" for every line
-// end, and without a byte-order mark or DOS's end-of-file mark. Other bytes that
-// are not UTF-8 are kept, since they do no harm in a comment.
+// Decode returns the text of a file in UTF-8, or in UTF-16 with a byte-order mark.
+// The text has "\n" for every line end, and no byte-order mark or DOS end-of-file mark.
+//
+// Bytes that are not UTF-8 are kept, since they do no harm in a comment. A reader
+// calls [Check] on the parts that matter.
 func Decode(data []byte) string {
-	text := string(data)
-	if order := utf16Order(data); order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		text = string(utf16.Decode(units))
-	}
-	if text = strings.TrimSuffix(strings.TrimLeft(text, "\ufeff"), "\x1a"); strings.Contains(text, "\r") {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // these decoders never fail
+	text = strings.TrimSuffix(strings.TrimLeft(text, "\ufeff"), "\x1a")
+	if strings.Contains(text, "\r") {
 		return lineEnds.Replace(text)
 	}
 	return text
 }
 
-// utf16Order knows UTF-16 by its mark, or by the zero byte of an ASCII first
-// character. A file of odd length is damaged, and is left for its reader to refuse.
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case len(data) < 2 || len(data)%2 != 0:
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
+// Check returns an error unless a part of a decoded file is text in UTF-8.
+func Check(part string) error {
+	if strings.Contains(part, "\x00") {
+		return errors.New("a NUL byte is not text; save the file as UTF-8")
+	}
+	if utf8.ValidString(part) {
+		return nil
+	}
+	words := strings.Fields(part)
+	for utf8.ValidString(words[0]) {
+		words = words[1:]
+	}
+	return fmt.Errorf("%.60q is not UTF-8; save the file as UTF-8", words[0])
+}
+
+// CheckAll is [Check] for a file in which every byte matters. The error names the line.
+func CheckAll(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if err := Check(line); err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
 	}
 	return nil
 }

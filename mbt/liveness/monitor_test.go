@@ -55,8 +55,10 @@ func TestBadTraces(t *testing.T) {
 		`{"action": null}`:                `needs a key "action"`,
 		`[{"action": "open"}]`:            "no array",
 		`"open","shut"`:                   "one JSON string",
-		"open(n=1), jam":                  "must end with )",
-		"\x7fELF\x02\x01\x00\x00a":        "not text",
+		"# caf\xe9\nopen(n=\"\xe9\")":     `trace:2: "open(n=\"\xe9\")" is not UTF-8`,
+		`{"action": "open", "log": "` + "\xe9\"}\n{\"action\": \"\xe9\"}": `trace:2: "\"\xe9\"" is not UTF-8`,
+		"open(n=1), jam":           "must end with )",
+		"\x7fELF\x02\x01\x00\x00a": "not text",
 	} {
 		wantError(t, replay(m, trace), want)
 	}

@@ -1,6 +1,7 @@
 package liveness
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,6 +55,9 @@ func (m *Monitor) Replay(name string, trace io.Reader) (actions int, err error) 
 
 func actionOn(line string) (string, error) {
 	const maxAction = 64 << 10
+	if err := textfile.Check(line); err != nil && line[0] != '{' {
+		return "", err
+	}
 	action, params := line, ""
 	switch line[0] {
 	case '[':
@@ -65,7 +69,10 @@ func actionOn(line string) (string, error) {
 	case '{':
 		var object map[string]json.RawMessage
 		if mistake, ok := errors.AsType[*jsonfile.Error](jsonfile.Unmarshal([]byte(line), &object)); ok {
-			return "", errors.New("the line is not one whole JSON object: " + mistake.Cause)
+			return "", cmp.Or(textfile.Check(line), errors.New("the line is not one whole JSON object: "+mistake.Cause))
+		}
+		if err := textfile.Check(string(object["action"]) + string(object["params"])); err != nil {
+			return "", err
 		}
 		if action = ""; json.Unmarshal(object["action"], &action) != nil || action == "" {
 			return "", errors.New(`the object needs a key "action" that holds a name`)
@@ -82,7 +89,7 @@ func actionOn(line string) (string, error) {
 	case len(action) > maxAction:
 		return "", fmt.Errorf("an action of %d bytes is too long; the limit is %d", len(action), maxAction)
 	case strings.ContainsRune(action, 0):
-		return "", errors.New("this is not text in UTF-8 or UTF-16")
+		return "", errors.New("an action cannot hold a NUL")
 	case nameOf(action) != action && !strings.HasSuffix(action, ")"):
 		return "", errors.New("an action with parameters must end with )")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/textfile"
 )
 
 // acceptedVersion is the format of a file of accepted findings. One that names none has the first.
@@ -23,6 +24,9 @@ func readAccepted(name string, known []string) ([]string, error) {
 	var ids []string
 	for i, line := range strings.Split(text, "\n") {
 		line, _, _ = strings.Cut(line, "#")
+		if err := textfile.Check(line); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, i+1, err)
+		}
 		switch words := strings.Fields(line); {
 		case len(words) == 0:
 		case len(words) == 2 && words[0] == "version":

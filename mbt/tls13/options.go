@@ -109,6 +109,9 @@ func (o Options) identity() (*pki.Identity, error) {
 	}
 	pair, err := tls.X509KeyPair([]byte(chain), []byte(key))
 	if err != nil {
+		if cause := textfile.Check(chain + key); cause != nil {
+			err = fmt.Errorf("%w; PEM is text, and %w", err, cause)
+		}
 		return nil, fmt.Errorf("%s: %s", strings.Join(slices.Compact([]string{o.CertFile, keyFile}), " and "), strings.TrimPrefix(err.Error(), "tls: "))
 	}
 	signer, ok := pair.PrivateKey.(crypto.Signer)

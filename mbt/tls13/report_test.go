@@ -193,19 +193,20 @@ func TestARunThatIsCutShortSaysSo(t *testing.T) {
 func TestBadOptionsAreRefusedBeforeAnyConnection(t *testing.T) {
 	address := listen(t, func(net.Conn) { t.Error("a connection was made") })
 	for want, options := range map[string]tls13.Options{
-		"did you mean no-key-share?": {AcceptFile: writeFile(t, "no-keyshare\n")},
-		":2: a line has one id":      {AcceptFile: writeFile(t, "\nno-key-share, bad-tag\n")},
-		"reads version 1":            {AcceptFile: writeFile(t, "version 2\n")},
-		"did you mean suites?":       {Only: "suite=all"},
-		"given twice":                {Only: "shares=all,shares=none"},
-		"choose from":                {Only: "shares=some of them"},
-		"PEM":                        {CertFile: writeFile(t, "words")},
-		"does not match":             {CertFile: identityFile(t, wire.KeyP256), KeyFile: identityFile(t, wire.KeyEd25519)},
-		"needs its certificate":      {KeyFile: "key.pem"},
-		"host name":                  {ServerName: "https://a.test"},
-		"ALPN":                       {Protocols: []string{"h2", ""}},
-		"workers":                    {Workers: 100},
-		"strength":                   {Strength: 4},
+		"did you mean no-key-share?":    {AcceptFile: writeFile(t, "no-keyshare\n")},
+		`:2: "bad\x96tag" is not UTF-8`: {AcceptFile: writeFile(t, "# caf\xe9\nbad\x96tag\n")},
+		":2: a line has one id":         {AcceptFile: writeFile(t, "\nno-key-share, bad-tag\n")},
+		"reads version 1":               {AcceptFile: writeFile(t, "version 2\n")},
+		"did you mean suites?":          {Only: "suite=all"},
+		"given twice":                   {Only: "shares=all,shares=none"},
+		"choose from":                   {Only: "shares=some of them"},
+		"PEM":                           {CertFile: writeFile(t, "words")},
+		"does not match":                {CertFile: identityFile(t, wire.KeyP256), KeyFile: identityFile(t, wire.KeyEd25519)},
+		"needs its certificate":         {KeyFile: "key.pem"},
+		"host name":                     {ServerName: "https://a.test"},
+		"ALPN":                          {Protocols: []string{"h2", ""}},
+		"workers":                       {Workers: 100},
+		"strength":                      {Strength: 4},
 	} {
 		if _, err := tls13.TestServer(t.Context(), address, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -59,7 +59,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"BOM":              "\ufeff" + clean,
 		"UTF-16LE":         wide("\ufeff"+replace("\n", "\r\n"), binary.LittleEndian),
 		"UTF-16BE":         wide("\ufeff"+clean, binary.BigEndian),
-		"UTF-16, no BOM":   wide(clean, binary.LittleEndian),
 		"Latin-1 comment":  replace("Three", "Tr\xe8s"),
 		"no final newline": strings.TrimSpace(clean),
 		"Ctrl-Z":           clean + "\x1a",

@@ -38,6 +38,9 @@ func Parse(name string, data []byte) (*Model, error) {
 		return nil, fmt.Errorf("%s: a model may have at most %d bytes", name, MaxBytes)
 	}
 	text := decode(data)
+	if err := checkEncoding(name, text); err != nil {
+		return nil, err
+	}
 	if version := versionLine.FindStringSubmatch(text); version == nil {
 		return nil, fmt.Errorf(`%s: a model of classes begins with the line "classes 1"`, name)
 	} else if version[1] != "1" {
@@ -207,9 +210,6 @@ func (g *Group) newBox(member memberSyntax) (box, error) {
 }
 
 func literal(text string) (Value, error) {
-	if !utf8.ValidString(text) {
-		return Value{}, fmt.Errorf("%q is not UTF-8; save the file as UTF-8", text)
-	}
 	v := bare(text)
 	switch opening, size := utf8.DecodeRuneInString(text); {
 	case opening == '"':

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -63,7 +64,21 @@ type cellSyntax struct {
 	High string `parser:"(Dots @(Word | Reference))?"`
 }
 
-// decode returns the text of a file in UTF-8 or UTF-16, with plain line ends.
+// decode returns the text of a file with plain line ends, and one at its end.
 func decode(data []byte) string {
 	return textfile.Decode(data) + "\n"
+}
+
+// checkEncoding refuses bytes that are not UTF-8, except in a comment.
+func checkEncoding(name, text string) error {
+	if textfile.Check(text) == nil {
+		return nil
+	}
+	tokens, err := parser().Lex(name, strings.NewReader(text))
+	for _, token := range tokens {
+		if err := textfile.Check(token.Value); err != nil && token.Value[0] != '#' {
+			return errorAt(token.Pos, "%w", err)
+		}
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/textfile"
 	"github.com/odds/odds/prism/internal/source"
 )
 
@@ -46,6 +47,14 @@ func (r *reader) split(text string) []string {
 		r.fields = append(r.fields, field)
 	}
 	return r.fields
+}
+
+// Errorf reports a fault at the line in hand. Bytes that are not UTF-8 are the likelier cause.
+func (r *reader) Errorf(format string, arguments ...any) error {
+	if err := textfile.Check(r.text); err != nil {
+		return r.Line.Errorf("%w", err)
+	}
+	return r.Line.Errorf(format, arguments...)
 }
 
 // malformed says how the line in hand should have looked.

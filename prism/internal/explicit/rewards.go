@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+
+	"github.com/odds/odds/internal/textfile"
 )
 
 // A structure is a reward structure. Its maps leave out zeros.
@@ -30,6 +32,9 @@ func (c *Chain) readRewards(r *reader, s *structure, ends int, visit func(states
 	}
 	for _, comment := range r.comments {
 		if match := structureName.FindStringSubmatch(comment); match != nil {
+			if err := textfile.Check(match[1]); err != nil {
+				return r.Errorf("the name of the reward structure: %w", err)
+			}
 			if s.name != "" && s.name != match[1] {
 				return r.Errorf("the reward structure is named %q here, but %q before", match[1], s.name)
 			}

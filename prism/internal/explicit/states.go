@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/textfile"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/prism/internal/source"
 )
@@ -93,6 +94,9 @@ func (c *Chain) readLabels(r *reader) error {
 	const form = `the labels, as in 0="init" 1="goal"`
 	if !r.next() {
 		return r.malformed(form)
+	}
+	if err := textfile.Check(r.text); err != nil {
+		return r.Errorf("%w", err)
 	}
 	names := map[int]string{}
 	for rest := r.text; rest != ""; {

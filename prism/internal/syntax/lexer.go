@@ -7,6 +7,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/odds/odds/internal/textfile"
 )
 
 const (
@@ -113,6 +115,9 @@ func (s *scanner) Next() (lexer.Token, error) {
 	case c == '"':
 		length := s.span(1, isWord)
 		if !isLetter(s.peek(1)) || s.peek(length) != '"' {
+			if err := textfile.Check(strings.SplitN(rest, `"`, 3)[1]); err != nil {
+				return lexer.Token{}, participle.Errorf(s.at, "%v", err)
+			}
 			return lexer.Token{}, participle.Errorf(s.at, "a name in quotes must be an identifier, with its closing quote")
 		}
 		return s.take(quotedToken, length+1), nil
@@ -127,6 +132,9 @@ func (s *scanner) Next() (lexer.Token, error) {
 		return lexer.Token{}, participle.Errorf(s.at, "an update goes in parentheses, as in (x'=1)")
 	case c < ' ' || c >= utf8.RuneSelf:
 		_, width := utf8.DecodeRuneInString(rest)
+		if err := textfile.Check(rest[:width]); err != nil {
+			return lexer.Token{}, participle.Errorf(s.at, "%v", err)
+		}
 		return lexer.Token{}, participle.Errorf(s.at, "the character %q is allowed only in a comment", rest[:width])
 	}
 	for _, mark := range [...]string{"<=>", "=>", "->", "<=", ">=", "!=", ".."} {
