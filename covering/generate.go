@@ -4,12 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"github.com/odds/odds/covering/internal/construct"
 )
+
+const defaultStrength = 2
+
+// MaxStrength asks for all combinations, like PICT's /o:max.
+const MaxStrength = math.MaxInt32
 
 // Options tune Generate.
 type Options struct {
@@ -53,7 +59,7 @@ func Generate(ctx context.Context, m *Model, options Options) (*Array, error) {
 	for i, l := range p.layers {
 		job := construct.Job{Space: p.space, Wanted: l.wanted, Solver: l.solver, Required: required[i], Weights: weights, Random: random, Work: options.Work}
 		if l.plain {
-			job.Strength = p.Strength
+			job.Strength, job.Lowered = p.Strength, len(p.Lowered) > 0
 		}
 		if job.Work > 0 {
 			job.Work = max(1, job.Work/int64(len(p.layers)))

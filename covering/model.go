@@ -18,6 +18,9 @@ import (
 type Model struct {
 	Parameters []Parameter
 	Groups     []Group
+	// SubModels makes the groups PICT's sub-models, which can lower the strength
+	// too: no combination then takes more parameters from a group than its strength.
+	SubModels bool
 
 	negativePrefix string
 	warnings       []string
@@ -44,7 +47,7 @@ type Parameter struct {
 // A Group is parameters that are covered at a higher strength among themselves.
 type Group struct {
 	Parameters []int
-	Strength   int
+	Strength   int // 0 for the array's
 }
 
 // A Pair gives a parameter a value. Both are indices.
@@ -121,8 +124,8 @@ func (m *Model) validate() error {
 		}
 	}
 	for i, g := range m.Groups {
-		if g.Strength < 1 || len(g.Parameters) == 0 || slices.Min(g.Parameters) < 0 || slices.Max(g.Parameters) >= len(m.Parameters) {
-			return fmt.Errorf("group %d needs a positive strength, and parameters of the model", i+1)
+		if g.Strength < 0 || len(g.Parameters) == 0 || slices.Min(g.Parameters) < 0 || slices.Max(g.Parameters) >= len(m.Parameters) {
+			return fmt.Errorf("group %d needs a strength that is not negative, and parameters of the model", i+1)
 		}
 	}
 	sizes := m.sizes()

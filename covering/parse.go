@@ -9,26 +9,25 @@ import (
 // Syntax varies how a PICT file is read, like PICT's /c, /d, /a and /n.
 type Syntax struct {
 	CaseSensitive  bool
-	Separator      string // between values; "," if empty
-	AliasSeparator string // "|" if empty
+	Separator      string // between values; "," if empty; "space" and "tab" name those
+	AliasSeparator string // "|" if empty; likewise
 	NegativePrefix string // "~" if empty
 }
 
-// Parse reads a model file of PICT, or a text file of ACTS, in UTF-8, UTF-16 or
-// Latin-1. The name is for messages. Warnings appear in the model's Census.
+// Parse reads a model file of PICT, or a text file of ACTS, in UTF-8, or in UTF-16
+// with a byte-order mark. The name is for messages.
+// Warnings appear in the model's Census.
 func Parse(name string, data []byte, syntax Syntax) (*Model, error) {
 	file, err := modelfile.Parse(name, data, modelfile.Options(syntax))
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{negativePrefix: syntax.NegativePrefix, warnings: file.Warnings}
+	m := &Model{SubModels: file.SubModels, negativePrefix: syntax.NegativePrefix, warnings: file.Warnings}
 	for _, p := range file.Parameters {
 		m.Parameters = append(m.Parameters, newParameter(p))
 	}
 	for _, g := range file.Groups {
-		if g.Strength > 0 { // otherwise the array's own strength covers it
-			m.Groups = append(m.Groups, Group(g))
-		}
+		m.Groups = append(m.Groups, Group(g))
 	}
 	for _, c := range file.Constraints {
 		m.constraints = append(m.constraints, constraint{c.Formula, c.Origin})

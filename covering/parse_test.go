@@ -16,6 +16,7 @@ import (
 const (
 	pictHead = "# sizes\nSize: 9, 10, 1e2\nFile system: FAT, fat32 | vfat, NTFS (5)\nLimit: <size>\nMode: ~-1, 1\n\n"
 	longHead = "A: 9223372036854775806, 9223372036854775807\nB: <A>\nC: 0.1, 0.10000000000000000001, 010\nD: 1\n"
+	hexHead  = "A: 9, 0x10, 0X20\nB: -INF, 0x1p4, Infinity\nC: NaN, 1\nD: 1, 1e999\n"
 	actsHead = "[System]\nName: x\n[Parameter]\n-- note\na (int) : -1, [0], 4\nb (int) : 0, 1, 2\ne (enum) : x, y, 7\nf (boolean) : TRUE, FALSE\n[Constraint]\n"
 )
 
@@ -38,6 +39,12 @@ var meanings = map[string]func(a, b, c, d int) bool{
 	longHead + `[A] <= 9223372036854775806;`:                        func(a, _, _, _ int) bool { return a == 0 },
 	longHead + `[A] <> [B];`:                                        func(a, b, _, _ int) bool { return a != b },
 	longHead + `[C] IN {1e-1, 10.};`:                                func(_, _, c, _ int) bool { return c != 1 },
+	hexHead + `[A] < 17;`:                                           func(a, _, _, _ int) bool { return a < 2 },
+	hexHead + `[A] IN {0x20, 9};`:                                   func(a, _, _, _ int) bool { return a != 1 },
+	hexHead + `[A] >= [B];`:                                         func(a, b, _, _ int) bool { return b == 0 || b == 1 && a > 0 },
+	hexHead + `[B] = 16 OR [B] = inf;`:                              func(_, b, _, _ int) bool { return b > 0 },
+	hexHead + `[C] <= 1;`:                                           func(_, _, c, _ int) bool { return c == 1 },
+	hexHead + `[C] <> 1 AND [D] = "1e999";`:                         func(_, _, c, d int) bool { return c == 0 && d == 1 },
 	actsHead + `e = "x" => a > b`:                                   func(a, b, c, _ int) bool { return c != 0 || []int{-1, 0, 4}[a] > b },
 	actsHead + `C1: (e != y || f = true) && e != 7`:                 func(_, _, c, d int) bool { return c == 0 || c == 1 && d == 0 },
 	actsHead + `!f || a == -1 && "y" = e`:                           func(a, _, c, d int) bool { return d == 1 || a == 0 && c == 1 },
@@ -98,7 +105,7 @@ func TestDeclarations(t *testing.T) {
 		Negative: []bool{true, false, false}, Weights: []int{2, 1, 1}, Strength: 3,
 	}
 	groups := []covering.Group{{Parameters: []int{1, 0}, Strength: 2}}
-	if !reflect.DeepEqual(m.Parameters[0], want) || len(m.Parameters[1].Values) != 4 || !reflect.DeepEqual(m.Groups, groups) {
+	if !reflect.DeepEqual(m.Parameters[0], want) || len(m.Parameters[1].Values) != 4 || !reflect.DeepEqual(m.Groups, append(groups, covering.Group{Parameters: []int{0}})) {
 		t.Errorf("got %+v", m)
 	}
 	m = parse(t, "[Parameter]\na (int): 1, 2 ; 9\nb (enum): x, y\n[Relation]\nR1 : (b, a, 2)\n[Test Set]\nb,a\ny,9\n*,2")
@@ -112,25 +119,76 @@ func TestDeclarations(t *testing.T) {
 }
 
 var mistakes = map[string]string{
-	"":                                        "m: the model has no parameters",
-	"a: 1\nA: 2":                              `m:2: the parameter "A" is defined twice`,
-	"a: 1\nwords":                             "m:2: expected NAME: VALUE",
-	"a: 1\n{a} @ 0":                           "m:2: the strength",
-	pictHead + "\n[Sise] = 9;":                `m:8: unknown parameter "Sise"; did you mean Size?`,
-	pictHead + `[Size] = "9";`:                `m:7: [Size] is numeric, but "9" is text`,
-	pictHead + `[Size] LIKE "9";`:             "m:7: LIKE needs text",
-	pictHead + "[Size] = 9":                   `m:7: the constraint ends too soon; expected ";"`,
-	pictHead + "IF [Size] = 9\n[Mode] = 1;":   `m:8: syntax error at "[Mode] = 1;"; expected "THEN"`,
-	pictHead + "[Size] = 9;\nX: 1":            "m:8: syntax error",
-	pictHead + strings.Repeat("(", 2000):      "m:7: parentheses nest",
-	actsHead + `e = "z"`:                      `m:10: e has no value "z"`,
-	actsHead + `aa > 1`:                       `m:10: unknown parameter "aa"`,
-	actsHead + `ee = "x"`:                     `m:10: unknown parameter "ee"`,
-	actsHead + `a && f`:                       "m:10: && needs the type boolean, not int",
-	actsHead + `f => f => f`:                  "ambiguous",
-	actsHead + `a * 2000000000 * 3 > 0`:       "more than 32 bits",
-	"[Parameter]\na (int): x":                 `m:2: "x" is not a value of type int`,
-	"[Parameter]\na (int): 1\n[Auxiliary]\n1": "m:3: unknown section",
+	"":                                    "m: the model has no parameters",
+	"a: 1\nA: 2":                          `m:2: the parameter "A" is defined twice`,
+	"a: 1\nb: th\xe9":                     `m:2: "th\xe9" is not UTF-8`,
+	"a: 1\n{ \xe9 }":                      `m:2: "\xe9" is not UTF-8`,
+	"a: x\n[a] = \"x\";\n[a] = \"\xe9\";": `m:3: "\"\xe9\"" is not UTF-8`,
+	"a: x\n[a] = \x93x\x94;":              `m:2: "\x93x\x94;" is not UTF-8`,
+	"a\x00:\x00 \x001\x00":                "m:1: a NUL byte is not text; save the file as UTF-8",
+	"[System]\nName: \xe9\n[Parameter]\na: \xe9": `m:4: "\xe9" is not UTF-8`,
+	"a: 1, 2 # why\n[a] = 1;":                    `and "2 # why" is not`,
+	hexHead + `[A] = "0x10";`:                    `m:5: [A] is numeric`,
+	hexHead + `[A] < 1e999;`:                     `m:5: the number 1e999 is out of range`,
+	"a: 1\nwords":                                "m:2: expected NAME: VALUE",
+	"a: 1\n{a} @ 0":                              "m:2: the strength",
+	pictHead + "\n[Sise] = 9;":                   `m:8: unknown parameter "Sise"; did you mean Size?`,
+	pictHead + `[Size] = "9";`:                   `m:7: [Size] is numeric, but "9" is text`,
+	pictHead + `[Size] LIKE "9";`:                "m:7: LIKE needs text",
+	pictHead + "[Size] = 9":                      `m:7: the constraint ends too soon; expected ";"`,
+	pictHead + "IF [Size] = 9\n[Mode] = 1;":      `m:8: syntax error at "[Mode] = 1;"; expected "THEN"`,
+	pictHead + "[Size] = 9;\nX: 1":               "m:8: syntax error",
+	pictHead + strings.Repeat("(", 2000):         "m:7: parentheses nest",
+	actsHead + `e = "z"`:                         `m:10: e has no value "z"`,
+	actsHead + `aa > 1`:                          `m:10: unknown parameter "aa"`,
+	actsHead + `ee = "x"`:                        `m:10: unknown parameter "ee"`,
+	actsHead + `a && f`:                          "m:10: && needs the type boolean, not int",
+	actsHead + `f => f => f`:                     "ambiguous",
+	actsHead + `a * 2000000000 * 3 > 0`:          "more than 32 bits",
+	"[Parameter]\na (int): x":                    `m:2: "x" is not a value of type int`,
+	"[Parameter]\na (int): 1\n[Auxiliary]\n1":    "m:3: unknown section",
+}
+
+func TestSeparators(t *testing.T) {
+	for _, c := range []struct{ separator, text, want string }{
+		{"space", "A: 1 2  3 \nB x,y z\n{ A B } @ 1", `["1" "2" "3"] ["x,y" "z"]`},
+		{" ", "A:1\t2\nB: <A> 3", `["1" "2"] ["1" "2" "3"]`},
+		{"tab", "A:\ta b\t\tc\nB\t1\t2", `["a b" "c"] ["1" "2"]`},
+		{"::", "A: 1::2\nB: 3", `["1" "2"] ["3"]`},
+		{"", "A @ 0x2: a (2.5), b (0x10), c (0), d (x)\nB@b: 1,,2", `["a" "b" "c (0)" "d (x)"] ["1" "" "2"]`},
+	} {
+		m, err := covering.Parse("m", []byte(c.text), covering.Syntax{Separator: c.separator})
+		if err != nil || fmt.Sprintf("%q %q", m.Parameters[0].Values, m.Parameters[1].Values) != c.want {
+			t.Errorf("%q gives %+v, %v; want %s", c.text, m, err, c.want)
+		}
+	}
+}
+
+func TestTrailingCommentsGetAWarning(t *testing.T) {
+	for text, warned := range map[string]bool{
+		"A: 1, 2 # why": true, "A: 1, 2 #why": true, "A: 1, 2# why": true, "A: 1, 2, # why": true, "A: 1, 2 # why, and how": true,
+		"A: 1, b|c (2) # why": true, "A: 1, 2 // why": true, "[Parameter]\nA: x, y -- why": true,
+		"A: C#, C# 10, #fff, #, Issue #7, http://x, a --all": false,
+	} {
+		array, err := covering.Generate(t.Context(), parse(t, text), covering.Options{})
+		if err != nil || strings.Contains(fmt.Sprint(array.Warnings), "a comment needs a line of its own") != warned {
+			t.Errorf("%q gives %+v, %v", text, array, err)
+		}
+	}
+}
+
+func TestTablesNotInUTF8(t *testing.T) {
+	for text, want := range map[string]string{
+		"Café\tNot\xe9\tB\nthé\t\xe9\t1":   "<nil>",
+		"Café\tB\nth\xe9\t1":               `t:2: "th\xe9" is not UTF-8`,
+		"Caf\xe9\tB\n2\t1":                 `t:1: "Caf\xe9" is not UTF-8`,
+		"B\x00\n\x001\x00":                 "t: line 1: a NUL byte",
+		"{\"parameters\":\n[\"Caf\xe9\"]}": "t: line 2: ",
+	} {
+		if err := parse(t, "Café: thé, 2\nB: 1, 2").RequireTable("t", []byte(text)); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v; want %s", text, err, want)
+		}
+	}
 }
 
 func TestMistakes(t *testing.T) {
@@ -157,8 +215,8 @@ func TestFilesAsSaved(t *testing.T) {
 		for _, saved := range []string{
 			"\ufeff" + clean, crlf, strings.ReplaceAll(clean, "\n", "\r"), strings.TrimSpace(clean),
 			strings.ReplaceAll(clean, " ", "\t"), strings.ReplaceAll(clean, " ", "\u00a0"),
-			strings.NewReplacer("é", "\xe9", "É", "\xc9").Replace(crlf),
-			wide(binary.LittleEndian, "\ufeff"+crlf), wide(binary.BigEndian, "\ufeff"+crlf), wide(binary.LittleEndian, crlf),
+			crlf + "# caf\xe9",
+			wide(binary.LittleEndian, "\ufeff"+crlf), wide(binary.BigEndian, "\ufeff"+crlf),
 		} {
 			if !reflect.DeepEqual(parse(t, saved), parse(t, clean)) {
 				t.Errorf("%q reads as %+v", saved, parse(t, saved))

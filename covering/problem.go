@@ -1,6 +1,7 @@
 package covering
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,6 +20,7 @@ type Census struct {
 	Possible  int      // combinations that some valid row holds
 	Forbidden int      // the others, ruled out directly or by implication
 	Examples  [][]Pair // up to 20 of the forbidden ones
+	Lowered   []Group  // the sub-models that are covered at a lower strength
 	Warnings  []string // values that no row can hold, and what was skipped
 }
 
@@ -46,14 +48,15 @@ func newProblem(ctx context.Context, m *Model, strength int) (*problem, error) {
 	if strength < 0 {
 		return nil, fmt.Errorf("the strength must be positive, not %d", strength)
 	}
-	if strength == 0 {
-		strength = 2
-	}
 	p := &problem{model: m, constraints: slices.Clip(m.constraints)}
 	p.Warnings = slices.Clone(m.warnings)
-	p.Strength = min(strength, len(m.Parameters))
-	var err error
-	if p.space, err = tuples.New(m.sizes(), p.demands()); err != nil {
+	p.Strength = min(cmp.Or(strength, defaultStrength), len(m.Parameters))
+	demands, err := p.demands(m.groups(strength))
+	if err != nil {
+		return nil, err
+	}
+	p.space, err = tuples.New(m.sizes(), demands)
+	if err != nil {
 		return nil, err
 	}
 	var negatives []logic.Formula
@@ -97,18 +100,31 @@ func newProblem(ctx context.Context, m *Model, strength int) (*problem, error) {
 	return p, nil
 }
 
-func (p *problem) demands() []tuples.Demand {
+func (p *problem) demands(groups []Group) ([]tuples.Demand, error) {
 	all := make([]int, len(p.model.Parameters))
 	for c := range all {
 		all[c] = c
 	}
 	demands := []tuples.Demand{{Columns: all, Strength: p.Strength}}
-	for i, g := range p.model.Groups {
-		columns := slices.Compact(slices.Sorted(slices.Values(g.Parameters)))
-		if strength := min(g.Strength, len(columns)); strength > p.Strength {
-			demands = append(demands, tuples.Demand{Columns: columns, Strength: strength})
-		} else if g.Strength < p.Strength {
+	for i, g := range groups {
+		switch {
+		case g.Strength >= min(p.Strength, len(g.Parameters)):
+		case p.model.SubModels:
+			p.Lowered = append(p.Lowered, g)
+		default:
 			p.Warnings = append(p.Warnings, fmt.Sprintf("group %d asks for strength %d, but is covered at %d like the rest", i+1, g.Strength, p.Strength))
+		}
+	}
+	if len(p.Lowered) > 0 {
+		var err error
+		demands, err = newSubModels(groups, p.Lowered, p.Strength).demands(p.model.sizes())
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, g := range groups {
+		if g.Strength > p.Strength {
+			demands = append(demands, tuples.Demand{Columns: g.Parameters, Strength: g.Strength})
 		}
 	}
 	for c, parameter := range p.model.Parameters {
@@ -116,7 +132,7 @@ func (p *problem) demands() []tuples.Demand {
 			demands = append(demands, tuples.Demand{Columns: slices.Concat(all[:c], all[c+1:]), Anchors: []int{c}, Strength: strength - 1})
 		}
 	}
-	return demands
+	return demands, nil
 }
 
 func (p *problem) formulas() []logic.Formula {

@@ -1,16 +1,18 @@
 package covering
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/covering/internal/modelfile"
 	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/textfile"
 )
 
 // A Table is rows read from a file.
@@ -62,7 +64,7 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 		}
 		values[c] = newLexicon(all)
 		for v := range p.Negative {
-			values[c].addLoosely(p.Values[v], v) // ACTS writes no prefix
+			values[c].addLoosely(p.Values[v], v) // ACTS and PICT's JSON write no prefix
 		}
 	}
 	header := newLexicon(spellings)
@@ -93,8 +95,13 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 			_ = complain(records[0].line, fmt.Sprintf("the column %q is not a parameter", cell), false)
 		}
 	}
-	if c := slices.Index(present, false); c >= 0 && !lenient {
-		return nil, complain(records[0].line, fmt.Sprintf("there is no column for the parameter %q", names[c]), true)
+	if c := slices.Index(present, false); c >= 0 {
+		if err := textfile.Check(strings.Join(records[0].cells, " ")); err != nil { // perhaps the missing name
+			return nil, complain(records[0].line, err.Error(), true)
+		}
+		if !lenient {
+			return nil, complain(records[0].line, fmt.Sprintf("there is no column for the parameter %q", names[c]), true)
+		}
 	}
 	for _, r := range records[1:] {
 		row := slices.Repeat([]int{Any}, len(names))
@@ -109,10 +116,14 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 					problem = fmt.Sprintf("%s has no value %q%s", names[c], cell, suggest.Hint(text, m.Parameters[c].Values))
 				}
 			}
-			if problem != "" {
-				if err := complain(r.line, problem, !lenient); err != nil {
-					return nil, err
-				}
+			if problem == "" {
+				continue
+			}
+			if err := textfile.Check(cell); err != nil {
+				return nil, complain(r.line, err.Error(), true)
+			}
+			if err := complain(r.line, problem, !lenient); err != nil {
+				return nil, err
 			}
 		}
 		if slices.Max(row) != Any {
@@ -126,20 +137,12 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 // the separator the one, that names the most parameters near the top.
 func splitTable(data []byte, names lexicon) ([]record, error) {
 	const top = 50
-	text, err := modelfile.Decode(data)
-	if err != nil || strings.TrimSpace(text) == "" {
-		return nil, err
+	text := textfile.Decode(data)
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
 	}
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		var table jsonTable
-		if err := jsonfile.Unmarshal([]byte(text), &table); err != nil {
-			return nil, err
-		}
-		records := []record{{1, table.Parameters}}
-		for i, row := range table.Rows {
-			records = append(records, record{i + 1, row})
-		}
-		return records, nil
+	if jsonStart.MatchString(text) {
+		return splitJSON(text)
 	}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	start, separator, most := 0, '\t', 0
@@ -161,9 +164,50 @@ func splitTable(data []byte, names lexicon) ([]record, error) {
 		}
 	}
 	if most == 0 {
-		return nil, errors.New("no line at the top names a parameter of the model")
+		return nil, cmp.Or(textfile.CheckAll(text), errors.New("no line at the top names a parameter of the model"))
 	}
 	return split(lines[start:], start, separator)
+}
+
+var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*\[)`)
+
+// splitJSON reads the formats JSON and PICTJSON.
+func splitJSON(text string) ([]record, error) {
+	if err := textfile.CheckAll(text); err != nil {
+		return nil, err
+	}
+	var table jsonTable
+	var err error
+	if strings.TrimSpace(text)[0] == '{' {
+		err = jsonfile.Unmarshal([]byte(text), &table)
+	} else {
+		table, err = readPICTJSON(text)
+	}
+	records := []record{{1, table.Parameters}}
+	for i, row := range table.Rows {
+		records = append(records, record{i + 1, row})
+	}
+	return records, err
+}
+
+func readPICTJSON(text string) (table jsonTable, err error) {
+	var rows [][]pictCell
+	if err := jsonfile.Unmarshal([]byte(text), &rows); err != nil {
+		return table, err
+	}
+	columns := map[string]int{}
+	for _, cells := range rows {
+		row := make([]string, len(columns))
+		for _, cell := range cells {
+			if _, known := columns[cell.Key]; !known {
+				columns[cell.Key] = len(row)
+				table.Parameters, row = append(table.Parameters, cell.Key), append(row, "")
+			}
+			row[columns[cell.Key]] = cell.Value
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table, nil
 }
 
 func split(lines []string, offset int, separator rune) ([]record, error) {

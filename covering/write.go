@@ -2,6 +2,7 @@ package covering
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 // A Format is a way to write a table.
 type Format string
 
-// The formats. In each, a negative value has its prefix and aliases take turns.
+// The formats. A negative value has its prefix, and aliases take turns.
 const (
 	// TSV is PICT's: a line of names, then a line a row, without any quoting.
 	TSV Format = "tsv"
@@ -21,6 +22,9 @@ const (
 	CSV Format = "csv"
 	// JSON is an object with the parameters, the rows and the census.
 	JSON Format = "json"
+	// PICTJSON is PICT's /f:json: a list of rows, each a list of keys and values.
+	// As there, a negative value has no prefix.
+	PICTJSON Format = "pict-json"
 )
 
 // Write prints an array of the model. If it cannot be shown in the format,
@@ -30,6 +34,8 @@ func (m *Model) Write(w io.Writer, array *Array, format Format) error {
 	if err != nil {
 		return err
 	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
 	switch format {
 	case TSV:
 		return writeTSV(w, table)
@@ -41,11 +47,12 @@ func (m *Model) Write(w io.Writer, array *Array, format Format) error {
 		}
 		return csv.NewWriter(w).WriteAll(table)
 	case JSON:
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
 		return encoder.Encode(jsonTable{table[0], table[1:], array.Strength, array.Possible, array.Forbidden, array.LowerBound})
+	case PICTJSON:
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(m.pictRows(array.Rows, table[1:]))
 	}
-	return fmt.Errorf("unknown format %q; choose from tsv, csv, json", format)
+	return fmt.Errorf("unknown format %q; choose from tsv, csv, json, pict-json", format)
 }
 
 type jsonTable struct {
@@ -55,6 +62,25 @@ type jsonTable struct {
 	Possible   int        `json:"possible"`
 	Forbidden  int        `json:"forbidden"`
 	LowerBound int        `json:"lower_bound"`
+}
+
+type pictCell struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+func (m *Model) pictRows(rows [][]int, spelled [][]string) [][]pictCell {
+	cells := make([][]pictCell, len(rows))
+	for r, row := range rows {
+		for c, v := range row {
+			text := spelled[r][c]
+			if v != Any && m.Parameters[c].negative(v) {
+				text = strings.TrimPrefix(text, cmp.Or(m.negativePrefix, "~"))
+			}
+			cells[r] = append(cells[r], pictCell{m.Parameters[c].Name, text})
+		}
+	}
+	return cells
 }
 
 // spell returns the header and the rows as text.

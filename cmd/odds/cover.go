@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -27,21 +28,26 @@ summary goes to standard error. The same flags give the same rows on any machine
 With --verify it measures a table instead. The exit status is 1 if a combination
 is uncovered or a row breaks a constraint.
 
+PICT's options work too: /o:N, /o:max, /d:C, /a:C, /n:C, /e:FILE, /r, /r:N,
+/f:text, /f:json, /c and /s.
+
 Examples:
   odds cover model.txt -t 3 > tests.tsv
   odds cover model.txt -t 3 --verify tests.tsv
 `,
+	Translate: translatePICT,
 	Define: func(flags *pflag.FlagSet) cli.Action {
 		var f coverFlags
-		flags.IntVarP(&f.options.Strength, "strength", "t", 2, "combine `N` parameters")
-		flags.StringVar(&f.format, "format", "tsv", "the table's `FORMAT`: tsv, csv or json")
+		flags.VarP((*strengthFlag)(&f.options.Strength), "strength", "t", "combine `N` parameters, or max for all (default 2)")
+		flags.StringVar(&f.format, "format", "tsv", "the table's `FORMAT`: tsv, csv, json or pict-json")
+		flags.BoolVar(&f.statistics, "statistics", false, "print the numbers of combinations and rows, and no table")
 		flags.StringArrayVar(&f.require, "require", nil, "start with the rows of `FILE`, which may be partial (PICT's /e)")
 		flags.StringVar(&f.verify, "verify", "", "measure the coverage of the table in `FILE`")
-		flags.Uint64Var(&f.options.Seed, "seed", 0, "another `N` gives another array")
+		flags.Var(&f.seed, "seed", "another `N` gives another array; random draws one and prints it")
 		flags.Float64Var(&f.work, "work", 0, "search for `UNITS` of work, where 1e9 is about a second; 0 for no search (default: to suit the model)")
 		flags.BoolVar(&f.syntax.CaseSensitive, "case-sensitive", false, "tell upper from lower case in a PICT model")
-		flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model")
-		flags.StringVar(&f.syntax.AliasSeparator, "alias-separator", "|", "the `TEXT` between the names of a value")
+		flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model, or the word space or tab")
+		flags.StringVar(&f.syntax.AliasSeparator, "alias-separator", "|", "the `TEXT` between the names of a value, or the word space or tab")
 		flags.StringVar(&f.syntax.NegativePrefix, "negative-prefix", "~", "the `TEXT` before a negative value")
 		var budget cli.Budget
 		budget.Define(flags, "stop")
@@ -67,27 +73,30 @@ type coverFlags struct {
 	format, verify string
 	require        []string
 	work           float64
+	seed           seedFlag
+	statistics     bool
 }
 
 func (f *coverFlags) validate(flags *pflag.FlagSet, arguments []string) error {
 	switch {
 	case len(arguments) == 0:
 		return errors.New("no MODEL given")
+	case len(arguments) > 1 && pictOption.MatchString(arguments[1]):
+		return fmt.Errorf("%q is no option of PICT that odds takes; run 'odds help cover' for the list", arguments[1])
 	case len(arguments) > 1:
 		return fmt.Errorf("unexpected argument %q; run 'odds help cover' for usage", arguments[1])
-	case f.options.Strength < 1:
-		return errors.New("the strength must be at least 1")
-	case !slices.Contains([]covering.Format{covering.TSV, covering.CSV, covering.JSON}, covering.Format(f.format)):
-		return fmt.Errorf("unknown format %q; choose from tsv, csv, json", f.format)
+	case !slices.Contains([]covering.Format{covering.TSV, covering.CSV, covering.JSON, covering.PICTJSON}, covering.Format(f.format)):
+		return fmt.Errorf("unknown format %q; choose from tsv, csv, json, pict-json", f.format)
 	case math.IsNaN(f.work) || f.work < 0 || f.work > 1e18:
 		return errors.New("--work must be from 0 to 1e18")
 	}
-	for _, name := range []string{"format", "require", "seed", "work"} {
+	for _, name := range []string{"format", "require", "seed", "statistics", "work"} {
 		if flags.Changed("verify") && flags.Changed(name) {
 			return fmt.Errorf("--%s does not go with --verify", name)
 		}
 	}
-	if f.options.Work = int64(f.work); flags.Changed("work") && f.options.Work == 0 {
+	f.options.Seed, f.options.Work = f.seed.number, int64(f.work)
+	if flags.Changed("work") && f.options.Work == 0 {
 		f.options.Work = -1
 	}
 	return nil
@@ -114,20 +123,29 @@ func (f *coverFlags) load(path string) (*covering.Model, error) {
 }
 
 func (f *coverFlags) generate(ctx context.Context, model *covering.Model) error {
+	start := time.Now()
 	array, err := covering.Generate(ctx, model, f.options)
 	if err != nil {
 		return err
 	}
-	if err := model.Write(os.Stdout, array, covering.Format(f.format)); err != nil {
+	if f.statistics {
+		err = printStatistics(array, time.Since(start))
+	} else {
+		err = model.Write(os.Stdout, array, covering.Format(f.format))
+	}
+	if err != nil {
 		return err
 	}
 	printCoverWarnings(array.Warnings)
+	if f.seed.drawn {
+		fmt.Fprintln(os.Stderr, "Used seed:", f.seed.number) // in PICT's words
+	}
 	bound := fmt.Sprintf("at least %d needed", array.LowerBound)
 	if len(array.Rows) == array.LowerBound {
 		bound = "the fewest possible"
 	}
 	fmt.Fprintf(os.Stderr, "rows: %d (%s)\ncovered: all %d possible combinations at strength %d\n%s",
-		len(array.Rows), bound, array.Possible, array.Strength, listTuples(model, "forbidden", array.Forbidden, array.Examples))
+		len(array.Rows), bound, array.Possible, array.Strength, listLowered(model, array.Lowered)+listTuples(model, "forbidden", array.Forbidden, array.Examples))
 	return nil
 }
 
@@ -150,7 +168,7 @@ func (f *coverFlags) measure(ctx context.Context, model *covering.Model) (int, e
 	// Rounded down, so that only full coverage reads 100%.
 	percent := float64(10000*int64(covered)/int64(c.Possible)) / 100
 	fmt.Fprintf(&report, "rows: %d\ncovered: %d of %d possible combinations at strength %d (%g%%)\n", len(table.Rows), covered, c.Possible, c.Strength, percent)
-	report.WriteString(listTuples(model, "forbidden", c.Forbidden, nil) + listTuples(model, "uncovered", c.Uncovered, c.Missing))
+	report.WriteString(listLowered(model, c.Lowered) + listTuples(model, "forbidden", c.Forbidden, nil) + listTuples(model, "uncovered", c.Uncovered, c.Missing))
 	if len(c.Broken) > 0 {
 		fmt.Fprintf(&report, "invalid rows: %d\n", len(c.Broken))
 	}
@@ -169,6 +187,18 @@ func printCoverWarnings(warnings []string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(os.Stderr, "warning:", warning)
 	}
+}
+
+func listLowered(model *covering.Model, subModels []covering.Group) string {
+	var list strings.Builder
+	for _, g := range subModels {
+		names := make([]string, len(g.Parameters))
+		for i, c := range g.Parameters {
+			names[i] = model.Parameters[c].Name
+		}
+		fmt.Fprintf(&list, "  but at strength %d within the sub-model { %s }\n", g.Strength, strings.Join(names, ", "))
+	}
+	return list.String()
 }
 
 func listTuples(model *covering.Model, title string, count int, examples [][]covering.Pair) string {

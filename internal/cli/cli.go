@@ -32,6 +32,8 @@ type Command struct {
 	Name, Summary string
 	Help          string
 	Define        func(*pflag.FlagSet) Action
+	// Translate, if not nil, turns another tool's options into flags before they are parsed.
+	Translate func(flags *pflag.FlagSet, arguments []string) []string
 }
 
 // A Program is a set of commands.
@@ -86,6 +88,9 @@ func (p Program) execute(ctx context.Context, c Command, arguments []string) (in
 	flags.SortFlags = false
 	flags.Usage = func() {}
 	act := c.Define(flags)
+	if c.Translate != nil {
+		arguments = c.Translate(flags, arguments)
+	}
 	err := flags.Parse(arguments)
 	if errors.Is(err, pflag.ErrHelp) {
 		help := c.Help

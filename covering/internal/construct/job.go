@@ -27,6 +27,7 @@ type Job struct {
 	Required [][]int // possible rows, perhaps partial; they come first in the result
 	Weights  [][]int // by column and value; nil for a column without
 	Strength int     // at which Wanted is all that the constraints allow, or 0
+	Lowered  bool    // Space lacks some sets of that strength
 	Random   *rand.Rand
 	Work     int64 // 0 for the default, negative for no search
 }
@@ -84,7 +85,7 @@ func (j *Job) lowerBound() int {
 		}
 		bound = max(bound, count)
 	}
-	if j.Strength == 2 {
+	if j.Strength == 2 && !j.Lowered {
 		varying := 0
 		for c, size := range j.Space.Sizes {
 			if size > 1 && j.Solver.Component(c) < 0 {

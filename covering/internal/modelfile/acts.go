@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/textfile"
 )
 
 type actsType string
@@ -45,6 +47,11 @@ func (r *reader) readACTS(lines []string) error {
 		isRow := section == "testset" && a.words[strings.TrimSpace(first)]
 		if line == "" || !isRow && (line[0] == '#' || strings.HasPrefix(line, "--")) {
 			continue
+		}
+		// The reader of tables checks a test set, and [System] has only a name.
+		matters := section != "testset" && (section != "system" || !strings.Contains(line, ":"))
+		if err := textfile.Check(line); err != nil && matters {
+			return err
 		}
 		var err error
 		if m := sectionLine.FindStringSubmatch(line); m != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/participle/v2"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/odds/odds/covering/internal/logic"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/textfile"
 )
 
 // The limits on a file.
@@ -34,6 +34,7 @@ type Options struct {
 type File struct {
 	Parameters  []Parameter
 	Groups      []Group
+	SubModels   bool // the groups are PICT's
 	Constraints []Constraint
 	Tests       string // ACTS's test set, after blank lines that keep its line numbers
 	Warnings    []string
@@ -72,10 +73,8 @@ func Parse(name string, data []byte, options Options) (*File, error) {
 	if len(data) > maxBytes {
 		return nil, fmt.Errorf("%s: the model has %d bytes; the limit is %d", name, len(data), maxBytes)
 	}
-	text, err := Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
+	text := textfile.Decode(data)
+	var err error
 	r := &reader{name: name, Options: options, columns: map[string]int{}, line: 1}
 	switch lines := strings.Split(text, "\n"); {
 	case strings.HasPrefix(strings.TrimSpace(text), "<?xml"):
@@ -122,10 +121,25 @@ func (r *reader) addParameter(p Parameter) error {
 	if _, taken := r.columns[r.fold(p.Name)]; taken {
 		return fmt.Errorf("the parameter %q is defined twice", p.Name)
 	}
+	r.warnOfComment(p)
 	p.Values = r.distinctValues(p)
 	r.columns[r.fold(p.Name)] = len(r.Parameters)
 	r.Parameters, r.sizes = append(r.Parameters, p), append(r.sizes, len(p.Values))
 	return nil
+}
+
+// comment matches what was likely meant as a comment. "C# 10", "#fff" and "Issue #7" are not.
+var comment = regexp.MustCompile(`[\s\p{Zs}]#(\D|$)|(^|\d|\S\S)#[\s\p{Zs}]|[\s\p{Zs}](--|//)[\s\p{Zs}]`)
+
+// warnOfComment tells of a comment after a value, which neither format has.
+func (r *reader) warnOfComment(p Parameter) {
+	for i, v := range p.Values {
+		text := strings.Join(v.Names, r.AliasSeparator)
+		if comment.MatchString(text) || r.Separator == " " && text == "#" && i < len(p.Values)-1 {
+			r.warn("%q is read as a value of %s; a comment needs a line of its own", text, p.Name)
+			return
+		}
+	}
 }
 
 // distinctValues leaves each name to one value, or a table could not tell which it shows.
@@ -190,8 +204,8 @@ func (r *reader) addGroup(names []string, strength int) error {
 }
 
 func parseStrength(text string) (int, error) {
-	strength, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || strength < 1 {
+	strength, ok := parseCount(text)
+	if !ok {
 		return 0, fmt.Errorf("the strength %q is not a positive integer", strings.TrimSpace(text))
 	}
 	return strength, nil
@@ -235,6 +249,10 @@ func parse[T any](r *reader, parser *participle.Parser[T], text string) (*T, err
 	tokens, err := parser.Lex("", strings.NewReader(text))
 	depth := 0
 	for _, token := range tokens {
+		if err := textfile.Check(token.Value); err != nil {
+			r.line += token.Pos.Line - 1
+			return nil, err
+		}
 		switch token.Value {
 		case "(":
 			if depth++; depth > maxNesting {
@@ -255,6 +273,9 @@ func parse[T any](r *reader, parser *participle.Parser[T], text string) (*T, err
 	}
 	r.line += max(syntax.Position().Line, 1) - 1
 	rest, _, _ := strings.Cut(text[min(syntax.Position().Offset, len(text)):], "\n")
+	if err := textfile.Check(rest); err != nil {
+		return nil, err
+	}
 	message := fmt.Sprintf("syntax error at %.40q", rest)
 	if rest == "" {
 		message = "the constraint ends too soon"

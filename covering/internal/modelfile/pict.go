@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/odds/odds/internal/textfile"
 )
 
 var (
@@ -14,13 +17,19 @@ var (
 	constraintStart = regexp.MustCompile(`(?i)^(if|not|[\s\p{Zs}(])*($|\[|is(negative|positive)\()`)
 	bracketedName   = regexp.MustCompile(`^\[[^\]]*\][\s\p{Zs}]*:`)
 	subModel        = regexp.MustCompile(`^\{(.*)\}[\s\p{Zs}]*(@.*)?$`)
-	weighted        = regexp.MustCompile(`^(.*)\([\s\p{Zs}]*0*([1-9]\d{0,8})[\s\p{Zs}]*\)$`)
-	ownStrength     = regexp.MustCompile(`^(.*?)[\s\p{Zs}]*@[\s\p{Zs}]*(\d+)$`)
+	weighted        = regexp.MustCompile(`^(.*)\(([^(]*)\)$`)
+	separatorNames  = map[string]string{"space": " ", "tab": "\t"}
 )
 
 // readPICT reads parameters and sub-models, a line each, and then constraints.
 func (r *reader) readPICT(lines []string) error {
-	r.Separator, r.AliasSeparator, r.NegativePrefix = cmp.Or(r.Separator, ","), cmp.Or(r.AliasSeparator, "|"), cmp.Or(r.NegativePrefix, "~")
+	r.Separator = cmp.Or(separatorNames[strings.ToLower(r.Separator)], r.Separator, ",")
+	r.AliasSeparator = cmp.Or(separatorNames[strings.ToLower(r.AliasSeparator)], r.AliasSeparator, "|")
+	r.NegativePrefix = cmp.Or(r.NegativePrefix, "~")
+	r.SubModels = true
+	if utf8.RuneCountInString(r.Separator) > 1 && !slices.ContainsFunc(lines, r.separatesValues) {
+		return fmt.Errorf("the separator %q is in no list of values; give a character, or the word space or tab", r.Separator)
+	}
 	for i, line := range lines {
 		r.line, line = i+1, strings.TrimSpace(line)
 		var err error
@@ -40,7 +49,29 @@ func (r *reader) readPICT(lines []string) error {
 	return nil
 }
 
+func (r *reader) separatesValues(line string) bool {
+	return !strings.HasPrefix(strings.TrimSpace(line), "#") && strings.Contains(line, r.Separator)
+}
+
+// split cuts text at a separator, and trims the parts. A run of blank separators counts as one.
+func split(text, separator string) []string {
+	if separator == " " && strings.TrimSpace(text) != "" {
+		return strings.Fields(text)
+	}
+	parts := strings.Split(strings.TrimSpace(text), separator)
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
+	if separator == "\t" && len(parts) > 1 {
+		return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	}
+	return parts
+}
+
 func (r *reader) readPICTParameter(line string) error {
+	if err := textfile.Check(line); err != nil {
+		return err
+	}
 	name, list, found := strings.Cut(line, ":")
 	if !found {
 		if name, list, found = strings.Cut(line, r.Separator); !found {
@@ -48,24 +79,22 @@ func (r *reader) readPICTParameter(line string) error {
 		}
 	}
 	p := Parameter{Name: strings.TrimSpace(name)}
-	if m := ownStrength.FindStringSubmatch(p.Name); m != nil {
-		var err error
-		if p.Strength, err = parseStrength(m[2]); err != nil {
-			return err
-		}
-		p.Name = m[1]
+	stem, strength, _ := strings.Cut(p.Name, "@")
+	if _, ok := parseNumber(strings.TrimSpace(strength)); ok {
+		p.Name = strings.TrimSpace(stem)
+		p.Strength, _ = parseCount(strength) // below 1, it is the array's
 	}
 	if strings.HasPrefix(p.Name, "$") {
 		r.warn("%s is combined like any other parameter; result parameters are not supported", p.Name)
 	}
-	for text := range strings.SplitSeq(list, r.Separator) {
-		values := r.pictValues(strings.TrimSpace(text))
+	for _, text := range split(list, r.Separator) {
+		values := r.pictValues(text)
 		if err := r.countValues(len(values)); err != nil {
 			return err
 		}
 		p.Values = append(p.Values, values...)
 	}
-	if len(p.Values) == 1 && strings.ContainsAny(p.Values[0].Names[0], ";\t") {
+	if len(p.Values) == 1 && strings.ContainsAny(p.Values[0].Names[0], ",;\t ") {
 		r.warn("%s has the one value %q; values are separated by %q", p.Name, p.Values[0].Names[0], r.Separator)
 	}
 	return r.addParameter(p)
@@ -79,22 +108,24 @@ func (r *reader) pictValues(text string) []Value {
 		}
 		r.warn("%s names no earlier parameter, so it is a value", text)
 	}
-	if text == "" {
-		r.warn("a value is empty")
-	}
 	v := Value{Weight: 1}
 	if m := weighted.FindStringSubmatch(text); m != nil {
-		text = m[1]
-		v.Weight, _ = strconv.Atoi(m[2]) // at most nine digits
+		if weight, ok := parseCount(m[2]); ok {
+			text, v.Weight = m[1], weight
+		}
 	}
 	text, v.Negative = strings.CutPrefix(text, r.NegativePrefix)
-	for name := range strings.SplitSeq(text, r.AliasSeparator) {
-		v.Names = append(v.Names, strings.TrimSpace(name))
+	v.Names = split(text, r.AliasSeparator)
+	if v.Names[0] == "" {
+		r.warn("a value is empty")
 	}
 	return []Value{v}
 }
 
 func (r *reader) readSubModel(line string) (err error) {
+	if err := textfile.Check(line); err != nil {
+		return err
+	}
 	m := subModel.FindStringSubmatch(line)
 	if m == nil {
 		return errors.New("expected a sub-model: { NAME, NAME ... } @ STRENGTH")
@@ -108,5 +139,5 @@ func (r *reader) readSubModel(line string) (err error) {
 	if r.addGroup(strings.Split(m[1], ","), strength) == nil {
 		return nil
 	}
-	return r.addGroup(strings.Split(m[1], r.Separator), strength)
+	return r.addGroup(split(m[1], r.Separator), strength)
 }

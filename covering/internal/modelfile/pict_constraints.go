@@ -1,13 +1,8 @@
 package modelfile
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"math/big"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -54,10 +49,7 @@ type pictTerm struct {
 	Operand   string   `parser:"  @( String | Number | Parameter ) )"`
 }
 
-const numberPattern = `[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
-
 var (
-	number     = regexp.MustCompile(`^` + numberPattern + `$`)
 	pictParser = sync.OnceValue(func() *participle.Parser[pictConstraints] {
 		return participle.MustBuild[pictConstraints](
 			participle.Lexer(lexer.MustSimple([]lexer.SimpleRule{
@@ -78,19 +70,15 @@ var (
 // A pictOperand is a number or a text.
 type pictOperand struct {
 	numeric bool
-	number  float64
-	exact   *big.Rat // tells apart numbers that round to one float64; nil outside its range
+	number  number
 	text    string
 }
 
-func (a pictOperand) compare(b pictOperand) int {
-	switch {
-	case !a.numeric:
-		return strings.Compare(a.text, b.text)
-	case a.number == b.number && a.exact != nil && b.exact != nil:
-		return a.exact.Cmp(b.exact)
+func (a pictOperand) holds(operator string, b pictOperand) bool {
+	if a.numeric {
+		return a.number.holds(operator, b.number)
 	}
-	return cmp.Compare(a.number, b.number)
+	return ordered(operator, strings.Compare(a.text, b.text))
 }
 
 func (a pictOperand) kind() string {
@@ -113,7 +101,7 @@ func (r *reader) readPICTConstraints(text string) error {
 		return err
 	}
 	for _, p := range r.Parameters {
-		numeric := !slices.ContainsFunc(p.Values, func(v Value) bool { return !number.MatchString(v.Names[0]) })
+		numeric := firstText(p) < 0
 		var operands []pictOperand
 		for _, v := range p.Values {
 			operands = append(operands, c.operand(v.Names[0], numeric))
@@ -130,12 +118,19 @@ func (r *reader) readPICTConstraints(text string) error {
 	return nil
 }
 
+// firstText returns the index of the first value that is no number, or -1.
+func firstText(p Parameter) int {
+	return slices.IndexFunc(p.Values, func(v Value) bool {
+		_, ok := parseNumber(v.Names[0])
+		return !ok
+	})
+}
+
+// operand reads text as a number, if it is one and may be.
 func (c *pictCompiler) operand(text string, numeric bool) pictOperand {
-	const maxLength = 1000
-	o := pictOperand{numeric: numeric, text: c.fold(text)}
-	o.number, _ = strconv.ParseFloat(text, 64) // infinite if out of range
-	if numeric && o.number != 0 && !math.IsInf(o.number, 0) && len(text) <= maxLength {
-		o.exact, _ = new(big.Rat).SetString(text)
+	o := pictOperand{text: c.fold(text)}
+	if numeric {
+		o.number, o.numeric = parseNumber(text)
 	}
 	return o
 }
@@ -231,12 +226,16 @@ func (c *pictCompiler) term(t *pictTerm) (f logic.Formula, err error) {
 	if like && left[0].numeric {
 		return f, fmt.Errorf("LIKE needs text, but %s is numeric", t.Parameter)
 	}
-	holds := func(a, b pictOperand) bool { return ordered(t.Operator, a.compare(b)) }
+	holds := func(a, b pictOperand) bool { return a.holds(t.Operator, b) }
 	if like {
 		holds = func(a, b pictOperand) bool { return matches([]rune(b.text), []rune(a.text)) }
 	}
 	mismatch := func(token string, right pictOperand) error {
-		return fmt.Errorf("%s is %s, but %s is %s; a parameter is numeric if all its values are numbers", t.Parameter, left[0].kind(), token, right.kind())
+		why := "a parameter is numeric if all its values are numbers"
+		if i := firstText(c.Parameters[column]); i >= 0 {
+			why += fmt.Sprintf(", and %q is not", c.Parameters[column].Values[i].Names[0])
+		}
+		return fmt.Errorf("%s is %s, but %s is %s; %s", t.Parameter, left[0].kind(), token, right.kind(), why)
 	}
 	if strings.HasPrefix(t.Operand, "[") {
 		other, err := c.column(unquote(t.Operand))
@@ -261,6 +260,8 @@ func (c *pictCompiler) term(t *pictTerm) (f logic.Formula, err error) {
 		right := c.operand(token, true)
 		if token[0] == '"' {
 			right = c.operand(unquote(token), false)
+		} else if !right.numeric {
+			return f, fmt.Errorf("the number %s is out of range", token)
 		}
 		if left[0].numeric != right.numeric {
 			return f, mismatch(token, right)
@@ -269,7 +270,7 @@ func (c *pictCompiler) term(t *pictTerm) (f logic.Formula, err error) {
 			return f, err
 		}
 		alternatives = append(alternatives, f)
-		if slices.Contains([]string{"", "=", "<>"}, t.Operator) && !slices.ContainsFunc(left, func(a pictOperand) bool { return a.compare(right) == 0 }) {
+		if slices.Contains([]string{"", "=", "<>"}, t.Operator) && !slices.ContainsFunc(left, func(a pictOperand) bool { return a.holds("=", right) }) {
 			c.warn("%s has no value %s", t.Parameter, token)
 		}
 	}

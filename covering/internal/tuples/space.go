@@ -12,8 +12,8 @@ import (
 
 // The limits on a job.
 const (
-	maxTuples = 30e6
-	maxSets   = 3e6
+	MaxTuples = 30e6
+	MaxSets   = 3e6 // of parameters
 	maxRows   = 1e6
 	maxCells  = 30e6 // rows times columns
 	maxBits   = 2e9  // rows times values
@@ -112,10 +112,10 @@ func measure(sizes []int, demands []Demand) error {
 	}
 	var limit string
 	switch {
-	case count > maxTuples:
-		limit = fmt.Sprintf("%.0f combinations", maxTuples)
-	case sets > maxSets:
-		limit = fmt.Sprintf("%.0f sets of parameters", maxSets)
+	case count > MaxTuples:
+		limit = fmt.Sprintf("%.0f combinations", MaxTuples)
+	case sets > MaxSets:
+		limit = fmt.Sprintf("%.0f sets of parameters", MaxSets)
 	default:
 		most := math.Floor(min(maxRows, maxCells/float64(len(sizes)), maxBits/values, maxSteps/steps))
 		if rows <= most {
