@@ -42,26 +42,40 @@ type siblings struct {
 	readFile func(name string) ([]byte, error)
 }
 
-func (s siblings) name(suffix string) string {
+// find prefers a suffix in the case of the .tra file's own. One in the other case
+// serves too, unless it has its own .tra file.
+func (s siblings) find(suffix string) (name string, data []byte, err error) {
+	usual, other := strings.ToLower, strings.ToUpper
 	if s.capitals {
-		suffix = strings.ToUpper(suffix)
+		usual, other = other, usual
 	}
-	return s.base + suffix
+	name = s.base + usual(suffix)
+	data, err = s.readFile(name)
+	if errors.Is(err, fs.ErrNotExist) && s.exists(other(suffix)) && !s.exists(other(".tra")) {
+		name = s.base + other(suffix)
+		data, err = s.readFile(name)
+	}
+	return name, data, err
+}
+
+func (s siblings) exists(suffix string) bool {
+	_, err := s.readFile(s.base + suffix)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // read parses a sibling, and reports whether there is one.
 func (s siblings) read(suffix string, parse func(*reader) error) (bool, error) {
-	data, err := s.readFile(s.name(suffix))
+	name, data, err := s.find(suffix)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	} else if err != nil {
 		return true, err
 	}
-	return true, parse(newReader(s.name(suffix), data))
+	return true, parse(newReader(name, data))
 }
 
 func (s siblings) has(suffix string) bool {
-	_, err := s.readFile(s.name(suffix))
+	_, _, err := s.find(suffix)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
