@@ -36,6 +36,7 @@ func TestLineAndCause(t *testing.T) {
 		`{"name": trueish}`:     "line 3 is not JSON: trueish is not a number",
 		`{"name": nil}`:         "line 3 is not JSON: nil is not a number",
 		`{"count": 01}`:         "line 3 is not JSON: 01 is not a number",
+		"```json":               "line 3 is not JSON: ``` is a fence of Markdown",
 		`// a remark`:           "line 3 is not JSON: JSON has no comments",
 		`{"name": "b}`:          "line 3 is not JSON: a string has no closing quote",
 		`{"name": "C:\dir"}`:    "line 3 is not JSON: a backslash in a string",

@@ -37,6 +37,8 @@ func explainSyntax(data []byte, syntax *json.SyntaxError) (at int, cause string)
 	switch {
 	case found == '/' || found == '#':
 		return at, "JSON has no comments"
+	case bytes.HasPrefix(data[at:], []byte("```")):
+		return at, "``` is a fence of Markdown; delete the line"
 	case strings.ContainsRune("'`‘’“”„", found):
 		return at, fmt.Sprintf(`a string needs straight double quotes, ", and not %c`, found)
 	case json.Valid(before):

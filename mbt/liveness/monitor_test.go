@@ -54,6 +54,7 @@ func TestBadTraces(t *testing.T) {
 		`{"action": "open", "params": 3}`: `"params" must be an object`,
 		`{"action": null}`:                `needs a key "action"`,
 		`[{"action": "open"}]`:            "no array",
+		"```text\nopen\n```":              "trace:1: ``` is a fence of Markdown",
 		`"open","shut"`:                   "one JSON string",
 		"# caf\xe9\nopen(n=\"\xe9\")":     `trace:2: "open(n=\"\xe9\")" is not UTF-8`,
 		`{"action": "open", "log": "` + "\xe9\"}\n{\"action\": \"\xe9\"}": `trace:2: "\"\xe9\"" is not UTF-8`,

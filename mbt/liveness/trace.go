@@ -58,6 +58,9 @@ func actionOn(line string) (string, error) {
 	if err := textfile.Check(line); err != nil && line[0] != '{' {
 		return "", err
 	}
+	if strings.HasPrefix(line, "```") {
+		return "", errors.New("``` is a fence of Markdown; delete the line")
+	}
 	action, params := line, ""
 	switch line[0] {
 	case '[':
