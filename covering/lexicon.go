@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/odds/odds/internal/textfile"
 )
 
 // A lexicon finds what a cell names: exactly if it can, and otherwise despite
@@ -48,7 +50,7 @@ func loosen(text string) string {
 	if number, err := strconv.ParseFloat(text, 64); err == nil && len(text) <= 15 && plainNumber.MatchString(text) {
 		return strconv.FormatFloat(number, 'g', -1, 64)
 	}
-	return strings.ToUpper(norm.NFC.String(text))
+	return strings.ToUpper(norm.NFC.String(textfile.PlainSpaces(text)))
 }
 
 // find returns -1 if nothing fits.

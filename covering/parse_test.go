@@ -22,35 +22,36 @@ const (
 
 // Each meaning is over the indices of the four parameters' values.
 var meanings = map[string]func(a, b, c, d int) bool{
-	pictHead + `[Size] < 10;`:                                       func(a, _, _, _ int) bool { return a == 0 },
-	pictHead + `[size] = 100;`:                                      func(a, _, _, _ int) bool { return a == 2 },
-	pictHead + `[File system] LIKE "fat*";`:                         func(_, b, _, _ int) bool { return b < 2 },
-	pictHead + `[File system] not like "*T??";`:                     func(_, b, _, _ int) bool { return b == 0 },
-	pictHead + `[File system] > "Fat";`:                             func(_, b, _, _ int) bool { return b > 0 },
-	pictHead + `[File system] IN {"vfat", "ntfs"};`:                 func(_, b, _, _ int) bool { return b == 2 },
-	pictHead + `[Size] NOT IN {9, 100};`:                            func(a, _, _, _ int) bool { return a == 1 },
-	pictHead + `[Size] <= [Limit]; [Mode] = -1;`:                    func(a, _, c, d int) bool { return a <= c && d == 0 },
-	pictHead + `NOT [Size] = 9 AND [Limit] = 9 OR [Mode] <> 1;`:     func(a, _, c, d int) bool { return a != 0 && c == 0 || d == 0 },
-	pictHead + `NOT ([Size] = 9 OR [Limit] = 9);`:                   func(a, _, c, _ int) bool { return a != 0 && c != 0 },
-	pictHead + "if\n[Size]=9\n# why\nthen [Mode]=1 else [Limit]>9;": func(a, _, c, d int) bool { return a == 0 && d == 1 || a != 0 && c > 0 },
-	pictHead + `IF IsNegative(Mode) THEN [Size] = 9;`:               func(a, _, _, d int) bool { return d == 1 || a == 0 },
-	pictHead + `IF IsPositive() THEN [Size] = 9;`:                   func(a, _, _, d int) bool { return d == 0 || a == 0 },
-	"Caf\u00e9: a, b\nB: 1\nC: 1\nD: 1\n[Cafe\u0301] = \"b\";":      func(a, _, _, _ int) bool { return a == 1 },
-	longHead + `[A] <= 9223372036854775806;`:                        func(a, _, _, _ int) bool { return a == 0 },
-	longHead + `[A] <> [B];`:                                        func(a, b, _, _ int) bool { return a != b },
-	longHead + `[C] IN {1e-1, 10.};`:                                func(_, _, c, _ int) bool { return c != 1 },
-	hexHead + `[A] < 17;`:                                           func(a, _, _, _ int) bool { return a < 2 },
-	hexHead + `[A] IN {0x20, 9};`:                                   func(a, _, _, _ int) bool { return a != 1 },
-	hexHead + `[A] >= [B];`:                                         func(a, b, _, _ int) bool { return b == 0 || b == 1 && a > 0 },
-	hexHead + `[B] = 16 OR [B] = inf;`:                              func(_, b, _, _ int) bool { return b > 0 },
-	hexHead + `[C] <= 1;`:                                           func(_, _, c, _ int) bool { return c == 1 },
-	hexHead + `[C] <> 1 AND [D] = "1e999";`:                         func(_, _, c, d int) bool { return c == 0 && d == 1 },
-	actsHead + `e = "x" => a > b`:                                   func(a, b, c, _ int) bool { return c != 0 || []int{-1, 0, 4}[a] > b },
-	actsHead + `C1: (e != y || f = true) && e != 7`:                 func(_, _, c, d int) bool { return c == 0 || c == 1 && d == 0 },
-	actsHead + `!f || a == -1 && "y" = e`:                           func(a, _, c, d int) bool { return d == 1 || a == 0 && c == 1 },
-	actsHead + `a - b - 1 + b * 2 >= 1`:                             func(a, b, _, _ int) bool { return a == 2 || a == 1 && b == 2 },
-	actsHead + `b != 0 => a / b = 2 || a % b < 0`:                   func(a, b, _, _ int) bool { return b == 0 || b == 2 && a != 1 },
-	actsHead + "(a > 0) != f\nf = \"false\" || b = 1":               func(a, b, _, d int) bool { return (a == 2) != (d == 0) && (d == 1 || b == 1) },
+	pictHead + `[Size] < 10;`:                                                            func(a, _, _, _ int) bool { return a == 0 },
+	pictHead + `[size] = 100;`:                                                           func(a, _, _, _ int) bool { return a == 2 },
+	pictHead + `[File system] LIKE "fat*";`:                                              func(_, b, _, _ int) bool { return b < 2 },
+	pictHead + `[File system] not like "*T??";`:                                          func(_, b, _, _ int) bool { return b == 0 },
+	pictHead + `[File system] > "Fat";`:                                                  func(_, b, _, _ int) bool { return b > 0 },
+	pictHead + `[File system] IN {"vfat", "ntfs"};`:                                      func(_, b, _, _ int) bool { return b == 2 },
+	pictHead + `[Size] NOT IN {9, 100};`:                                                 func(a, _, _, _ int) bool { return a == 1 },
+	pictHead + `[Size] <= [Limit]; [Mode] = -1;`:                                         func(a, _, c, d int) bool { return a <= c && d == 0 },
+	pictHead + `NOT [Size] = 9 AND [Limit] = 9 OR [Mode] <> 1;`:                          func(a, _, c, d int) bool { return a != 0 && c == 0 || d == 0 },
+	pictHead + `NOT ([Size] = 9 OR [Limit] = 9);`:                                        func(a, _, c, _ int) bool { return a != 0 && c != 0 },
+	pictHead + "if\n[Size]=9\n# why\nthen [Mode]=1 else [Limit]>9;":                      func(a, _, c, d int) bool { return a == 0 && d == 1 || a != 0 && c > 0 },
+	pictHead + `IF IsNegative(Mode) THEN [Size] = 9;`:                                    func(a, _, _, d int) bool { return d == 1 || a == 0 },
+	pictHead + `IF IsPositive() THEN [Size] = 9;`:                                        func(a, _, _, d int) bool { return d == 0 || a == 0 },
+	"Caf\u00e9: a, b\nB: 1\nC: 1\nD: 1\n[Cafe\u0301] = \"b\";":                           func(a, _, _, _ int) bool { return a == 1 },
+	"A a: x\u00a0y, z\nB: x y, z\nC: 1\nD: 1\n[A\u00a0a] = \"x y\"; [B] = \"x\u202fy\";": func(a, b, _, _ int) bool { return a == 0 && b == 0 },
+	longHead + `[A] <= 9223372036854775806;`:                                             func(a, _, _, _ int) bool { return a == 0 },
+	longHead + `[A] <> [B];`:                                                             func(a, b, _, _ int) bool { return a != b },
+	longHead + `[C] IN {1e-1, 10.};`:                                                     func(_, _, c, _ int) bool { return c != 1 },
+	hexHead + `[A] < 17;`:                                                                func(a, _, _, _ int) bool { return a < 2 },
+	hexHead + `[A] IN {0x20, 9};`:                                                        func(a, _, _, _ int) bool { return a != 1 },
+	hexHead + `[A] >= [B];`:                                                              func(a, b, _, _ int) bool { return b == 0 || b == 1 && a > 0 },
+	hexHead + `[B] = 16 OR [B] = inf;`:                                                   func(_, b, _, _ int) bool { return b > 0 },
+	hexHead + `[C] <= 1;`:                                                                func(_, _, c, _ int) bool { return c == 1 },
+	hexHead + `[C] <> 1 AND [D] = "1e999";`:                                              func(_, _, c, d int) bool { return c == 0 && d == 1 },
+	actsHead + `e = "x" => a > b`:                                                        func(a, b, c, _ int) bool { return c != 0 || []int{-1, 0, 4}[a] > b },
+	actsHead + `C1: (e != y || f = true) && e != 7`:                                      func(_, _, c, d int) bool { return c == 0 || c == 1 && d == 0 },
+	actsHead + `!f || a == -1 && "y" = e`:                                                func(a, _, c, d int) bool { return d == 1 || a == 0 && c == 1 },
+	actsHead + `a - b - 1 + b * 2 >= 1`:                                                  func(a, b, _, _ int) bool { return a == 2 || a == 1 && b == 2 },
+	actsHead + `b != 0 => a / b = 2 || a % b < 0`:                                        func(a, b, _, _ int) bool { return b == 0 || b == 2 && a != 1 },
+	actsHead + "(a > 0) != f\nf = \"false\" || b = 1":                                    func(a, b, _, d int) bool { return (a == 2) != (d == 0) && (d == 1 || b == 1) },
 }
 
 func parse(t testing.TB, text string) *covering.Model {
@@ -173,6 +174,43 @@ func TestTrailingCommentsGetAWarning(t *testing.T) {
 		array, err := covering.Generate(t.Context(), parse(t, text), covering.Options{})
 		if err != nil || strings.Contains(fmt.Sprint(array.Warnings), "a comment needs a line of its own") != warned {
 			t.Errorf("%q gives %+v, %v", text, array, err)
+		}
+	}
+}
+
+func TestHiddenCharactersAreKeptAndNamed(t *testing.T) {
+	for value, want := range map[string]string{
+		"a\u00a0b": "no-break space", "\x1b[32ma": "invisible character", "a\u200b": "invisible character",
+		"a b": "", "a\tb": "", "👩\u200d🔬": "",
+	} {
+		for _, head := range []string{"A: c, ", "[Parameter]\nA: c, "} {
+			m := parse(t, head+value)
+			array, err := covering.Generate(t.Context(), m, covering.Options{})
+			if err != nil || m.Parameters[0].Values[1] != value || len(array.Warnings) != min(1, len(want)) || !strings.Contains(fmt.Sprint(array.Warnings), want) {
+				t.Errorf("%q gives %q, %+v, %v", head+value, m.Parameters[0].Values, array, err)
+			}
+		}
+	}
+}
+
+func TestTablesAsSaved(t *testing.T) {
+	const object = `{"parameters": ["B", "A a"], "rows": [["2", "x y"]], "strength": 2.0}`
+	for text, want := range map[string]string{
+		"A\u00a0a,B\nx\u00a0y,2":       "[[0 1]]",
+		"# [[a title]]\nA a,B\nz,1":    "[[1 0]]",
+		object:                         "[[0 1]]",
+		"// mine\n" + object:           "t: line 1 is not JSON: JSON has no comments",
+		"```json\n" + object + "\n```": "t: line 1 is not JSON: ``` is a fence of Markdown; delete the line",
+		`[[{"key": "A a", "value": "z"}, {"key": "B", "value": "1"}], [{"key": "b ", "value": "2"}]]`: "[[1 0] [-1 1]]",
+		`[[{"key": "B", "value": "1"}, {"key": "B", "value": "2"}]]`:                                  `t: row 1 has the key "B" twice`,
+	} {
+		table, err := parse(t, "A a: x y, z\nB: 1, 2").ReadTable("t", []byte(text))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(table.Rows)
+		}
+		if got != want {
+			t.Errorf("%q gives %s; want %s", text, got, want)
 		}
 	}
 }

@@ -142,7 +142,7 @@ func splitTable(data []byte, names lexicon) ([]record, error) {
 		return nil, nil
 	}
 	if jsonStart.MatchString(text) {
-		return splitJSON(text)
+		return splitJSON(text, names)
 	}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	start, separator, most := 0, '\t', 0
@@ -169,19 +169,20 @@ func splitTable(data []byte, names lexicon) ([]record, error) {
 	return split(lines[start:], start, separator)
 }
 
-var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*\[)`)
+// jsonStart looks past comments and a Markdown fence, so that the error names them.
+var jsonStart = regexp.MustCompile(`^\s*((//|#|\x60{3}).*\n\s*)*(\{\s*"|\[\s*\[)|^\s*\{`)
 
 // splitJSON reads the formats JSON and PICTJSON.
-func splitJSON(text string) ([]record, error) {
+func splitJSON(text string, names lexicon) ([]record, error) {
 	if err := textfile.CheckAll(text); err != nil {
 		return nil, err
 	}
-	var table jsonTable
+	var table jsonCells
 	var err error
-	if strings.TrimSpace(text)[0] == '{' {
-		err = jsonfile.Unmarshal([]byte(text), &table)
+	if strings.TrimSpace(text)[0] == '[' {
+		table, err = readPICTJSON(text, names)
 	} else {
-		table, err = readPICTJSON(text)
+		err = jsonfile.Unmarshal([]byte(text), &table)
 	}
 	records := []record{{1, table.Parameters}}
 	for i, row := range table.Rows {
@@ -190,20 +191,31 @@ func splitJSON(text string) ([]record, error) {
 	return records, err
 }
 
-func readPICTJSON(text string) (table jsonTable, err error) {
+func readPICTJSON(text string, names lexicon) (table jsonCells, err error) {
 	var rows [][]pictCell
 	if err := jsonfile.Unmarshal([]byte(text), &rows); err != nil {
 		return table, err
 	}
-	columns := map[string]int{}
+	type column struct {
+		parameter int
+		unknown   string
+	}
+	columns := map[column]int{}
 	for _, cells := range rows {
 		row := make([]string, len(columns))
 		for _, cell := range cells {
-			if _, known := columns[cell.Key]; !known {
-				columns[cell.Key] = len(row)
+			key := column{parameter: names.find(cell.Key)} // each row may spell it in its own way
+			if key.parameter < 0 {
+				key.unknown = cell.Key
+			}
+			if _, known := columns[key]; !known {
+				columns[key] = len(row)
 				table.Parameters, row = append(table.Parameters, cell.Key), append(row, "")
 			}
-			row[columns[cell.Key]] = cell.Value
+			if row[columns[key]] != "" {
+				return table, fmt.Errorf("row %d has the key %q twice", len(table.Rows)+1, cell.Key)
+			}
+			row[columns[key]] = cell.Value
 		}
 		table.Rows = append(table.Rows, row)
 	}

@@ -47,7 +47,7 @@ func (m *Model) Write(w io.Writer, array *Array, format Format) error {
 		}
 		return csv.NewWriter(w).WriteAll(table)
 	case JSON:
-		return encoder.Encode(jsonTable{table[0], table[1:], array.Strength, array.Possible, array.Forbidden, array.LowerBound})
+		return encoder.Encode(jsonTable{jsonCells{table[0], table[1:]}, array.Strength, array.Possible, array.Forbidden, array.LowerBound})
 	case PICTJSON:
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(m.pictRows(array.Rows, table[1:]))
@@ -55,13 +55,18 @@ func (m *Model) Write(w io.Writer, array *Array, format Format) error {
 	return fmt.Errorf("unknown format %q; choose from tsv, csv, json, pict-json", format)
 }
 
-type jsonTable struct {
+// jsonCells is the part of a jsonTable that is read back.
+type jsonCells struct {
 	Parameters []string   `json:"parameters"`
 	Rows       [][]string `json:"rows"`
-	Strength   int        `json:"strength"`
-	Possible   int        `json:"possible"`
-	Forbidden  int        `json:"forbidden"`
-	LowerBound int        `json:"lower_bound"`
+}
+
+type jsonTable struct {
+	jsonCells
+	Strength   int `json:"strength"`
+	Possible   int `json:"possible"`
+	Forbidden  int `json:"forbidden"`
+	LowerBound int `json:"lower_bound"`
 }
 
 type pictCell struct {

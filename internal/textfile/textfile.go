@@ -11,7 +11,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+var (
+	lineEnds      = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+	noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ")
+)
 
 // Decode returns the text of a file in UTF-8, or in UTF-16 with a byte-order mark.
 // The text has "\n" for every line end, and no byte-order mark or DOS end-of-file mark.
@@ -26,6 +29,9 @@ func Decode(data []byte) string {
 	}
 	return text
 }
+
+// PlainSpaces gives an ordinary space for each no-break one, which text copied from a page holds.
+func PlainSpaces(text string) string { return noBreakSpaces.Replace(text) }
 
 // Check returns an error unless a part of a decoded file is text in UTF-8.
 func Check(part string) error {

@@ -109,9 +109,10 @@ func (r *reader) warn(format string, arguments ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: ", r.name, r.line)+fmt.Sprintf(format, arguments...))
 }
 
-// fold gives equal spellings to names that count as equal, however their accents are encoded.
+// fold gives equal spellings to names that count as equal, however their accents and spaces are encoded.
 func (r *reader) fold(s string) string {
-	if s = norm.NFC.String(s); r.CaseSensitive {
+	s = norm.NFC.String(textfile.PlainSpaces(s))
+	if r.CaseSensitive {
 		return s
 	}
 	return strings.ToUpper(s)
@@ -122,6 +123,7 @@ func (r *reader) addParameter(p Parameter) error {
 		return fmt.Errorf("the parameter %q is defined twice", p.Name)
 	}
 	r.warnOfComment(p)
+	r.warnOfHiddenCharacter(p)
 	p.Values = r.distinctValues(p)
 	r.columns[r.fold(p.Name)] = len(r.Parameters)
 	r.Parameters, r.sizes = append(r.Parameters, p), append(r.sizes, len(p.Values))
@@ -137,6 +139,27 @@ func (r *reader) warnOfComment(p Parameter) {
 		text := strings.Join(v.Names, r.AliasSeparator)
 		if comment.MatchString(text) || r.Separator == " " && text == "#" && i < len(p.Values)-1 {
 			r.warn("%q is read as a value of %s; a comment needs a line of its own", text, p.Name)
+			return
+		}
+	}
+}
+
+// invisible matches control characters other than a tab, and spaces of no width.
+var invisible = regexp.MustCompile(`[^\P{Cc}\t]|[\x{200B}\x{2060}\x{FEFF}]`)
+
+// warnOfHiddenCharacter tells of what an editor does not show. It stays in the table, since it may be the point of a test.
+func (r *reader) warnOfHiddenCharacter(p Parameter) {
+	names := []string{p.Name}
+	for _, v := range p.Values {
+		names = append(names, v.Names...)
+	}
+	for _, name := range names {
+		switch {
+		case textfile.PlainSpaces(name) != name:
+			r.warn("%q has a no-break space, which is kept in the table", name)
+			return
+		case invisible.MatchString(name):
+			r.warn("%q has an invisible character, which is kept in the table", name)
 			return
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Decode is [textfile.Decode], with a space for every no-break space.
-func Decode(data []byte) string { return strings.ReplaceAll(textfile.Decode(data), "\u00a0", " ") }
+func Decode(data []byte) string { return textfile.PlainSpaces(textfile.Decode(data)) }
 
 // Abridge shortens text that is to be quoted in a message.
 func Abridge(text string) string {
