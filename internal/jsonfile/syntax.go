@@ -27,6 +27,9 @@ func explainSyntax(data []byte, syntax *json.SyntaxError) (at int, cause string)
 		return len(content), "the text ends before its brackets or quotes are closed"
 	}
 	at = min(max(0, int(syntax.Offset)-1), len(data)-1)
+	if _, size := utf8.DecodeLastRune(data[:at+1]); size > 1 { // from Go 1.27 the offset is past a whole character
+		at -= size - 1
+	}
 	line := data[bytes.LastIndexByte(data[:at], '\n')+1 : at]
 	found, _ := utf8.DecodeRune(data[at:])
 	if bytes.Count(wholeStrings.ReplaceAll(line, nil), []byte(`"`)) > 0 {
