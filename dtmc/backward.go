@@ -20,13 +20,13 @@ type backwardSolver[V any] struct {
 	mass    []V
 }
 
-func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V]) ([]V, error) {
+func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V], pay func(state int32) V) ([]V, error) {
 	n := r.Chain.States()
 	if err := huge.Afford(ctx, huge.Bytes[V](n)+8*int64(n)); err != nil {
 		return nil, err
 	}
 	b := &backwardSolver[V]{
-		Run: r, num: num, horizon: h, pay: stepPay(r.Chain, num, r.Reward),
+		Run: r, num: num, horizon: h, pay: pay,
 		values: huge.Make[V](n), local: huge.Repeat[int32](sparse.Exit, n),
 	}
 	err := r.Chain.components(ctx, r.From.All(), r.stops, func(states []int32) error {

@@ -62,6 +62,8 @@ type request struct {
 	final   Vector
 }
 
+func (q request) stepwise() bool { return q.horizon == afterSteps || q.horizon == overSteps }
+
 func (r Run) stops(state int32) bool { return !r.Moving.Has(int(state)) || r.Chain.unexplored(state) }
 
 func (r Run) check(q request, options Options) error {
@@ -111,8 +113,8 @@ func (r Run) solveWhole(ctx context.Context, q request, options Options, l *lump
 	precision := cmp.Or(options.Precision, defaultPrecision)
 	quick := quickChooser(options, l)
 	num := newIntervals(r.Chain, quick.visits)
-	vector, err := answer(ctx, r, q, num, (&tail{precision: precision / 16}).watch)
-	if err != nil || !quick.iterated || r.narrow(vector.bounds, precision/4) {
+	vector, err := answer(ctx, r, q, num, (&tail{precision: precision / 16, limit: limit{num: num}}).watch)
+	if err != nil || q.stepwise() || !quick.iterated || r.narrow(vector.bounds, precision/4) {
 		return vector, err
 	}
 	num.method = quick.thorough().visits
@@ -131,13 +133,13 @@ func (r Run) narrow(bounds []wide.Interval, precision float64) bool {
 func answer[V any](ctx context.Context, r Run, q request, num entries[V], watch watcher[V]) (Vector, error) {
 	var values []V
 	var err error
-	if q.horizon == afterSteps || q.horizon == overSteps {
+	if q.stepwise() {
 		if err := huge.Afford(ctx, 3*huge.Bytes[V](r.Chain.States())); err != nil {
 			return Vector{}, err
 		}
 		values, err = newStepper(r, q, num).run(ctx, watch)
 	} else {
-		values, err = solveBackward(ctx, r, q.horizon, num)
+		values, err = solveBackward(ctx, r, q.horizon, num, stepPay(r.Chain, num, r.Reward))
 	}
 	if err != nil {
 		return Vector{}, err

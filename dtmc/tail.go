@@ -45,7 +45,10 @@ type tail struct {
 	precision     float64
 	period        int64
 	current, next []wide.Interval
-	depth         []int32 // of a state in its component, from 1
+	depth         []int32    // of a state in its component, from 1
+	transitions   float64    // that a step follows
+	width         wide.Float // of the widest value at the latest look
+	limit         limit
 }
 
 func (t *tail) watch(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
@@ -61,16 +64,71 @@ func (t *tail) watch(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Int
 	if s.done < firstLook || s.done&(s.done-1) != 0 {
 		return nil, nil
 	}
-	if t.current == nil {
-		n := len(s.current)
-		if err := huge.Afford(ctx, 2*huge.Bytes[wide.Interval](n)); err != nil {
-			return nil, err
-		}
-		t.current, t.next, t.depth = make([]wide.Interval, n), make([]wide.Interval, n), make([]int32, n)
-	} else if values, err := t.finish(ctx, s); err != nil || t.answers(s, values) {
-		return values, err
+	if t.current != nil {
+		return t.look(ctx, s)
+	}
+	n := len(s.current)
+	if err := huge.Afford(ctx, 2*huge.Bytes[wide.Interval](n)); err != nil {
+		return nil, err
+	}
+	t.current, t.next, t.depth = make([]wide.Interval, n), make([]wide.Interval, n), make([]int32, n)
+	for _, state := range s.near {
+		t.transitions += float64(s.Chain.RowStart[state+1] - s.Chain.RowStart[state])
 	}
 	return nil, t.restart(ctx, s)
+}
+
+// Amounts of work, in transitions followed.
+const (
+	workBeforeSolving = 1 << 16
+	cheapWork         = 1 << 25
+	endlessWork       = 1 << 39
+)
+
+// look returns the answer, or else restarts the tail. Where much work has not narrowed the
+// values, and the rest would take hours, they are the answer, true but wide.
+func (t *tail) look(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
+	const leastSaving = 1024 // a solve costs as much as many steps
+	values, err := t.finish(ctx, s)
+	if err != nil || t.narrow(s, values) {
+		return values, err
+	}
+	if err := t.restart(ctx, s); err != nil {
+		return nil, err
+	}
+	spent, work := t.transitions*float64(s.done), t.transitions*float64(s.steps)
+	if spent > workBeforeSolving && work > leastSaving*spent {
+		if err := t.tighten(ctx, s, values); err != nil {
+			return nil, err
+		}
+	}
+	earlier := t.width
+	t.width = widest(s, values)
+	narrowing := t.width.Mul(wide.New(4)).Less(earlier)
+	if t.narrow(s, values) || spent > cheapWork && work > endlessWork && !narrowing {
+		return values, nil
+	}
+	return nil, nil
+}
+
+// tighten narrows values by the limit. The tail must have just been restarted.
+func (t *tail) tighten(ctx context.Context, s *stepper[wide.Interval], values []wide.Interval) error {
+	limits, err := t.limit.enclose(ctx, s, t.next)
+	if limits == nil {
+		return err
+	}
+	for state := range s.From.All() {
+		values[state] = values[state].Meet(limits[state])
+	}
+	return nil
+}
+
+func widest(s *stepper[wide.Interval], values []wide.Interval) wide.Float {
+	var widths wide.Interval
+	for state := range s.From.All() {
+		widths = widths.Hull(values[state].Sub(values[state]))
+	}
+	return widths.Upper
 }
 
 func (t *tail) step(ctx context.Context, s *stepper[wide.Interval]) error {
@@ -85,7 +143,7 @@ func (t *tail) finish(ctx context.Context, s *stepper[wide.Interval]) ([]wide.In
 	sum := slices.Clone(s.sum)
 	for phase := range t.period {
 		if sum == nil && phase == left%t.period {
-			return t.current, nil
+			return slices.Clone(t.current), nil
 		}
 		s.accumulate(sum, t.current, (left-phase-1)/t.period+1)
 		if err := t.step(ctx, s); err != nil {
@@ -95,22 +153,12 @@ func (t *tail) finish(ctx context.Context, s *stepper[wide.Interval]) ([]wide.In
 	return sum, nil
 }
 
-// answers reports whether values are to be the answer. They are if they are narrow. An answer
-// that keeps shrinking never is, but will do once it is below every normal float64, unless
-// the steps that are left are cheap. And where much work has not narrowed them, and the
-// rest would take hours, they are the answer, true but wide.
-func (t *tail) answers(s *stepper[wide.Interval], values []wide.Interval) bool {
-	const cheap, patience, mostWork = 1 << 25, 1 << 25, 1 << 39 // in transitions followed
-	transitions := 0.0
-	for _, state := range s.near {
-		transitions += float64(s.Chain.RowStart[state+1] - s.Chain.RowStart[state])
-	}
-	work := transitions * float64(s.steps)
-	if transitions*float64(s.done) > patience && work > mostWork {
-		return true
-	}
+// narrow reports whether values have the precision. An answer that keeps shrinking never has,
+// but will do once it is below every normal float64, unless the steps that are left are cheap.
+func (t *tail) narrow(s *stepper[wide.Interval], values []wide.Interval) bool {
+	work := t.transitions * float64(s.steps)
 	for state := range s.From.All() {
-		negligible := work > cheap && values[state].Upper.Less(wide.New(0x1p-1022))
+		negligible := work > cheapWork && values[state].Upper.Less(wide.New(0x1p-1022))
 		if !values[state].Within(t.precision) && !negligible {
 			return false
 		}
@@ -118,8 +166,9 @@ func (t *tail) answers(s *stepper[wide.Interval], values []wide.Interval) bool {
 	return true
 }
 
+// restart leaves in t.next the hull of all that each state can reach.
 func (t *tail) restart(ctx context.Context, s *stepper[wide.Interval]) error {
-	reachable := t.next // the hull of all that each state can reach
+	reachable := t.next
 	copy(reachable, s.current)
 	copy(t.current, s.current)
 	clear(t.depth)

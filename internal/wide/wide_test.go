@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func toBig(x Float) *big.Float {
@@ -102,4 +104,16 @@ func TestRoundings(t *testing.T) {
 		}
 		least.Mul(least, step)
 	}
+}
+
+func TestSubHoldsTheDifference(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x := rapid.Float64Min(0).Draw(t, "x")
+		y := rapid.OneOf(rapid.Float64Min(0), rapid.Just(math.Nextafter(x, 0))).Draw(t, "y")
+		want := new(big.Float).SetPrec(2200).Sub(big.NewFloat(x), big.NewFloat(min(x, y)))
+		got := Point(New(x)).Sub(Point(New(y)))
+		if got.Lower.Big(big.ToZero).Cmp(want) > 0 || got.Upper.Big(big.ToZero).Cmp(want) < 0 || y < x/2 && !got.Within(1e-14) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
 }
