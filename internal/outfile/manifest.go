@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,21 +23,41 @@ func (t *target) manifestName() string {
 	return folder + "." + base + ".odds"
 }
 
-// manifestEntry is what follows the target's checksum.
-func (t *target) manifestEntry() string { return " " + strconv.Quote(filepath.Base(t.path)) + "\n" }
+// readManifest returns the checksums by name. What is not a manifest has none.
+func readManifest(name string) map[string]checksum {
+	sums := map[string]checksum{}
+	if !manifestMark.Opens(name) {
+		return sums
+	}
+	text, _ := os.ReadFile(name)
+	for line := range strings.Lines(string(text)) {
+		sum, quoted, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if base, err := strconv.Unquote(quoted); err == nil {
+			sums[base] = checksum(sum)
+		}
+	}
+	return sums
+}
 
 // listedChecksum is "" if no manifest lists the target.
 func (t *target) listedChecksum() checksum {
-	if !manifestMark.Opens(t.manifestName()) {
-		return ""
-	}
-	text, _ := os.ReadFile(t.manifestName())
-	for line := range strings.Lines(string(text)) {
-		if sum, ok := strings.CutSuffix(line, t.manifestEntry()); ok {
-			return checksum(sum)
+	return readManifest(t.manifestName())[filepath.Base(t.path)]
+}
+
+// writeManifest keeps the entries of other files that are still there, since a file and a
+// set may have one name.
+func writeManifest(w *bufio.Writer, name string, targets []*target) {
+	sums := readManifest(name)
+	maps.DeleteFunc(sums, func(base string, _ checksum) bool { return !Exists(filepath.Join(filepath.Dir(name), base)) })
+	for _, t := range targets {
+		if t.manifestName() == name {
+			sums[filepath.Base(t.path)] = t.sum
 		}
 	}
-	return ""
+	_, _ = w.WriteString(manifestHeading)
+	for _, base := range slices.Sorted(maps.Keys(sums)) {
+		_, _ = fmt.Fprintf(w, "%s %q\n", sums[base], base)
+	}
 }
 
 // manifestsOf returns the manifests that the targets need. They can be written once those are drafted.
@@ -49,12 +70,7 @@ func manifestsOf(targets []*target) ([]*target, error) {
 			continue
 		}
 		manifest, err := locate(File{Name: name, Mark: manifestMark, Write: func(w *bufio.Writer) error {
-			_, _ = w.WriteString(manifestHeading)
-			for _, t := range listed {
-				if t.manifestName() == name {
-					_, _ = fmt.Fprint(w, string(t.sum), t.manifestEntry())
-				}
-			}
+			writeManifest(w, name, listed)
 			return nil
 		}})
 		if err != nil {

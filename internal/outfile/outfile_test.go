@@ -86,6 +86,15 @@ func TestManifestIsGuardedToo(t *testing.T) {
 	refuses(t, Guard{}, "also writes", file("b", Mark{}, "b"), file(".b.odds", ours, "ours"))
 }
 
+func TestAFileAndASetShareAManifest(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for range 2 {
+		check(t, Guard{}.Write(t.Context(), file("m", Mark{}, "alone")))
+		check(t, Guard{}.Write(t.Context(), file("m.tra", InSet("m"), "in a set")))
+	}
+	folderHas(t, ".m.odds", "m", "m.tra")
+}
+
 func TestWholeOrNotAtAll(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, Guard{}.Write(t.Context(), file("a", ours, "ours 1"), file("stale", ours, "ours")))
