@@ -70,7 +70,10 @@ func (x *experiment) meaning() string {
 // Merge joins the files that [Model.SimulateShard] wrote. It refuses one that is
 // repeated, damaged, of another job or of a newer version. If some are missing
 // or unfinished, the report says so, and its wider bounds hold all the same.
-func Merge(paths ...string) (*Simulation, error) {
+func Merge(paths ...string) (*Simulation, error) { return MergeContext(context.Background(), paths...) }
+
+// MergeContext is [Merge], but gives up once ctx has ended.
+func MergeContext(ctx context.Context, paths ...string) (*Simulation, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no shards given")
 	}
@@ -78,7 +81,7 @@ func Merge(paths ...string) (*Simulation, error) {
 	var assumptions []string
 	notes := map[string]int{}
 	for _, path := range paths {
-		shard, err := simulate.ReadFile(path)
+		shard, err := simulate.ReadFile(ctx, path)
 		if err == nil {
 			err = merger.Add(path, shard)
 		}

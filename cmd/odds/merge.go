@@ -27,15 +27,17 @@ Example:
 	Define: func(flags *pflag.FlagSet) cli.Action {
 		json := flags.Bool("json", false, "print one JSON object")
 		quiet := flags.BoolP("quiet", "q", false, "print no notes")
-		return func(_ context.Context, files []string) (int, error) {
+		var budget cli.Budget
+		budget.Define(flags, "give up")
+		return budget.Limit(func(ctx context.Context, files []string) (int, error) {
 			if len(files) == 0 {
 				return 0, errors.New("merge needs the files that odds simulate --shard wrote")
 			}
-			simulation, err := odds.Merge(files...)
+			simulation, err := odds.MergeContext(ctx, files...)
 			if err != nil {
 				return 0, err
 			}
 			return printSimulation(simulation, *json, *quiet)
-		}
+		})
 	},
 }

@@ -3,6 +3,7 @@ package simulate
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/odds/odds/internal/huge"
 	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/internal/textfile"
@@ -68,12 +70,20 @@ func (s *Shard) Write(w io.Writer) error {
 }
 
 // ReadFile reads what Write wrote.
-func ReadFile(path string) (*Shard, error) {
+func ReadFile(ctx context.Context, path string) (*Shard, error) {
+	const bytesPerByte = 8 // of the file, while it is decoded and its checksum is made
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(huge.Afford(ctx, bytesPerByte*info.Size()), ctx.Err()); err != nil {
+		return nil, err
+	}
 	data, err := io.ReadAll(io.LimitReader(file, longestFile))
 	if err != nil {
 		return nil, err

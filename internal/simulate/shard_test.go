@@ -119,7 +119,7 @@ func TestFiles(t *testing.T) {
 	if err := (outfile.Guard{}).Write(t.Context(), outfile.File{Name: path, Mark: Mark}.With(s.Write)); err != nil {
 		t.Fatal(err)
 	}
-	if read, err := ReadFile(path); err != nil || !reflect.DeepEqual(read, s) {
+	if read, err := ReadFile(t.Context(), path); err != nil || !reflect.DeepEqual(read, s) {
 		t.Fatalf("wrote %+v, and read %+v, %v", s, read, err)
 	}
 	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
