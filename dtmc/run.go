@@ -47,6 +47,19 @@ func (r Run) Cumulative(ctx context.Context, steps int64, options Options) (Vect
 	return r.solve(ctx, request{horizon: overSteps, steps: steps}, options)
 }
 
+// Cyclic reports whether a run can come back to a state before it stops.
+func (r Run) Cyclic(ctx context.Context) (cyclic bool, err error) {
+	if err := r.check(request{}, Options{}); err != nil {
+		return false, err
+	}
+	err = r.Chain.components(ctx, r.From.All(), r.stops, func(states []int32) error {
+		targets, _ := r.Chain.row(states[0])
+		cyclic = cyclic || len(states) > 1 || !r.stops(states[0]) && slices.Contains(targets, states[0])
+		return nil
+	})
+	return cyclic, err
+}
+
 type horizon uint8
 
 const (

@@ -50,3 +50,37 @@ func TestHugeBoundsOnAChainThatSettles(t *testing.T) {
 		}
 	}
 }
+
+func TestHugeBoundsOnAReward(t *testing.T) {
+	// Each step pays 1, and ends the wait with probability 1e-6: in "a" one time in four.
+	model := states{
+		{edges: map[int32]string{0: "999999/1000000", 1: "1/4000000", 2: "3/4000000"}},
+		{edges: map[int32]string{1: "1"}, labels: []string{"a"}},
+		{edges: map[int32]string{2: "1"}, labels: []string{"b"}},
+	}.paying(1, 1, 1)
+	for text, want := range map[string]float64{
+		`P=? [ F{"r"}<=1000000000000 "a" ]`:  0.25,
+		`P=? [ G{"r"}<1000000000000 !"a" ]`:  0.75,
+		`P=? [ !"a" U{"r"}<=100000000 "b" ]`: 0.75,
+		`P=? [ !"a" W{"r"}<=100000000 "b" ]`: 0.75,
+		`P=? [ G{"r"}<=1e12 !"a" & !"b" ]`:   0,
+		`P=? [ F{"r"}<=20000 "a" ]`:          -0.25 * math.Expm1(20000*math.Log1p(-1e-6)), // far from settled
+	} {
+		got, err := ask(t.Context(), model, text, false)
+		if err != nil || !got.Precise || got.Lower > want*(1+1e-14) || got.Upper < want*(1-1e-14) {
+			t.Errorf("%s: got %+v, %v; want %v", text, got, err, want)
+		}
+	}
+	twoSteps := states{
+		{edges: map[int32]string{1: "1"}},
+		{edges: map[int32]string{2: "1"}},
+		{edges: map[int32]string{2: "1"}, labels: []string{"a"}},
+	}.paying(50000, 50000, 0)
+	for text, want := range map[string]string{
+		`P=? [ F{"r"}<=1e12 "a" ]`: "1", `P=? [ G{"r"}<=1e12 !"a" ]`: "0", `P=? [ F{"r"}<=100000 "a" ]`: "1", `P=? [ F{"r"}<100000 "a" ]`: "0",
+	} {
+		if got, err := ask(t.Context(), twoSteps, text, false); err != nil || got.Exact == nil || show(got.Result) != want {
+			t.Errorf("%s: got %+v, %v; want exactly %s", text, got, err, want)
+		}
+	}
+}

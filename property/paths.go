@@ -22,6 +22,9 @@ func (c *checker) probability(t *term, complement bool, from *label.Set, e effor
 	if f, ok := c.simple(path, complement); ok {
 		return c.reach(f, from, e)
 	}
+	if values, ok := c.ampleReward(path, complement, from, e); ok {
+		return values
+	}
 	tr := c.newTranslator()
 	return tr.probability(t, tr.formula(path, complement), from, e)
 }
