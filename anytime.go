@@ -9,8 +9,8 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 	"github.com/odds/odds/search"
 )
 
@@ -21,7 +21,7 @@ type lookout struct {
 	system system
 	meter  *meter
 	// answers are the latest of each property, for when the last solve is cut short.
-	answers map[*property.Property]property.Answer
+	answers map[*logic.Property]logic.Answer
 
 	firstLook int // in states; 0 is never
 	look      func(*explorer.Checkpoint) (explorer.Due, error)
@@ -30,7 +30,7 @@ type lookout struct {
 
 // watchOver makes the exploration stop for a lookout.
 func (g *group) watchOver(ctx context.Context, system system, meter *meter, options *explorer.Options) *lookout {
-	l := &lookout{group: g, system: system, meter: meter, answers: map[*property.Property]property.Answer{}}
+	l := &lookout{group: g, system: system, meter: meter, answers: map[*logic.Property]logic.Answer{}}
 	switch {
 	case g.names.readWhole:
 	case g.Search != "" || g.Frontier != nil:
@@ -122,7 +122,7 @@ func (l *lookout) judge(ctx context.Context, c *explorer.Checkpoint) error {
 
 // waitsForTheEnd reports whether p is still open, and sees nothing but how the
 // program ends. Its interval is then about as wide as what is unexplored.
-func (l *lookout) waitsForTheEnd(p *property.Property) bool {
+func (l *lookout) waitsForTheEnd(p *logic.Property) bool {
 	known, tried := l.answers[p]
 	needs := p.Needs()
 	return tried && !l.settles(known) && !l.names.prism && !p.HasThreshold() && !needs.Alone && len(needs.Rewards)+len(l.labels) == 0 &&
@@ -170,11 +170,11 @@ func (l *lookout) judgeProperties(ctx context.Context, e *exploration) (bool, er
 }
 
 // settles reports whether exploring further would add nothing that was asked for.
-func (l *lookout) settles(answer property.Answer) bool {
+func (l *lookout) settles(answer logic.Answer) bool {
 	switch {
 	case len(answer.Printed) > 0:
 		return false
-	case answer.Complete || answer.Verdict == property.Holds || answer.Verdict == property.Fails:
+	case answer.Complete || answer.Verdict == logic.Holds || answer.Verdict == logic.Fails:
 		return true
 	}
 	return answer.Verdict == 0 && !l.Exact && answer.Range == nil && l.precise(answer.Value, false)
@@ -182,8 +182,8 @@ func (l *lookout) settles(answer property.Answer) bool {
 
 // better returns what was known of a property earlier, if that beats an answer
 // whose solve was cut short.
-func (l *lookout) better(p *property.Property, answer property.Answer) property.Answer {
-	width := func(a property.Answer) float64 { return math.Min(a.Upper-a.Lower, math.MaxFloat64) }
+func (l *lookout) better(p *logic.Property, answer logic.Answer) logic.Answer {
+	width := func(a logic.Answer) float64 { return math.Min(a.Upper-a.Lower, math.MaxFloat64) }
 	if known, ok := l.answers[p]; ok && len(known.Printed) == 0 && (l.settles(known) || width(known) < width(answer)) {
 		return known
 	}

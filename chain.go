@@ -8,7 +8,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/label"
 )
 

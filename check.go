@@ -8,9 +8,9 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
-	"github.com/odds/odds/internal/huge"
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/sys/budget"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Check explores the model and answers what options ask. Properties that need
@@ -49,7 +49,7 @@ func (j *job) checkAll(ctx context.Context) (*Report, error) {
 	for i, report := range reports {
 		total.merge(report, groups[i].places)
 	}
-	if len(j.Watch) > 0 && j.vector == nil && !slices.ContainsFunc(properties, func(p *property.Property) bool { return printsStates.MatchString(p.String()) }) {
+	if len(j.Watch) > 0 && j.vector == nil && !slices.ContainsFunc(properties, func(p *logic.Property) bool { return printsStates.MatchString(p.String()) }) {
 		total.note("--watch changes no answer: a property watches the variables that it names")
 	}
 	return total, nil
@@ -119,7 +119,7 @@ func (j *job) explainEarlyStop(ctx context.Context, err error) string {
 // unexplored gives the bounds that hold whatever the chain, for a group that a
 // budget stopped before its first state.
 func (g *group) unexplored(ctx context.Context, why string) (*Report, error) {
-	model := property.Model{
+	model := logic.Model{
 		Chain: &dtmc.Chain{RowStart: []int{0, 0}},
 		State: func(int) ([]byte, bool) { return nil, false },
 		Reward: func(index int) (dtmc.Reward, error) {
@@ -171,7 +171,7 @@ func (e *exploration) answer(ctx context.Context, report *Report) error {
 	return nil
 }
 
-func (e *exploration) answerProperty(ctx context.Context, p *property.Property, report *Report) error {
+func (e *exploration) answerProperty(ctx context.Context, p *logic.Property, report *Report) error {
 	query, err := p.On(e.model)
 	if err != nil {
 		return err
@@ -198,7 +198,7 @@ func (e *exploration) answerProperty(ctx context.Context, p *property.Property, 
 		report.Answered = false
 		report.note("the states of %s are not listed: %s", Escape(p.String()), budget.Why(ctx))
 	}
-	if e.view.witnesses && (answer.Verdict == 0 || answer.Verdict == property.Fails) {
+	if e.view.witnesses && (answer.Verdict == 0 || answer.Verdict == logic.Fails) {
 		result.Witnesses = e.witnessProperty(ctx, p, query, report)
 	}
 	report.Results = append(report.Results, result)
@@ -209,7 +209,7 @@ func (e *exploration) answerProperty(ctx context.Context, p *property.Property, 
 	return e.fallShort(ctx, report, answer.Complete, query.Reaches)
 }
 
-func (e *exploration) result(p *property.Property, answer property.Answer) Result {
+func (e *exploration) result(p *logic.Property, answer logic.Answer) Result {
 	result := Result{Property: p.String(), Name: p.Name(), Answer: e.convert(answer.Result)}
 	if answer.Range != nil {
 		result.Range = []Quantity{e.quantity(answer.Range[0]), e.quantity(answer.Range[1])}
@@ -218,7 +218,7 @@ func (e *exploration) result(p *property.Property, answer property.Answer) Resul
 }
 
 // list returns the rows of each filter(print, ...). It fails only if ctx ends.
-func (e *exploration) list(ctx context.Context, vectors []property.Vector) (lists [][]StateAnswer, err error) {
+func (e *exploration) list(ctx context.Context, vectors []logic.Vector) (lists [][]StateAnswer, err error) {
 	const bytesPerRow = 600 // with its text or JSON
 	for _, vector := range vectors {
 		if err := huge.Afford(ctx, bytesPerRow*int64(vector.States.Count())); err != nil {

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 const questions = "./testdata/questions"
@@ -61,7 +61,7 @@ func expect(t *testing.T, model *odds.Model, pairs ...string) {
 			var right bool
 			switch want := pairs[2*i+1]; want {
 			case "true", "false":
-				right = got.Holds == map[string]property.Verdict{"true": property.Holds, "false": property.Fails}[want]
+				right = got.Holds == map[string]logic.Verdict{"true": logic.Holds, "false": logic.Fails}[want]
 			case "inf":
 				right = math.IsInf(got.Lower, 1)
 			default:

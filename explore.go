@@ -10,11 +10,11 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 	"github.com/odds/odds/search"
 )
 
@@ -25,7 +25,7 @@ type exploration struct {
 	*group
 	system  system
 	graph   *explorer.Graph
-	model   property.Model
+	model   logic.Model
 	seconds float64
 	pruned  bool     // the states that decide every property absorb
 	lookout *lookout // once the exploration is over
@@ -36,7 +36,7 @@ type exploration struct {
 
 func (g *group) explore(ctx context.Context) (*exploration, error) {
 	start := time.Now()
-	e, err := program.Restarting(func() (*exploration, error) { return g.exploreOnce(ctx, false) })
+	e, err := golang.Restarting(func() (*exploration, error) { return g.exploreOnce(ctx, false) })
 	if errors.Is(err, errWorthPruning) {
 		e, err = g.exploreOnce(ctx, true)
 	}
@@ -125,7 +125,7 @@ func (g *group) over(system system, graph *explorer.Graph) (*exploration, error)
 		return nil, err
 	}
 	e := &exploration{group: g, system: system, graph: graph}
-	e.model = property.Model{
+	e.model = logic.Model{
 		Chain: chain, State: graph.State, Observer: observer{system, g.job},
 		Reward: func(index int) (dtmc.Reward, error) { return e.reward(g.names.Rewards[index]), nil },
 	}

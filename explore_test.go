@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/prism"
+	"github.com/odds/odds/internal/prism"
 	"github.com/odds/odds/program"
 )
 

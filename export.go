@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/odds/odds/export"
-	"github.com/odds/odds/internal/budget"
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/sys/budget"
+	"github.com/odds/odds/internal/sys/outfile"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
 // Export writes the chain of [Model.Explore], with the model's rewards, to files
@@ -74,7 +74,7 @@ func (m *Model) Export(ctx context.Context, prefix string, format export.Format,
 
 // exportGroup shows every label and reward, but "draws" only for a property,
 // since it is as large as the chain.
-func (j *job) exportGroup(properties []*property.Property) *group {
+func (j *job) exportGroup(properties []*logic.Property) *group {
 	g := j.wholeGroup(j.names.Labels)
 	for _, name := range j.names.Rewards {
 		if j.names.prism || name != drawsReward {
@@ -101,7 +101,7 @@ type exporter struct {
 	unexplored, steps                      string
 }
 
-func (x *exporter) prepare(ctx context.Context, properties []*property.Property) error {
+func (x *exporter) prepare(ctx context.Context, properties []*logic.Property) error {
 	x.labels, x.formulas, x.variables, x.rewards = map[string]string{}, map[string]string{}, map[string]string{}, map[string][2]string{}
 	if x.format == export.Dot { // which shows the user's own names and text
 		x.addLabel(label.Init, x.Labels[label.Init])

@@ -11,11 +11,11 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
-func (x *exporter) addProperties(ctx context.Context, properties []*property.Property) error {
+func (x *exporter) addProperties(ctx context.Context, properties []*logic.Property) error {
 	e := x.exploration
 	for i, p := range properties {
 		query, err := p.On(e.model)
@@ -27,7 +27,7 @@ func (x *exporter) addProperties(ctx context.Context, properties []*property.Pro
 			rewrite = query.RewriteForStorm
 		}
 		texts, err := rewrite(ctx, x)
-		if errors.Is(err, property.ErrNoRewrite) {
+		if errors.Is(err, logic.ErrNoRewrite) {
 			x.Report.note("%s is left out: %v", Escape(p.String()), err)
 			continue
 		} else if err != nil {
@@ -52,7 +52,7 @@ func (x *exporter) addProperties(ctx context.Context, properties []*property.Pro
 	return nil
 }
 
-// The methods below make an exporter a [property.Namer].
+// The methods below make an exporter a [logic.Namer].
 
 // Label leaves out "deadlock", to which readers give a meaning of their own.
 func (x *exporter) Label(name string) string {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 // randomModel has loops, awkward fractions and both kinds of reward.
@@ -48,14 +48,14 @@ var exportedProperties = []string{
 func reload(t *testing.T, report *odds.Report) (*odds.Model, odds.Options) {
 	t.Helper()
 	path := strings.TrimSuffix(report.Files[0], filepath.Ext(report.Files[0])) + ".props"
-	file := must(property.ParseFile(path, must(os.ReadFile(path))))
+	file := must(logic.ParseFile(path, must(os.ReadFile(path))))
 	return must(odds.Load(t.Context(), program.Config{Target: report.Files[0]})), odds.Options{File: file, Exact: true}
 }
 
 // number counts false as 0 and true as 1.
 func number(r odds.Result) float64 {
 	if r.Holds != 0 {
-		return map[property.Verdict]float64{property.Holds: 1}[r.Holds]
+		return map[logic.Verdict]float64{logic.Holds: 1}[r.Holds]
 	}
 	return r.Lower
 }
@@ -160,7 +160,7 @@ func TestWritersKeepOtherFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	model, file := must(odds.Load(t.Context(), program.Config{Target: "m.pm"})), must(property.ParseFile("asked.pm", []byte(question)))
+	model, file := must(odds.Load(t.Context(), program.Config{Target: "m.pm"})), must(logic.ParseFile("asked.pm", []byte(question)))
 	for writer, write := range map[string]func(stem string, force bool) error{
 		"Export": func(stem string, force bool) error {
 			_, err := model.Export(t.Context(), stem, export.PM, odds.Options{File: file, Force: force})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -18,13 +19,13 @@ const drawsReward = "draws"
 
 // A goTarget is a Go program as a target.
 type goTarget struct {
-	program    *program.Program
+	program    *golang.Program
 	config     program.Config
 	vocabulary *vocabulary // made when first needed
 }
 
 func loadGo(ctx context.Context, config program.Config) (*goTarget, error) {
-	loaded, err := program.Load(ctx, config)
+	loaded, err := golang.Load(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (g *goTarget) names() *vocabulary {
 // names to suggest.
 func (g *goTarget) lookUp(name string) (label.Variable, bool, error) {
 	variable, err := g.program.Variable(name)
-	if !errors.Is(err, program.ErrUnknownVariable) {
+	if !errors.Is(err, golang.ErrUnknownVariable) {
 		return variable, err == nil, err
 	}
 	for _, local := range g.vocabulary.Variables {
@@ -89,7 +90,7 @@ func (g *goTarget) bind(ctx context.Context, constants []program.Constant) error
 }
 
 func (g *goTarget) system(ctx context.Context, v view) (system, error) {
-	s, err := g.program.System(ctx, program.Options{
+	s, err := g.program.System(ctx, golang.Options{
 		Watch: v.watches, Labels: v.labels, Rewards: v.rewards, CutPayingLoops: v.cutPayingLoops,
 		DescendingMaps: v.descendingMaps, ListResults: v.listResults, ResultLaw: v.resultLaw, Witnesses: v.witnesses,
 	})

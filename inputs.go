@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/outfile"
-	"github.com/odds/odds/internal/scenario"
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // Inputs lists the files that the model comes from, which no method writes over. For a Go
@@ -17,7 +17,7 @@ import (
 func (m *Model) Inputs() []string { return m.target.inputs() }
 
 // guard says what a run of the model may replace. Properties may be nil.
-func (m *Model) guard(force bool, properties *property.File) outfile.Guard {
+func (m *Model) guard(force bool, properties *logic.File) outfile.Guard {
 	return outfile.Guard{Force: force, Inputs: append(m.Inputs(), properties.Source())}
 }
 

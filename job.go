@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
 var builtInLabels = []string{label.Init, label.Deadlock, label.End, label.Panicked, label.Unexplored}
@@ -83,10 +83,10 @@ func (v *vocabulary) checkVariable(name string) error {
 
 // parse reads the properties. If the target makes names as it runs, a name that
 // is unknown is taken to be one of those.
-func (j *job) parse() ([]*property.Property, error) {
+func (j *job) parse() ([]*logic.Property, error) {
 	for {
 		properties, err := j.parseInScope()
-		var unknown *property.UnknownNameError
+		var unknown *logic.UnknownNameError
 		if !j.names.open || !errors.As(err, &unknown) {
 			return properties, err
 		}
@@ -101,7 +101,7 @@ func (j *job) parse() ([]*property.Property, error) {
 	}
 }
 
-func (j *job) parseInScope() ([]*property.Property, error) {
+func (j *job) parseInScope() ([]*logic.Property, error) {
 	properties, err := j.File.Properties(j.names.Scope, j.Picks...)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (j *job) parseInScope() ([]*property.Property, error) {
 type group struct {
 	*job
 	view       view
-	properties []*property.Property
+	properties []*logic.Property
 	places     []int       // of each property, among all of the job's
 	labels     []string    // all that are not built in; view has the target's
 	answering  bool        // the chain is explored for answers, and not to be handed out
@@ -152,7 +152,7 @@ var printsStates = regexp.MustCompile(`\bfilter\s*\(\s*print`)
 // groups puts properties together only if they need the same things. What a
 // chain shows decides its steps, its size and what is refused, so any more
 // sharing would let one property change the answer to another.
-func (j *job) groups(properties []*property.Property) []*group {
+func (j *job) groups(properties []*logic.Property) []*group {
 	var groups []*group
 	byNeeds := map[string]*group{}
 	for i, p := range properties {
@@ -167,11 +167,11 @@ func (j *job) groups(properties []*property.Property) []*group {
 	return groups
 }
 
-func (g *group) add(p *property.Property, place int) {
+func (g *group) add(p *logic.Property, place int) {
 	g.properties, g.places = append(g.properties, p), append(g.places, place)
 	needs := p.Needs()
 	g.view.cutPayingLoops = !needs.StepAmounts && (g.view.cutPayingLoops || len(g.properties) == 1)
-	for _, watch := range property.Watches(g.properties...) {
+	for _, watch := range logic.Watches(g.properties...) {
 		w := g.watch(watch.Name)
 		w.Cuts, w.Whole = watch.Cuts, w.Whole || watch.Whole
 	}
@@ -213,7 +213,7 @@ func (g *group) needs() string {
 	return key
 }
 
-func (j *job) countsSteps(p *property.Property) bool {
+func (j *job) countsSteps(p *logic.Property) bool {
 	needs := p.Needs()
 	return needs.Steps || slices.ContainsFunc(needs.Rewards, func(index int) bool { return j.names.rewards[j.names.Rewards[index]].inStates })
 }

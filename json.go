@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"math"
 
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/logic"
 )
 
 // An extended is a number that may be infinite, which JSON's cannot.
@@ -36,7 +36,7 @@ func (q Quantity) json() quantityJSON {
 
 type answerJSON struct {
 	quantityJSON
-	Holds property.Verdict `json:"holds,omitzero"`
+	Holds logic.Verdict `json:"holds,omitzero"`
 }
 
 func (a Answer) json() answerJSON {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/num/span"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/internal/span"
-	"github.com/odds/odds/property"
 )
 
 // checkOtherOrder repeats the check with maps in descending order, and refuses if
@@ -55,7 +55,7 @@ func (r *Report) compare(other *Report) string {
 	for i := range r.Results {
 		a, b := &r.Results[i], other.Results[i]
 		switch differ := a.excludes(b.Quantity); {
-		case a.Holds == 0 && differ, a.Holds != b.Holds && a.Holds != property.Undecided && b.Holds != property.Undecided:
+		case a.Holds == 0 && differ, a.Holds != b.Holds && a.Holds != logic.Undecided && b.Holds != logic.Undecided:
 			return describe(Escape(a.Property), r.resultText(*a), r.resultText(b))
 		case a.Range != nil && b.Range != nil && (a.Range[0].excludes(b.Range[0]) || a.Range[1].excludes(b.Range[1])):
 			return describe(Escape(a.Property), r.resultText(*a), r.resultText(b))

@@ -16,8 +16,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/machine"
-	"github.com/odds/odds/internal/oracle/generate"
+	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/golang/oracle/generate"
 	"github.com/odds/odds/program"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 	"github.com/odds/odds/search"
 )
 
@@ -21,7 +21,7 @@ type Options struct {
 	// Properties are questions in PRISM's syntax, such as P=? [ F result>3 ].
 	Properties []string
 	// File has more properties, and definitions that Properties may use too.
-	File *property.File
+	File *logic.File
 	// Picks chooses among File's properties, by name or by position from 1.
 	Picks []string
 	// Labels are labels that the caller computes.
@@ -121,7 +121,7 @@ func (o Options) searchSettings() search.Settings {
 
 func (o Options) withDefaults() Options {
 	o.Precision = cmp.Or(o.Precision, DefaultPrecision)
-	o.File = cmp.Or(o.File, new(property.File))
+	o.File = cmp.Or(o.File, new(logic.File))
 	if o.MaxMemory == 0 {
 		o.MaxMemory = defaultMemory()
 	}

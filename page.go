@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/internal/report/html"
 )
 
 // A Page writes a result as one HTML file, which needs no network. It changes
@@ -25,14 +25,14 @@ type Page struct {
 
 // WriteReport writes what [Model.Check] found. If ctx has ended, or has a deadline, it explores less.
 func (p Page) WriteReport(ctx context.Context, w io.Writer, r *Report) error {
-	extent := page.Fact{Name: "partial"}
+	extent := html.Fact{Name: "partial"}
 	if r.Complete {
 		extent.Name = "complete"
 	}
 	if r.Chains > 1 {
 		extent.Name += " (the largest of " + count(r.Chains, "chain") + ")"
 	}
-	out := p.begin("check", r.Failed(), r.Answered, page.Count(r.States, "state"), page.Count(r.Transitions, "transition"), extent)
+	out := p.begin("check", r.Failed(), r.Answered, html.Count(r.States, "state"), html.Count(r.Transitions, "transition"), extent)
 	s := p.newSurveyor(ctx)
 	found := s.survey(len(r.Results) > 0 && len(r.Outcomes) == 0)
 	closing, witnesses := s.retrace(r)
@@ -40,7 +40,7 @@ func (p Page) WriteReport(ctx context.Context, w io.Writer, r *Report) error {
 	if len(distribution.Parts) == 0 {
 		distribution = found.distribution
 	}
-	out.Sections = []page.Section{
+	out.Sections = []html.Section{
 		r.answerSection(r.resultText), caveatSection(r.Assumptions, r.Notes),
 		distribution, found.source, witnesses, found.chain, closing,
 	}
@@ -49,14 +49,14 @@ func (p Page) WriteReport(ctx context.Context, w io.Writer, r *Report) error {
 
 // WriteSimulation writes what [Model.Simulate] found.
 func (p Page) WriteSimulation(ctx context.Context, w io.Writer, s *Simulation) error {
-	out := p.begin("simulate", s.Failed(), s.Answered, page.Count(int(s.Runs), "run"),
-		page.Fact{Value: floatText(s.Confidence), Name: "confidence that all the sampled intervals hold together"},
-		page.Fact{Name: "seed " + strconv.FormatUint(s.Seed, 10)})
+	out := p.begin("simulate", s.Failed(), s.Answered, html.Count(int(s.Runs), "run"),
+		html.Fact{Value: floatText(s.Confidence), Name: "confidence that all the sampled intervals hold together"},
+		html.Fact{Name: "seed " + strconv.FormatUint(s.Seed, 10)})
 	found := p.newSurveyor(ctx).survey(false)
 	if found.source.Lead != "" {
 		found.source.Lead += " These figures come from the chain, and not from the sample."
 	}
-	out.Sections = []page.Section{
+	out.Sections = []html.Section{
 		s.answerSection(func(r Result) string { return intervalText(r.Quantity) }), caveatSection(s.Assumptions, s.Notes),
 		s.sampledSection(), found.source, s.closingSection(), found.chain,
 	}
@@ -65,34 +65,34 @@ func (p Page) WriteSimulation(ctx context.Context, w io.Writer, s *Simulation) e
 
 // WriteScenarios writes what [Model.Scenarios] chose.
 func (p Page) WriteScenarios(ctx context.Context, w io.Writer, s *Scenarios) error {
-	out := p.begin("scenarios", false, s.Answered, page.Count(len(s.Scenarios), "scenario"), page.Count(s.States, "state"), page.Count(s.Transitions, "transition"))
+	out := p.begin("scenarios", false, s.Answered, html.Count(len(s.Scenarios), "scenario"), html.Count(s.States, "state"), html.Count(s.Transitions, "transition"))
 	found := p.newSurveyor(ctx).survey(false)
-	out.Sections = []page.Section{s.coverageSection(), caveatSection(s.Assumptions, s.Notes), s.listSection(), found.source, found.chain}
+	out.Sections = []html.Section{s.coverageSection(), caveatSection(s.Assumptions, s.Notes), s.listSection(), found.source, found.chain}
 	return out.Write(w)
 }
 
 // WriteTable writes what [Sweep] found. It needs no Model.
 func (p Page) WriteTable(w io.Writer, t *Table) error {
-	out := p.begin("check", t.Failed(), t.Answered(), page.Count(len(t.Runs), "run"))
-	out.Sections = []page.Section{caveatSection(t.Assumptions(), t.Notes())}
+	out := p.begin("check", t.Failed(), t.Answered(), html.Count(len(t.Runs), "run"))
+	out.Sections = []html.Section{caveatSection(t.Assumptions(), t.Notes())}
 	if len(t.Runs) > 0 {
-		var witnesses []page.Part
+		var witnesses []html.Part
 		for _, row := range t.Runs {
 			if len(witnesses) <= mostFindings {
 				witnesses = append(witnesses, row.witnessParts(" with "+pointText(row.Constants))...)
 			}
 		}
-		out.Sections = slices.Concat([]page.Section{t.plotSection()}, out.Sections, []page.Section{t.tableSection(), witnessSection(witnesses, "")})
+		out.Sections = slices.Concat([]html.Section{t.plotSection()}, out.Sections, []html.Section{t.tableSection(), witnessSection(witnesses, "")})
 	}
 	return out.Write(w)
 }
 
-func (p Page) begin(kind string, failed, answered bool, facts ...page.Fact) page.Page {
-	out := page.Page{Kind: kind, Title: cmp.Or(p.Title, "Report"), Facts: facts, Verdict: page.Cell{Text: "answered"}}
+func (p Page) begin(kind string, failed, answered bool, facts ...html.Fact) html.Page {
+	out := html.Page{Kind: kind, Title: cmp.Or(p.Title, "Report"), Facts: facts, Verdict: html.Cell{Text: "answered"}}
 	if failed {
-		out.Verdict = page.Cell{Text: "a property is false", Tone: page.Bad}
+		out.Verdict = html.Cell{Text: "a property is false", Tone: html.Bad}
 	} else if !answered {
-		out.Verdict = page.Cell{Text: "unfinished", Tone: page.Warning}
+		out.Verdict = html.Cell{Text: "unfinished", Tone: html.Warning}
 	}
 	words := make([]string, len(p.Command))
 	for i, word := range p.Command {
@@ -106,17 +106,17 @@ func (p Page) begin(kind string, failed, answered bool, facts ...page.Fact) page
 const mostRows, mostFindings = 200, 50
 
 // abridged keeps the first items of a list, and has a remark on the rest, if there are any.
-func abridged[T any](items []T, most int, noun string) (kept []T, remark []page.Part) {
+func abridged[T any](items []T, most int, noun string) (kept []T, remark []html.Part) {
 	if len(items) <= most {
 		return items, nil
 	}
-	return items[:most:most], []page.Part{page.Text("These are the first " + count(most, noun) + "; --json lists all.")}
+	return items[:most:most], []html.Part{html.Text("These are the first " + count(most, noun) + "; --json lists all.")}
 }
 
-func caveatSection(assumptions, notes []string) page.Section {
-	section := page.Section{Title: "Notes", Parts: page.Listed("", "", notes)}
+func caveatSection(assumptions, notes []string) html.Section {
+	section := html.Section{Title: "Notes", Parts: html.Listed("", "", notes)}
 	if len(assumptions) > 0 {
-		section.Parts = append(page.Listed("The answers assume", page.Warning, assumptions), section.Parts...)
+		section.Parts = append(html.Listed("The answers assume", html.Warning, assumptions), section.Parts...)
 		if section.Title = "Assumptions"; len(notes) > 0 {
 			section.Title += " and notes"
 		}

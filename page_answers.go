@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/report/html"
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
-var verdictTones = map[property.Verdict]page.Tone{property.Holds: page.Good, property.Fails: page.Bad, property.Undecided: page.Warning}
+var verdictTones = map[logic.Verdict]html.Tone{logic.Holds: html.Good, logic.Fails: html.Bad, logic.Undecided: html.Warning}
 
 // brief drops a fraction that is too long to read. The bounds remain.
 func (p Quantity) brief() Quantity {
@@ -31,21 +31,21 @@ func (r Result) brief() Result {
 }
 
 // answerSection takes a function that writes a result which has no verdict.
-func (r *Report) answerSection(text func(Result) string) page.Section {
-	section, table := page.Section{Title: "Answers"}, page.Table{Header: []string{"Property", "Value"}}
+func (r *Report) answerSection(text func(Result) string) html.Section {
+	section, table := html.Section{Title: "Answers"}, html.Table{Header: []string{"Property", "Value"}}
 	judged := slices.ContainsFunc(r.Results, func(result Result) bool { return result.Holds != 0 })
 	if judged {
 		table.Header = append(table.Header, "Verdict")
 	}
 	results, remark := abridged(r.Results, mostRows, "answer")
-	var printed []page.Part
+	var printed []html.Part
 	for _, result := range results {
-		verdict, value := page.Cell{Text: verdictWords[result.Holds], Tone: verdictTones[result.Holds]}, ""
+		verdict, value := html.Cell{Text: verdictWords[result.Holds], Tone: verdictTones[result.Holds]}, ""
 		if result.Numeric || result.Holds == 0 {
 			result.Holds = 0
 			value = text(result.brief())
 		}
-		row := page.Code(result.title(), value)
+		row := html.Code(result.title(), value)
 		if judged {
 			row = append(row, verdict)
 		}
@@ -57,43 +57,43 @@ func (r *Report) answerSection(text func(Result) string) page.Section {
 		}
 	}
 	if len(results) > 0 {
-		section.Parts = slices.Concat([]page.Part{table}, remark, printed)
+		section.Parts = slices.Concat([]html.Part{table}, remark, printed)
 	}
 	return section
 }
 
-func (r *Report) printedTable(title string, states []StateAnswer) page.Table {
-	table := page.Table{Header: []string{"State", "Facts", "Value"}, Folded: title + ", by state"}
+func (r *Report) printedTable(title string, states []StateAnswer) html.Table {
+	table := html.Table{Header: []string{"State", "Facts", "Value"}, Folded: title + ", by state"}
 	if len(states) > mostRows {
 		table.Folded += fmt.Sprintf(" (the first %d of %d)", mostRows, len(states))
 	}
 	for _, state := range states[:min(len(states), mostRows)] {
 		state.Quantity = state.brief()
-		table.Rows = append(table.Rows, page.Code(strconv.Itoa(state.State), strings.Join(state.Facts, ", "), r.answerText(state.Answer)))
+		table.Rows = append(table.Rows, html.Code(strconv.Itoa(state.State), strings.Join(state.Facts, ", "), r.answerText(state.Answer)))
 	}
 	return table
 }
 
 // outcomeTone takes a detailed text, in which a result never looks like a panic.
-func outcomeTone(detail string) page.Tone {
+func outcomeTone(detail string) html.Tone {
 	if strings.HasPrefix(detail, "panic: ") || detail == program.NeverReturns {
-		return page.Bad
+		return html.Bad
 	}
 	return ""
 }
 
-func (r *Report) distributionSection(text func(Quantity) string) page.Section {
+func (r *Report) distributionSection(text func(Quantity) string) html.Section {
 	const mostBars, likeliestBars = 64, 24
-	section := page.Section{Title: "Distribution", Narrow: true}
+	section := html.Section{Title: "Distribution", Narrow: true}
 	shown, rest := r.Outcomes, 0.0
 	if len(shown) > mostBars {
 		shown, rest = likeliest(shown, likeliestBars)
 		section.Parts = outcomePlot(r.Outcomes)
 	}
-	var bars page.Bars
+	var bars html.Bars
 	wide, least, most := false, 1.0, 0.0
 	for _, o := range shown {
-		bars.Bars = append(bars.Bars, page.Bar{Label: Escape(o.Outcome), Value: text(o.brief()), Lower: o.Lower, Upper: o.Upper, Tone: outcomeTone(o.Detail())})
+		bars.Bars = append(bars.Bars, html.Bar{Label: Escape(o.Outcome), Value: text(o.brief()), Lower: o.Lower, Upper: o.Upper, Tone: outcomeTone(o.Detail())})
 		wide, least, most = wide || o.Upper > 1.01*o.Lower, min(least, o.Lower), max(most, o.Upper)
 	}
 	if section.Lead = "The probability of each outcome."; wide {
@@ -104,13 +104,13 @@ func (r *Report) distributionSection(text func(Quantity) string) page.Section {
 		section.Lead += fmt.Sprintf(" If all %d were equally likely, each would end at the dashed line.", n)
 	}
 	if u := r.Unexplored; u != nil {
-		bars.Bars = append(bars.Bars, page.Bar{Label: "(unexplored)", Value: r.decimal(*u), Lower: u.Lower, Upper: u.Upper, Tone: page.Warning})
+		bars.Bars = append(bars.Bars, html.Bar{Label: "(unexplored)", Value: r.decimal(*u), Lower: u.Lower, Upper: u.Upper, Tone: html.Warning})
 	}
 	if len(bars.Bars) > 0 {
 		section.Parts = append(section.Parts, bars)
 	}
 	if hidden := len(r.Outcomes) - len(shown); hidden > 0 {
-		section.Parts = append(section.Parts, page.Text(fmt.Sprintf("Of the %d outcomes that have no bar, none is above %s.", hidden, roundOutward(rest, r.digits(), +1))))
+		section.Parts = append(section.Parts, html.Text(fmt.Sprintf("Of the %d outcomes that have no bar, none is above %s.", hidden, roundOutward(rest, r.digits(), +1))))
 	}
 	section.Parts = append(section.Parts, r.summaryParts()...)
 	return section
@@ -118,23 +118,23 @@ func (r *Report) distributionSection(text func(Quantity) string) page.Section {
 
 // outcomePlot draws outcomes that are all integers. Where there are too many
 // to draw, a column spans the probabilities of several neighbours.
-func outcomePlot(outcomes []Outcome) []page.Part {
+func outcomePlot(outcomes []Outcome) []html.Part {
 	const mostColumns = 500
-	var points []page.Point
+	var points []html.Point
 	for _, o := range outcomes {
 		x, err := strconv.ParseInt(o.Outcome, 10, 50)
 		if err != nil {
 			return nil
 		}
-		points = append(points, page.Point{X: float64(x), Lower: o.Lower, Upper: o.Upper})
+		points = append(points, html.Point{X: float64(x), Lower: o.Lower, Upper: o.Upper})
 	}
-	plot := page.Plot{Title: "probability", Style: page.Stems, X: page.Axis{Name: "outcome"}, Series: []page.Series{{Points: points}}}
+	plot := html.Plot{Title: "probability", Style: html.Stems, X: html.Axis{Name: "outcome"}, Series: []html.Series{{Points: points}}}
 	if len(points) <= mostColumns {
-		return []page.Part{plot}
+		return []html.Part{plot}
 	}
 	first, last := points[0].X, points[len(points)-1].X
 	width := math.Ceil((last - first + 1) / mostColumns)
-	var merged []page.Point
+	var merged []html.Point
 	for _, p := range points {
 		p.X = first + math.Floor((p.X-first)/width)*width + (width-1)/2
 		if n := len(merged) - 1; n >= 0 && merged[n].X == p.X {
@@ -144,34 +144,34 @@ func outcomePlot(outcomes []Outcome) []page.Part {
 		}
 	}
 	plot.Series[0].Points = merged
-	return []page.Part{plot, page.Text("A column stands for the outcomes among " + floatText(width) + " integers: solid up to the least likely, and pale up to the likeliest.")}
+	return []html.Part{plot, html.Text("A column stands for the outcomes among " + floatText(width) + " integers: solid up to the least likely, and pale up to the likeliest.")}
 }
 
-func (r *Report) summaryParts() []page.Part {
+func (r *Report) summaryParts() []html.Part {
 	s := r.Summary
 	if s == nil {
 		return nil
 	}
-	var table page.Table
+	var table html.Table
 	if s.Conditional {
 		table.Header = []string{"Result", "Of the runs that return"}
 	}
 	add := func(name, value string) {
-		table.Rows = append(table.Rows, []page.Cell{{Text: name}, {Text: value, Code: true}})
+		table.Rows = append(table.Rows, []html.Cell{{Text: name}, {Text: value, Code: true}})
 	}
 	add("mean", r.text(s.Mean.brief()))
 	add("variance", r.text(s.Variance.brief()))
 	add("quantiles", r.quantileText())
-	return []page.Part{table}
+	return []html.Part{table}
 }
 
-func (s *Simulation) sampledSection() page.Section {
+func (s *Simulation) sampledSection() html.Section {
 	section := s.distributionSection(intervalText)
 	if s.Unlisted != nil {
-		section.Parts = append(section.Parts, page.Text("Any other outcome has a probability of at most "+roundOutward(s.Unlisted.Upper, 3, +1)+"."))
+		section.Parts = append(section.Parts, html.Text("Any other outcome has a probability of at most "+roundOutward(s.Unlisted.Upper, 3, +1)+"."))
 	}
 	if s.SampleMean != nil {
-		section.Parts = append(section.Parts, page.Text(fmt.Sprintf("The sample mean of the runs that returned is %.6g. It has no interval.", *s.SampleMean)))
+		section.Parts = append(section.Parts, html.Text(fmt.Sprintf("The sample mean of the runs that returned is %.6g. It has no interval.", *s.SampleMean)))
 	}
 	return section
 }

@@ -9,21 +9,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/report/html"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
 
 // chainSection draws a small chain whole, and of a larger one the likeliest paths.
-func (e *exploration) chainSection() page.Section {
+func (e *exploration) chainSection() html.Section {
 	const mostWhole, mostInPart, mostEdges = 72, 24, 400
-	section, room := page.Section{Title: "Chain"}, mostWhole
+	section, room := html.Section{Title: "Chain"}, mostWhole
 	if e.graph.Len() > mostWhole || e.graph.Transitions() > mostEdges {
 		room = mostInPart
 	}
 	states := e.likeliestStates(room)
-	var graph page.Graph
-	table := page.Table{Header: []string{"From", "To", "Probability"}, Folded: "The transitions drawn, as a table"}
+	var graph html.Graph
+	table := html.Table{Header: []string{"From", "To", "Probability"}, Folded: "The transitions drawn, as a table"}
 	for i, state := range states {
 		graph.Nodes = append(graph.Nodes, e.node(state, i))
 	}
@@ -47,8 +48,8 @@ func (e *exploration) chainSection() page.Section {
 			default:
 				weight, _ := sum.Float64()
 				text := (*Probability)(sum).String()
-				graph.Edges = append(graph.Edges, page.Edge{From: from, To: to, Label: text, Weight: weight})
-				table.Rows = append(table.Rows, page.Code(graph.Nodes[from].Text, graph.Nodes[to].Text, text))
+				graph.Edges = append(graph.Edges, html.Edge{From: from, To: to, Label: text, Weight: weight})
+				table.Rows = append(table.Rows, html.Code(graph.Nodes[from].Text, graph.Nodes[to].Text, text))
 			}
 		}
 		whole = whole && !graph.Nodes[from].Open
@@ -69,18 +70,18 @@ func (e *exploration) chainSection() page.Section {
 	if section.Lead += " Runs begin at a bold state, and stay in a tinted one."; !e.names.prism {
 		section.Lead += " A state shows the line at which it waits, or its outcome."
 	}
-	if section.Parts = []page.Part{graph}; len(table.Rows) > 0 {
+	if section.Parts = []html.Part{graph}; len(table.Rows) > 0 {
 		section.Parts = append(section.Parts, table)
 	}
 	return section
 }
 
 // node numbers a state that has no name of its own.
-func (e *exploration) node(state, number int) page.Node {
-	node := page.Node{Start: e.holds(label.Init, state), Open: !e.graph.Explored(state)}
+func (e *exploration) node(state, number int) html.Node {
+	node := html.Node{Start: e.holds(label.Init, state), Open: !e.graph.Explored(state)}
 	bytes, known := e.graph.State(state)
 	if !known {
-		return page.Node{Label: "not modelled", Text: "not modelled", Open: true, Tone: page.Warning}
+		return html.Node{Label: "not modelled", Text: "not modelled", Open: true, Tone: html.Warning}
 	}
 	facts := slices.DeleteFunc(e.describe(state), func(fact string) bool {
 		return strings.HasPrefix(fact, "outcome ") || fact != `"deadlock"` && slices.Contains(builtInLabels, strings.Trim(fact, `"`))
@@ -89,13 +90,13 @@ func (e *exploration) node(state, number int) page.Node {
 	if outcome, ended := e.outcome(state); ended {
 		name, node.Tone = Escape(outcome), outcomeTone(e.outcomeKey(outcome).Detail())
 		node.Label = name
-	} else if p, ok := e.system.(*program.System); !ok {
+	} else if p, ok := e.system.(*golang.System); !ok {
 		name, facts = facts[0], facts[1:]
 		node.Label = strings.ReplaceAll(strings.Trim(name, "()"), ", ", " ")
 	} else if name = p.Where(bytes); name != "" {
 		name, node.Label = fmt.Sprintf("s%d at %s", number, name), fmt.Sprintf("s%d line %s", number, name[strings.LastIndex(name, ":")+1:])
 	} else if name, node.Label = "start", "start"; !node.Start || e.restsIn(state) {
-		name, node.Label, node.Tone = program.NeverReturns, program.NeverReturns, page.Bad
+		name, node.Label, node.Tone = program.NeverReturns, program.NeverReturns, html.Bad
 	}
 	node.Detail = strings.Join(facts, " ")
 	node.Text = strings.TrimSpace(name + " " + node.Detail)

@@ -8,19 +8,19 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/page"
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/report/html"
 )
 
 const mostPlots = 6
 
 // retrace explores the run's chains again, in the run's order, and solves them
 // as they grow. It finds witnesses too, if the run was asked for none.
-func (s *surveyor) retrace(r *Report) (closing, witnesses page.Section) {
+func (s *surveyor) retrace(r *Report) (closing, witnesses html.Section) {
 	exploring, solving, release := s.stages()
 	defer release()
 	given := r.witnessParts("")
-	plots, found := make([]page.Plot, max(1, len(r.Results))), Report{precision: r.precision, Results: slices.Clone(r.Results)}
+	plots, found := make([]html.Plot, max(1, len(r.Results))), Report{precision: r.precision, Results: slices.Clone(r.Results)}
 	remark, short := "", false
 	for _, g := range s.groups {
 		if exploring.Err() != nil || len(g.places) > 0 && slices.Max(g.places) >= len(r.Results) || len(g.places) == 0 && g.names.prism {
@@ -48,7 +48,7 @@ func (s *surveyor) retrace(r *Report) (closing, witnesses page.Section) {
 }
 
 // replot fills the plots at the group's places, or the first with what is unexplored.
-func (g *group) replot(exploring, solving context.Context, r *Report, plots []page.Plot) (*exploration, error) {
+func (g *group) replot(exploring, solving context.Context, r *Report, plots []html.Plot) (*exploration, error) {
 	shown, err := g.target.system(solving, g.view)
 	if err != nil {
 		return nil, err
@@ -57,9 +57,9 @@ func (g *group) replot(exploring, solving context.Context, r *Report, plots []pa
 	if err != nil {
 		return nil, err
 	}
-	points := make([][]page.Point, min(mostPlots, max(1, len(g.properties))))
+	points := make([][]html.Point, min(mostPlots, max(1, len(g.properties))))
 	add := func(i, transitions int, q Quantity) {
-		points[i] = append(points[i], page.Point{X: float64(transitions), Lower: q.Lower, Upper: q.Upper, Text: r.decimal(q) + " at " + count(transitions, "transition")})
+		points[i] = append(points[i], html.Point{X: float64(transitions), Lower: q.Lower, Upper: q.Upper, Text: r.decimal(q) + " at " + count(transitions, "transition")})
 	}
 	finals, reached := make([]Result, len(points)), make([]bool, len(points))
 	for i := range finals {
@@ -108,7 +108,7 @@ func (g *group) replot(exploring, solving context.Context, r *Report, plots []pa
 		} else if e.graph.Stopped() == nil && !reached[i] { // the report measures only the largest chain
 			add(i, e.graph.Transitions(), last.Quantity)
 		}
-		plots[place] = page.Plot{Title: last.title(), Series: []page.Series{{Points: points[i]}}}
+		plots[place] = html.Plot{Title: last.title(), Series: []html.Series{{Points: points[i]}}}
 	}
 	return e, nil
 }
@@ -139,43 +139,43 @@ func (e *exploration) findWitnesses(ctx context.Context, r, found *Report) {
 	}
 	for i, p := range e.properties {
 		result := &found.Results[e.places[i]]
-		if query, err := p.On(e.model); err == nil && ctx.Err() == nil && (result.Holds == 0 || result.Holds == property.Fails) {
+		if query, err := p.On(e.model); err == nil && ctx.Err() == nil && (result.Holds == 0 || result.Holds == logic.Fails) {
 			result.Witnesses = e.witnessProperty(ctx, p, query, found)
 		}
 	}
 }
 
-func (s *Simulation) closingSection() page.Section {
-	var plots []page.Plot
+func (s *Simulation) closingSection() html.Section {
+	var plots []html.Plot
 	for i, looks := range s.looks {
-		plot := page.Plot{Title: "the width of the widest interval", Y: page.Axis{Log: true}}
+		plot := html.Plot{Title: "the width of the widest interval", Y: html.Axis{Log: true}}
 		if len(s.Results) > 0 {
-			plot = page.Plot{Title: s.Results[i].title()}
+			plot = html.Plot{Title: s.Results[i].title()}
 		}
-		var points []page.Point
+		var points []html.Point
 		for _, look := range looks {
 			q := sampledQuantity(look.Interval)
 			text := intervalText(q)
 			if len(s.Results) == 0 {
 				q, text = Quantity{Lower: look.Widest, Upper: look.Widest}, "at most "+roundOutward(look.Widest, 3, +1)
 			}
-			points = append(points, page.Point{X: float64(look.Runs), Lower: q.Lower, Upper: q.Upper, Text: fmt.Sprintf("%s after %s", text, count(int(look.Runs), "run"))})
+			points = append(points, html.Point{X: float64(look.Runs), Lower: q.Lower, Upper: q.Upper, Text: fmt.Sprintf("%s after %s", text, count(int(look.Runs), "run"))})
 		}
-		plot.Series = []page.Series{{Points: points}}
+		plot.Series = []html.Series{{Points: points}}
 		plots = append(plots, plot)
 	}
 	return closingSection(plots, "runs", "The confidence covers the intervals at every point together.")
 }
 
-func closingSection(plots []page.Plot, axis, lead string) page.Section {
+func closingSection(plots []html.Plot, axis, lead string) html.Section {
 	const longestLinear = 200
-	section := page.Section{Title: "How the bounds closed", Lead: lead}
+	section := html.Section{Title: "How the bounds closed", Lead: lead}
 	for _, plot := range plots {
 		if len(plot.Series) == 0 || len(plot.Series[0].Points) < 2 || len(section.Parts) == mostPlots {
 			continue
 		}
 		points := plot.Series[0].Points
-		plot.Style, plot.X = page.Steps, page.Axis{Name: axis, Log: points[len(points)-1].X > longestLinear}
+		plot.Style, plot.X = html.Steps, html.Axis{Name: axis, Log: points[len(points)-1].X > longestLinear}
 		section.Parts = append(section.Parts, plot)
 	}
 	return section

@@ -5,39 +5,39 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/page"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/report/html"
 )
 
-func witnessSection(witnesses []page.Part, remark string) page.Section {
+func witnessSection(witnesses []html.Part, remark string) html.Section {
 	witnesses, more := abridged(witnesses, mostFindings, "run")
 	if len(witnesses) > 0 {
-		first := witnesses[0].(page.Finding)
+		first := witnesses[0].(html.Finding)
 		first.Open = true
 		witnesses[0] = first
 	}
-	return page.Section{
+	return html.Section{
 		Title: "Witnesses", Narrow: true, Parts: append(witnesses, more...),
 		Lead: "Each is one run, with the probability of its own path. " + remark,
 	}
 }
 
 // witnessParts ends each title in suffix.
-func (r *Report) witnessParts(suffix string) []page.Part {
-	var parts []page.Part
-	add := func(badge page.Cell, title string, w Witness) {
-		finding := page.Finding{Badge: badge, Title: title + suffix, Aside: "probability " + r.text(w.Probability.brief()), Preformatted: w.Command}
+func (r *Report) witnessParts(suffix string) []html.Part {
+	var parts []html.Part
+	add := func(badge html.Cell, title string, w Witness) {
+		finding := html.Finding{Badge: badge, Title: title + suffix, Aside: "probability " + r.text(w.Probability.brief()), Preformatted: w.Command}
 		if finding.Table.Header = []string{"Draw at", "Value"}; w.Steps != nil {
 			finding.Table.Header = stepColumns
 		}
 		for _, row := range w.rows() {
-			finding.Table.Rows = append(finding.Table.Rows, page.Code(row...))
+			finding.Table.Rows = append(finding.Table.Rows, html.Code(row...))
 		}
 		parts = append(parts, finding)
 	}
 	for _, result := range r.Results {
 		for _, w := range result.Witnesses {
-			badge := page.Cell{Text: "satisfies the path of"}
+			badge := html.Cell{Text: "satisfies the path of"}
 			if w.Violates {
 				badge.Text = "violates the path of"
 			}
@@ -47,7 +47,7 @@ func (r *Report) witnessParts(suffix string) []page.Part {
 	}
 	for _, outcome := range r.Outcomes {
 		for _, w := range outcome.Witnesses {
-			add(page.Cell{Text: "outcome", Tone: outcomeTone(outcome.Detail())}, Escape(outcome.Outcome), w)
+			add(html.Cell{Text: "outcome", Tone: outcomeTone(outcome.Detail())}, Escape(outcome.Outcome), w)
 		}
 	}
 	return parts
@@ -55,30 +55,30 @@ func (r *Report) witnessParts(suffix string) []page.Part {
 
 var stepColumns = []string{"State", "Reached by"}
 
-func (s *Scenarios) coverageSection() page.Section {
+func (s *Scenarios) coverageSection() html.Section {
 	summary, _, _ := strings.Cut(scenario.Text(s.Coverage, len(s.Scenarios), Escape), "\n")
-	bars := page.Bars{Full: 1}
+	bars := html.Bars{Full: 1}
 	if s.Goals > 0 {
-		bars.Bars = append(bars.Bars, page.Bar{Label: "known goals", Value: fmt.Sprintf("%d of %d", s.Covered, s.Goals), Lower: float64(s.Covered) / float64(s.Goals)})
+		bars.Bars = append(bars.Bars, html.Bar{Label: "known goals", Value: fmt.Sprintf("%d of %d", s.Covered, s.Goals), Lower: float64(s.Covered) / float64(s.Goals)})
 	}
 	if s.Share != nil {
 		share, _ := s.Share.Rat().Float64()
-		bars.Bars = append(bars.Bars, page.Bar{Label: "probability", Value: s.Share.String(), Lower: share})
+		bars.Bars = append(bars.Bars, html.Bar{Label: "probability", Value: s.Share.String(), Lower: share})
 	}
-	section := page.Section{Title: "Coverage", Lead: summary + "."}
+	section := html.Section{Title: "Coverage", Lead: summary + "."}
 	if len(bars.Bars) > 0 {
-		section.Parts = []page.Part{bars}
+		section.Parts = []html.Part{bars}
 	}
-	section.Parts = slices.Concat(section.Parts, page.Listed("Unreachable", page.Bad, s.Unreachable), page.Listed("Unknown", page.Warning, s.Unknown))
+	section.Parts = slices.Concat(section.Parts, html.Listed("Unreachable", html.Bad, s.Unreachable), html.Listed("Unknown", html.Warning, s.Unknown))
 	return section
 }
 
-func (s *Scenarios) listSection() page.Section {
+func (s *Scenarios) listSection() html.Section {
 	const mostOpen = 3
 	shown, remark := abridged(s.Scenarios, mostFindings, "scenario")
-	section := page.Section{Title: "Scenarios", Narrow: true}
+	section := html.Section{Title: "Scenarios", Narrow: true}
 	for i, one := range shown {
-		finding := page.Finding{Badge: page.Cell{Text: fmt.Sprint("scenario ", i+1)}, Title: one.title(), Preformatted: one.Command, Open: i < mostOpen}
+		finding := html.Finding{Badge: html.Cell{Text: fmt.Sprint("scenario ", i+1)}, Title: one.title(), Preformatted: one.Command, Open: i < mostOpen}
 		if one.Steps != nil {
 			rows := [][]string{{one.Start}}
 			for _, step := range one.Steps {
@@ -86,7 +86,7 @@ func (s *Scenarios) listSection() page.Section {
 			}
 			finding.Table.Header = stepColumns
 			for _, row := range endsOf(rows) {
-				finding.Table.Rows = append(finding.Table.Rows, page.Code(row...))
+				finding.Table.Rows = append(finding.Table.Rows, html.Code(row...))
 			}
 		}
 		section.Parts = append(section.Parts, finding)

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/page"
-	"github.com/odds/odds/internal/sites"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/report/html"
+	"github.com/odds/odds/internal/sys/textfile"
+	"github.com/odds/odds/internal/target/sites"
 	"github.com/odds/odds/label"
 )
 
@@ -30,9 +30,9 @@ func (e *exploration) briefly(solve func(dtmc.Options) (dtmc.Value, error)) Quan
 	return e.quantity(value).brief()
 }
 
-func (e *exploration) sourceSection(ctx context.Context, log *sites.Log) page.Section {
+func (e *exploration) sourceSection(ctx context.Context, log *sites.Log) html.Section {
 	const mostLines = 60
-	section := page.Section{Title: "Source", Narrow: true, Lead: "P is the probability that a run draws on the line at least once."}
+	section := html.Section{Title: "Source", Narrow: true, Lead: "P is the probability that a run draws on the line at least once."}
 	var paid dtmc.Reward
 	paid.Edge, paid.Amounts = e.graph.Payments(len(e.view.rewards))
 	reach := func(line int) Quantity {
@@ -58,13 +58,13 @@ func (e *exploration) sourceSection(ctx context.Context, log *sites.Log) page.Se
 	}
 	switch more := len(log.Lines) - mostLines; {
 	case more > 0:
-		section.Parts = append(section.Parts, page.Text(fmt.Sprintf("Of the lines that draw, %d more have no figure here.", more)))
+		section.Parts = append(section.Parts, html.Text(fmt.Sprintf("Of the lines that draw, %d more have no figure here.", more)))
 	case len(files) > 0 && unlisted.Upper == 0:
-		section.Parts = append(section.Parts, page.Text("No run draws on any other line."))
+		section.Parts = append(section.Parts, html.Text("No run draws on any other line."))
 	case len(files) > 0 && unlisted.Upper >= 1:
-		section.Parts = append(section.Parts, page.Text("Other lines may draw too."))
+		section.Parts = append(section.Parts, html.Text("Other lines may draw too."))
 	case len(files) > 0:
-		section.Parts = append(section.Parts, page.Text("For any other line, it is at most "+roundOutward(unlisted.Upper, 3, +1)+"."))
+		section.Parts = append(section.Parts, html.Text("For any other line, it is at most "+roundOutward(unlisted.Upper, 3, +1)+"."))
 	}
 	return section
 }
@@ -77,13 +77,13 @@ func probabilityText(number string) string {
 }
 
 // excerpt shows the declaration around each line that has a note, or the nearby part of a long one.
-func excerpt(name, text string, notes map[int]string) page.Source {
+func excerpt(name, text string, notes map[int]string) html.Source {
 	const around, longestDeclaration = 4, 48
-	source, numbers := page.Source{Name: name}, slices.Sorted(maps.Keys(notes))
+	source, numbers := html.Source{Name: name}, slices.Sorted(maps.Keys(notes))
 	if text == "" {
 		source.Name += " (its text is not to be had, or has changed)"
 		for _, number := range numbers {
-			source.Lines = append(source.Lines, page.Line{Number: number, Note: notes[number]})
+			source.Lines = append(source.Lines, html.Line{Number: number, Note: notes[number]})
 		}
 		return source
 	}
@@ -101,10 +101,10 @@ func excerpt(name, text string, notes map[int]string) page.Source {
 		if next > 0 && first <= next+1 {
 			first = next
 		} else if next > 0 {
-			source.Lines = append(source.Lines, page.Line{})
+			source.Lines = append(source.Lines, html.Line{})
 		}
 		for next = max(first, 1); next <= min(last, len(lines)); next++ {
-			source.Lines = append(source.Lines, page.Line{Number: next, Text: strings.TrimSuffix(lines[next-1], "\r"), Note: notes[next]})
+			source.Lines = append(source.Lines, html.Line{Number: next, Text: strings.TrimSuffix(lines[next-1], "\r"), Note: notes[next]})
 		}
 	}
 	return source
@@ -128,10 +128,10 @@ func declarationLines(text string) (spans [][2]int) {
 }
 
 // modelSection shows a model's text. It has no draws, so the figures are for its labels.
-func (e *exploration) modelSection(ctx context.Context) page.Section {
+func (e *exploration) modelSection(ctx context.Context) html.Section {
 	const mostLabels, mostLines = 40, 300
-	section, report := page.Section{Title: "Model", Narrow: true}, e.emptyReport()
-	bars := page.Bars{Full: 1}
+	section, report := html.Section{Title: "Model", Narrow: true}, e.emptyReport()
+	bars := html.Bars{Full: 1}
 	for _, name := range e.system.Labels() {
 		if len(bars.Bars) == mostLabels || ctx.Err() != nil {
 			break
@@ -144,11 +144,11 @@ func (e *exploration) modelSection(ctx context.Context) page.Section {
 				}
 				return value, err
 			})
-			bars.Bars = append(bars.Bars, page.Bar{Label: fmt.Sprintf("%q", name), Value: report.text(q), Lower: q.Lower, Upper: q.Upper})
+			bars.Bars = append(bars.Bars, html.Bar{Label: fmt.Sprintf("%q", name), Value: report.text(q), Lower: q.Lower, Upper: q.Upper})
 		}
 	}
 	if len(bars.Bars) > 0 {
-		if section.Lead, section.Parts = "The probability that a run ever comes to each label", []page.Part{bars}; e.model.Initials != nil {
+		if section.Lead, section.Parts = "The probability that a run ever comes to each label", []html.Part{bars}; e.model.Initials != nil {
 			section.Lead += ", from the first of the initial states, " + e.describe(e.model.Initial)[0]
 		}
 		section.Lead += "."
@@ -162,13 +162,13 @@ func (e *exploration) modelSection(ctx context.Context) page.Section {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a pipe cannot be read again
 		text, _ = os.ReadFile(path)
 	}
-	source := page.Source{Name: model.config.Target}
+	source := html.Source{Name: model.config.Target}
 	for line := range strings.Lines(textfile.Decode(text)) {
 		if len(source.Lines) == mostLines {
-			source.Lines = append(source.Lines, page.Line{})
+			source.Lines = append(source.Lines, html.Line{})
 			break
 		}
-		source.Lines = append(source.Lines, page.Line{Number: len(source.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
+		source.Lines = append(source.Lines, html.Line{Number: len(source.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
 	}
 	if len(source.Lines) > 0 {
 		section.Parts = append(section.Parts, source)

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
-	"github.com/odds/odds/internal/page"
-	"github.com/odds/odds/internal/sites"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/report/html"
+	"github.com/odds/odds/internal/sys/budget"
+	"github.com/odds/odds/internal/target/sites"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/program"
 	"github.com/odds/odds/search"
 )
 
@@ -92,7 +92,7 @@ func (g *group) exploreBriefly(ctx context.Context, shown system, through explor
 }
 
 // A survey is what one chain shows.
-type survey struct{ chain, source, distribution page.Section }
+type survey struct{ chain, source, distribution html.Section }
 
 // survey explores the likeliest states of the first chain.
 func (s *surveyor) survey(distribution bool) survey {
@@ -101,10 +101,10 @@ func (s *surveyor) survey(distribution bool) survey {
 	}
 	found, err := survey{}, s.err
 	if err == nil {
-		found, err = program.Restarting(func() (survey, error) { return s.surveyFirst(distribution) })
+		found, err = golang.Restarting(func() (survey, error) { return s.surveyFirst(distribution) })
 	}
 	if err != nil {
-		return survey{chain: page.Section{Title: "Chain", Parts: []page.Part{page.Text("The chain is not shown: " + err.Error())}}}
+		return survey{chain: html.Section{Title: "Chain", Parts: []html.Part{html.Text("The chain is not shown: " + err.Error())}}}
 	}
 	return found
 }
@@ -119,7 +119,7 @@ func (s *surveyor) surveyFirst(distribution bool) (found survey, err error) {
 	}
 	var log sites.Log
 	var through explorer.System = shown
-	if p, ok := shown.(*program.System); ok {
+	if p, ok := shown.(*golang.System); ok {
 		through = p.Sited(&log)
 	}
 	e, err := g.exploreBriefly(exploring, shown, through, explorer.Options{Frontier: search.Flow()})
@@ -138,7 +138,7 @@ func (s *surveyor) surveyFirst(distribution bool) (found survey, err error) {
 	if distribution && e.answerOutcomes(solving, report) == nil {
 		found.distribution = report.distributionSection(report.text)
 	}
-	for _, section := range []*page.Section{&found.source, &found.distribution} {
+	for _, section := range []*html.Section{&found.source, &found.distribution} {
 		if len(section.Parts) > 0 && section.Lead != "" { // so it has figures
 			section.Parts = append(section.Parts, e.surveyRemarks()...)
 		}
@@ -147,17 +147,17 @@ func (s *surveyor) surveyFirst(distribution bool) (found survey, err error) {
 }
 
 // surveyRemarks says what the figures from a survey lean on.
-func (e *exploration) surveyRemarks() []page.Part {
-	var parts []page.Part
+func (e *exploration) surveyRemarks() []html.Part {
+	var parts []html.Part
 	if e.graph.Stopped() != nil {
-		parts = append(parts, page.Text(fmt.Sprintf("The bounds allow for all that lies beyond the %s explored for this page.", count(e.graph.Len(), "state"))))
+		parts = append(parts, html.Text(fmt.Sprintf("The bounds allow for all that lies beyond the %s explored for this page.", count(e.graph.Len(), "state"))))
 	}
 	if refusals := e.graph.Refusals(); len(refusals) > 0 {
-		parts = append(parts, page.Text(fmt.Sprintf("The bounds allow for paths that were left unexplored: %v", refusals[0].Cause)))
+		parts = append(parts, html.Text(fmt.Sprintf("The bounds allow for paths that were left unexplored: %v", refusals[0].Cause)))
 	}
 	assumptions := e.system.Assumptions()
 	if e.MapOrder == "" && len(e.system.MapRanges()) > 0 {
 		assumptions = slices.Concat(assumptions, []string{"maps range in ascending order; these figures were not tried in any other"})
 	}
-	return append(parts, page.Listed("These figures assume", page.Warning, assumptions)...)
+	return append(parts, html.Listed("These figures assume", html.Warning, assumptions)...)
 }

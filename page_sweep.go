@@ -6,19 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/internal/report/html"
 )
 
-func (t *Table) tableSection() page.Section {
-	first, section := t.Runs[0], page.Section{Title: "Answers"}
-	table := page.Table{Header: t.constantNames()}
-	var extremes page.Table
+func (t *Table) tableSection() html.Section {
+	first, section := t.Runs[0], html.Section{Title: "Answers"}
+	table := html.Table{Header: t.constantNames()}
+	var extremes html.Table
 	results, _ := abridged(first.Results, mostFindings, "answer")
 	for i, result := range results {
 		table.Header = append(table.Header, result.title())
 		marks := make([]string, len(t.Runs))
 		for _, line := range slices.Concat(t.mark(i, "largest", marks), t.mark(i, "smallest", marks)) {
-			extremes.Rows = append(extremes.Rows, append([]page.Cell{{Text: line[0]}}, page.Code(line[1:]...)...))
+			extremes.Rows = append(extremes.Rows, append([]html.Cell{{Text: line[0]}}, html.Code(line[1:]...)...))
 		}
 	}
 	if first.sizeOnly {
@@ -30,28 +30,28 @@ func (t *Table) tableSection() page.Section {
 		if len(table.Rows) > mostRows {
 			break
 		}
-		var cells []page.Cell
+		var cells []html.Cell
 		for _, c := range row.Constants {
-			cells = append(cells, page.Code(constantText(c.Value))...)
+			cells = append(cells, html.Code(constantText(c.Value))...)
 		}
 		for _, result := range row.Results[:len(results)] {
-			cells = append(cells, page.Cell{Text: row.resultText(result.brief()), Tone: verdictTones[result.Holds], Code: true})
+			cells = append(cells, html.Cell{Text: row.resultText(result.brief()), Tone: verdictTones[result.Holds], Code: true})
 		}
 		if len(results) > 0 || row.sizeOnly {
-			table.Rows = append(table.Rows, append(cells, page.Code(row.sizeCells()...)...))
+			table.Rows = append(table.Rows, append(cells, html.Code(row.sizeCells()...)...))
 			continue
 		}
 		outcomes := row.outcomeRows()
 		for _, o := range outcomes[:min(len(outcomes), mostRows+1)] {
-			table.Rows = append(table.Rows, slices.Concat(cells, page.Code(Escape(o.Outcome), row.text(o.brief()))))
+			table.Rows = append(table.Rows, slices.Concat(cells, html.Code(Escape(o.Outcome), row.text(o.brief()))))
 		}
 	}
 	if len(extremes.Rows) > 0 {
 		section.Parts = append(section.Parts, extremes)
 	}
-	var remark []page.Part
+	var remark []html.Part
 	table.Rows, remark = abridged(table.Rows, mostRows, "row")
-	section.Parts = slices.Concat(section.Parts, []page.Part{table}, remark)
+	section.Parts = slices.Concat(section.Parts, []html.Part{table}, remark)
 	return section
 }
 
@@ -105,9 +105,9 @@ func (t *Table) measures() (measures []measure) {
 
 // plotSection plots against the constant that takes the most values, with a
 // series for each value of the others.
-func (t *Table) plotSection() page.Section {
+func (t *Table) plotSection() html.Section {
 	const mostPoints = 400
-	section, axis := page.Section{Title: "Sweep"}, -1
+	section, axis := html.Section{Title: "Sweep"}, -1
 	distinct := make([]int, len(t.Runs[0].Constants))
 	for i := range distinct {
 		seen := map[string]bool{}
@@ -137,18 +137,18 @@ func (t *Table) plotSection() page.Section {
 		rows[name] = append(rows[name], row)
 	}
 	var leads []string
-	if len(names) > page.MostSeries {
-		leads, names = append(leads, fmt.Sprintf("Of %d series, the first %d are drawn.", len(names), page.MostSeries)), names[:page.MostSeries]
+	if len(names) > html.MostSeries {
+		leads, names = append(leads, fmt.Sprintf("Of %d series, the first %d are drawn.", len(names), html.MostSeries)), names[:html.MostSeries]
 	}
 	stride := (distinct[axis] + mostPoints - 1) / mostPoints
 	if stride > 1 {
 		leads = append(leads, fmt.Sprintf("One run in %d is drawn.", stride))
 	}
 	for _, m := range t.measures() {
-		plot := page.Plot{Title: m.name, X: page.Axis{Name: t.Runs[0].Constants[axis].Name}}
+		plot := html.Plot{Title: m.name, X: html.Axis{Name: t.Runs[0].Constants[axis].Name}}
 		for _, name := range names {
 			if points := m.points(rows[name], axis, stride); len(points) > 0 {
-				plot.Series = append(plot.Series, page.Series{Name: name, Points: points})
+				plot.Series = append(plot.Series, html.Series{Name: name, Points: points})
 			}
 		}
 		if plot.Y.Log = spansDecades(plot.Series); len(plot.Series) > 0 && len(section.Parts) < mostPlots {
@@ -159,19 +159,19 @@ func (t *Table) plotSection() page.Section {
 	return section
 }
 
-func (m measure) points(rows []Row, axis, stride int) (points []page.Point) {
+func (m measure) points(rows []Row, axis, stride int) (points []html.Point) {
 	for i := 0; i < len(rows); i += stride {
 		if q, ok := m.of(rows[i].Report); ok {
 			x, _ := ratOf(rows[i].Constants[axis].Value).Float64()
-			points = append(points, page.Point{X: x, Lower: q.Lower, Upper: q.Upper, Text: rows[i].decimal(q) + " at " + pointText(rows[i].Constants)})
+			points = append(points, html.Point{X: x, Lower: q.Lower, Upper: q.Upper, Text: rows[i].decimal(q) + " at " + pointText(rows[i].Constants)})
 		}
 	}
-	slices.SortStableFunc(points, func(a, b page.Point) int { return cmp.Compare(a.X, b.X) })
+	slices.SortStableFunc(points, func(a, b html.Point) int { return cmp.Compare(a.X, b.X) })
 	return points
 }
 
 // spansDecades reports whether a logarithmic axis would show more.
-func spansDecades(series []page.Series) bool {
+func spansDecades(series []html.Series) bool {
 	var values []float64
 	for _, s := range series {
 		for _, p := range s.Points {

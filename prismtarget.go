@@ -13,13 +13,14 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/prism"
 	"github.com/odds/odds/internal/suggest"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/textfile"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/prism"
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 // A prismTarget is a model in PRISM's language, or a .tra file, as a target.
@@ -194,10 +195,10 @@ type prismSystem struct {
 	notes []string
 }
 
-func (prismSystem) OutcomeKey([]byte) outcome.Key          { return "" }
-func (prismSystem) Draws([][]byte) ([]program.Draw, error) { return nil, nil }
-func (prismSystem) MapRanges() []string                    { return nil }
-func (s prismSystem) Notes() []string                      { return slices.Concat(s.notes, s.System.Notes()) }
+func (prismSystem) OutcomeKey([]byte) outcome.Key         { return "" }
+func (prismSystem) Draws([][]byte) ([]golang.Draw, error) { return nil, nil }
+func (prismSystem) MapRanges() []string                   { return nil }
+func (s prismSystem) Notes() []string                     { return slices.Concat(s.notes, s.System.Notes()) }
 
 // findInitial tells the model where runs begin.
 func (e *exploration) findInitial() error {
@@ -221,13 +222,13 @@ func (e *exploration) findInitial() error {
 
 // beforeInitialStates corrects a result that takes there to be one initial
 // state, and "unexplored" to be built in. A model need not agree.
-func beforeInitialStates(p *property.Property, result property.Result) property.Result {
+func beforeInitialStates(p *logic.Property, result logic.Result) logic.Result {
 	if labels := p.Needs().Labels; !slices.Contains(labels, label.Init) && !slices.Contains(labels, label.Unexplored) {
 		return result
 	} else if p.HasThreshold() {
-		return property.Result{Verdict: property.Undecided}
+		return logic.Result{Verdict: logic.Undecided}
 	}
-	return property.Result{Numeric: true, Value: dtmc.Value{Interval: dtmc.Interval{Lower: math.Inf(-1), Upper: math.Inf(1)}}}
+	return logic.Result{Numeric: true, Value: dtmc.Value{Interval: dtmc.Interval{Lower: math.Inf(-1), Upper: math.Inf(1)}}}
 }
 
 // vouch must follow the last look at a state, since a model's labels, formulas

@@ -6,8 +6,8 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
 // A reach gives the probability that some states are met while they can still
@@ -38,7 +38,7 @@ func (e *exploration) refuseIfHopeless(ctx context.Context) error {
 	}
 	for _, p := range e.properties {
 		query, err := p.On(e.model)
-		if errors.Is(err, property.ErrUnknownSign) {
+		if errors.Is(err, logic.ErrUnknownSign) {
 			return e.refuse(ctx, e.reachAtAll)
 		}
 		if err != nil {
@@ -64,7 +64,7 @@ func (e *exploration) refuseIfHeavy(ctx context.Context, reaches reach) error {
 	return err
 }
 
-func (e *exploration) refuseIfStraddled(ctx context.Context, query *property.Query) error {
+func (e *exploration) refuseIfStraddled(ctx context.Context, query *logic.Query) error {
 	straddles, err := query.Straddles(ctx, e.setOf(e.graph.Refusals()))
 	if straddles {
 		return e.refuse(ctx, query.Reaches)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/property"
 )
 
 // A Report holds what Check or Export found. It marshals to the JSON that the
@@ -107,7 +107,7 @@ func (o *Outcome) name(key outcome.Key, name string) {
 type Answer struct {
 	Numeric bool
 	Quantity
-	Holds property.Verdict
+	Holds logic.Verdict
 
 	exactInfinity bool
 }
@@ -140,7 +140,7 @@ type LegendEntry = export.LegendEntry
 
 // Failed reports whether some property is false.
 func (r *Report) Failed() bool {
-	return slices.ContainsFunc(r.Results, func(result Result) bool { return result.Holds == property.Fails })
+	return slices.ContainsFunc(r.Results, func(result Result) bool { return result.Holds == logic.Fails })
 }
 
 func (j *job) emptyReport() *Report {
@@ -181,7 +181,7 @@ func appendNew(list []string, more ...string) []string {
 	return list
 }
 
-func (j *job) convert(result property.Result) Answer {
+func (j *job) convert(result logic.Result) Answer {
 	answer := Answer{Numeric: result.Numeric, Holds: result.Verdict}
 	if result.Numeric {
 		answer.Quantity = j.quantity(result.Value)

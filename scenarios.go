@@ -10,11 +10,11 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 // Scenarios explores as much of the model as the criterion needs, and chooses runs
@@ -41,7 +41,7 @@ func (m *Model) Scenarios(ctx context.Context, criterion Criterion, options Opti
 	// The system must outlast the exploration, since it traces paths afterwards.
 	lasting, release := s.budget().Overtime(context.WithoutCancel(ctx), 2*scenario.Describing)
 	defer release()
-	_, err = program.Restarting(func() (*selection, error) { return s, s.explore(lasting, limited) })
+	_, err = golang.Restarting(func() (*selection, error) { return s, s.explore(lasting, limited) })
 	if errors.Is(err, errNoState) || ended(limited, err) {
 		return s.newScenarios(s.task.Nothing("the run ended before the first state: " + s.explainEarlyStop(limited, err))), nil
 	} else if err != nil {
@@ -109,9 +109,9 @@ func (s *selection) askReach() error {
 		}
 		sure, undecided = label.NewSet(g.States()), label.NewSet(g.States())
 		for state := range g.States() {
-			if verdict := vector.At(state).Verdict; verdict == property.Holds && g.Known(state) {
+			if verdict := vector.At(state).Verdict; verdict == logic.Holds && g.Known(state) {
 				sure.Add(state)
-			} else if verdict != property.Fails {
+			} else if verdict != logic.Fails {
 				undecided.Add(state)
 			}
 		}

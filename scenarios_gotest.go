@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
 	"github.com/odds/odds/program"
 )
 

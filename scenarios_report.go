@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/program"
 )
 
@@ -154,7 +155,7 @@ func (s *selection) programDescriber(ctx context.Context, g *scenario.Graph, res
 	if err != nil {
 		return nil, err
 	}
-	trace := s.system.(*program.System).Tracer()
+	trace := s.system.(*golang.System).Tracer()
 	return func(out *Scenario, states []int) error {
 		path := s.bytesOf(states)
 		draws, err := trace(path)

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/internal/simulate"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 // The settings of SimulateOptions that name none.
@@ -31,7 +31,7 @@ const (
 type SimulateOptions struct {
 	// These are as in Options. Several workers may call a custom label at once.
 	Properties []string
-	File       *property.File
+	File       *logic.File
 	Picks      []string
 	Labels     []CustomLabel
 	MapOrder   string
@@ -63,8 +63,8 @@ func (o SimulateOptions) Validate() error {
 		return fmt.Errorf("--workers must be from 1 to %d, not %d", mostWorkers, o.Workers)
 	case o.RunSteps < 0 || o.RunLength < 0:
 		return errors.New("--max-steps and --max-length must be positive")
-	case !(o.RewardBound >= 0) || o.RewardBound > simulate.LargestAmount:
-		return fmt.Errorf("--reward-bound must be above 0 and at most %g, not %g", simulate.LargestAmount, o.RewardBound)
+	case !(o.RewardBound >= 0) || o.RewardBound > estimate.LargestAmount:
+		return fmt.Errorf("--reward-bound must be above 0 and at most %g, not %g", estimate.LargestAmount, o.RewardBound)
 	}
 	return cmp.Or(o.plan().Validate(), o.questions().Validate())
 }
@@ -73,8 +73,8 @@ func (o SimulateOptions) questions() Options {
 	return Options{Properties: o.Properties, File: o.File, Picks: o.Picks, Labels: o.Labels, MapOrder: o.MapOrder}
 }
 
-func (o SimulateOptions) plan() simulate.Plan {
-	return simulate.Plan{
+func (o SimulateOptions) plan() estimate.Plan {
+	return estimate.Plan{
 		Seed: o.Seed, MaxRuns: o.MaxRuns,
 		Precision: cmp.Or(o.Precision, DefaultSimulatePrecision), Confidence: cmp.Or(o.Confidence, DefaultConfidence),
 	}
@@ -108,7 +108,7 @@ type experiment struct {
 	*job
 	options SimulateOptions
 	subject sampledTarget
-	plan    simulate.Plan
+	plan    estimate.Plan
 	trials  []trial
 }
 
@@ -165,11 +165,11 @@ func (x *experiment) askOutcomes() error {
 	if result, ok := x.numericResult(); ok {
 		g.watch(result.Name)
 	}
-	x.trials, x.plan.Questions = []trial{{group: g}}, []simulate.Question{{Kind: simulate.Distribution}}
+	x.trials, x.plan.Questions = []trial{{group: g}}, []estimate.Question{{Kind: estimate.Distribution}}
 	return nil
 }
 
-func (x *experiment) ask(p *property.Property) (everyState bool, err error) {
+func (x *experiment) ask(p *logic.Property) (everyState bool, err error) {
 	sampling, err := p.Sampling()
 	if err != nil {
 		return false, err
@@ -178,9 +178,9 @@ func (x *experiment) ask(p *property.Property) (everyState bool, err error) {
 	if !x.names.prism && slices.Contains(needs.Labels, label.Init) {
 		return false, fmt.Errorf(`%s: a sampled run cannot tell when it is back in "init"; odds check can`, Escape(p.String()))
 	}
-	q := simulate.Question{Text: p.String(), Name: p.Name(), Kind: simulate.Probability, Relation: sampling.Relation, Bound: sampling.Bound}
+	q := estimate.Question{Text: p.String(), Name: p.Name(), Kind: estimate.Probability, Relation: sampling.Relation, Bound: sampling.Bound}
 	if sampling.Expectation {
-		q.Kind, q.Most = simulate.Mean, x.options.RewardBound
+		q.Kind, q.Most = estimate.Mean, x.options.RewardBound
 		for _, index := range needs.Rewards {
 			if name := x.names.Rewards[index]; q.Most == 0 && !x.names.rewards[name].neverNegative {
 				return false, fmt.Errorf("%s: the reward %q is not known to lie in any range, so samples do not bound its mean; "+
@@ -192,8 +192,8 @@ func (x *experiment) ask(p *property.Property) (everyState bool, err error) {
 	return x.names.prism || sampling.EveryState || x.countsSteps(p), nil
 }
 
-func (x *experiment) addTrials(all []*property.Property, places []int, everyState bool) {
-	var chosen []*property.Property
+func (x *experiment) addTrials(all []*logic.Property, places []int, everyState bool) {
+	var chosen []*logic.Property
 	for _, place := range places {
 		chosen = append(chosen, all[place])
 	}
@@ -207,9 +207,9 @@ func (x *experiment) addTrials(all []*property.Property, places []int, everyStat
 
 func (x *experiment) simulate(ctx context.Context, descendingMaps bool) (s *Simulation, mapRanges []string, err error) {
 	var workers *crew
-	result, err := program.Restarting(func() (*simulate.Result, error) {
+	result, err := golang.Restarting(func() (*estimate.Result, error) {
 		workers = &crew{experiment: x, descendingMaps: descendingMaps}
-		return simulate.Run(ctx, x.plan, workers.source(ctx), x.options.Workers)
+		return estimate.Run(ctx, x.plan, workers.source(ctx), x.options.Workers)
 	})
 	if err != nil {
 		return nil, nil, err

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/internal/simulate"
-	"github.com/odds/odds/property"
 )
 
 // A Simulation holds what Simulate or Merge found. It marshals to the JSON that
@@ -31,11 +31,11 @@ type Simulation struct {
 	// no interval, since a rare large value could put the true mean anywhere.
 	SampleMean *float64 `json:"sample_mean,omitempty"`
 
-	looks [][]simulate.Look // by question; a merge has none
+	looks [][]estimate.Look // by question; a merge has none
 }
 
 // newSimulation suggests more runs only if all that were planned have finished.
-func newSimulation(plan simulate.Plan, result *simulate.Result, finished bool) *Simulation {
+func newSimulation(plan estimate.Plan, result *estimate.Result, finished bool) *Simulation {
 	s := &Simulation{Runs: result.Runs, Seed: plan.Seed, Confidence: plan.Confidence, looks: result.Looks}
 	s.Report = Report{Answered: true, Notes: []string{}, Assumptions: []string{}, Outcomes: []Outcome{}, Results: []Result{}, precision: plan.Precision}
 	if result.Stopped != nil {
@@ -44,7 +44,7 @@ func newSimulation(plan simulate.Plan, result *simulate.Result, finished bool) *
 	for i, q := range plan.Questions {
 		e := result.Estimates[i]
 		s.Answered = s.Answered && e.Answered
-		if s.explain(q, e, finished); q.Kind == simulate.Distribution {
+		if s.explain(q, e, finished); q.Kind == estimate.Distribution {
 			s.listOutcomes(e)
 			continue
 		}
@@ -52,22 +52,22 @@ func newSimulation(plan simulate.Plan, result *simulate.Result, finished bool) *
 		switch {
 		case q.Relation == "":
 		case !e.Answered:
-			answer.Holds = property.Undecided
+			answer.Holds = logic.Undecided
 		case e.Holds:
-			answer.Holds = property.Holds
+			answer.Holds = logic.Holds
 		default:
-			answer.Holds = property.Fails
+			answer.Holds = logic.Fails
 		}
 		s.Results = append(s.Results, Result{Property: q.Text, Name: q.Name, Answer: answer})
 	}
 	return s
 }
 
-func sampledQuantity(i simulate.Interval) Quantity {
+func sampledQuantity(i estimate.Interval) Quantity {
 	return Quantity{Value: min(max(i.Value, i.Lower), i.Upper), Lower: outward(i.Lower, math.Inf(-1)), Upper: outward(i.Upper, math.Inf(1))}
 }
 
-func (s *Simulation) listOutcomes(e simulate.Estimate) {
+func (s *Simulation) listOutcomes(e estimate.Estimate) {
 	var keys []outcome.Key
 	for key := range e.Outcomes {
 		keys = append(keys, outcome.Key(key))
@@ -84,16 +84,16 @@ func (s *Simulation) listOutcomes(e simulate.Estimate) {
 	s.Unlisted, s.SampleMean = new(sampledQuantity(e.Interval)), e.SampleMean
 }
 
-func (s *Simulation) explain(q simulate.Question, e simulate.Estimate, finished bool) {
+func (s *Simulation) explain(q estimate.Question, e estimate.Estimate, finished bool) {
 	subject := "the outcomes"
-	if q.Kind != simulate.Distribution {
+	if q.Kind != estimate.Distribution {
 		subject = Escape(q.Text)
 	}
 	if e.Unknown > 0 {
 		s.note("for %s, %d of %d runs were cut short; they count as unknown, which the bounds allow for", subject, e.Unknown, e.Runs)
 	}
 	if e.Crowded {
-		s.note("there are more than %d different outcomes, so the rare ones are not listed", simulate.MostOutcomes)
+		s.note("there are more than %d different outcomes, so the rare ones are not listed", estimate.MostOutcomes)
 	}
 	if e.Excluded > 0 {
 		s.note("%s is a conditional probability, and %d of %d runs fail its condition", subject, e.Excluded, e.Runs)

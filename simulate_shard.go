@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/outfile"
-	"github.com/odds/odds/internal/simulate"
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // meaningVersion must change with what a run counts as, so that Merge does not mix the two.
@@ -39,12 +39,12 @@ func (m *Model) SimulateShard(ctx context.Context, options SimulateOptions, inde
 	subject["--map-order"], subject["--reward-bound"] = options.MapOrder, fmt.Sprint(options.RewardBound)
 	subject["the properties"] = x.meaning()
 	subject[meaningKey] = meaningVersion
-	guard, file := m.guard(options.Force, options.File), outfile.File{Name: path, Mark: simulate.Mark}
+	guard, file := m.guard(options.Force, options.File), outfile.File{Name: path, Mark: estimate.Mark}
 	if err := guard.Check(file); err != nil {
 		return 0, 0, err
 	}
 	crew := &crew{experiment: x, descendingMaps: options.MapOrder == descending}
-	shard, err := simulate.RunShard(ctx, x.plan, index, shards, crew.source(ctx), x.options.Workers)
+	shard, err := estimate.RunShard(ctx, x.plan, index, shards, crew.source(ctx), x.options.Workers)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -77,11 +77,11 @@ func MergeContext(ctx context.Context, paths ...string) (*Simulation, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no shards given")
 	}
-	var merger simulate.Merger
+	var merger estimate.Merger
 	var assumptions []string
 	notes := map[string]int{}
 	for _, path := range paths {
-		shard, err := simulate.ReadFile(ctx, path)
+		shard, err := estimate.ReadFile(ctx, path)
 		if err == nil {
 			err = merger.Add(path, shard)
 		}
@@ -112,7 +112,7 @@ func MergeContext(ctx context.Context, paths ...string) (*Simulation, error) {
 	return s, nil
 }
 
-func (s *Simulation) lacks(why string, shards []int, job simulate.Job) {
+func (s *Simulation) lacks(why string, shards []int, job estimate.Job) {
 	if len(shards) == 0 {
 		return
 	}

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/machine"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/golang/machine"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
@@ -51,10 +52,10 @@ type cutShort string
 
 func (c cutShort) Error() string { return string(c) }
 
-type goWalker struct{ *program.Walker }
+type goWalker struct{ *golang.Walker }
 
 func (g *goTarget) walker(ctx context.Context, v view, everyState bool, steps int64) (walker, error) {
-	options := program.Options{Watch: v.watches, Labels: v.labels, Rewards: v.rewards, CutPayingLoops: v.cutPayingLoops, DescendingMaps: v.descendingMaps}
+	options := golang.Options{Watch: v.watches, Labels: v.labels, Rewards: v.rewards, CutPayingLoops: v.cutPayingLoops, DescendingMaps: v.descendingMaps}
 	w, err := g.program.Walker(ctx, options, everyState)
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (w goWalker) walk(random *rand.Rand, v visitor) error {
 		}
 		return more
 	})
-	if refusal, ok := errors.AsType[*machine.Refusal](err); ok && errors.Is(err, program.ErrCutShort) {
+	if refusal, ok := errors.AsType[*machine.Refusal](err); ok && errors.Is(err, golang.ErrCutShort) {
 		return cutShort(refusal.Cause + "; " + refusal.Advice)
 	}
 	return err

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/odds/odds/internal/simulate"
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
 const cutShortNote = "runs are cut short when "
@@ -27,8 +27,8 @@ type crew struct {
 	judges []*judge
 }
 
-func (c *crew) source(ctx context.Context) simulate.Source {
-	return func() (simulate.Sampler, error) {
+func (c *crew) source(ctx context.Context) estimate.Source {
+	return func() (estimate.Sampler, error) {
 		var judges []*judge
 		for _, t := range c.trials {
 			j, err := c.newJudge(ctx, t)
@@ -40,7 +40,7 @@ func (c *crew) source(ctx context.Context) simulate.Source {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.judges = append(c.judges, judges...)
-		return func(rewind func() *rand.Rand, open []bool, seen []simulate.Observation) error {
+		return func(rewind func() *rand.Rand, open []bool, seen []estimate.Observation) error {
 			for _, j := range judges {
 				if err := j.run(rewind, open, seen); err != nil {
 					return err
@@ -100,16 +100,16 @@ type judge struct {
 	trial
 	x        *experiment
 	observer observer
-	monitors []*property.Monitor
+	monitors []*logic.Monitor
 	indices  []int // in the scope, of each of the view's rewards
 	causes   map[cutShort]bool
 	unseen   []string // the labels that have not held yet
 
 	// These are of the run in hand.
-	watching      []*property.Monitor
+	watching      []*logic.Monitor
 	states        int64
 	paid, earning []*big.Rat
-	outcome       simulate.Observation
+	outcome       estimate.Observation
 	err           error
 }
 
@@ -135,8 +135,8 @@ func (c *crew) newJudge(ctx context.Context, t trial) (*judge, error) {
 	return j, nil
 }
 
-func (j *judge) run(rewind func() *rand.Rand, open []bool, seen []simulate.Observation) error {
-	j.watching, j.states, j.outcome, j.err = j.watching[:0], 0, simulate.Observation{}, nil
+func (j *judge) run(rewind func() *rand.Rand, open []bool, seen []estimate.Observation) error {
+	j.watching, j.states, j.outcome, j.err = j.watching[:0], 0, estimate.Observation{}, nil
 	for i, monitor := range j.monitors {
 		if open[j.places[i]] {
 			monitor.Reset()
@@ -193,7 +193,7 @@ func (j *judge) stay(state []byte, paid []*big.Rat) {
 	if !j.outcomes {
 		return
 	}
-	j.outcome = simulate.Observation{Status: simulate.Yes, Outcome: string(j.OutcomeKey(state))}
+	j.outcome = estimate.Observation{Status: estimate.Yes, Outcome: string(j.OutcomeKey(state))}
 	for _, watch := range j.view.watches { // the result, if it is a number
 		value := j.Value(watch.Name, state)
 		if j.outcome.Numeric, j.outcome.Amount = value.Kind != label.Absent, value.Float; value.Number != nil {
@@ -218,16 +218,16 @@ func nearestFloat(x *big.Rat) (nearest float64, exact bool) {
 	return x.Float64()
 }
 
-func observation(finding property.Finding, q simulate.Question) (seen simulate.Observation, err error) {
+func observation(finding logic.Finding, q estimate.Question) (seen estimate.Observation, err error) {
 	switch {
 	case finding.Excluded:
-		seen.Status = simulate.Excluded
-	case finding.Verdict == property.Holds:
-		seen.Status = simulate.Yes
-	case finding.Verdict == property.Fails:
-		return simulate.Observation{Status: simulate.No}, nil
+		seen.Status = estimate.Excluded
+	case finding.Verdict == logic.Holds:
+		seen.Status = estimate.Yes
+	case finding.Verdict == logic.Fails:
+		return estimate.Observation{Status: estimate.No}, nil
 	}
-	if q.Kind != simulate.Mean {
+	if q.Kind != estimate.Mean {
 		return seen, nil
 	}
 	amount, exact := nearestFloat(finding.Amount)

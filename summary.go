@@ -8,8 +8,9 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/span"
-	"github.com/odds/odds/internal/summary"
+	"github.com/odds/odds/internal/engine/summary"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/num/span"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -81,7 +82,7 @@ func (e *exploration) summarise(ctx context.Context, names []string, values []dt
 // one; only then is there a function to name them.
 func (e *exploration) resultNumbers(variable string) (numbers map[string]summary.Outcome, nameOf func([]byte) string, err error) {
 	const mostValues = 100_000
-	system, ok := e.system.(*program.System)
+	system, ok := e.system.(*golang.System)
 	if !ok {
 		return nil, nil, nil
 	}

@@ -10,8 +10,9 @@ import (
 	"runtime"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/program"
 )
 
@@ -147,7 +148,7 @@ func (f *filter) keeps(ctx context.Context, point Point) (bool, error) {
 	if _, ok := modelPath(f.config); ok {
 		return false, fmt.Errorf("--where '%s': for a PRISM model, it must be a condition on the constants of --const, in Go's syntax", f.text)
 	}
-	outcome, err := program.Restarting(func() (string, error) { return f.run(ctx, point) })
+	outcome, err := golang.Restarting(func() (string, error) { return f.run(ctx, point) })
 	if err == nil && outcome != "true" && outcome != "false" {
 		err = fmt.Errorf("it must be true or false, not %s", Escape(outcome))
 	}

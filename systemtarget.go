@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
@@ -56,12 +57,12 @@ func (systemTarget) run(context.Context, program.Execution) (program.Ending, err
 // A givenSystem adds what a System lacks.
 type givenSystem struct{ System }
 
-func (givenSystem) StateReward(string, []byte) *big.Rat    { return new(big.Rat) }
-func (givenSystem) OutcomeKey([]byte) outcome.Key          { return "" }
-func (givenSystem) Draws([][]byte) ([]program.Draw, error) { return nil, nil }
-func (givenSystem) Notes() []string                        { return nil }
-func (givenSystem) Assumptions() []string                  { return nil }
-func (givenSystem) MapRanges() []string                    { return nil }
+func (givenSystem) StateReward(string, []byte) *big.Rat   { return new(big.Rat) }
+func (givenSystem) OutcomeKey([]byte) outcome.Key         { return "" }
+func (givenSystem) Draws([][]byte) ([]golang.Draw, error) { return nil, nil }
+func (givenSystem) Notes() []string                       { return nil }
+func (givenSystem) Assumptions() []string                 { return nil }
+func (givenSystem) MapRanges() []string                   { return nil }
 
 func (givenSystem) InitialStates(graph *explorer.Graph) []int {
 	states := make([]int, graph.Initial())

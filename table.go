@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/span"
+	"github.com/odds/odds/internal/num/span"
 )
 
 // Notes lists the notes of all rows, each once. One that is not in every row

@@ -5,10 +5,11 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 // A target is what a Model asks its questions of. Checking knows no more of a
@@ -30,7 +31,7 @@ type target interface {
 
 // A vocabulary is the names of a target, and what is known of them in advance.
 type vocabulary struct {
-	property.Scope
+	logic.Scope
 	givenLabels []string              // defined by the user for this run
 	rewards     map[string]rewardKind // one that is missing is of the zero kind
 	results     []label.Variable      // have values only in ended states
@@ -61,13 +62,13 @@ type view struct {
 	descendingMaps, listResults, resultLaw, witnesses bool
 }
 
-// A system is a target under one view. See [program.System] for the methods.
+// A system is a target under one view. See [golang.System] for the methods.
 type system interface {
 	explorer.System
 	label.Observer
 	StateReward(name string, state []byte) *big.Rat
 	OutcomeKey(state []byte) outcome.Key
-	Draws(path [][]byte) ([]program.Draw, error)
+	Draws(path [][]byte) ([]golang.Draw, error)
 
 	Notes() []string
 	Assumptions() []string

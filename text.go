@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/property"
 )
 
 // WriteText writes the report for a reader: its size, the answers, and the
@@ -81,7 +81,7 @@ func (r Result) title() string {
 	return Escape(r.Property)
 }
 
-var verdictWords = map[property.Verdict]string{property.Holds: "true", property.Fails: "false", property.Undecided: "undecided"}
+var verdictWords = map[logic.Verdict]string{logic.Holds: "true", logic.Fails: "false", logic.Undecided: "undecided"}
 
 func (r *Report) resultText(result Result) string {
 	if result.Range != nil {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 // checkGroups answers each group. Under a time limit they take turns, so that a

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/budget"
-	"github.com/odds/odds/internal/outfile"
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/sys/budget"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // CheckVector is [Model.Check] for one property. It also writes a CSV file with
@@ -71,7 +71,7 @@ func (v *vectorSource) offer(e *exploration) {
 	}
 }
 
-func (e *exploration) writeVector(ctx context.Context, path string, p *property.Property, report *Report) error {
+func (e *exploration) writeVector(ctx context.Context, path string, p *logic.Property, report *Report) error {
 	query, err := p.On(e.model)
 	if err != nil {
 		return err

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
-	"github.com/odds/odds/internal/scenario"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
-	"github.com/odds/odds/property"
 )
 
 // A Witness is a run that has an outcome, or that shows a property.
@@ -43,7 +43,7 @@ type Draw struct {
 	Value string `json:"value"`
 }
 
-func (e *exploration) witnessProperty(ctx context.Context, p *property.Property, query *property.Query, report *Report) []Witness {
+func (e *exploration) witnessProperty(ctx context.Context, p *logic.Property, query *logic.Query, report *Report) []Witness {
 	event, err := query.Witness(ctx)
 	if err == nil && event == nil {
 		err = errors.New("only one P over F, G, U, W or R, with no bound, has any")
@@ -106,7 +106,7 @@ func (e *exploration) witnessOutcomes(ctx context.Context, report *Report) {
 
 // witnessStart chooses, of several initial states, one where a threshold fails,
 // or else one where the probability is neither 0 nor 1.
-func (e *exploration) witnessStart(ctx context.Context, query *property.Query, satisfies bool) int {
+func (e *exploration) witnessStart(ctx context.Context, query *logic.Query, satisfies bool) int {
 	if e.model.Initials == nil {
 		return e.model.Initial
 	}
@@ -114,7 +114,7 @@ func (e *exploration) witnessStart(ctx context.Context, query *property.Query, s
 	if vector, err := query.Vector(ctx, dtmc.Options{Precision: e.Precision}); err == nil {
 		for state := range e.model.Initials.All() {
 			result := vector.At(state)
-			if result.Verdict == property.Fails || result.Verdict == 0 && result.Lower > 0 && result.Upper < 1 {
+			if result.Verdict == logic.Fails || result.Verdict == 0 && result.Lower > 0 && result.Upper < 1 {
 				return state
 			} else if result.Verdict == 0 && (result.Lower > 0) == satisfies {
 				start = state

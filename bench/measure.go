@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/odds/odds/internal/cache"
+	"github.com/odds/odds/internal/golang/cache"
 )
 
 // A bench is one run of the benchmark.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/odds/odds/classes/internal/model"
-	"github.com/odds/odds/internal/process"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/sys/process"
 )
 
 // The limits of a Command that names none.

@@ -16,7 +16,7 @@ import (
 	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/exact"
 	"github.com/odds/odds/classes/internal/model"
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/sys/process"
 	"github.com/odds/odds/program"
 )
 

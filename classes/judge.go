@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/classes/internal/tolerance"
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/sys/process"
 )
 
 // A judge decides which outputs are equivalent. The zero value demands equality.

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/junit"
+	"github.com/odds/odds/internal/report/junit"
 )
 
 // The most that the text of a report shows.

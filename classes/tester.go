@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 // repeats is how often each input of a finding runs again. A program that

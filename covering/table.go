@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/jsonfile"
 	"github.com/odds/odds/internal/suggest"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/jsonfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 // A Table is rows read from a file.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // backwardSolver finds the value of each component from those that it leads to.

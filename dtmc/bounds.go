@@ -7,7 +7,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // boundMethod replaces the mass that enters each state of a component by bounds

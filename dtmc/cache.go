@@ -6,7 +6,7 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/gth"
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // A Cache lets queries on a chain share their costliest work, and changes no

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // numbers is a way to compute with probability mass. The zero V is 0.

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // A limit encloses the answer of a stepper that has a great many steps left, by solving for

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"testing"
 
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Each large step is refused in turn.

@@ -12,7 +12,7 @@ import (
 	"github.com/odds/odds/dtmc/internal/iterate"
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 const (

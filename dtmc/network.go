@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // question sorts the runs of a chain by where they end: at a state where stop

@@ -7,8 +7,8 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/odds/odds/internal/huge"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/label"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/odds/odds/internal/huge"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // maxStepBits limits the denominators of an exact query with a step bound.

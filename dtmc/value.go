@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // Interval holds a true value: Lower ≤ truth ≤ Upper. A positive value too small

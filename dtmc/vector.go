@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/label"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/sys/process"
 )
 
 var (

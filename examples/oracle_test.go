@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/oracle"
+	"github.com/odds/odds/internal/golang/oracle"
 	"github.com/odds/odds/program"
 )
 

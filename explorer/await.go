@@ -3,7 +3,7 @@ package explorer
 import (
 	"time"
 
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // await makes the first batch ready, unless it is better to do without.

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Chain returns the graph as a Markov chain with the same state numbers, which

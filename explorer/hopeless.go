@@ -3,7 +3,7 @@ package explorer
 import (
 	"math/rand/v2"
 
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // Hopeless reports whether the probability of coming to an unexplored state of a

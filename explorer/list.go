@@ -3,8 +3,8 @@ package explorer
 import (
 	"unsafe"
 
-	"github.com/odds/odds/internal/crew"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
+	"github.com/odds/odds/internal/sys/parallel"
 )
 
 const (
@@ -87,7 +87,7 @@ func (l *list[T]) join(workers int) {
 	}
 	const part = 8 * pageSize
 	whole := huge.Make[T](l.size)
-	_ = crew.Do(workers, (l.size+part-1)/part, func(_, i int) error { // no part fails
+	_ = parallel.Do(workers, (l.size+part-1)/part, func(_, i int) error { // no part fails
 		l.copyTo(whole[i*part:], i*part, min((i+1)*part, l.size))
 		return nil
 	})

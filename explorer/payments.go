@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/big"
 
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Payments returns one kind of reward, by its place in what was given to Pay.

@@ -1,6 +1,6 @@
 package explorer
 
-import "github.com/odds/odds/internal/huge"
+import "github.com/odds/odds/internal/sys/huge"
 
 // provide allocates what the graph will soon need, and leaves it to a worker
 // to have the system supply that memory. The explorer would otherwise spend a

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/search"
 )
 

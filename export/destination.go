@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // A Destination says which files to write, and which earlier files they may replace.

@@ -17,8 +17,8 @@ import (
 	"strings"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/outfile"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/sys/outfile"
 	"github.com/odds/odds/label"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 func (w *writer) planPRISM() error {

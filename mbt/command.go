@@ -16,7 +16,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/sys/process"
 )
 
 // maxLine is the longest line that a Command may write.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // A failureFile is a finding as it is stored.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/odds/odds/internal/jsonfile"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/jsonfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 const maxFile = 256 << 20

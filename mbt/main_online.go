@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/junit"
+	"github.com/odds/odds/internal/report/junit"
 )
 
 func (c commandLine) testCommand() cli.Command {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
 )
 
 func (c commandLine) scenariosCommand() cli.Command {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
 // Labels lists "deadlock", and the model's labels and invariants.
@@ -116,16 +116,16 @@ func (s *System) Value(variable string, state []byte) label.Value {
 // predicate compiles the name of a label, or a condition in the syntax of properties.
 // The function reports a mistake by a modelFault.
 func (s *System) predicate(text string) (func(state string) bool, error) {
-	scope := property.Scope{Labels: append(s.Labels(), label.Init), Variables: s.Variables()}
+	scope := logic.Scope{Labels: append(s.Labels(), label.Init), Variables: s.Variables()}
 	if slices.Contains(scope.Labels, text) {
 		text = strconv.Quote(text)
 	}
-	if p, err := property.Parse(text, scope); err != nil {
+	if p, err := logic.Parse(text, scope); err != nil {
 		return nil, err
 	} else if !p.HasThreshold() {
 		return nil, fmt.Errorf("%s is not true or false", printable(text))
 	}
-	p, err := property.Parse("P=? [ F ("+text+") ]", scope)
+	p, err := logic.Parse("P=? [ F ("+text+") ]", scope)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +138,6 @@ func (s *System) predicate(text string) (func(state string) bool, error) {
 		if err := cmp.Or(monitor.See([]byte(state), nil, nil), s.err); err != nil {
 			panic(modelFault{err})
 		}
-		return monitor.Finding().Verdict == property.Holds
+		return monitor.Finding().Verdict == logic.Holds
 	}, nil
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/budget"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/label"
 )
 

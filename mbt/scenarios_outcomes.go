@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
 )
 
 // mostForeseen is how many outcomes of one action are listed before they are met.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
 )
 
 func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *scenario.Plan, suite *Suite) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
 )
 
 // A Suite is what [Model.Scenarios] chose, and what that covers. In JSON it is a file

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/lazy"
+	"github.com/odds/odds/internal/golang/lazy"
 )
 
 // A System is a model as an [explorer.System] and a [label.Observer]. It has no

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/lazy"
+	"github.com/odds/odds/internal/golang/lazy"
 )
 
 // A verdict is ordered so that the greatest of several is that of all.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/label"
-	"github.com/odds/odds/property"
 )
 
 func (c *check) holds(text string) {
@@ -30,11 +30,11 @@ func (c *check) decide(text string) (*finding, error) {
 	}
 	f, result := new(finding), report.Results[0]
 	switch result.Holds {
-	case property.Holds:
-	case property.Fails:
+	case logic.Holds:
+	case logic.Fails:
 		f.verdict, f.headline = failed, fmt.Sprintf("%s does not satisfy %s", c.name(), odds.Escape(text))
 		f.details = s.propertyWitness(text)
-	case property.Undecided:
+	case logic.Undecided:
 		f.verdict, f.headline = undecided, fmt.Sprintf("cannot tell whether %s satisfies %s", c.name(), odds.Escape(text))
 	default:
 		return nil, fmt.Errorf("%s is not true or false; give it a bound, as in P<=0.1 [ ... ], or use Equal", odds.Escape(text))

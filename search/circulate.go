@@ -1,6 +1,6 @@
 package search
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // negligible is the share of the best waiting state's flow below which flow may
 // rest at an explored state.

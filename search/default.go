@@ -1,6 +1,6 @@
 package search
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // Large is the number of states up to which [Default] is plainly breadth-first.
 const Large = 100_000

@@ -1,6 +1,6 @@
 package search
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // Flow returns a frontier that yields the state into which the most probability
 // flows, along all paths through explored states. It is a [Follower].

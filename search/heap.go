@@ -1,6 +1,6 @@
 package search
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // A heap holds candidates, the likeliest on top, and can find one by its state.
 // Package container/heap would allocate for each.

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // A candidate is a waiting state, with the probability that ranks it.

@@ -3,7 +3,7 @@ package search
 import (
 	"math/rand/v2"
 
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // Random returns a frontier that draws a state in proportion to the probability

@@ -1,6 +1,6 @@
 package search
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // A summary describes a set of candidates. The zero value is the empty set's.
 type summary[S any] interface{ join(S) S }

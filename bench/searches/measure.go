@@ -6,6 +6,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 	"github.com/odds/odds/search"
@@ -30,11 +31,11 @@ var examples = []example{
 // A subject is an example that is loaded.
 type subject struct {
 	example
-	program *program.Program
+	program *golang.Program
 }
 
 func (e example) load(ctx context.Context, module string) (subject, error) {
-	loaded, err := program.Load(ctx, program.Config{Dir: module, Target: "./" + e.dir, Call: e.call})
+	loaded, err := golang.Load(ctx, program.Config{Dir: module, Target: "./" + e.dir, Call: e.call})
 	return subject{e, loaded}, err
 }
 
@@ -50,7 +51,7 @@ func (r run) explore(ctx context.Context, options explorer.Options) (*explorer.G
 	if err != nil {
 		return nil, err
 	}
-	system, err := r.program.System(ctx, program.Options{})
+	system, err := r.program.System(ctx, golang.Options{})
 	if err != nil {
 		return nil, err
 	}

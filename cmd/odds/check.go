@@ -11,7 +11,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/sys/outfile"
 	"github.com/odds/odds/program"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/odds/odds/classes"
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/junit"
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/internal/sys/process"
 	"github.com/odds/odds/program"
 )
 

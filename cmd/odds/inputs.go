@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/program"
 )
 

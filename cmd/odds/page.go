@@ -9,14 +9,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/page"
+	"github.com/odds/odds/internal/report/html"
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 // definePage adds --html.
 func definePage(flags *pflag.FlagSet, files *cli.Files) *cli.FileFlag {
-	return files.Define(flags, "html", "", page.Mark, "also write a report to this `FILE`, as one page that needs no network")
+	return files.Define(flags, "html", "", html.Mark, "also write a report to this `FILE`, as one page that needs no network")
 }
 
 // page returns the page for a run of a TARGET.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/simulate"
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/program"
 )
 
@@ -58,7 +58,7 @@ Exit status:
 		f.budget.Define(flags, "stop sampling")
 		flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
 		flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
-		f.output = f.Files.Define(flags, "output", "o", simulate.Mark, "write the shard to `FILE`")
+		f.output = f.Files.Define(flags, "output", "o", estimate.Mark, "write the shard to `FILE`")
 		flags.StringVar(&o.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
 		flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
 		flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")

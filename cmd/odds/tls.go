@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/junit"
+	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/mbt/tls13"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds/internal/budget"
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 // A Budget holds --max-time and --max-memory, for a command that they end as Ctrl-C does.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds/internal/budget"
 	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 // The exit statuses.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds/internal/junit"
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // Files holds --force, and the flags that name the files which a command writes.

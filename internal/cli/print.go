@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // PrintJSON writes a value to standard output, on one line.

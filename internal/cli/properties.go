@@ -11,7 +11,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/export"
-	"github.com/odds/odds/property"
+	"github.com/odds/odds/internal/logic"
 )
 
 // DefineProperties adds -p, --props and --property. The verb says what the command does with a property.
@@ -46,7 +46,7 @@ func (e *Exploration) ReadProperties(flags *pflag.FlagSet) error {
 	if len(text) > longest {
 		return fmt.Errorf("--props: %s is longer than %d MiB", e.PropertyFile, longest>>20)
 	}
-	if e.Options.File, err = property.ParseFile(e.PropertyFile, text); err != nil {
+	if e.Options.File, err = logic.ParseFile(e.PropertyFile, text); err != nil {
 		return err
 	}
 	if len(e.Options.File.Names())+len(e.Options.Properties) == 0 {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/outfile"
-	"github.com/odds/odds/internal/scenario"
+	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // Scenarios holds the flags that choose scenarios, and say how to write them.

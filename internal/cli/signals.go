@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/odds/odds/internal/outfile"
+	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // withSignals returns a context that ends at Ctrl-C, SIGTERM or SIGHUP, so that a command

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/odds/odds/internal/ltl"
+	"github.com/odds/odds/internal/logic/ltl"
 )
 
 // A product runs an automaton of the behaviour beside the tableau of a formula.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"github.com/odds/odds/internal/ltl"
+	"github.com/odds/odds/internal/logic/ltl"
 )
 
 // A property is a formula whose atoms are tied to the letters of a behaviour.

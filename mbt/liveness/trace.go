@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/jsonfile"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/jsonfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 const maxTraceBytes = 256 << 20

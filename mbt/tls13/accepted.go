@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/suggest"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 // acceptedVersion is the format of a file of accepted findings. One that names none has the first.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/textfile"
 	"github.com/odds/odds/mbt/tls13/internal/pki"
 	"github.com/odds/odds/mbt/tls13/internal/wire"
 )

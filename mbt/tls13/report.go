@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/sys/process"
 	"github.com/odds/odds/mbt"
 	"github.com/odds/odds/mbt/tls13/internal/handshake"
 )

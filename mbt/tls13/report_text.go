@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/odds/odds/internal/junit"
+	"github.com/odds/odds/internal/report/junit"
 )
 
 func count(n int, noun string) string {

@@ -7,7 +7,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 // NamePattern matches the name of a parameter.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/odds/odds/covering/internal/logic"
 	"github.com/odds/odds/internal/suggest"
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 // The limits on a file.

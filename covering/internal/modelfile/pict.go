@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/odds/odds/internal/textfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 var (

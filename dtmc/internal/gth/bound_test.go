@@ -6,7 +6,7 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // fairWalk moves left by weight 0 and right by weight 1, and leaves at both ends.

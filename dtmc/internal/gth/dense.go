@@ -3,7 +3,7 @@ package gth
 import (
 	"context"
 
-	"github.com/odds/odds/internal/crew"
+	"github.com/odds/odds/internal/sys/parallel"
 )
 
 // matrix is a view of a dense matrix, stored by rows.
@@ -82,7 +82,7 @@ func (d *dense[T]) apply(ctx context.Context, rows, pivots run) error {
 	if float64(rows.len())*float64(pivots.len())*float64(d.cols-pivots.first) < sharedWork {
 		workers = 1
 	}
-	return crew.Do(workers, (rows.len()+stripHeight-1)/stripHeight, func(_, strip int) error {
+	return parallel.Do(workers, (rows.len()+stripHeight-1)/stripHeight, func(_, strip int) error {
 		first := rows.first + strip*stripHeight
 		return d.applyToStrip(ctx, run{first, min(first+stripHeight, rows.end)}, pivots)
 	})

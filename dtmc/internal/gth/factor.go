@@ -11,8 +11,8 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/crew"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
+	"github.com/odds/odds/internal/sys/parallel"
 )
 
 // errRange says that a kind of number cannot represent this elimination.
@@ -92,7 +92,7 @@ func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse
 	for i := range team {
 		team[i] = &eliminator[T]{factoring: f, front: dense[T]{numbers: numbers, workers: 1}, local: make([]int32, system.States())}
 	}
-	err := crew.Do(workers, len(parts), func(worker, part int) error {
+	err := parallel.Do(workers, len(parts), func(worker, part int) error {
 		e := team[worker]
 		for i := parts[part].first; i < parts[part].end; i++ {
 			if err := e.eliminate(ctx, i); err != nil {

@@ -1,6 +1,6 @@
 package gth
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // smallestFactor keeps the product of two entries of the factors a normal
 // float64. Nothing else can underflow: sums grow, and no pivot is much above 1.

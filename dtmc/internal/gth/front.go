@@ -6,7 +6,7 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // update is what a front leaves for its parent: a square matrix over members,

@@ -3,7 +3,7 @@ package gth
 import (
 	"context"
 
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // A pair is the two ends of an interval, each rounded to nearest as it goes.

@@ -1,6 +1,6 @@
 package gth
 
-import "github.com/odds/odds/internal/wide"
+import "github.com/odds/odds/internal/num/wide"
 
 // wideFloats is the arithmetic of wide.Float over a table of weights.
 type wideFloats []wide.Float

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // collect is Visits for a backward system. Up to the first arrival at cut, it

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/odds/odds/internal/crew"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/parallel"
 )
 
 const (
@@ -37,7 +37,7 @@ var errUnproved = errors.New("iteration proved no bounds")
 // encloseEach is enclose for several masses, and returns nil unless all succeed.
 func (j *jumps) encloseEach(ctx context.Context, cut, workers int, masses ...[]wide.Interval) [][]wide.Interval {
 	solved := make([][]wide.Interval, len(masses))
-	err := crew.Do(workers, len(masses), func(_, i int) error {
+	err := parallel.Do(workers, len(masses), func(_, i int) error {
 		if solved[i] = j.enclose(ctx, masses[i], cut); solved[i] == nil {
 			return errUnproved
 		}

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // jumps is the matrix P of a system with its rows normalized, stored by

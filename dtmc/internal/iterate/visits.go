@@ -7,8 +7,8 @@ import (
 	"context"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/huge"
-	"github.com/odds/odds/internal/wide"
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Visits replaces the mass that enters each state by bounds on its expected

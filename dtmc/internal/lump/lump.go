@@ -11,7 +11,7 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/odds/odds/internal/crew"
+	"github.com/odds/odds/internal/sys/parallel"
 )
 
 // Chain is a Markov chain stored by rows, as in package dtmc.
@@ -78,7 +78,7 @@ func Refine(ctx context.Context, c *Chain, p *Partition, rounds, workers int) er
 // inChunks shares a pass over the moving states among workers.
 func (p *Partition) inChunks(ctx context.Context, workers int, visit func(worker, first, end int) error) error {
 	const chunk = 1 << 10
-	return crew.Do(workers, (len(p.Moving)+chunk-1)/chunk, func(worker, i int) error {
+	return parallel.Do(workers, (len(p.Moving)+chunk-1)/chunk, func(worker, i int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

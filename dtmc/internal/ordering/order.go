@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
-	"github.com/odds/odds/internal/huge"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Budget limits a plan, and the search for it.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/odds/odds/internal/process"
+	"github.com/odds/odds/internal/sys/process"
 	"github.com/odds/odds/mbt/tls13/internal/pki"
 )
 

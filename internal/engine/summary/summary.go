@@ -1,0 +1,120 @@
+// Package summary finds the mean, the variance and the quantiles of a numeric
+// result, from its distribution.
+package summary
+
+import (
+	"cmp"
+	"math/big"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/num/span"
+)
+
+// An Outcome is a finite number, and the probability that it is the result.
+type Outcome struct {
+	Number      *big.Rat
+	Probability dtmc.Value
+	// Last, if not nil, makes the outcome some number from Number to Last.
+	Last *big.Rat
+	// Mean and Variance are those within such a range, if both are known.
+	Mean, Variance *big.Rat
+	// AtMost, if not nil, gives the share of such a range that is at most x.
+	AtMost func(x *big.Rat) *big.Rat
+	// Error, if not nil, says that those three describe another number, which is
+	// at most that far from the result, and at most Drift on average.
+	Error, Drift *big.Rat
+}
+
+func (o Outcome) first() *big.Rat { return o.Number }
+func (o Outcome) last() *big.Rat  { return cmp.Or(o.Last, o.Number) }
+
+func within(distance *big.Rat) span.Span {
+	return point(distance).Hull(point(new(big.Rat).Neg(distance)))
+}
+
+// moments returns the mean distance from a centre, and the mean of its square.
+func (o Outcome) moments(centre span.Span) (first, second span.Span) {
+	if o.Mean != nil && o.Variance != nil {
+		first = point(o.Mean).Sub(centre)
+		second = first.Mul(first).Add(point(o.Variance))
+		if o.Error == nil {
+			return first, second
+		}
+		// The square moves by the distance times the sum of the two numbers.
+		sum := point(o.Number).Hull(point(o.Last)).Sub(centre).Add(within(o.Error))
+		return first.Add(within(o.Drift)), second.Add(within(o.Drift).Mul(sum.Add(sum)))
+	}
+	if first = point(o.Number); o.Last != nil {
+		first = first.Hull(point(o.Last))
+	}
+	first = first.Sub(centre)
+	return first, first.Mul(first).Max(span.Int(0))
+}
+
+func point(r *big.Rat) span.Span { return span.Point(span.Rat(r)) }
+
+// A Summary describes a result, given that there is one: the outcomes need not
+// add up to 1. Its values are exact if the probabilities are.
+type Summary struct {
+	Mean, Variance dtmc.Value
+	// Integers tells Quantile that the result takes no other values.
+	Integers bool
+
+	low, high *ladder // with each range at its first number, and at its last
+	ranges    []Outcome
+}
+
+// Of sums up outcomes, which may repeat or overlap. Unexplored is the probability
+// that they do not account for, as from dtmc.Chain.Absorption, and may belong to
+// any number; unless it is 0, nothing bounds the mean. Of returns nil if no
+// outcome surely has positive probability.
+func Of(outcomes []Outcome, unexplored dtmc.Value) *Summary {
+	rest := span.Of(unexplored)
+	s := &Summary{low: newLadder(outcomes, Outcome.first, rest)}
+	s.high = s.low
+	for _, outcome := range outcomes {
+		if outcome.Last != nil {
+			s.ranges = append(s.ranges, outcome)
+		}
+	}
+	if len(s.ranges) > 0 {
+		s.high = newLadder(outcomes, Outcome.last, rest)
+	}
+	switch total := s.low.above[0]; {
+	case total.Lower.Sign() == 0:
+		return nil
+	case rest.IsZero():
+		s.findMoments(outcomes, total)
+	default:
+		s.Mean, s.Variance = span.Everything.Value(), span.Span{Lower: span.Zero, Upper: span.Infinity}.Value()
+	}
+	return s
+}
+
+// findMoments measures from the median. That is within one standard deviation of
+// the mean, so the variance loses at most a bit to cancellation.
+func (s *Summary) findMoments(outcomes []Outcome, total span.Span) {
+	median, _ := s.Quantile(big.NewRat(1, 2))
+	centre, zero := point(median), span.Int(0)
+	first, second := zero, zero
+	for _, outcome := range outcomes {
+		weight := span.Of(outcome.Probability)
+		distance, square := outcome.moments(centre)
+		first, second = first.Add(weight.Mul(distance)), second.Add(weight.Mul(square))
+	}
+	scale, _ := span.Int(1).Div(total) // Of has seen that it is positive
+	first, second = first.Mul(scale), second.Mul(scale)
+	s.Mean, s.Variance = first.Add(centre).Value(), second.Sub(first.Mul(first).Max(zero)).Max(zero).Value()
+}
+
+// Quantile bounds the least number x such that the result is at most x with
+// probability q or more, where 0 < q ≤ 1. The two differ where the
+// probabilities or the ranges leave that in doubt, and one is nil if it may be
+// an unexplored number.
+func (s *Summary) Quantile(q *big.Rat) (lower, upper *big.Rat) {
+	lower, upper = s.low.first(q, mayReach), s.high.first(q, surelyReaches)
+	if len(s.ranges) == 0 || lower == nil || upper == nil {
+		return lower, upper
+	}
+	return s.narrow(q, lower, upper)
+}

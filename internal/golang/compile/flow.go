@@ -1,0 +1,124 @@
+package compile
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/code"
+)
+
+type phiMove struct {
+	dst code.Operand
+	src ssa.Value
+}
+
+// phiMoves returns the copies to make on the way from a block to a successor.
+func (c *compiler) phiMoves(from *ssa.BasicBlock, successor int) []phiMove {
+	to := from.Succs[successor]
+	edge := slices.Index(to.Preds, from)
+	if successor == 1 && from.Succs[0] == to {
+		edge += 1 + slices.Index(to.Preds[edge+1:], from)
+	}
+	var moves []phiMove
+	for _, instr := range to.Instrs {
+		phi, ok := instr.(*ssa.Phi)
+		if !ok {
+			break
+		}
+		if c.needed[phi] && phi.Edges[edge] != phi {
+			moves = append(moves, phiMove{c.home(phi), phi.Edges[edge]})
+		}
+	}
+	return moves
+}
+
+// edge passes control to a successor. If last, no more code of from follows.
+func (c *compiler) edge(from *ssa.BasicBlock, successor int, last bool) {
+	moves := c.phiMoves(from, successor)
+	// The copies are simultaneous, so set aside any source that one overwrites.
+	aside := make([]code.Operand, len(moves))
+	for i, move := range moves {
+		if !isConstant(move.src) && overwritten(c.home(move.src), moves[:i+1]) {
+			aside[i] = c.register(move.dst.Type.Go)
+			c.into(aside[i], move.src)
+		}
+	}
+	for i, move := range moves {
+		if aside[i].Type != nil {
+			c.move(move.dst.At, aside[i].At, move.dst.Type.RegisterSize())
+		} else {
+			c.into(move.dst, move.src)
+		}
+	}
+	if to := from.Succs[successor]; !last || to.Index != from.Index+1 {
+		c.aim(c.emit(code.Instr{Op: code.Jump}), to)
+	}
+}
+
+func overwritten(src code.Operand, moves []phiMove) bool {
+	return slices.ContainsFunc(moves, func(move phiMove) bool {
+		return move.dst.At <= src.At && int(src.At-move.dst.At) < move.dst.Type.RegisterSize()
+	})
+}
+
+// aim makes the jump at pc lead to a block.
+func (c *compiler) aim(pc int, to *ssa.BasicBlock) {
+	c.out.Code[pc].A = int32(to.Index)
+	c.blockJumps = append(c.blockJumps, pc)
+}
+
+func (c *compiler) branch(instr *ssa.If) {
+	from := instr.Block()
+	plain := [2]bool{len(c.phiMoves(from, 0)) == 0, len(c.phiMoves(from, 1)) == 0}
+	taken := 0
+	if !plain[0] || plain[1] && from.Succs[0].Index == from.Index+1 {
+		taken = 1
+	}
+	jump := c.jumpIf(instr.Cond, taken == 0)
+	c.edge(from, 1-taken, plain[taken])
+	if plain[taken] {
+		c.aim(jump, from.Succs[taken])
+		return
+	}
+	c.land(jump)
+	c.edge(from, taken, true)
+}
+
+func (c *compiler) ret(results []ssa.Value) {
+	switch len(results) {
+	case 0:
+		c.returnValue(code.Operand{})
+	case 1:
+		c.returnValue(c.operand(results[0]))
+	default:
+		tuple := c.register(resultType(c.fn.SSA.Signature))
+		for i, result := range results {
+			c.into(member(tuple, i), result)
+		}
+		c.returnValue(tuple)
+	}
+}
+
+func (c *compiler) returnValue(result code.Operand) {
+	in := code.Instr{Op: code.Return}
+	if result.Type != nil {
+		in.B, in.C = result.At, int32(result.Type.RegisterSize())
+	}
+	c.emit(in)
+}
+
+// resultType returns the type of a call: the only result's, or else a tuple.
+func resultType(sig *types.Signature) types.Type {
+	if sig.Results().Len() == 1 {
+		return sig.Results().At(0).Type()
+	}
+	return sig.Results()
+}
+
+// member returns the register of one part of a tuple.
+func member(tuple code.Operand, i int) code.Operand {
+	field := tuple.Type.Fields[i]
+	return code.Operand{At: tuple.At + int32(field.Offset), Type: field.Type}
+}

@@ -1,0 +1,214 @@
+package golang
+
+import (
+	"errors"
+	"math/big"
+	"math/bits"
+	"slices"
+
+	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine"
+)
+
+// successors is the part of [explorer.Successors] that an expansion writes to.
+type successors interface {
+	Add(target []byte, num, den uint64)
+	AddRat(target []byte, p *big.Rat)
+	Refuse(p *big.Rat, cause error)
+	Pay(amounts []*big.Rat)
+	Stopped() bool
+}
+
+// A fraction is num/den, unless it is too large for that and in exact.
+type fraction struct {
+	num, den uint64
+	exact    *big.Rat
+}
+
+var certain = fraction{num: 1, den: 1}
+
+func (f fraction) rat() *big.Rat {
+	if f.exact != nil {
+		return f.exact
+	}
+	return new(big.Rat).SetFrac(new(big.Int).SetUint64(f.num), new(big.Int).SetUint64(f.den))
+}
+
+func (f fraction) float() float64 {
+	if f.exact == nil {
+		return float64(f.num) / float64(f.den)
+	}
+	nearest, _ := f.exact.Float64()
+	return nearest
+}
+
+func (f fraction) times(g fraction) fraction {
+	if f == certain {
+		return g
+	}
+	if f.exact == nil && g.exact == nil {
+		a, b := gcd(f.num, g.den), gcd(g.num, f.den)
+		if overflow, den := bits.Mul64(f.den/b, g.den/a); overflow == 0 {
+			return fraction{num: f.num / a * (g.num / b), den: den}
+		}
+	}
+	return fraction{exact: new(big.Rat).Mul(f.rat(), g.rat())}
+}
+
+func gcd(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// An expansion lists the successors of one state.
+//
+// Where one narrow draw splits again and again, as when a loop takes its digits,
+// the splits after the first happen inside the same transition. So such a draw
+// costs time and no states, just as if it had been enumerated at the call.
+type expansion struct {
+	*System
+	out       successors
+	choice    // the one in hand
+	nested    []nestedSplit
+	splitsFor uint64           // how many more nested splits are cheaper than enumerating
+	costly    *machine.Refusal // a limit was reached, and the branches left are not tried
+	fatal     error
+}
+
+type nestedSplit struct {
+	from  []byte
+	reach fraction
+	paid  []*big.Rat // on the way there
+}
+
+// A choice is a state or a nested split, and how far its parts have been followed.
+type choice struct {
+	nestedSplit
+	inner  bool
+	branch machine.Branch // of no parts, until it is known
+	family lazy.Family
+	narrow bool
+	part   uint64
+}
+
+func (e *expansion) run(state []byte) error {
+	e.from, e.reach = state, certain
+	err := e.proceed()
+	if err != nil && errors.Is(err, machine.ErrSealed) && !e.forked {
+		e.image.Own()
+		defer e.image.Disown()
+		err = e.proceed()
+	}
+	return err
+}
+
+// proceed goes on from the part in hand, which has added nothing yet.
+func (e *expansion) proceed() (err error) {
+	defer e.machine.Catch(&err)
+	e.follow()
+	for len(e.nested) > 0 && e.fatal == nil && !e.out.Stopped() {
+		last := len(e.nested) - 1
+		e.choice, e.nested = choice{nestedSplit: e.nested[last], inner: true}, e.nested[:last]
+		e.follow()
+	}
+	return e.fatal
+}
+
+// open finds the branch that the state waits for, or else runs on to the next state.
+func (e *expansion) open() (branches bool) {
+	m := e.machine
+	if stop, moved := m.Resume(); moved {
+		e.arrive(stop, e.reach)
+		return false
+	}
+	e.branch = m.Branch
+	if e.family, e.narrow = e.branch.Family(); e.narrow {
+		m.Rewind()
+		if size := m.Space().FamilySize(e.family); !e.inner {
+			e.splitsFor = 1<<12 + size/32
+		} else if all := m.Space().Enumerate(e.family); e.splitsFor == 0 && all != nil {
+			e.branch = machine.Branch{Parts: all.Parts(), Split: all}
+		}
+	}
+	return true
+}
+
+// follow follows each part of the choice that is left.
+func (e *expansion) follow() {
+	m := e.machine
+	m.Hold(e.from)
+	if e.branch.Parts == 0 && !e.open() {
+		return
+	}
+	var chance fraction
+	even := e.branch.Split == nil && e.branch.Weights == nil
+	if even {
+		chance = e.reach.times(probability(&e.branch, 0))
+	}
+	for fresh := e.branch.Split == nil; e.part < e.branch.Parts; e.part++ {
+		if !even {
+			chance = e.reach.times(probability(&e.branch, e.part))
+		}
+		switch {
+		case chance.exact != nil && chance.exact.Sign() == 0:
+			continue
+		case e.costly != nil:
+			e.out.Pay(nil)
+			e.out.Refuse(chance.rat(), e.costly)
+			continue
+		case e.fatal != nil || (e.part%1024 == 1023 || m.Tracing) && e.out.Stopped():
+			return
+		case !fresh:
+			m.Yield()
+			m.Rewind()
+		}
+		if fresh = false; e.narrow {
+			m.Space().Focus(e.family)
+		}
+		m.Choose(&e.branch, e.part)
+		e.arrive(m.Run(), chance)
+	}
+}
+
+func probability(branch *machine.Branch, part uint64) fraction {
+	switch {
+	case branch.Split != nil:
+		num, den, exact := branch.Split.Probability(part)
+		return fraction{num, den, exact}
+	case branch.Weights != nil:
+		return fraction{exact: branch.Weights[part]}
+	}
+	return fraction{num: 1, den: branch.Parts}
+}
+
+// arrive records where the machine has stopped.
+func (e *expansion) arrive(stop machine.Stop, chance fraction) {
+	m := e.machine
+	var paid []*big.Rat
+	if len(e.plan.payers) > 0 {
+		paid = e.plan.addPaid(&e.amounts, m, e.paid)
+		e.out.Pay(paid)
+	}
+	switch {
+	case stop == machine.Branched && m.Branch.Split == nil && chance.exact == nil: // nearly always
+		e.state = m.Save(e.state[:0])
+		e.out.Add(e.state, chance.num, chance.den)
+	case stop == machine.Interrupted:
+	case stop == machine.Refused && m.Refusal.Fatal:
+		e.fatal = m.Refusal
+	case stop == machine.Refused:
+		e.out.Refuse(chance.rat(), m.Refusal)
+		if m.Refusal.Costly {
+			e.costly = m.Refusal
+		}
+	case stop == machine.Branched && m.Branch.Split != nil && m.Branch.Split.Focused():
+		e.nested = append(e.nested, nestedSplit{m.SaveWorking(nil), chance, slices.Clone(paid)})
+		e.splitsFor -= min(e.splitsFor, 1)
+	case chance.exact != nil:
+		e.out.AddRat(e.save(stop), chance.exact)
+	default:
+		e.out.Add(e.save(stop), chance.num, chance.den)
+	}
+}

@@ -1,0 +1,12 @@
+package golang
+
+import "github.com/odds/odds/internal/golang/machine"
+
+// Resave restores a state and saves it again.
+func (s *System) Resave(state []byte) []byte {
+	if _, final := machine.State(state).Final(); final {
+		return state
+	}
+	s.machine.Restore(state)
+	return s.machine.Save(nil)
+}

@@ -1,0 +1,148 @@
+package goroottest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+var (
+	all     = flag.Bool("all", false, "run every program, not a sample")
+	testDir = flag.String("dir", "", "the absolute path of Go's test folder, if it is not in GOROOT")
+)
+
+const (
+	sampleStride  = 25
+	wantedPassing = 0.95
+	// stepLimit turns the few programs that would run for minutes into refusals.
+	stepLimit = "20000000000"
+)
+
+// pure lists the imports that a program may have. Package os is there for Exit
+// and the standard streams.
+var pure = strings.Fields(`bufio bytes cmp container/heap container/list container/ring context encoding/binary
+	encoding/hex encoding/json errors fmt hash/crc32 hash/fnv io iter log maps math math/big math/bits math/cmplx
+	math/rand math/rand/v2 os reflect regexp slices sort strconv strings sync sync/atomic time unicode unicode/utf8 unsafe`)
+
+func TestPrograms(t *testing.T) {
+	root := programsDir(t)
+	programs := eligiblePrograms(t, root)
+	switch {
+	case len(programs) > 0:
+	case *all || *testDir != "":
+		t.Fatalf("%s has no test programs; give -dir the test folder of this release's source", root)
+	default:
+		t.Skip("this toolchain ships without its test programs")
+	}
+	odds := filepath.Join(t.TempDir(), "odds")
+	if out, err := exec.Command("go", "build", "-o", odds, "../../../cmd/odds").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	var ran, passed, refused atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("%d programs: %d passed, %d refused, %d wrong", ran.Load(), passed.Load(), refused.Load(), ran.Load()-passed.Load()-refused.Load())
+		// A sample is too small to hold to the same share.
+		if share := float64(passed.Load()) / float64(ran.Load()); share < wantedPassing && *all || share < 0.8 {
+			t.Errorf("only %.1f%% passed", 100*share)
+		}
+	})
+	for i, name := range programs {
+		if !*all && i%sampleStride != 0 {
+			continue
+		}
+		t.Run(strings.ReplaceAll(name, string(filepath.Separator), "."), func(t *testing.T) {
+			t.Parallel()
+			ran.Add(1)
+			if refusal := run(t, odds, filepath.Join(root, name)); refusal != "" {
+				refused.Add(1)
+				t.Skip(refusal)
+			}
+			passed.Add(1)
+		})
+	}
+}
+
+func programsDir(t *testing.T) string {
+	if *testDir != "" {
+		return filepath.Clean(*testDir)
+	}
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(strings.TrimSpace(string(goroot)), "test")
+}
+
+// run fails the test if the program goes wrong, and returns the message if it is refused.
+func run(t *testing.T, odds, file string) (refusal string) {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, odds, "run", "--quiet", "--seed", "1", "--max-steps", stepLimit, file)
+	command.Dir = t.TempDir()
+	got, err := command.CombinedOutput()
+	if _, message, found := bytes.Cut(got, []byte("odds: ")); found && command.ProcessState.ExitCode() == 2 && !bytes.Contains(message, []byte("internal error")) {
+		return strings.SplitN(string(message), "\n", 2)[0]
+	}
+	want, missing := os.ReadFile(strings.TrimSuffix(file, ".go") + ".out")
+	if missing != nil && !errors.Is(missing, fs.ErrNotExist) {
+		t.Fatal(missing)
+	}
+	if err != nil || !bytes.Equal(got, want) {
+		t.Fatalf("%v; printed\n%.600s\nwant\n%.600s", err, got, want)
+	}
+	return ""
+}
+
+func eligiblePrograms(t *testing.T, root string) (names []string) {
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".go") && eligible(path) {
+			names = append(names, path[len(root)+1:])
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	return names
+}
+
+// eligible reports whether the file is a program that just runs on this
+// platform, starts no goroutine and imports only pure packages.
+func eligible(path string) bool {
+	source, err := os.ReadFile(path)
+	if err != nil || !bytes.HasPrefix(source, []byte("// run\n")) {
+		return false
+	}
+	if match, err := build.Default.MatchFile(filepath.Split(path)); err != nil || !match {
+		return false
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), path, source, parser.SkipObjectResolution)
+	if err != nil {
+		return false
+	}
+	for node := range ast.Preorder(file) {
+		switch node := node.(type) {
+		case *ast.GoStmt:
+			return false
+		case *ast.ImportSpec:
+			if !slices.Contains(pure, strings.Trim(node.Path.Value, "\"`")) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,201 @@
+package load
+
+import (
+	"bytes"
+	"go/ast"
+	"go/token"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/odds/odds/internal/golang/cache"
+)
+
+// stackFunctions are those of package runtime that a machine shows in stack traces.
+var stackFunctions = []string{
+	"main", "goexit", "gopanic", "panicBounds", "panicBounds64", "panicdivide",
+	"panicdottypeE", "panicdottypeI", "panicmem", "panicshift", "sigpanic",
+}
+
+// outline returns the files to parse of a standard package whose bodies are not
+// used, without what no other package can reach. That is most of package runtime,
+// which nearly every program imports. Lines keep their numbers.
+func (l *loader) outline(u *unit, m model, names []string) ([]string, reader) {
+	whole := func(name string) ([]byte, error) {
+		text, err := os.ReadFile(name)
+		return m.withoutBodies(text), err
+	}
+	if u.isTarget {
+		return names, whole
+	}
+	key, err := m.outlineKey(names, nil)
+	if err != nil {
+		return names, whole // which reports it
+	}
+	texts, ok := cache.Get[map[string][]byte](l.cache, key)
+	if !ok {
+		// The new key is of the very bytes that are used, in case a file has just changed.
+		texts = map[string][]byte{}
+		key, err = m.outlineKey(names, func(name string, text []byte) { texts[name] = m.withoutBodies(text) })
+		if err != nil || m.trim(texts) != nil {
+			return names, whole
+		}
+		cache.Put(l.cache, key, texts)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return texts[name] == nil }),
+		func(name string) ([]byte, error) { return texts[name], nil }
+}
+
+// outlineKey hashes the model and the files, and lends each text to see, if that is not nil.
+func (m model) outlineKey(names []string, see func(name string, text []byte)) (cache.Key, error) {
+	key := cache.NewKey("outline")
+	key.Add(stackFunctions...)
+	key.AddBytes(bytes.Join(m.texts, []byte{0}))
+	var text bytes.Buffer
+	for _, name := range names {
+		file, err := os.Open(name)
+		if err != nil {
+			return key, err
+		}
+		text.Reset()
+		_, err = text.ReadFrom(file)
+		if _ = file.Close(); err != nil {
+			return key, err
+		}
+		key.Add(name)
+		if key.AddBytes(text.Bytes()); see != nil {
+			see(name, text.Bytes())
+		}
+	}
+	return key, nil
+}
+
+// trim cuts each text down to the declarations that are needed, and drops those with none.
+func (m model) trim(texts map[string][]byte) error {
+	names := slices.Sorted(maps.Keys(texts))
+	files := make([]*ast.File, len(names))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	fset := token.NewFileSet()
+	for i, name := range names {
+		group.Go(func() (err error) {
+			files[i], err = parse(fset, name, texts[name])
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	r := m.reachIn(files)
+	for i, name := range names {
+		if texts[name] = r.excerpt(texts[name], files[i]); texts[name] == nil {
+			delete(texts, name)
+		}
+	}
+	return nil
+}
+
+// reachIn finds the declarations that are exported or named by the model, and all
+// that those mention. It goes by names, and so errs towards keeping. One that it
+// wrongly dropped would be a type error or, behind a linkname, a refusal.
+func (m model) reachIn(files []*ast.File) *reach {
+	r := &reach{originals: m.originals, waiting: map[string][]ast.Decl{}, mentioned: map[string]bool{}, needed: map[ast.Decl]bool{}}
+	roots := slices.Concat(stackFunctions, m.originals)
+	for _, file := range files {
+		for _, decl := range file.Decls {
+			for _, name := range declaredNames(&ast.File{Decls: []ast.Decl{decl}}) {
+				first, _, _ := strings.Cut(name, ".") // a method waits for its type first
+				if r.waiting[first] = append(r.waiting[first], decl); token.IsExported(first) {
+					roots = append(roots, first)
+				}
+			}
+		}
+	}
+	for _, name := range roots {
+		r.mention(name)
+	}
+	for _, file := range m.files {
+		r.mentionAll(file)
+	}
+	return r
+}
+
+// A reach follows names from one declaration to another.
+type reach struct {
+	originals []string
+	waiting   map[string][]ast.Decl // for a name to be mentioned
+	mentioned map[string]bool
+	needed    map[ast.Decl]bool
+}
+
+func (r *reach) mention(name string) {
+	if r.mentioned[name] {
+		return
+	}
+	r.mentioned[name] = true
+	for _, decl := range r.waiting[name] {
+		fn, isFunc := decl.(*ast.FuncDecl)
+		switch {
+		case r.needed[decl]:
+		case isFunc && !fn.Name.IsExported() && !r.mentioned[fn.Name.Name]:
+			r.waiting[fn.Name.Name] = append(r.waiting[fn.Name.Name], decl)
+		case isFunc && !slices.Contains(r.originals, fn.Name.Name):
+			r.needed[decl] = true
+			r.mentionAll(&ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type})
+		default:
+			r.needed[decl] = true
+			r.mentionAll(decl)
+		}
+	}
+}
+
+// mentionAll passes over the names of fields and parameters, but not of methods.
+func (r *reach) mentionAll(root ast.Node) {
+	ast.Inspect(root, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.Ident:
+			r.mention(node.Name)
+		case *ast.Field:
+			if _, mayBeMethod := node.Type.(*ast.FuncType); !mayBeMethod {
+				r.mentionAll(node.Type)
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// excerpt returns a file's package clause and imports, and the declarations and
+// linknames that were reached, each on its own line. It is nil if none were.
+func (r *reach) excerpt(text []byte, file *ast.File) []byte {
+	type span struct{ from, to token.Pos }
+	spans, imports := []span{{file.Package, file.Name.End()}}, genDecls(file, token.IMPORT)
+	for i, decl := range file.Decls {
+		if i < len(imports) || r.needed[decl] {
+			spans = append(spans, span{decl.Pos(), decl.End()})
+		}
+	}
+	for _, comment := range linknameComments(file) {
+		if fields := strings.Fields(comment.Text); len(fields) > 2 && r.mentioned[fields[1]] {
+			spans = append(spans, span{comment.Pos(), comment.End()})
+		}
+	}
+	if len(spans) == 1+len(imports) {
+		return nil
+	}
+	slices.SortFunc(spans, func(a, b span) int { return int(a.from - b.from) })
+	var kept []byte
+	done := 0
+	for _, s := range spans {
+		from, to := int(s.from-file.FileStart), int(s.to-file.FileStart)
+		if from >= done { // otherwise it is a comment inside a declaration
+			kept = append(kept, bytes.Repeat([]byte("\n"), bytes.Count(text[done:from], []byte("\n")))...)
+			kept, done = append(kept, text[from:to]...), to
+		}
+	}
+	return append(kept, '\n')
+}

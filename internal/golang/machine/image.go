@@ -1,0 +1,212 @@
+package machine
+
+import (
+	"go/types"
+	"io"
+	"slices"
+	"time"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/load"
+)
+
+// Limits bound what a program may do between two states.
+type Limits struct {
+	Steps      int64 // instructions
+	Depth      int   // calls in progress
+	Allocation int64 // bytes in use
+	Width      int64 // values of one draw to enumerate
+}
+
+// Options are the rules under which an image runs.
+type Options struct {
+	Limits     Limits
+	Env        []string
+	Skip       []string // packages whose functions do nothing
+	FixedSeeds FixedSeeds
+	Seeds      *SeedPlan
+	// Clock is when the program starts. If it is zero, that is unknown.
+	Clock time.Time
+	// OneRun gives the other unknowns, such as the id of the process, a usual value.
+	OneRun bool
+	// Replays says that the sampled draws may have come from the chain.
+	Replays        bool
+	DescendingMaps bool
+	// ListedResults is how many values a lazy result may have and still be listed.
+	ListedResults uint64
+	Levels        []Level
+	Events        []Event
+	CountsDraws   bool // something depends on Machine.Draws
+	// CutsPayingLoops gives steps of any length to a loop that pays for ever and has none.
+	CutsPayingLoops bool
+	// Stdout and Stderr receive what the program prints; nil drops it.
+	Stdout, Stderr io.Writer
+}
+
+// An Image is a loaded program with all that its states have in common. It
+// grows as code and data are first reached.
+type Image struct {
+	source  *load.Program
+	options Options
+	types   code.Types
+
+	byteType    *code.Type
+	infos       []*typeInfo // by type number
+	standInType *typeInfo
+
+	functions   []*code.Function
+	bySSA       map[*ssa.Function]*code.Function
+	funcValues  map[*code.Function]pointer
+	methods     []*types.Func
+	methodIndex map[string]int
+	synthetic   map[syntheticKey]*code.Function
+	sites       []*code.Site
+
+	// edition changes whenever the data of static objects may have.
+	edition  int
+	statics  []static
+	globals  map[*ssa.Global]pointer
+	texts    map[string]pointer
+	alphabet pointer // every byte in order, for strings of length 1
+
+	packages    map[string]*ssa.Package
+	precomputed map[precomputation]bool
+	initialised map[*ssa.Package]bool
+	initOrder   []*ssa.Package
+	embedded    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile
+	spare       []*Machine // for initialising standard packages
+
+	seedNeeds    []seedNeed // that it meets
+	unknowns     []unknown
+	timers       *timerList
+	startedTimer bool // some run has
+
+	lenderTypes map[*code.Type]*code.Type // see loans.go
+
+	ageType    *code.Type // once a model has made an Age
+	staticAges []pointer
+
+	resultTypes   []*code.Type
+	levelsRun     bool // some level can change before the program ends
+	sourceWatched bool // see Machine.checkSourceIsCalled
+	bindings      []load.Binding
+	boundEarly    bool // an initialiser has read one
+	restart       *restart
+
+	standing []string // assumptions that hold for as long as the compiled code does
+	findings
+	sharing
+	chunks chunkStore
+}
+
+// A static is an object that exists in every state.
+type static struct {
+	data     []byte
+	typ      *code.Type
+	readOnly bool
+	library  bool // the standard library made it, for its own variables
+	lent     bool // see loans.go
+	heldLazy bool // some of its bytes stand for a draw, so they differ between states
+
+	global      *ssa.Global // if it is a variable; data is nil until first use
+	describes   *typeInfo   // if it is a type descriptor; likewise
+	unknown     *Refusal    // why the variable's initialiser was abandoned
+	unknownFrom int         // at which step; see initialisedSteps
+	losses      []*loss     // of each initialiser that might have changed it
+}
+
+// NewImage prepares a program to be run under the given options.
+func NewImage(source *load.Program, options Options) *Image {
+	im := &Image{
+		source: source, options: options, sites: []*code.Site{nil}, edition: 1,
+		bySSA: map[*ssa.Function]*code.Function{}, funcValues: map[*code.Function]pointer{},
+		methodIndex: map[string]int{}, synthetic: map[syntheticKey]*code.Function{},
+		globals: map[*ssa.Global]pointer{}, texts: map[string]pointer{},
+		packages: map[string]*ssa.Package{}, precomputed: map[precomputation]bool{},
+		initialised: map[*ssa.Package]bool{},
+		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
+	}
+	im.seedNeeds = options.Seeds.current()
+	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
+	im.sourceWatched = im.watchesSource()
+	for _, t := range source.Results {
+		im.resultTypes = append(im.resultTypes, im.types.Of(t))
+	}
+	im.byteType = im.types.Basic(types.Uint8)
+	im.addStatic(static{data: []byte{}, typ: im.byteType}) // zeroBase
+	alphabet := make([]byte, 256)
+	for i := range alphabet {
+		alphabet[i] = byte(i)
+	}
+	im.alphabet = im.addStatic(static{data: alphabet, typ: im.byteType, readOnly: true})
+	for _, pkg := range source.InitOrder() {
+		if !im.skips(pkg.Pkg) {
+			im.initOrder = append(im.initOrder, pkg)
+		}
+	}
+	return im
+}
+
+func (im *Image) addStatic(s static) pointer {
+	im.grow()
+	im.statics = append(im.statics, s)
+	p := pointerTo(uint32(2*len(im.statics) - 1))
+	if s.typ != nil && s.typ == im.ageType {
+		im.staticAges = append(im.staticAges, p)
+	}
+	return p
+}
+
+func (im *Image) static(id uint32) *static { return &im.statics[id/2] }
+
+// Types returns the table of layouts.
+func (im *Image) Types() *code.Types { return &im.types }
+
+// Global returns the address of a package-level variable.
+func (im *Image) Global(global *ssa.Global) uint64 {
+	if im.types.Of(global.Type()).Elem().Size == 0 {
+		return uint64(zeroBase)
+	}
+	p, ok := im.globals[global]
+	if !ok {
+		p = im.addStatic(static{global: global})
+		im.globals[global] = p
+	}
+	return uint64(p)
+}
+
+// Text returns the address of the one static copy of text.
+func (im *Image) Text(text string) uint64 { return uint64(im.intern([]byte(text))) }
+
+func (im *Image) intern(text []byte) pointer {
+	p, ok := im.texts[string(text)]
+	if !ok {
+		kept := string(text)
+		p = im.addStatic(static{data: bytesOf(kept), typ: im.byteType, readOnly: true})
+		im.texts[kept] = p
+	}
+	return p
+}
+
+// FuncValue returns fn as a function value that captures nothing.
+func (im *Image) FuncValue(fn *code.Function) uint64 {
+	p, ok := im.funcValues[fn]
+	if !ok {
+		p = im.addStatic(static{data: le.AppendUint64(nil, uint64(fn.ID)), typ: im.types.Basic(types.Int), readOnly: true})
+		im.funcValues[fn] = p
+	}
+	return uint64(p)
+}
+
+// site returns the numbered site at which a frame stands.
+func (im *Image) site(f *frame, calling bool) *code.Site {
+	if known := f.fn.KnownSite(f.pc, calling); known != nil {
+		return known
+	}
+	im.grow()
+	site := f.fn.Site(f.pc, calling)
+	site.ID, im.sites = len(im.sites), append(im.sites, site)
+	return site
+}

@@ -1,0 +1,375 @@
+package machine
+
+import (
+	"unsafe"
+
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/lazy"
+)
+
+// A decoder undoes what an encoder did, method for method.
+type decoder struct {
+	m     *Machine
+	in    []byte
+	at    int // how much of in has been read
+	queue []view
+	lazy  bool
+	forms lazy.Decoder
+
+	sharing          bool
+	folded, unfolded []byte
+	runs             []tagRun // of the state last read
+	sawAddress       bool     // one of those is of a lazy address
+}
+
+// A tagRun is some lazy bytes, and their saved form.
+type tagRun struct {
+	owner, at uint32
+	saved     []byte
+}
+
+func (d *decoder) init(m *Machine) {
+	d.m = m
+	d.forms.Handle = func(buf []byte) (uint64, []byte) {
+		d.read(buf)
+		d.sawAddress = true
+		handle := d.pointer()
+		return uint64(handle), d.rest()
+	}
+}
+
+// Restore puts the machine in a state that Save returned.
+func (m *Machine) Restore(state []byte) {
+	m.clear()
+	m.decoder.state(state)
+	m.begin()
+}
+
+// compact drops garbage and lazy draws that nothing refers to.
+func (m *Machine) compact() {
+	m.scratch = m.save(m.scratch[:0], saveFocus|saveTrace)
+	m.clear()
+	m.decoder.state(m.scratch)
+}
+
+// freeze makes the whole heap static, so that it costs later states nothing
+// until they change it.
+func (m *Machine) freeze() {
+	m.pristine = false
+	m.scratch = m.SaveTraced(m.scratch[:0])
+	m.clear()
+	m.permanent = true
+	m.decoder.state(m.scratch)
+	m.permanent = false
+	m.image.edition++
+	twins := m.twins
+	m.twins = nil // their guards go with the entries
+	for id := 1; id < len(m.objects); id += 2 {
+		extra := m.objects[id].extra
+		m.objects[id] = object{}
+		if extra != nil && extra.tags != nil { // the image holds nothing lazy
+			s := m.image.static(uint32(id))
+			s.heldLazy = true
+			m.writable(pointerTo(uint32(id)), len(s.data))
+			m.extraOf(uint32(id)).tags = extra.tags
+		}
+	}
+	m.twins = twins
+	m.guardTwins()
+	m.allocated = 0
+}
+
+// read makes in the input.
+func (d *decoder) read(in []byte) { d.in, d.at = in, 0 }
+
+func (d *decoder) rest() []byte { return d.in[d.at:] }
+
+// number is binary.Uvarint without its checks, and so small enough to inline.
+func (d *decoder) number() (n uint64) {
+	for shift := 0; ; shift += 7 {
+		b := d.in[d.at]
+		d.at++
+		if n |= uint64(b&0x7F) << (shift & 63); b < 0x80 {
+			return n
+		}
+	}
+}
+
+func (d *decoder) take(n int) []byte {
+	d.at += n
+	return d.in[d.at-n : d.at]
+}
+
+func (d *decoder) state(state []byte) {
+	m, untilAging := d.m, d.m.untilAging
+	m.untilAging = neverAging // the program has allocated all this before
+	m.levels, m.observedHere = m.levels[:0], state[0]&savedObserved != 0
+	if d.in, d.at = state, 2; state[1] != 0 {
+		_, levels := State(state).observation()
+		m.levels = append(m.levels, levels...)
+		_, contents := takeField(state[1:])
+		d.read(contents)
+	}
+	if state[0]&savedFolded != 0 {
+		d.unfold()
+	}
+	d.lazy, d.sharing = state[0]&savedLazy != 0, state[0]&savedShared != 0
+	d.queue, d.runs, d.sawAddress = d.queue[:0], d.runs[:0], false
+	if d.lazy {
+		m.beCareful()
+		d.forms.Reset(m.space)
+	}
+	for range d.number() {
+		site := m.image.sites[d.number()]
+		m.push(site.Function)
+		top := m.top()
+		top.pc = site.PC
+		if len(site.Live) > 0 {
+			d.value(m.stackView(top.base, site.Function.FrameSize), site.Live)
+		}
+	}
+	for id := uint32(d.number()); id != 0; id = uint32(d.number()) {
+		m.fault(pointerTo(id), 0, false)
+		if size := int(m.objects[id].readable); d.sharing && size >= pagedFrom {
+			d.changedPages(id)
+		} else {
+			d.array(m.writable(pointerTo(id), size), m.objects[id].typ)
+		}
+	}
+	d.objects(0)
+	if state[0]&savedTwins != 0 {
+		d.twins()
+	}
+	if done := len(d.queue); state[0]&savedTrace != 0 {
+		m.permanent = false // even when the rest is being frozen
+		m.trace = d.pointer()
+		d.objects(done)
+	}
+	m.collectAt, m.untilAging = max(m.collectAt, 2*m.allocated), untilAging
+	m.settledAt = m.space.Version()
+}
+
+func (d *decoder) objects(first int) {
+	for i := first; i < len(d.queue); i++ {
+		if o := &d.m.objects[d.queue[i].owner]; o.pages() != nil {
+			d.m.become(o.pages(), d.chunk())
+			d.tags(d.queue[i])
+		} else {
+			d.array(d.queue[i], o.typ)
+		}
+	}
+}
+
+func (d *decoder) value(v view, slots []code.Slot) {
+	d.slots(v.bytes, slots)
+	d.tags(v)
+}
+
+func (d *decoder) array(v view, elem *code.Type) {
+	d.repeat(v.bytes, elem)
+	d.tags(v)
+}
+
+func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
+
+func (d *decoder) repeat(b []byte, elem *code.Type) {
+	switch {
+	case elem.Size == 0:
+	case len(b) >= sparseArray && !elem.Pointers:
+		clear(b)
+		size, end := blockSize(elem), 0
+		for skipped := d.number(); skipped != 0; skipped = d.number() {
+			end += int(skipped) * size
+			d.dense(b[end-size:min(end, len(b))], elem)
+		}
+	default:
+		d.dense(b, elem)
+	}
+}
+
+func (d *decoder) dense(b []byte, elem *code.Type) {
+	switch {
+	case elem.Size == 1:
+		copy(b, d.take(len(b)))
+	case isWord(elem):
+		for ; len(b) >= code.Word; b = b[code.Word:] {
+			le.PutUint64(b, unzigzag(d.number()))
+		}
+	default:
+		for ; len(b) > 0; b = b[elem.Size:] {
+			d.slots(b, elem.Slots)
+		}
+	}
+}
+
+func (d *decoder) slots(value []byte, slots []code.Slot) {
+	for i := range slots {
+		slot := &slots[i]
+		b := value[slot.Offset:]
+		if slot.Kind == code.SlotWord {
+			le.PutUint64(b, unzigzag(d.number()))
+			continue
+		}
+		switch slot.Kind {
+		case code.SlotByte:
+			b[0] = d.take(1)[0]
+		case code.SlotUint16:
+			le.PutUint16(b, uint16(d.number()))
+		case code.SlotUint32:
+			le.PutUint32(b, uint32(d.number()))
+		case code.SlotRepeat:
+			d.repeat(b[:slot.Size], slot.Type)
+		case code.SlotPointer:
+			le.PutUint64(b, uint64(d.pointer()))
+		case code.SlotString:
+			d.string(b)
+		case code.SlotSlice:
+			le.PutUint64(b, uint64(d.pointer()))
+			putInt(b, 1, int(d.number()))
+			putInt(b, 2, int(d.number()))
+		case code.SlotInterface:
+			i := d.iface()
+			le.PutUint64(b, uint64(i.descriptor))
+			le.PutUint64(b[code.Word:], uint64(i.data))
+		case code.SlotMap:
+			d.table(b, slot.Type)
+		}
+	}
+}
+
+func (d *decoder) allocate(t *code.Type, count int) (pointer, view) {
+	p, data := d.m.allocate(t, count)
+	if p.static() {
+		return p, d.m.writable(p, t.Size*count)
+	}
+	return p, view{bytes: data, owner: p.id()}
+}
+
+func (d *decoder) allocatePages(t *code.Type, size int) (pointer, view) {
+	p := d.m.acquire(pagesShape{typ: t, size: size})
+	id, o := d.m.newObject(size)
+	p.attach(o)
+	return pointerTo(id), view{bytes: p.data, owner: id}
+}
+
+// text returns a constant that holds a chunk, without copying it.
+func (d *decoder) text(name chunk) pointer {
+	m := d.m
+	data := m.image.chunks.bytes(name)
+	if m.permanent {
+		return m.image.intern(data)
+	}
+	id, o := m.newObject(0)
+	o.data, o.readable, o.typ, o.text = unsafe.Pointer(&data[0]), uint32(len(data)), m.image.byteType, name
+	return pointerTo(id)
+}
+
+func (d *decoder) pointer() pointer {
+	var p pointer
+	switch first := d.number(); {
+	case first == savedNil:
+		return 0
+	case first&1 == 1:
+		p = pointerTo(uint32(first))
+	case first == savedWild:
+		return pointer(d.number())
+	case first == savedNewObject:
+		t := d.m.image.types.ByID[d.number()]
+		var contents view
+		if size := int(d.number()); d.sharing && savedAsTree(t, size) {
+			p, contents = d.allocatePages(t, size)
+		} else {
+			p, contents = d.allocate(t, size/t.Size)
+		}
+		d.queue = append(d.queue, contents)
+	default:
+		p = pointerTo(d.queue[(first-savedObject)/2].owner)
+	}
+	return p.add(int(d.number()))
+}
+
+func (d *decoder) string(header []byte) {
+	var p pointer
+	saved := d.number()
+	length := int(saved / 2)
+	switch {
+	case saved == savedLoan:
+		p, length = d.pointer(), int(d.number())
+	case saved&1 == 1:
+		p = d.text(d.chunk())
+	case !d.lazy && length <= longString:
+		p = d.m.newString(d.take(length))
+	case length > 0:
+		var text view
+		p, text = d.allocate(d.m.image.byteType, length)
+		d.array(text, d.m.image.byteType)
+	}
+	le.PutUint64(header, uint64(p))
+	putInt(header, 1, length)
+}
+
+func (d *decoder) iface() iface {
+	switch first := d.number(); first {
+	case 0:
+		return iface{}
+	case 1:
+		return iface{d.pointer(), d.pointer()}
+	default:
+		info := d.m.image.infos[first-2]
+		data, value := d.allocate(info.Type, 1)
+		d.value(value, info.Slots)
+		return iface{info.descriptor, data}
+	}
+}
+
+func (d *decoder) table(header []byte, t *code.Type) {
+	tb := table{entry: t.Entry(), count: int(d.number())}
+	if tb.count > 0 {
+		var all view
+		tb.entries, all = d.allocate(tb.entry, tb.count+1) // room for the next insertion
+		for i := range tb.count {
+			entry := all.part(i*tb.entry.Size, tb.entry.Size)
+			d.value(entry, pairSlots(tb.entry))
+			*tb.flag(entry) = 1
+		}
+	}
+	putInt(header, 0, tb.count)
+	putInt(header, 1, tb.count)
+	putInt(header, 2, int(tb.entries))
+}
+
+func (d *decoder) tags(v view) {
+	if d.lazy {
+		d.tagRuns(v)
+	}
+}
+
+func (d *decoder) tagRuns(v view) {
+	for start := uint32(d.number()); start != 0; start = uint32(d.number()) {
+		d.runs = append(d.runs, tagRun{v.owner, v.at + start - 1, d.rest()})
+		d.tag(d.runs[len(d.runs)-1])
+	}
+}
+
+func (d *decoder) tag(run tagRun) {
+	m, about := d.m, run.saved[0]
+	value := lazyValue{floatSize: run.saved[1] & 0xf, grid: lazy.Grid(run.saved[1] >> 4)}
+	var rest []byte
+	value.Value, rest = d.forms.Value(run.saved[2:])
+	d.read(rest)
+	owner := m.stack
+	if run.owner != onStack {
+		owner = m.objects[run.owner].bytes()
+	}
+	m.tag(view{owner[run.at:][:about&0xF], run.owner, run.at}, value, int(about>>4))
+}
+
+// tagAgain reads the lazy values of the last state again, for memory that is as it was then.
+func (d *decoder) tagAgain() {
+	d.m.beCareful()
+	d.forms.Reset(d.m.space)
+	for _, run := range d.runs {
+		d.tag(run)
+	}
+	d.m.settledAt = d.m.space.Version()
+}

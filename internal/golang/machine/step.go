@@ -1,0 +1,104 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/odds/odds/internal/golang/code"
+)
+
+// step carries out an instruction that exec found too rare, too large or
+// failing. It also serves lazyStep for the instructions that only move data.
+func (m *Machine) step(in *code.Instr) {
+	top := m.top()
+	r := m.registersAt(top.base)
+	switch in.Op {
+	case code.CallNative:
+		native := &top.fn.Natives[in.K]
+		m.redirected = false
+		m.fuel -= routinePenalty
+		routines[native.Routine](call{m, native, top.base})
+		if m.redirected || m.stop != running {
+			return
+		}
+	case code.New:
+		p, _ := m.allocate(m.image.types.ByID[in.K], 1)
+		*r.uint(in.A) = uint64(p)
+	case code.Convert:
+		*r.uint(in.A) = convertNumber(*r.uint(in.B), in.Kind(), kindOf(in.K))
+	case code.Zero:
+		dst := m.register(in.A, int(in.K))
+		clear(dst.bytes)
+		m.untag(dst)
+	case code.Move, code.MoveN:
+		size := moved(in.Op == code.Move, int(in.K))
+		m.copy(m.register(in.A, size), m.register(in.B, size))
+	case code.Load, code.LoadN:
+		size := moved(in.Op == code.Load, int(in.C))
+		m.shift(m.register(in.A, size), m.read(m.address(in), size))
+	case code.Store, code.StoreN:
+		size := moved(in.Op == code.Store, int(in.C))
+		m.shift(m.writable(m.address(in), size), m.register(in.A, size))
+	case code.LoadS8, code.LoadU8, code.LoadS16, code.LoadU16, code.LoadS32, code.LoadU32:
+		size, signed := in.Op.Narrow()
+		m.extend(m.register(in.A, code.Word), m.read(m.address(in), size), signed)
+	default:
+		m.transferControl(in, r)
+		return
+	}
+	m.top().pc++
+}
+
+// shift is copy, but costs no more steps than exec would take. Whether exec can
+// reach a static object depends on earlier states.
+func (m *Machine) shift(dst, src view) {
+	if m.copy(dst, src); len(src.bytes) <= smallValue {
+		m.fuel += int64(len(src.bytes) / 32)
+	}
+}
+
+func moved(word bool, size int) int {
+	if word {
+		return code.Word
+	}
+	return size
+}
+
+func (m *Machine) register(at int32, size int) view { return m.stackView(m.top().base+int(at), size) }
+
+func (m *Machine) address(in *code.Instr) pointer {
+	return pointerIn(m.concrete(m.register(in.B, code.Word))).add(int(in.K))
+}
+
+// transferControl carries out calls, returns and panics.
+func (m *Machine) transferControl(in *code.Instr, r registers) {
+	switch in.Op {
+	case code.Call:
+		m.push(m.image.functions[in.K])
+	case code.CallValue:
+		m.push(m.closureFunction(pointer(*r.uint(in.B))))
+	case code.CallMethod:
+		m.push(m.method(pointer(*r.uint(in.B)), int(in.K)))
+	case code.CallDeferred:
+		m.callDeferred(in, pointer(*r.uint(in.B)))
+	case code.Return:
+		m.pop(m.register(in.B, int(in.C)))
+	case code.Panic:
+		if value := interfaceIn(m.register(in.B, 2*code.Word).bytes); in.K == code.Repanic {
+			m.unwind(value)
+		} else {
+			m.throw(value)
+		}
+	case code.DivS, code.DivU, code.RemS, code.RemU:
+		m.panicDivide()
+	case code.FieldAddr, code.ArrayAddr:
+		m.panicNil()
+	case code.SliceAddr:
+		m.panicIndex(*r.int(in.C), code.Signed(in.Kind()), *r.int(in.B + code.Word))
+	case code.CheckIndex:
+		m.panicIndex(*r.int(in.B), code.Signed(in.Kind()), in.K)
+	case code.CheckShift:
+		m.panicRuntime("negative shift amount")
+	default:
+		panic(fmt.Sprintf("no slow path for %q", in.Op.Picture()))
+	}
+}

@@ -1,0 +1,135 @@
+// Package golang turns a Go package and a call into a system whose states the
+// explorer can list, and runs single executions of it.
+package golang
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/golang/stdlib"
+	"github.com/odds/odds/program"
+)
+
+// A Program is a loaded package and call. Only its Walkers may be used at once.
+type Program struct {
+	source   *load.Program
+	config   program.Config
+	bindings []load.Binding
+	seeds    *machine.SeedPlan
+	images   map[string]*machine.Image // of a sweep, by what they observe
+}
+
+// Load reads and type-checks the program.
+func Load(ctx context.Context, config program.Config) (*Program, error) {
+	if l := config.Limits; l.Steps < 0 || l.Depth < 0 || l.Allocation < 0 || l.Width < 0 {
+		return nil, errors.New("a limit cannot be negative")
+	}
+	if config.RealSeeds && config.IdealSeeds {
+		return nil, errors.New("seeds cannot be both real and ideal")
+	}
+	if year := config.Clock.Year(); !config.Clock.IsZero() && (year < 1971 || year > 2099) {
+		return nil, fmt.Errorf("--clock must be in the years 1971 to 2099, not in %d", year)
+	}
+	for _, pair := range config.Env {
+		if key, _, ok := strings.Cut(pair, "="); !ok || key == "" {
+			return nil, fmt.Errorf("--env %q is not of the form KEY=VALUE", pair)
+		}
+	}
+	source, err := load.Load(ctx, load.Config{
+		Target: config.Target, Call: config.Call, Dir: config.Dir,
+		Tags: config.Tags, Stubs: config.Stubs, Models: stdlib.Source(),
+		Specs: slices.Concat(config.Labels, config.Rewards), Constants: loadConstants(config.Constants),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := source.CheckEnvironment(config.Env); err != nil {
+		return nil, err
+	}
+	for _, pattern := range config.Skip {
+		switch {
+		case machine.Skips(pattern, source.Target.Pkg):
+			return nil, fmt.Errorf("--skip %s would skip the target itself, %s", pattern, source.Target.Pkg.Path())
+		case !slices.ContainsFunc(source.SSA.AllPackages(), func(pkg *ssa.Package) bool { return machine.Skips(pattern, pkg.Pkg) }):
+			return nil, fmt.Errorf("--skip %s names no package that the program imports", pattern)
+		}
+	}
+	p := &Program{source: source, config: config, seeds: new(machine.SeedPlan), images: map[string]*machine.Image{}}
+	if p.bindings, err = source.Bind(loadConstants(config.Constants)); err != nil {
+		return nil, err
+	}
+	return p, p.checkSpecs()
+}
+
+// Bind gives the constants of Config other values, for the Systems and runs that
+// follow. The program is loaded again only if a type depends on one.
+func (p *Program) Bind(ctx context.Context, constants []program.Constant) error {
+	bindings, err := p.source.Bind(loadConstants(constants))
+	if errors.Is(err, load.ErrReload) {
+		config := p.config
+		config.Constants = constants
+		reloaded, err := Load(ctx, config)
+		if err == nil {
+			*p = *reloaded
+		}
+		return err
+	}
+	if err == nil {
+		p.bindings = bindings
+	}
+	return err
+}
+
+func loadConstants(constants []program.Constant) []load.Constant {
+	converted := make([]load.Constant, len(constants))
+	for i, c := range constants {
+		converted[i] = load.Constant{Name: c.Name, Value: c.Value}
+	}
+	return converted
+}
+
+func (p *Program) machineOptions() machine.Options {
+	limits, fixedSeeds := p.config.Limits, machine.NotedSeeds
+	switch {
+	case p.config.RealSeeds:
+		fixedSeeds = machine.RealSeeds
+	case p.config.IdealSeeds:
+		fixedSeeds = machine.IdealSeeds
+	}
+	return machine.Options{
+		Limits: machine.Limits{
+			Steps: cmp.Or(limits.Steps, program.DefaultSteps), Depth: cmp.Or(limits.Depth, program.DefaultDepth),
+			Allocation: cmp.Or(limits.Allocation, program.DefaultAllocation), Width: cmp.Or(limits.Width, program.DefaultWidth),
+		},
+		Env: p.config.Env, Skip: p.config.Skip, FixedSeeds: fixedSeeds, Seeds: p.seeds, Clock: p.config.Clock,
+	}
+}
+
+// singleRun turns the rules for a chain into those for one run, which needs a time to start at.
+func singleRun(rules machine.Options, replays bool) machine.Options {
+	if rules.Clock.IsZero() {
+		rules.Clock = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	rules.OneRun, rules.Replays = true, replays
+	return rules
+}
+
+// Restarting calls work until it no longer finds that states must remember more of
+// the program's generators. Work must make its System or Walker anew each time.
+func Restarting[T any](work func() (T, error)) (T, error) {
+	for {
+		result, err := work()
+		if !errors.Is(err, machine.ErrRestart) {
+			return result, err
+		}
+	}
+}

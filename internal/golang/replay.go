@@ -1,0 +1,171 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"strconv"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/program"
+)
+
+// A Replayer finds the outcomes of many lists of draws. It compiles and
+// initialises the program once, and drops what it prints.
+type Replayer struct {
+	newWalker func() (*Walker, error)
+	walker    *Walker
+	endless   map[string]bool // by the state in which the draws ran out
+}
+
+// Replayer runs the program up to its first draw.
+func (p *Program) Replayer(ctx context.Context, descendingMaps bool) (*Replayer, error) {
+	r := &Replayer{newWalker: func() (*Walker, error) {
+		return p.walker(ctx, singleRun(p.machineOptions(), true), Options{DescendingMaps: descendingMaps}, false)
+	}}
+	return r, r.start()
+}
+
+func (r *Replayer) start() (err error) {
+	r.endless = map[string]bool{}
+	r.walker, err = Restarting(r.newWalker)
+	return err
+}
+
+// A Replay is what came of some draws.
+type Replay struct {
+	Draws   []string // those that were given, and those from the seed
+	Outcome string   // as [Program.Run] gives it for Draws, if Ended
+	Detail  string   // the same, with [program.Execution.Detail]
+	// Ended means that the program has ended, or can be shown never to.
+	Ended bool
+}
+
+// Replay runs the draws, and then at most the given number more from a seed.
+func (r *Replayer) Replay(draws []string, more int, seed uint64) (Replay, error) {
+	return Restarting(func() (Replay, error) {
+		replay, err := r.replay(draws, more, seed)
+		if errors.Is(err, machine.ErrRestart) {
+			err = cmp.Or(r.start(), err)
+		}
+		return replay, err
+	})
+}
+
+func (r *Replayer) replay(draws []string, more int, seed uint64) (_ Replay, err error) {
+	w, m := r.walker, r.walker.machine
+	defer m.Catch(&err)
+	tape := &tape{machine: m, sampler: scriptThenSeed{&scriptedDraws{values: draws}, seededDraws{}}, length: len(draws) + more}
+	if more > 0 {
+		tape.sampler.seeded = newSeededDraws(seed)
+	}
+	stop, state := machine.Ended, w.first
+	if !w.final {
+		m.Restore(w.start)
+		m.Sampler, m.HoldsDraws = tape, tape.length == 0
+		stop = m.Run()
+		if m.Sampler, m.HoldsDraws = nil, false; w.failure(stop) != nil {
+			return Replay{}, w.failure(stop)
+		}
+		state = w.save(stop)
+	}
+	if used := tape.sampler.script.used; used < len(draws) {
+		return Replay{}, fmt.Errorf("the program made only %d of %d draws", used, len(draws))
+	}
+	replay := Replay{Draws: append(append([]string{}, draws...), tape.seeded...), Ended: stop == machine.Ended}
+	replay.Outcome, replay.Detail = w.OutcomeKey(state).Texts()
+	if key := string(state); !replay.Ended {
+		if _, known := r.endless[key]; !known {
+			r.endless[key] = w.neverEnds([]byte(key))
+		}
+		replay.Ended = r.endless[key]
+	}
+	return replay, w.ctx.Err()
+}
+
+// DrawsForEver reports whether the program, after all of execution.Draws, can
+// be shown never to end, whatever it draws next.
+func (p *Program) DrawsForEver(ctx context.Context, execution program.Execution) (program.Ending, bool) {
+	r, err := p.Replayer(ctx, execution.DescendingMaps)
+	if err != nil {
+		return program.Ending{}, false
+	}
+	if replay, err := r.Replay(execution.Draws, 0, 0); err != nil || !replay.Ended || replay.Outcome != program.NeverReturns {
+		return program.Ending{}, false
+	}
+	if execution.Stderr != nil {
+		_, err = io.WriteString(execution.Stderr, "the program never ends, whatever it draws next\n")
+	}
+	return program.Ending{Outcome: program.NeverReturns, Status: crashStatus, Assumptions: r.walker.Assumptions()}, err == nil
+}
+
+// A continuation is a system that starts in a given state, and fails if it can end.
+type continuation struct {
+	*System
+	start []byte
+}
+
+func (c continuation) Initial(out *explorer.Successors) error {
+	out.Add(c.start, 1, 1)
+	return nil
+}
+
+func (c continuation) Expand(state []byte, out *explorer.Successors) error {
+	if c.Holds(label.End, state) {
+		return errors.New("the program can end")
+	}
+	return c.System.Expand(state, out)
+}
+
+func (s *System) neverEnds(state []byte) bool {
+	const mostStates, mostBytes = 100_000, 64 << 20
+	graph, err := explorer.Explore(s.ctx, continuation{s, state}, explorer.Options{
+		MaxStates: mostStates, MaxBytes: mostBytes,
+		Review: func(*explorer.Graph) error { return errors.New("a path is refused") },
+	})
+	return err == nil && graph.Stopped() == nil
+}
+
+// A tape is a sampler that lists what it takes from the seed, and has the machine
+// stop at the draw after its last.
+type tape struct {
+	machine *machine.Machine
+	sampler scriptThenSeed
+	length  int
+	seeded  []string
+}
+
+func record[T uint64 | int | float64 | *big.Int](t *tape, draw func(machine.Sampler) (T, error), format func(T) string) (T, error) {
+	script := t.sampler.script
+	used, sampler := script.used, t.sampler.current()
+	if used+len(t.seeded) >= t.length {
+		sampler = script // which reports that it has run out
+	}
+	value, err := draw(sampler)
+	if err == nil && script.used == used {
+		t.seeded = append(t.seeded, format(value))
+	}
+	t.machine.HoldsDraws = script.used+len(t.seeded) == t.length
+	return value, err
+}
+
+func (t *tape) Integer(n uint64) (uint64, error) {
+	return record(t, func(s machine.Sampler) (uint64, error) { return s.Integer(n) }, func(v uint64) string { return strconv.FormatUint(v, 10) })
+}
+
+func (t *tape) BigInteger(n *big.Int) (*big.Int, error) {
+	return record(t, func(s machine.Sampler) (*big.Int, error) { return s.BigInteger(n) }, (*big.Int).String)
+}
+
+func (t *tape) Weighted(probabilities []*big.Rat) (int, error) {
+	return record(t, func(s machine.Sampler) (int, error) { return s.Weighted(probabilities) }, strconv.Itoa)
+}
+
+func (t *tape) Float(d machine.Distribution) (float64, error) {
+	return record(t, func(s machine.Sampler) (float64, error) { return s.Float(d) }, func(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) })
+}

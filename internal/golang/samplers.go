@@ -1,0 +1,150 @@
+package golang
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/big"
+	oldrand "math/rand"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"github.com/odds/odds/internal/golang/machine"
+)
+
+// seededDraws makes choices that depend on nothing but a seed.
+type seededDraws struct{ *rand.Rand }
+
+func newSeededDraws(seed uint64) seededDraws {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], seed)
+	return seededDraws{rand.New(rand.NewChaCha8(key))}
+}
+
+func (s seededDraws) Integer(n uint64) (uint64, error) {
+	if n == 0 {
+		return s.Uint64(), nil
+	}
+	return s.Uint64N(n), nil
+}
+
+func (s seededDraws) BigInteger(n *big.Int) (*big.Int, error) {
+	bytes, candidate := make([]byte, (n.BitLen()+7)/8), new(big.Int)
+	for {
+		for i := range bytes {
+			bytes[i] = byte(s.Uint32())
+		}
+		if candidate.SetBytes(bytes).Rsh(candidate, uint(8*len(bytes)-n.BitLen())).Cmp(n) < 0 {
+			return candidate, nil
+		}
+	}
+}
+
+func (s seededDraws) Weighted(probabilities []*big.Rat) (int, error) {
+	return int(s.part(&machine.Branch{Parts: uint64(len(probabilities)), Weights: probabilities})), nil
+}
+
+func (s seededDraws) Float(distribution machine.Distribution) (float64, error) {
+	switch distribution {
+	case machine.Uniform32:
+		return float64(s.Float32()), nil
+	case machine.OldUniform64:
+		return oldrand.New(oldSource{s.Rand}).Float64(), nil
+	case machine.OldUniform32:
+		return float64(oldrand.New(oldSource{s.Rand}).Float32()), nil
+	case machine.Normal:
+		return s.NormFloat64(), nil
+	case machine.Exponential:
+		return s.ExpFloat64(), nil
+	}
+	return s.Float64(), nil
+}
+
+// An oldSource lets math/rand draw from a generator of math/rand/v2.
+type oldSource struct{ *rand.Rand }
+
+func (s oldSource) Int63() int64 { return s.Int64() }
+func (oldSource) Seed(int64)     {}
+
+// scriptedDraws returns the values that the user listed.
+type scriptedDraws struct {
+	values []string
+	used   int
+}
+
+// next passes the next value to parse, which reports whether the draw can return it.
+func (s *scriptedDraws) next(wanted string, parse func(string) bool) error {
+	if s.used == len(s.values) {
+		return fmt.Errorf("--draws lists %d values, but the program draws again: %s", s.used, wanted)
+	}
+	s.used++
+	if value := s.values[s.used-1]; !parse(strings.TrimSpace(value)) {
+		return fmt.Errorf("value %d of --draws is %q, but this draw returns %s", s.used, value, wanted)
+	}
+	return nil
+}
+
+func (s *scriptedDraws) Integer(n uint64) (value uint64, err error) {
+	err = s.next(fmt.Sprintf("an integer from 0 to %d", n-1), func(text string) bool {
+		parsed, err := strconv.ParseUint(text, 10, 64)
+		value = parsed
+		return err == nil && parsed <= n-1
+	})
+	return value, err
+}
+
+func (s *scriptedDraws) BigInteger(n *big.Int) (*big.Int, error) {
+	value := new(big.Int)
+	return value, s.next("an integer below "+n.String(), func(text string) bool {
+		_, ok := value.SetString(text, 10)
+		return ok && value.Sign() >= 0 && value.Cmp(n) < 0
+	})
+}
+
+func (s *scriptedDraws) Weighted(probabilities []*big.Rat) (index int, err error) {
+	err = s.next(fmt.Sprintf("the index, from 0 to %d, of a weight that is not zero", len(probabilities)-1), func(text string) bool {
+		parsed, err := strconv.Atoi(strings.NewReplacer("false", "0", "true", "1").Replace(text))
+		index = parsed
+		return err == nil && 0 <= parsed && parsed < len(probabilities) && probabilities[parsed].Sign() > 0
+	})
+	return index, err
+}
+
+func (s *scriptedDraws) Float(distribution machine.Distribution) (value float64, err error) {
+	wanted, low, high, bits := "a number that is at least 0 and below 1", 0.0, 1.0, 64
+	switch distribution {
+	case machine.Uniform32, machine.OldUniform32:
+		bits = 32
+	case machine.Normal:
+		wanted, low, high = "a finite number", -math.MaxFloat64, math.Inf(1)
+	case machine.Exponential:
+		wanted, low, high = "a positive number", math.SmallestNonzeroFloat64, math.Inf(1)
+	}
+	err = s.next(wanted, func(text string) bool {
+		parsed, err := strconv.ParseFloat(text, bits)
+		value = parsed
+		return err == nil && low <= parsed && parsed < high
+	})
+	return value, err
+}
+
+// scriptThenSeed uses up the script first.
+type scriptThenSeed struct {
+	script *scriptedDraws
+	seeded seededDraws
+}
+
+func (s scriptThenSeed) current() machine.Sampler {
+	if s.script.used < len(s.script.values) {
+		return s.script
+	}
+	return s.seeded
+}
+
+func (s scriptThenSeed) Integer(n uint64) (uint64, error)        { return s.current().Integer(n) }
+func (s scriptThenSeed) BigInteger(n *big.Int) (*big.Int, error) { return s.current().BigInteger(n) }
+func (s scriptThenSeed) Weighted(p []*big.Rat) (int, error)      { return s.current().Weighted(p) }
+func (s scriptThenSeed) Float(d machine.Distribution) (float64, error) {
+	return s.current().Float(d)
+}

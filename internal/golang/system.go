@@ -1,0 +1,258 @@
+package golang
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/program"
+)
+
+// Options say what a System keeps in its states, and in which order maps range.
+// Whatever they do not name costs nothing.
+type Options struct {
+	Watch  []label.Watch
+	Labels []string
+	// Rewards gives the order of the amounts that edges pay.
+	Rewards []string
+	// CutPayingLoops is for a loop that pays for ever, with no branch and nothing to
+	// observe. It is refused, unless this cuts it into steps of arbitrary length.
+	CutPayingLoops bool
+	DescendingMaps bool
+	// ListResults lists the values of a lazy result, where it has up to 65,536,
+	// as outcomes of their own. Otherwise the limit is 256.
+	ListResults bool
+	// ResultLaw allows [System.ResultLaw].
+	ResultLaw bool
+	// Witnesses allows [System.Draws].
+	Witnesses bool
+}
+
+// A System is a program as an [explorer.System] and a [label.Observer]. Its
+// states mean nothing to any other System. It is not safe for concurrent use,
+// but see [System.Fork].
+type System struct {
+	ctx     context.Context
+	program *Program
+	plan    *plan
+	image   *machine.Image
+	machine *machine.Machine
+
+	forked      bool // it is a fork
+	started     bool
+	startsEarly bool                 // the first state is in an initialiser
+	tracedStart []byte               // the first state, with the draws that led to it
+	prepaid     []*big.Rat           // what was paid on the way there
+	polled      *explorer.Successors // what the machine asks whether to stop
+	state       []byte               // the successor being written
+	amounts     []*big.Rat           // what the edge to it pays
+}
+
+// stateRoom is more than most states need. The machine saves quicker where there is room.
+const stateRoom = 4096
+
+// System returns a system that has not yet run. It gives up once ctx is done.
+// It may share code with an earlier System, which must then not be expanded again.
+func (p *Program) System(ctx context.Context, options Options) (*System, error) {
+	plan, err := p.plan(options)
+	if err != nil {
+		return nil, err
+	}
+	s := p.system(ctx, plan, p.image(options, plan))
+	s.machine.Tracing = options.Witnesses
+	return s, nil
+}
+
+func (p *Program) system(ctx context.Context, plan *plan, image *machine.Image) *System {
+	image.Bind(p.bindings)
+	s := &System{ctx: ctx, program: p, plan: plan, image: image, machine: machine.New(image), state: make([]byte, 0, stateRoom)}
+	s.machine.Levels = plan.levels
+	return s
+}
+
+func (p *Program) newImage(rules machine.Options, options Options, plan *plan) *machine.Image {
+	rules.Levels, rules.Events, rules.CountsDraws = plan.levels, plan.events, slices.Contains(plan.payers, paidByDraws)
+	rules.CutsPayingLoops = options.CutPayingLoops
+	rules.DescendingMaps, rules.ListedResults = options.DescendingMaps, 1<<8
+	if options.ListResults {
+		rules.ListedResults = 1 << 16
+	}
+	return machine.NewImage(p.source, rules)
+}
+
+// image returns an image for the options. In a sweep, it is the one that the
+// previous run used, with its compiled code and its initialised variables.
+func (p *Program) image(options Options, plan *plan) *machine.Image {
+	key := fmt.Sprintf("%q %q %v %v %v %v", options.Labels, options.Rewards, options.CutPayingLoops, options.DescendingMaps, options.ListResults, options.ResultLaw)
+	for _, watch := range options.Watch {
+		key += " " + watch.Name
+	}
+	image := p.images[key]
+	if image == nil || !image.Reusable() {
+		image = p.newImage(p.machineOptions(), options, plan)
+	}
+	if len(p.config.Constants) > 0 {
+		p.images[key] = image
+	}
+	return image
+}
+
+// Initial runs the program up to its first state. If it has earned a reward by
+// then, the initial state is a prelude, whose one edge pays that.
+func (s *System) Initial(out *explorer.Successors) (err error) {
+	defer s.machine.Catch(&err)
+	if s.started {
+		return errors.New("a program's system can be explored only once")
+	}
+	m := s.machine
+	s.started, m.Stopped = true, out.Stopped
+	m.Start()
+	stop := m.Run()
+	switch stop {
+	case machine.Refused:
+		return m.Refusal
+	case machine.Interrupted:
+		return s.ctx.Err()
+	}
+	if m.Tracing && !m.TraceFull() {
+		s.tracedStart = m.SaveTraced(nil)
+	}
+	first := s.save(stop)
+	s.startsEarly = m.InInitialiser()
+	if m.Tracing, s.prepaid = false, s.plan.paid(m); s.prepaid != nil {
+		first = machine.State(first).AppendPrelude(nil)
+	}
+	out.Add(first, 1, 1)
+	return nil
+}
+
+// Expand runs the program from state, once for each way its choice can go.
+func (s *System) Expand(state []byte, out *explorer.Successors) error {
+	if _, final := machine.State(state).Final(); final {
+		out.Add(state, 1, 1)
+		return nil
+	}
+	if first, ok := machine.State(state).PreludeOf(); ok {
+		out.Pay(s.prepaid)
+		out.Add(first, 1, 1)
+		return nil
+	}
+	if out != s.polled {
+		s.polled, s.machine.Stopped = out, out.Stopped
+	}
+	e := expansion{System: s, out: out}
+	return e.run(state)
+}
+
+// save returns the state in which the machine has stopped.
+func (s *System) save(stop machine.Stop) []byte {
+	if stop == machine.Ended {
+		s.state = s.machine.SaveEnding(s.state[:0])
+	} else {
+		s.state = s.machine.Save(s.state[:0])
+	}
+	return s.state
+}
+
+// Labels lists the labels that Holds knows: the built-in ones, and those of Options.
+func (s *System) Labels() []string {
+	named := append(slices.Collect(maps.Keys(s.plan.stateLabels)), slices.Collect(maps.Keys(s.plan.eventLabels))...)
+	slices.Sort(named)
+	return append(slices.Clone(builtInLabels), named...)
+}
+
+// Holds reports whether state has the label.
+func (s *System) Holds(name string, state []byte) bool {
+	switch kind, final := machine.State(state).Final(); name {
+	case label.End:
+		return final && (kind == machine.Returned || kind == machine.Exited || kind == machine.Panicked)
+	case label.Panicked:
+		return final && kind == machine.Panicked
+	case label.Deadlock:
+		return final && kind == machine.Deadlocked
+	}
+	if level, ok := s.plan.stateLabels[name]; ok {
+		return machine.State(state).Level(level).Bool
+	}
+	event, ok := s.plan.eventLabels[name]
+	return ok && machine.State(state).Happened(event)
+}
+
+// InScope reports whether the variables that a label tests exist in state.
+func (s *System) InScope(name string, state []byte) bool {
+	level, ok := s.plan.stateLabels[name]
+	return !ok || !s.plan.testsVariables(level) || machine.State(state).Level(level).Kind != label.Absent
+}
+
+// Value returns what a watched variable holds in state.
+func (s *System) Value(variable string, state []byte) label.Value {
+	if level, ok := s.plan.variables[variable]; ok {
+		return machine.State(state).Level(level)
+	}
+	return label.Value{}
+}
+
+// ResultLaw returns the distribution of a single numeric result, if it is still
+// lazy in state. Value then gives only one of the values that it may take.
+func (s *System) ResultLaw(state []byte) *lazy.Law {
+	if s.plan.law < 0 {
+		return nil
+	}
+	return machine.State(state).Law(s.plan.law)
+}
+
+// StateReward returns what a PerState reward earns in state: 1 where its
+// condition holds, or the value of its number. The caller must not change it.
+func (s *System) StateReward(name string, state []byte) *big.Rat {
+	var value label.Value
+	if level, ok := s.plan.stateRewards[name]; ok {
+		value = machine.State(state).Level(level)
+	}
+	switch {
+	case value.Number != nil:
+		return value.Number
+	case value.Kind == label.Float:
+		return lazy.FloatMeaning(value.Float, 64)
+	case value.Bool:
+		return wholeAmount(1)
+	}
+	return wholeAmount(0)
+}
+
+// Outcome returns how the program ended in state, as %v prints it, or NeverReturns
+// if it has not. Values that differ may print alike.
+func (s *System) Outcome(state []byte) string { return s.OutcomeKey(state).Plain() }
+
+// OutcomeKey is Outcome, but is another for each value.
+func (s *System) OutcomeKey(state []byte) outcome.Key {
+	if !s.Holds(label.End, state) {
+		return program.NeverReturns
+	}
+	return outcome.Key(machine.State(state).Outcome())
+}
+
+// Assumptions lists the lines at which the states explored so far lean on a rule
+// that could hide a bug.
+func (s *System) Assumptions() []string { return s.image.Assumptions() }
+
+// Notes lists what else the user should know about the states explored so far.
+func (s *System) Notes() (notes []string) {
+	if where := s.image.FixedSeed(); where != "" {
+		notes = append(notes, where+": a generator with a fixed seed runs as written; --real-seeds=false asks about an ideal one")
+	}
+	if !s.image.Drew() {
+		notes = append(notes, "the program made no random choice")
+	}
+	return notes
+}
+
+// MapRanges lists each file:line that has ranged over a map with several keys.
+func (s *System) MapRanges() []string { return s.image.MapRanges() }

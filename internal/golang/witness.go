@@ -1,0 +1,126 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/big"
+
+	"github.com/odds/odds/internal/golang/machine"
+)
+
+// A Draw is one call that returned a random value.
+type Draw struct {
+	Where string // file:line
+	Value string // as [program.Execution.Draws] takes it
+}
+
+// Draws returns draws that lead from the start of the program along a path of
+// states, the first of which is the initial one. It needs Options.Witnesses.
+func (s *System) Draws(path [][]byte) ([]Draw, error) { return s.Tracer()(path) }
+
+// Tracer returns a function that does what Draws does, for many paths at the cost
+// of the steps in which they differ.
+func (s *System) Tracer() func(path [][]byte) ([]Draw, error) {
+	return (&tracer{System: s, rows: map[string]map[string]*traced{}}).draws
+}
+
+type tracer struct {
+	*System
+	rows  map[string]map[string]*traced // by traced state, and by the chain's state that follows
+	bytes int
+}
+
+// A traced state holds the draws that led to it.
+type traced struct {
+	state []byte
+	draws []Draw // once they are read
+}
+
+func (t *tracer) draws(path [][]byte) ([]Draw, error) {
+	if t.tracedStart == nil {
+		return nil, errors.New("there is no witness, as the program draws too often before its first state")
+	}
+	if _, prelude := machine.State(path[0]).PreludeOf(); prelude && len(path) > 1 {
+		path = path[1:]
+	}
+	var settled []Draw
+	current := &traced{state: t.tracedStart}
+	for i, target := range path[1:] {
+		if _, final := machine.State(path[i]).Final(); final {
+			break
+		}
+		source := current.state
+		if !machine.State(path[i]).Lazy() { // nothing can narrow the draws so far, so the trace starts again
+			settled, source = append(settled, t.read(current)...), path[i]
+		}
+		var err error
+		if current, err = t.step(source, target); err != nil {
+			return nil, err
+		}
+	}
+	return append(settled, t.read(current)...), nil
+}
+
+func (t *tracer) read(s *traced) []Draw {
+	if s.draws == nil {
+		t.machine.Restore(s.state)
+		s.draws = []Draw{}
+		for _, draw := range t.machine.Trace() {
+			s.draws = append(s.draws, Draw{t.program.source.Where(draw.Pos), draw.Value})
+		}
+	}
+	return s.draws
+}
+
+// step looks twice as far along a row each time, so that all of a wide one takes linear time.
+func (t *tracer) step(source, target []byte) (*traced, error) {
+	const mostBytes, entryBytes = 256 << 20, 128
+	row := t.rows[string(source)]
+	if next := row[string(target)]; next != nil {
+		return next, nil
+	}
+	if t.bytes > mostBytes {
+		clear(t.rows)
+		row, t.bytes = nil, 0
+	}
+	if row == nil {
+		row = map[string]*traced{}
+		t.rows[string(source)] = row
+	}
+	m, enough, found := t.machine, 2*len(row), false
+	m.Tracing = true
+	defer func() { m.Tracing = false }()
+	err := t.replay(func(reached []byte) bool {
+		wanted := bytes.Equal(reached, target)
+		if (wanted || enough > 0 && t.bytes <= mostBytes) && row[string(reached)] == nil && !m.TraceFull() {
+			next := &traced{state: m.SaveTraced(nil)}
+			row[string(reached)], found = next, found || wanted
+			t.bytes += len(reached) + 2*len(next.state) + entryBytes
+		}
+		return found && (len(row) >= enough || t.bytes > mostBytes)
+	}).run(source)
+	if err = errors.Join(err, t.ctx.Err()); err == nil && !found {
+		err = errors.New("there is no witness, as no draws were found that follow the path")
+	}
+	return row[string(target)], err
+}
+
+// replay returns an expansion that shows each successor to visit, until that
+// returns true, and adds nothing to the chain.
+func (s *System) replay(visit func(state []byte) bool) *expansion {
+	s.machine.Stopped = func() bool { return s.ctx.Err() != nil }
+	return &expansion{System: s, out: &visitor{ctx: s.ctx, visit: visit}}
+}
+
+type visitor struct {
+	ctx   context.Context
+	visit func(state []byte) bool
+	done  bool
+}
+
+func (v *visitor) Add(state []byte, _, _ uint64)   { v.done = v.done || v.visit(state) }
+func (v *visitor) AddRat(state []byte, _ *big.Rat) { v.Add(state, 0, 0) }
+func (v *visitor) Refuse(*big.Rat, error)          {}
+func (v *visitor) Pay([]*big.Rat)                  {}
+func (v *visitor) Stopped() bool                   { return v.done || v.ctx.Err() != nil }

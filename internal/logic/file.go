@@ -1,0 +1,189 @@
+package logic
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/sys/textfile"
+	"github.com/odds/odds/label"
+)
+
+// A File is a parsed file of properties, constants, labels and formulas, whose
+// names have no meaning yet. It never changes, so a sweep can bind it again for
+// each set of constants. The zero File is empty.
+type File struct {
+	source                   *source
+	properties               []*propertySyntax
+	constants                map[string]*constantSyntax
+	undefined                []label.Variable
+	labels, formulas, titled map[string]*expressionSyntax
+}
+
+// ParseFile reads a property file. Errors begin with name and a line number.
+func ParseFile(name string, text []byte) (*File, error) {
+	if len(text) > maxFileLength {
+		return nil, fmt.Errorf("%s: a property file of %d bytes is too long; the limit is %d", name, len(text), maxFileLength)
+	}
+	f := &File{
+		source: &source{name, textfile.Decode(text)}, constants: map[string]*constantSyntax{},
+		labels: map[string]*expressionSyntax{}, formulas: map[string]*expressionSyntax{}, titled: map[string]*expressionSyntax{},
+	}
+	syntax, err := parse(fileParser(), f.source)
+	if err != nil {
+		return nil, err
+	}
+	defined := map[string]bool{}
+	for _, item := range syntax.Items {
+		name, err := f.add(item)
+		switch {
+		case err != nil:
+			return nil, err
+		case name == nil:
+		case defined[name.Value]:
+			return nil, f.source.at(*name).fault("%s is defined twice", abridge(name.Value))
+		default:
+			defined[name.Value] = true
+		}
+	}
+	return f, nil
+}
+
+// add returns the name that an item defines, if any.
+func (f *File) add(item *itemSyntax) (name *lexer.Token, err error) {
+	var value *expressionSyntax
+	switch {
+	case item.Constant != nil:
+		name, value = &item.Constant.Name, item.Constant.Value
+		if f.constants[name.Value] = item.Constant; value == nil {
+			f.undefined = append(f.undefined, label.Variable{Name: name.Value, Kind: item.Constant.kind()})
+		}
+	case item.Label != nil:
+		name, value = &item.Label.Name, item.Label.Value
+		f.labels[unquote(name)] = value
+	case item.Formula != nil:
+		name, value = &item.Formula.Name, item.Formula.Value
+		f.formulas[name.Value] = value
+	default:
+		name, value = item.Property.Title, item.Property.Value
+		if f.properties = append(f.properties, item.Property); name != nil {
+			f.titled[unquote(name)] = value
+		}
+	}
+	if value != nil && len(value.written(f.source)) > maxLength {
+		err = place{f.source, value.Pos.Offset}.fault("this is too long; the limit is %d bytes", maxLength)
+	}
+	return name, err
+}
+
+func unquote(token *lexer.Token) string {
+	if token == nil {
+		return ""
+	}
+	return token.Value[1 : len(token.Value)-1]
+}
+
+func (c *constantSyntax) kind() label.Kind {
+	return map[string]label.Kind{"": label.Int, "int": label.Int, "double": label.Float, "bool": label.Bool}[c.Type]
+}
+
+// written returns an expression on one line, without comments.
+func (e *expressionSyntax) written(s *source) string {
+	text := s.text[e.Pos.Offset:e.EndPos.Offset]
+	scanner, _ := tokenizer.LexString("", text) // it has been lexed before
+	tokens, _ := lexer.ConsumeAll(scanner)
+	var line strings.Builder
+	end := 0
+	for _, token := range tokens[:len(tokens)-1] {
+		if token.Pos.Offset > end {
+			line.WriteByte(' ')
+		}
+		line.WriteString(token.Value)
+		end = token.Pos.Offset + len(token.Value)
+	}
+	return line.String()
+}
+
+// Names returns the name of each property, in order, with "" where it has none.
+func (f *File) Names() []string {
+	names := make([]string, len(f.properties))
+	for i, p := range f.properties {
+		names[i] = unquote(p.Title)
+	}
+	return names
+}
+
+// Source returns the name that ParseFile was given, or "" for a File that is nil or zero.
+func (f *File) Source() string {
+	if f == nil || f.source == nil {
+		return ""
+	}
+	return f.source.file
+}
+
+// Undefined returns the constants that must get their values from Scope.Constants,
+// if a property uses them.
+func (f *File) Undefined() []label.Variable { return slices.Clone(f.undefined) }
+
+// Properties checks properties of the file against the names in scope. Each pick
+// is a name or a position, counted from 1. With none, it takes them all.
+func (f *File) Properties(scope Scope, picks ...string) ([]*Property, error) {
+	chosen, names := f.properties, f.Names()
+	if len(picks) > 0 {
+		chosen = nil
+	}
+	for _, pick := range picks {
+		index := slices.Index(names, pick)
+		for i := 0; index < 0 && i < len(names); i++ {
+			if fmt.Sprint(i+1) == pick {
+				index = i
+			}
+		}
+		if index < 0 || pick == "" {
+			return nil, fmt.Errorf("the file has no property %q%s", abridge(pick), suggest.Hint(pick, names))
+		}
+		chosen = append(chosen, f.properties[index])
+	}
+	properties := make([]*Property, len(chosen))
+	for i, syntax := range chosen {
+		var err error
+		if properties[i], err = f.bind(f.source, syntax, syntax.Value.written(f.source), scope); err != nil {
+			return nil, err
+		}
+	}
+	return properties, nil
+}
+
+// Parse is the function [Parse], with the file's definitions in scope too.
+func (f *File) Parse(text string, scope Scope) (*Property, error) {
+	from := &source{text: text}
+	syntax, err := parseProperty(from)
+	if err != nil {
+		return nil, err
+	}
+	return f.bind(from, syntax, text, scope)
+}
+
+func (f *File) bind(from *source, syntax *propertySyntax, text string, scope Scope) (*Property, error) {
+	b := builder{source: from}
+	root := b.expression(syntax.Value)
+	if b.err != nil {
+		return nil, b.err
+	}
+	s := &binder{Scope: scope, file: f}
+	if err := s.bind(root); err != nil {
+		return nil, err
+	}
+	if err := checkRoot(root); err != nil {
+		return nil, err
+	}
+	if !scope.AlwaysInScope {
+		if err := s.markScopes(root, false); err != nil {
+			return nil, err
+		}
+	}
+	return &Property{name: unquote(syntax.Title), text: text, root: root}, nil
+}

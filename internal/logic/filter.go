@@ -1,0 +1,241 @@
+package logic
+
+import (
+	"errors"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/label"
+)
+
+// members returns the states of a filter, and whether more may be found.
+func (c *checker) members(t *term) (members truths, more bool) {
+	if states := t.operands[1]; states.onlyInitial() {
+		return c.truths(states, c.model.Initials).and(certain(c.model.Initials)), false
+	}
+	members = c.everywhere(t.operands[1])
+	if (t.text == "count" || t.text == "exists") && t.operands[0].onlyInitial() {
+		return members.and(certain(c.model.Initials)), false
+	}
+	if c.partial { // a state of which nothing is known may stand for one that is there already
+		members.sure = minus(members.sure, where(c.unexplored, func(state int) bool {
+			_, known := c.model.State(state)
+			return !known
+		}))
+	}
+	return members, c.partial
+}
+
+func (c *checker) failEmpty(t *term) { c.fail(t, "no state passes this filter, so it has no value") }
+
+// single returns the state that first or state picks, if that is known.
+func (c *checker) single(t *term) (state int, known bool) {
+	members, more := c.members(t)
+	if count := members.sure.Count(); t.text == "state" && count > 1 {
+		c.fail(t, "filter(state, ...) needs exactly one state, but %d pass it", count)
+	}
+	candidates := members.maybe
+	if t.text == "state" && members.sure.Count() == 1 {
+		candidates = members.sure
+	}
+	for state := range candidates.All() {
+		return state, members.sure.Has(state)
+	}
+	if !more {
+		c.failEmpty(t)
+	}
+	return 0, false
+}
+
+func (c *checker) print(t *term, e effort) {
+	members, _ := c.members(t)
+	vector := c.vector(t.operands[0], members.maybe, e)
+	if t.text == "print" && c.err == nil {
+		vector.States = where(vector.States, func(state int) bool {
+			r := vector.At(state)
+			return r.Verdict == Holds || r.Verdict == Undecided || r.Numeric && (r.Lower != 0 || r.Upper != 0)
+		})
+	}
+	c.printed[t] = vector
+}
+
+func (c *checker) filterTruths(t *term, from *label.Set) truths {
+	value := t.operands[0]
+	switch t.text {
+	case "print", "printall":
+		c.print(t, rounded)
+		return c.truths(value, from)
+	case "argmin", "argmax":
+		return c.argument(t)
+	case "first", "state":
+		if state, known := c.single(t); known {
+			return c.uniform(c.truths(value, c.only(state)).at(state))
+		}
+		return c.uniform(Undecided)
+	}
+	members, more := c.members(t)
+	holds := c.truths(value, members.maybe)
+	if t.text == "exists" {
+		holds = holds.not()
+	}
+	all := members.not().or(holds).inAll(c.all)
+	if all == Holds && more {
+		all = Undecided
+	}
+	if t.text == "exists" {
+		all = all.not()
+	}
+	return c.uniform(all)
+}
+
+func (c *checker) filterNumbers(t *term, from *label.Set, e effort) numbers {
+	value := t.operands[0]
+	switch t.text {
+	case "print", "printall":
+		c.print(t, e)
+		return c.numbers(value, from, e)
+	case "first", "state":
+		if state, known := c.single(t); known {
+			return always(c.numbers(value, c.only(state), e)(state))
+		}
+		return always(number{Span: limitsOf(value), open: true, hidden: true})
+	case "min", "max":
+		return always(c.extreme(t, t.text == "max", e))
+	case "range":
+		least, most := c.extreme(t, false, e), c.extreme(t, true, e)
+		return always(number{Span: least.Hull(most.Span), open: least.open || most.open})
+	case "count":
+		members, more := c.members(t)
+		return always(count(members.and(c.truths(value, members.maybe)), more))
+	}
+	return always(c.total(t, e))
+}
+
+func count(members truths, more bool) number {
+	n := number{Span: span.Int(members.sure.Count()).Hull(span.Int(members.maybe.Count()))}
+	if more {
+		n.Upper = span.Infinity
+	}
+	n.open = !n.IsPoint()
+	return n
+}
+
+// eachValue visits the members of a filter in which its number may have a value.
+func (c *checker) eachValue(t *term, members truths, e effort, visit func(state int, n number, sure bool)) {
+	values := c.numbers(t.operands[0], members.maybe, e)
+	c.each(members.maybe, func(state int) {
+		if n := values(state); !n.absent {
+			visit(state, n, members.sure.Has(state) && !n.hidden)
+		}
+	})
+}
+
+func (c *checker) extreme(t *term, greatest bool, e effort) number {
+	signed := func(x span.Span) span.Span {
+		if greatest {
+			return x.Neg()
+		}
+		return x
+	}
+	members, more := c.members(t)
+	limits := signed(limitsOf(t.operands[0]))
+	least, found := number{Span: span.Point(limits.Upper), open: more}, more
+	if more {
+		least.Span = limits
+	}
+	c.eachValue(t, members, e, func(_ int, n number, sure bool) {
+		x := signed(n.Span)
+		if !sure {
+			x.Upper = limits.Upper
+		}
+		least.Span, least.open, found = least.Min(x), least.open || n.open || !sure, true
+	})
+	if !found {
+		c.failEmpty(t)
+	}
+	return number{Span: signed(least.Span), open: least.open && !least.IsPoint()}
+}
+
+// total evaluates sum and avg.
+func (c *checker) total(t *term, e effort) number {
+	members, more := c.members(t)
+	limits, zero := limitsOf(t.operands[0]), span.Int(0)
+	sum, terms := number{Span: zero, open: more}, zero
+	if more {
+		terms.Upper = span.Infinity
+		sum.Span = terms.Mul(limits)
+	}
+	c.eachValue(t, members, e, func(_ int, n number, sure bool) {
+		one := span.Int(1)
+		if !sure {
+			n.Span, one = n.Hull(zero), span.Probability
+		}
+		var err error
+		if sum.Span, err = applyBinary(opAdd, sum.Span, n.Span); err != nil {
+			c.fail(t, "%v", err)
+		}
+		terms, sum.open = terms.Add(one), sum.open || n.open || !sure
+	})
+	if t.text == "avg" {
+		mean, err := sum.Div(terms)
+		if err != nil {
+			c.failEmpty(t)
+		}
+		sum.Span = mean.Meet(limits)
+	}
+	return sum
+}
+
+// argument evaluates argmin and argmax. Ties are settled in fractions.
+func (c *checker) argument(t *term) truths {
+	members, more := c.members(t)
+	result, tied := c.leaders(t, members, rounded)
+	if tied && c.err == nil {
+		if again, _ := c.leaders(t, members.and(certain(result.maybe)), exact); errors.Is(c.err, dtmc.ErrTooLarge) {
+			c.note(t.fault("this is too close to call in floating point, and %v", c.err).Error())
+			c.err = nil
+		} else {
+			result = again
+		}
+	}
+	if more {
+		result.sure = c.none
+	}
+	return result
+}
+
+func (c *checker) leaders(t *term, members truths, e effort) (result truths, tied bool) {
+	each := func(visit func(state int, n number, sure bool)) {
+		c.eachValue(t, members, e, func(state int, n number, sure bool) {
+			if t.text == "argmax" {
+				n.Span = n.Neg()
+			}
+			visit(state, n, sure)
+		})
+	}
+	ceiling, lowest, second, leader := span.Infinity, span.Infinity, span.Infinity, -1
+	each(func(state int, n number, sure bool) {
+		if sure {
+			ceiling = span.Min(ceiling, n.Upper)
+		}
+		if n.Lower.Cmp(lowest) < 0 {
+			lowest, second, leader = n.Lower, lowest, state
+		} else {
+			second = span.Min(second, n.Lower)
+		}
+	})
+	result = c.blank()
+	each(func(state int, n number, sure bool) {
+		rival := lowest
+		if state == leader {
+			rival = second
+		}
+		if sure && n.Upper.Cmp(rival) <= 0 {
+			result.set(state, Holds)
+		} else if n.Lower.Cmp(ceiling) <= 0 {
+			result.set(state, Undecided)
+			tied = tied || !n.open
+		}
+	})
+	return result, tied
+}

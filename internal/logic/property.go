@@ -1,0 +1,123 @@
+// Package logic parses questions in PRISM's property language, and answers
+// them on a Markov chain.
+//
+// [Parse] or a [File] gives a [Property]. Its [Property.Needs] say what the
+// chain must show. [Property.On] applies it to a [Model], and [Query.Answer]
+// solves it. Every answer is an interval that holds the truth, on a partial
+// chain too, and a threshold is never decided by rounding.
+package logic
+
+import (
+	"slices"
+
+	"github.com/odds/odds/internal/logic/ltl"
+	"github.com/odds/odds/label"
+)
+
+// A Property is a parsed question whose names and types are sound.
+type Property struct {
+	name, text string
+	root       *term
+}
+
+// Parse reads a property, and checks it against the names in scope. An error
+// shows the line with a caret.
+func Parse(text string, scope Scope) (*Property, error) { return new(File).Parse(text, scope) }
+
+// String returns the text that was parsed. From a file, it is on one line and has no name.
+func (p *Property) String() string { return p.text }
+
+// Name returns the name that the property was given, or "".
+func (p *Property) Name() string { return p.name }
+
+// HasThreshold reports whether the property is true or false, and not a number.
+func (p *Property) HasThreshold() bool { return p.root.kind == label.Bool }
+
+// Needs says what a chain must show for a property to be answered.
+type Needs struct {
+	Labels  []string // in the order first named
+	Rewards []int    // indices into Scope.Rewards
+	Watches []label.Watch
+	// Steps means that the answer depends on what counts as a step or a state:
+	// X, a step bound, C<=k, I=k, S, T, or a filter that counts or lists states.
+	Steps bool
+	// Alone means that watching anything else could change the answer. Beside
+	// Steps, that goes for whatever looks at states on the way: nested
+	// operators, filters and "init" in a path.
+	Alone bool
+	// StepAmounts means that the answer may depend on how a reward is divided among
+	// steps that only repeat the labels and variables of the state before, less its events.
+	StepAmounts bool
+}
+
+// Needs returns what the property needs.
+func (p *Property) Needs() Needs {
+	needs := Needs{Watches: Watches(p)}
+	needs.add(p.root, false)
+	needs.Alone = needs.Alone || needs.Steps
+	needs.StepAmounts = len(needs.Rewards) > 0 && (needs.Steps || p.root.contains((*term).readsStepAmounts))
+	return needs
+}
+
+// add takes in a term, which is nested if it is evaluated beyond the initial states.
+func (n *Needs) add(t *term, nested bool) {
+	if t.op == opLabel && !slices.Contains(n.Labels, t.value.Text) {
+		n.Labels = append(n.Labels, t.value.Text)
+	}
+	if t.limits != nil {
+		if meter := t.limits.window.Meter; meter == ltl.Steps {
+			n.Steps = true
+		} else if !slices.Contains(n.Rewards, meter) {
+			n.Rewards = append(n.Rewards, meter)
+		}
+	}
+	n.Alone = n.Alone || nested && (t.op.measures() || t.op == opLabel && t.value.Text == label.Init)
+	switch t.op {
+	case opNext, opSteady, opCumulativeReward, opInstantReward, opLongRunReward:
+		n.Steps = true
+	case opFilter:
+		if nested = !t.operands[1].onlyInitial(); nested {
+			n.Alone = true
+			n.Steps = n.Steps || slices.Contains([]string{"count", "sum", "avg", "first", "state", "print", "printall"}, t.text)
+		}
+	}
+	for _, operand := range t.operands {
+		n.add(operand, nested || t.op.measures())
+	}
+}
+
+// onlyInitial reports whether a formula plainly holds in none but initial states.
+func (t *term) onlyInitial() bool {
+	return t.op == opLabel && t.value.Text == label.Init || t.op == opAnd && slices.ContainsFunc(t.operands, (*term).onlyInitial)
+}
+
+// readsStepAmounts is [Needs.StepAmounts] for one operator that counts no steps.
+func (t *term) readsStepAmounts() bool {
+	if t.limits == nil || t.op == opTotalReward {
+		return false
+	}
+	window := t.limits.window
+	switch {
+	case window.Lower != nil:
+		return window.Upper != nil || t.op != opEventually && t.op != opAlways
+	case t.op == opReachReward || t.op == opEventually || t.op == opUntil:
+		return t.operands[len(t.operands)-1].mayBecome(true)
+	case t.op == opWeakUntil:
+		return t.operands[0].mayBecome(false)
+	default: // G and R
+		return t.operands[len(t.operands)-1].mayBecome(false)
+	}
+}
+
+// mayBecome reports whether a formula can take a value only because an instant has passed.
+func (t *term) mayBecome(value bool) bool {
+	switch t.op {
+	case opLabel:
+		return !value && !slices.Contains([]string{label.End, label.Panicked, label.Deadlock}, t.value.Text)
+	case opNot:
+		return t.operands[0].mayBecome(!value)
+	case opAnd, opOr:
+		return slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.mayBecome(value) })
+	}
+	return t.computed || t.path || t.contains(func(inner *term) bool { return inner.op == opLabel })
+}

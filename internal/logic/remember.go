@@ -1,0 +1,71 @@
+package logic
+
+import "github.com/odds/odds/label"
+
+// A masker is an observer whose states have one length, with each variable in a
+// fixed place. See Reads of package prism.
+type masker interface {
+	Reads(variables, labels []string) (mask []byte)
+}
+
+// A maskedByte is the bits of one byte of a state that a formula reads.
+type maskedByte struct {
+	offset int
+	bits   byte
+}
+
+// remembering is predicate for a walk over many states. Most formulas read only
+// a few bits, and it evaluates such a one about once for each of their values.
+func (e *evaluator) remembering(t *term) func() bool {
+	const keyBytes, slotBits = 8, 12
+	holds, read := e.predicate(t, t.lenient), bytesRead(t, e.model.Observer)
+	if len(read) == 0 || len(read) > keyBytes {
+		return holds
+	}
+	recent := new([1 << slotBits]struct {
+		key          uint64
+		known, holds bool
+	})
+	return func() bool {
+		var key uint64
+		for _, b := range read {
+			key = key<<8 | uint64(e.bytes[b.offset]&b.bits)
+		}
+		slot := &recent[key*0x9e3779b97f4a7c15>>(64-slotBits)]
+		if !slot.known || slot.key != key {
+			slot.key, slot.holds = key, holds()
+			slot.known = e.err == nil
+		}
+		return slot.holds
+	}
+}
+
+// bytesRead returns nil unless it is known which parts of a state decide t.
+func bytesRead(t *term, observer label.Observer) (read []maskedByte) {
+	m, ok := observer.(masker)
+	if !ok {
+		return nil
+	}
+	var variables, labels []string
+	t.walk(func(t *term) bool {
+		switch t.op {
+		case opVariable:
+			variables = append(variables, t.text)
+		case opLabel:
+			labels, ok = append(labels, t.value.Text), ok && !fromGraph(t.value.Text)
+		}
+		return true
+	})
+	if !ok {
+		return nil
+	}
+	for offset, bits := range m.Reads(variables, labels) {
+		if bits != 0 {
+			read = append(read, maskedByte{offset, bits})
+		}
+	}
+	return read
+}
+
+// fromGraph reports whether a label may depend on more than a state's bytes.
+func fromGraph(name string) bool { return name == label.Init || name == label.Unexplored }

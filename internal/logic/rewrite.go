@@ -1,0 +1,333 @@
+package logic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/ltl"
+	"github.com/odds/odds/label"
+)
+
+// ErrNoRewrite is the cause of failing to rewrite a property that is sound.
+var ErrNoRewrite = errors.New("it cannot be rewritten")
+
+// A Namer says what a copy of a model calls things. In that copy, an unexplored
+// state has a self-loop and earns nothing.
+type Namer interface {
+	// Label returns the name of a label, or "" if the copy has no such label.
+	Label(name string) string
+	// Define adds a label for the states of a formula, and returns its name, or ""
+	// if it can have no label that holds nowhere.
+	Define(formula string, states *label.Set) string
+	// Unexplored returns the label of the unexplored states.
+	Unexplored() string
+	// Variable returns the name of a variable, or "" unless every state has its value.
+	Variable(name string) string
+	// Reward returns two structures whose difference is the reward with an index
+	// in Scope.Rewards. The second is "" if no amount is negative.
+	Reward(index int) (gains, losses string)
+	// Steps returns a structure that pays 1 in each state.
+	Steps() string
+}
+
+// A side is which way a rewritten term may err: not at all, downwards or
+// upwards, where false is below true.
+type side int
+
+const same, below, above side = 0, -1, 1
+
+type rewriter struct {
+	*checker
+	names Namer
+	storm bool // the reader is Storm, not PRISM
+	unfit error
+}
+
+// Rewrite returns the property in PRISM's own syntax, for a copy of the model.
+// For a partial chain it returns two, a lower and an upper bound: if they are
+// true or false, that the property surely holds, and that it may.
+func (q *Query) Rewrite(ctx context.Context, names Namer) ([]string, error) {
+	return q.rewrite(ctx, names, false)
+}
+
+func (q *Query) rewrite(ctx context.Context, names Namer, storm bool) ([]string, error) {
+	r, sides := &rewriter{checker: q.checker(ctx, dtmc.Options{}), names: names, storm: storm}, []side{same}
+	if q.partial {
+		sides = []side{below, above}
+	}
+	var texts []string
+	for _, s := range sides {
+		t := r.state(q.property.root, s)
+		if storm && cmp.Or(r.err, r.unfit) == nil {
+			t = stormWriter{rewriter: r}.property(t)
+		}
+		if err := cmp.Or(r.err, r.unfit); err != nil {
+			return nil, err
+		}
+		texts = append(texts, t.print())
+	}
+	return texts, nil
+}
+
+func (r *rewriter) refuse(t *term, why string) *term {
+	r.unfit = cmp.Or(r.unfit, fmt.Errorf("%w, since %s", ErrNoRewrite, why))
+	return t
+}
+
+func join(op operator, operands ...*term) *term { return &term{op: op, operands: operands} }
+
+func truth(b bool) *term { return &term{op: opConstant, kind: label.Bool, value: boolean(b)} }
+
+func labelled(name string) *term {
+	if name == "" {
+		return truth(false)
+	}
+	return &term{op: opLabel, value: label.Value{Text: name}}
+}
+
+func (t *term) with(operands ...*term) *term {
+	changed := *t
+	changed.operands = operands
+	return &changed
+}
+
+func (t *term) contains(test func(*term) bool) (found bool) {
+	t.walk(func(inner *term) bool {
+		found = found || test(inner)
+		return !found
+	})
+	return found
+}
+
+func (r *rewriter) unexploredLabel() *term { return labelled(r.names.Unexplored()) }
+
+// state rewrites a number or a state formula, so that it errs to one side in
+// every state.
+func (r *rewriter) state(t *term, s side) *term {
+	local := !t.contains(func(t *term) bool { return t.op.measures() || t.op == opFilter })
+	switch {
+	case t.op == opConstant:
+		return t
+	case local && t.kind == label.Bool:
+		return r.atom(t, s)
+	case t.op == opVariable:
+		if name := r.names.Variable(t.text); name != "" {
+			return &term{op: opVariable, text: name}
+		}
+		return r.refuse(t, "the value of "+t.text+" is not exported for every state")
+	case t.op == opIrrational:
+		return r.refuse(t, "it has an irrational constant")
+	case t.op == opFilter:
+		return r.filter(t, s)
+	case t.op == opThreshold:
+		if t.relation == opLess || t.relation == opAtMost {
+			s = -s
+		}
+		measure := r.measure(t.operands[0], s)
+		if !measure.op.measures() {
+			return join(t.relation, measure, t.operands[1])
+		}
+		return t.with(measure, t.operands[1])
+	case t.op.measures():
+		return r.measure(t, s)
+	case t.unknownWhere != nil && r.everywhere(t.unknownWhere).maybe.Count() > 0:
+		return r.refuse(t, "the condition of its ? is unknown in some states")
+	}
+	return r.operands(t, s, r.condition)
+}
+
+// condition is state for an operand, which may be a variable that is known to be
+// a boolean only at run time.
+func (r *rewriter) condition(parent, t *term, s side) *term {
+	if t.kind == label.Absent && opNot <= parent.op && parent.op <= opImplies {
+		return r.atom(t, s)
+	}
+	return r.state(t, s)
+}
+
+// operands rewrites each operand to the side that moves t to side s.
+func (r *rewriter) operands(t *term, s side, rewrite func(parent, t *term, s side) *term) *term {
+	positive := func(t *term) bool { return t.op == opConstant && t.value.Number.Sign() > 0 }
+	changed := t.with(slices.Clone(t.operands)...)
+	for i, operand := range t.operands {
+		to := s
+		switch t.op {
+		case opNot, opNegate:
+			to = -s
+		case opImplies, opLess, opAtMost:
+			to = [...]side{-s, s}[i]
+		case opSubtract, opGreater, opAtLeast:
+			to = [...]side{s, -s}[i]
+		case opAnd, opOr, opAdd, opMin, opMax, opFloor, opCeil, opRound:
+		default:
+			scaled := t.op == opMultiply && positive(t.operands[0]) || (t.op == opMultiply || t.op == opDivide) && positive(t.operands[1])
+			if s != same && !scaled && !t.op.temporal() {
+				return r.refuse(t, "bounds on a partial chain do not carry through "+t.text)
+			}
+		}
+		changed.operands[i] = rewrite(t, operand, to)
+	}
+	return changed
+}
+
+// atom turns a formula about one state into labels.
+func (r *rewriter) atom(t *term, s side) *term {
+	holds := r.everywhere(t)
+	if r.err != nil {
+		return t
+	}
+	known := holds.sure.Count() == holds.maybe.Count()
+	formula, lenient := t.print(), t.lenient && r.leavesScope(t)
+	if lenient {
+		formula += ", or unknown"
+	}
+	foreign := func(t *term) bool {
+		return t.op != opConstant && (t.op < opNot || t.op > opImplies) && (t.op != opLabel || r.names.Label(t.value.Text) == "")
+	}
+	switch {
+	case known && !t.contains(foreign) && !r.leavesScope(t):
+		return r.rename(t)
+	case !known && s == same:
+		return r.refuse(t, t.print()+" cannot be decided in every state")
+	case !known && s == above:
+		return labelled(r.names.Define("maybe "+formula, holds.maybe))
+	case t.op == opLabel && !foreign(t) && !lenient:
+		return r.rename(t)
+	}
+	return labelled(r.names.Define(formula, holds.sure))
+}
+
+func (r *rewriter) rename(t *term) *term {
+	if t.op == opLabel {
+		return labelled(r.names.Label(t.value.Text))
+	}
+	return r.operands(t, same, func(_, t *term, _ side) *term { return r.rename(t) })
+}
+
+func (r *rewriter) filter(t *term, s side) *term {
+	value, states := t.operands[0], t.operands[1]
+	if s == same {
+		return t.with(r.state(value, s), r.test(states, s))
+	}
+	if states.op != opLabel || states.value.Text != label.Init || t.text == "argmin" || t.text == "argmax" {
+		return r.refuse(t, "more states may pass its filter than a partial chain has")
+	}
+	changed := t.with(r.state(value, s), r.rename(states))
+	if t.text == "range" {
+		changed.text = map[side]string{below: "min", above: "max"}[s]
+	}
+	return changed
+}
+
+// test is state for a term that is used as a boolean.
+func (r *rewriter) test(t *term, s side) *term { return r.condition(join(opAnd), t, s) }
+
+// doubt moves a formula to one side in the unexplored states.
+func (r *rewriter) doubt(t *term, s side) *term {
+	switch s {
+	case below:
+		return join(opAnd, t, join(opNot, r.unexploredLabel()))
+	case above:
+		return join(opOr, t, r.unexploredLabel())
+	}
+	return t
+}
+
+func (r *rewriter) measure(t *term, s side) *term {
+	switch {
+	case t.op == opSteady:
+		return t.with(r.doubt(r.test(t.operands[0], s), s))
+	case t.op.rewards():
+		return r.expectedReward(t, s)
+	case len(t.operands) == 1:
+		return r.probabilityOf(t.operands[0], s)
+	case r.storm:
+		return r.stormConditional(t, s)
+	}
+	// The conditional probability rises with the first of these, and falls with the second.
+	both := func(a *term) *term { return &term{op: opAnd, path: true, operands: []*term{a, t.operands[1]}} }
+	success := r.probabilityOf(both(t.operands[0]), s)
+	if s == same {
+		return join(opDivide, success, r.probabilityOf(t.operands[1], s))
+	}
+	failure := r.probabilityOf(both(&term{op: opNot, path: true, operands: t.operands[:1]}), -s)
+	return join(opDivide, success, join(opAdd, success, failure))
+}
+
+// probabilityOf trusts the labels of an unexplored state where the operator does
+// not mind that its self-loop repeats them.
+func (r *rewriter) probabilityOf(t *term, s side) *term {
+	plain := (t.op == opEventually || t.op == opAlways || t.op == opUntil) &&
+		(t.limits == nil || t.limits.window.Meter == ltl.Steps && t.limits.window.Lower == nil) &&
+		!slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.path })
+	if !plain {
+		return join(opProbability, r.run(nil, t, s))
+	}
+	t = r.operands(t, s, func(_, t *term, s side) *term { return r.test(t, s) })
+	switch first := t.operands[0]; {
+	case t.op == opEventually && s == above, t.op == opAlways && s == below:
+		t.operands[0] = r.doubt(first, s)
+	case t.op == opUntil && s == above:
+		t.operands[1] = join(opOr, t.operands[1], join(opAnd, first, r.unexploredLabel()))
+	}
+	return join(opProbability, t)
+}
+
+// run rewrites a path formula, which is monotone in its state formulas. From the
+// first unexplored state on, each of those is taken at its worst or its best.
+func (r *rewriter) run(_, t *term, s side) *term {
+	switch {
+	case t.op == opConstant:
+		return t
+	case !t.path:
+		return r.doubt(r.test(t, s), s)
+	case t.limits != nil && t.limits.window.Meter != ltl.Steps && r.storm:
+		return r.refuse(t, "Storm's format averages the rewards of a state's transitions, which changes a reward bound")
+	case t.limits != nil && t.limits.window.Meter != ltl.Steps:
+		return r.refuse(t, "PRISM has no reward bounds")
+	}
+	return r.operands(t, s, r.run)
+}
+
+func (r *rewriter) expectedReward(t *term, s side) *term {
+	gains, losses := "", ""
+	if t.limits.steps {
+		gains = r.names.Steps()
+	} else if gains, losses = r.names.Reward(t.limits.window.Meter); s != same && !r.rewards[t.limits.window.Meter].NeverNegative {
+		return r.refuse(t, "a partial chain sets no bounds on a reward that may be negative")
+	}
+	gained := t.with()
+	if gained.text = gains; t.op == opReachReward {
+		gained.operands = []*term{r.test(t.operands[0], -s)}
+	}
+	surely := func(relation operator, bound int64, path *term) *term {
+		return &term{op: opThreshold, relation: relation, operands: []*term{join(opProbability, path), integer(bound)}}
+	}
+	switch {
+	case losses != "":
+		lost := gained.with(gained.operands...)
+		if lost.text = losses; t.op == opReachReward { // both are infinite if the goal may be missed
+			return join(opChoose, surely(opAtLeast, 1, join(opEventually, gained.operands[0])), join(opSubtract, gained, lost), gained)
+		}
+		return join(opSubtract, gained, lost)
+	case t.op == opReachReward && s == below:
+		gained.operands[0] = r.doubt(gained.operands[0], above)
+	case t.op != opReachReward && s == above:
+		leaves := join(opEventually, r.unexploredLabel())
+		if t.limits.window.Upper != nil {
+			leaves.limits = &limits{window: ltl.Window{Upper: t.limits.window.Upper}}
+		}
+		infinity := &term{op: opReachReward, text: gains, operands: []*term{truth(false)}}
+		return join(opChoose, surely(opGreater, 0, leaves), infinity, gained)
+	}
+	return gained
+}
+
+func integer(n int64) *term {
+	return &term{op: opConstant, kind: label.Int, value: label.Value{Kind: label.Int, Number: big.NewRat(n, 1)}}
+}

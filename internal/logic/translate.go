@@ -1,0 +1,143 @@
+package logic
+
+import (
+	"math/big"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/ltl"
+	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/label"
+)
+
+// A translator turns paths into formulas of package ltl. A state formula and its
+// negation are separate atoms, so that a doubt can be settled against both.
+type translator struct {
+	*checker
+	*ltl.Logic
+	atoms  []truths
+	meters []dtmc.Reward
+	done   map[signedTerm]ltl.Formula
+}
+
+type signedTerm struct {
+	term    *term
+	negated bool
+}
+
+func (c *checker) newTranslator() *translator {
+	return &translator{checker: c, Logic: ltl.New(), done: map[signedTerm]ltl.Formula{}}
+}
+
+func (tr *translator) formula(t *term, negated bool) ltl.Formula {
+	f, ok := tr.done[signedTerm{t, negated}]
+	if !ok {
+		f = tr.translate(t, negated)
+		tr.done[signedTerm{t, negated}] = f
+	}
+	return f
+}
+
+func (tr *translator) translate(t *term, negated bool) ltl.Formula {
+	if !t.path {
+		holds := tr.everywhere(t)
+		if negated {
+			holds = holds.not()
+		}
+		tr.atoms = append(tr.atoms, holds)
+		return tr.Atom(len(tr.atoms) - 1)
+	}
+	and, or, until, release, yes, no := tr.And, tr.Or, tr.Until, tr.Release, ltl.True, ltl.False
+	if negated {
+		and, or, until, release, yes, no = or, and, release, until, no, yes
+	}
+	is := func(i int) ltl.Formula { return tr.formula(t.operands[i], negated) }
+	not := func(i int) ltl.Formula { return tr.formula(t.operands[i], !negated) }
+	var w ltl.Window
+	if t.limits != nil {
+		if w = t.limits.window; w.Meter != ltl.Steps {
+			tr.meters = append(tr.meters, make([]dtmc.Reward, max(0, w.Meter+1-len(tr.meters)))...)
+			tr.meters[w.Meter] = tr.rewards[w.Meter]
+		}
+	}
+	switch t.op {
+	case opNot:
+		return not(0)
+	case opAnd:
+		return and(is(0), is(1))
+	case opOr:
+		return or(is(0), is(1))
+	case opImplies:
+		return or(not(0), is(1))
+	case opIff:
+		return or(and(is(0), is(1)), and(not(0), not(1)))
+	case opNext:
+		return until(yes, is(0), ltl.Window{Meter: ltl.Steps, Lower: big.NewRat(1, 1), Upper: big.NewRat(1, 1)})
+	case opEventually:
+		return until(yes, is(0), w)
+	case opAlways:
+		return release(no, is(0), w)
+	case opUntil:
+		return until(is(0), is(1), w)
+	case opRelease:
+		return release(is(0), is(1), w)
+	}
+	if w.Lower == nil {
+		return release(is(1), or(is(0), is(1)), w)
+	}
+	return release(or(not(0), is(1)), or(is(0), is(1)), w) // as PRISM defines W with a lower bound
+}
+
+// uncut returns the probability of a formula, with its bounds as they are.
+func (tr *translator) uncut(t *term, f ltl.Formula, from *label.Set, e effort) numbers {
+	doubts := tr.none
+	for _, atom := range tr.atoms {
+		doubts = doubts.Or(atom.doubtful())
+	}
+	lower := tr.solveProduct(t, f, false, doubts, from, e)
+	if doubts.Count() == 0 {
+		return lower
+	}
+	upper := tr.solveProduct(t, f, true, doubts, from, e)
+	return func(state int) number {
+		n := lower(state)
+		if n.open {
+			n.Span = span.Span{Lower: n.Lower, Upper: upper(state).Upper}
+		}
+		return n
+	}
+}
+
+func (tr *translator) solveProduct(t *term, f ltl.Formula, hope bool, doubts, from *label.Set, e effort) numbers {
+	if tr.err != nil {
+		return always(unknown)
+	}
+	model := ltl.Model{Chain: tr.chain, Meters: tr.meters}
+	for _, atom := range tr.atoms {
+		model.Atoms = append(model.Atoms, atom.assuming(hope))
+	}
+	product, err := tr.Product(tr.ctx, model, f, from)
+	if err != nil {
+		if tr.stop(tr.ctx.Err()); tr.err == nil {
+			tr.fail(t, "%v", err)
+		}
+		return always(unknown)
+	}
+	inner := (&Query{graph: newGraph(product.Chain)}).checker(tr.ctx, tr.options)
+	starts := label.NewSet(product.Chain.States())
+	for state := range from.All() {
+		starts.Add(int(product.Start[state]))
+	}
+	values := inner.reach(simplePath{a: certain(product.Rejected.Not()), b: certain(product.Accepted), last: unbounded}, starts, e)
+	var doubted dtmc.Vector
+	if doubts.Count() > 0 {
+		met := where(inner.all, func(state int) bool { return doubts.Has(int(product.Origin[state])) })
+		doubted = inner.solve(inner.run(starts, met.Not(), met).Total, signs)
+	}
+	tr.stop(inner.err)
+	start := product.Start
+	return func(state int) number {
+		n := values(int(start[state]))
+		n.open = n.open || doubted.Positive(int(start[state]))
+		return n
+	}
+}

@@ -1,0 +1,103 @@
+package logic
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/odds/odds/label"
+)
+
+// Watches lists the variables that the properties name, in the order first
+// named, with how finely each must be known.
+func Watches(properties ...*Property) []label.Watch {
+	var watches []label.Watch
+	watch := func(name string) *label.Watch {
+		i := slices.IndexFunc(watches, func(w label.Watch) bool { return w.Name == name })
+		if i < 0 {
+			i, watches = len(watches), append(watches, label.Watch{Name: name})
+		}
+		return &watches[i]
+	}
+	visit := func(t *term) bool {
+		if t.op == opVariable {
+			watch(t.text).Whole = true
+		}
+		if !t.op.compares() {
+			return true
+		}
+		difference, ok := linearSum(t.operands[0], t.operands[1], -1)
+		if !ok || difference.variable == "" {
+			return true
+		}
+		if w := watch(difference.variable); difference.slope.Sign() != 0 {
+			cut := new(big.Rat).Quo(difference.intercept, difference.slope)
+			w.Cuts = append(w.Cuts, cut.Neg(cut))
+		}
+		return false
+	}
+	for _, p := range properties {
+		p.root.walk(visit)
+	}
+	for i := range watches {
+		slices.SortFunc(watches[i].Cuts, (*big.Rat).Cmp)
+		watches[i].Cuts = slices.CompactFunc(watches[i].Cuts, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })
+	}
+	return watches
+}
+
+// A line is slope*variable + intercept. A constant has no variable.
+type line struct {
+	variable         string
+	slope, intercept *big.Rat
+}
+
+func (l line) times(factor *big.Rat) line {
+	return line{l.variable, new(big.Rat).Mul(l.slope, factor), new(big.Rat).Mul(l.intercept, factor)}
+}
+
+// linear reports whether t is linear in at most one variable.
+func linear(t *term) (line, bool) {
+	switch t.op {
+	case opConstant:
+		return line{"", new(big.Rat), t.value.Number}, isNumber(t.kind)
+	case opVariable:
+		return line{t.text, big.NewRat(1, 1), new(big.Rat)}, compatible(t.kind, label.Float)
+	case opAdd:
+		return linearSum(t.operands[0], t.operands[1], 1)
+	case opSubtract:
+		return linearSum(t.operands[0], t.operands[1], -1)
+	case opNegate:
+		return linearProduct(t.operands[0], big.NewRat(-1, 1))
+	case opMultiply:
+		if left, right := t.operands[0], t.operands[1]; left.op == opConstant {
+			return linearProduct(right, left.value.Number)
+		} else if right.op == opConstant {
+			return linearProduct(left, right.value.Number)
+		}
+	case opDivide:
+		if right := t.operands[1]; right.op == opConstant && right.value.Number.Sign() != 0 {
+			return linearProduct(t.operands[0], new(big.Rat).Inv(right.value.Number))
+		}
+	}
+	return line{}, false
+}
+
+func linearProduct(t *term, factor *big.Rat) (line, bool) {
+	l, ok := linear(t)
+	if !ok || size(l.slope)+size(factor) > maxBits {
+		return line{}, false
+	}
+	return l.times(factor), true
+}
+
+func linearSum(left, right *term, sign int64) (line, bool) {
+	a, ok := linear(left)
+	if !ok {
+		return line{}, false
+	}
+	b, ok := linearProduct(right, big.NewRat(sign, 1))
+	if !ok || a.variable != b.variable && a.variable != "" && b.variable != "" {
+		return line{}, false
+	}
+	return line{max(a.variable, b.variable), b.slope.Add(a.slope, b.slope), b.intercept.Add(a.intercept, b.intercept)}, true
+}

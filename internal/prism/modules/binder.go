@@ -1,0 +1,188 @@
+package modules
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/odds/odds/internal/prism/expr"
+	"github.com/odds/odds/internal/prism/number"
+	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/prism/syntax"
+	"github.com/odds/odds/internal/suggest"
+)
+
+// A binder compiles expressions for one choice of constants.
+type binder struct {
+	model *Model
+	frame *expr.Frame
+	given map[string]string
+	reads []*expr.Node       // by variable; nil until states are laid out
+	bound map[use]*expr.Node // nil while the definition is being compiled
+	depth int
+	terms int
+}
+
+// A use is a name, as seen from inside a renamed module or else from anywhere.
+type use struct {
+	name string
+	in   *module
+}
+
+func (b *binder) compile(e *syntax.Expr, in *module) (*expr.Node, error) {
+	b.depth++
+	defer func() { b.depth-- }()
+	if b.depth > syntax.MaxDepth {
+		return nil, e.Line.Errorf("the expression is nested more than %d deep", syntax.MaxDepth)
+	}
+	if in != nil && in.renames != nil {
+		if b.terms++; b.terms > maxTerms {
+			return nil, tooLarge(e.Line)
+		}
+	}
+	switch e.Form {
+	case syntax.Literal:
+		return literal(e)
+	case syntax.Name:
+		return b.lookUp(e.Text, e.Line, in)
+	}
+	operands := make([]*expr.Node, len(e.Operands))
+	for i, operand := range e.Operands {
+		var err error
+		if operands[i], err = b.compile(operand, in); err != nil {
+			return nil, err
+		}
+	}
+	if e.Form == syntax.Call {
+		return expr.Call(b.frame, e.Line, in.rename(e.Text), operands)
+	}
+	return expr.Apply(b.frame, e.Line, e.Text, operands)
+}
+
+func literal(e *syntax.Expr) (*expr.Node, error) {
+	switch {
+	case e.Text == "true" || e.Text == "false":
+		return expr.BoolConstant(e.Text == "true"), nil
+	case strings.ContainsAny(e.Text, ".eE") || len(e.Text) > 1 && e.Text[0] == '0': // PRISM reads 01 as a double
+		if value, ok := number.Parse(e.Text); ok {
+			return expr.DoubleConstant(value), nil
+		}
+		return nil, e.Line.Errorf("the number %s has too many digits", source.Abridge(e.Text))
+	}
+	value, err := strconv.ParseInt(e.Text, 10, 32)
+	if err != nil {
+		return nil, e.Line.Errorf("%s does not fit in a 32-bit int; for a double, add .0", source.Abridge(e.Text))
+	}
+	return expr.IntConstant(value), nil
+}
+
+// lookUp writes formulas out before it renames, as PRISM does.
+func (b *binder) lookUp(name string, line source.Line, in *module) (*expr.Node, error) {
+	name = in.rename(name)
+	d, ok := b.model.definitions[name]
+	switch {
+	case !ok:
+		return nil, line.Errorf("%s is not declared%s", source.Abridge(name), b.hint(name))
+	case d.variable != nil && b.reads == nil:
+		return nil, line.Errorf("%s is a variable, but only constants may be used here", name)
+	case d.variable != nil:
+		return b.reads[d.variable.index], nil
+	case d.constant != nil || in != nil && in.renames == nil:
+		in = nil
+	}
+	key := use{name, in}
+	node, ok := b.bound[key]
+	if ok && node == nil {
+		return nil, d.line.Errorf("%s is defined in terms of itself", name)
+	} else if ok {
+		return node, nil
+	}
+	b.bound[key] = nil
+	var err error
+	if d.constant != nil {
+		node, err = b.constant(d)
+	} else {
+		node, err = b.compile(d.formula, in)
+	}
+	b.bound[key] = node
+	return node, err
+}
+
+func (b *binder) hint(name string) string {
+	if name != source.Abridge(name) {
+		return ""
+	}
+	return suggest.Hint(name, b.model.names)
+}
+
+var constantTypes = map[string]expr.Type{
+	"": expr.Int, "int": expr.Int, "bool": expr.Bool, "double": expr.Double, "prob": expr.Double, "rate": expr.Double,
+}
+
+func (b *binder) constant(d *definition) (*expr.Node, error) {
+	c := d.constant
+	wanted := constantTypes[c.Type]
+	if c.Value != nil {
+		return b.value(c.Value, nil, wanted, "the constant "+c.Name)
+	}
+	text := b.given[c.Name]
+	if value, ok := number.Parse(text); ok && wanted == expr.Double {
+		return expr.DoubleConstant(value), nil
+	}
+	e, err := syntax.ParseExpr(c.Name, text)
+	if err == nil {
+		alone := binder{model: &Model{}, frame: b.frame}
+		if node, err := alone.value(e, nil, wanted, ""); err == nil {
+			return node, nil
+		}
+	}
+	return nil, d.line.Errorf("the constant %s has type %s, so it cannot be %q", c.Name, wanted, source.Abridge(text))
+}
+
+// typed compiles an expression of a wanted type. What names it in an error.
+func (b *binder) typed(e *syntax.Expr, in *module, wanted expr.Type, what string) (*expr.Node, error) {
+	node, err := b.compile(e, in)
+	if err == nil && !wanted.Accepts(node.Type) {
+		return nil, e.Line.Errorf("%s must have type %s, not %s", what, wanted, node.Type)
+	}
+	return node, err
+}
+
+// value evaluates an expression, before there are variables to read.
+func (b *binder) value(e *syntax.Expr, in *module, wanted expr.Type, what string) (*expr.Node, error) {
+	node, err := b.typed(e, in, wanted, what)
+	if err != nil {
+		return nil, err
+	}
+	if wanted == expr.Double {
+		node = expr.DoubleConstant(node.Real(b.frame))
+	}
+	return node.Fold(b.frame), b.frame.Err
+}
+
+// constants evaluates every constant.
+func (b *binder) constants() error {
+	var missing []string
+	for _, name := range b.model.names {
+		d := b.model.definitions[name]
+		_, given := b.given[name]
+		switch open := d.constant != nil && d.constant.Value == nil; {
+		case open && !given:
+			missing = append(missing, name)
+		case given && !open:
+			return d.line.Errorf("%s is defined in the model, so it cannot be given a value", name)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("%s: no value is given for %s; use --const %s=VALUE",
+			b.model.definitions[missing[0]].line, strings.Join(missing, ", "), strings.Join(missing, "=VALUE,"))
+	}
+	for _, name := range b.model.names {
+		if d := b.model.definitions[name]; d.constant != nil {
+			if _, err := b.lookUp(name, d.line, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,240 @@
+package modules
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds/internal/prism/expr"
+	"github.com/odds/odds/internal/prism/number"
+	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/prism/syntax"
+)
+
+// An action is a label that modules synchronise on. The action with no name is
+// treated as if one module had all its commands.
+type action struct {
+	name    string
+	index   int
+	parties int          // how many modules take part
+	last    *module      // the latest of them
+	rewards []rewardList // for each structure that is paid
+}
+
+type command struct {
+	line    source.Line
+	module  *module
+	action  *action
+	party   int
+	order   int        // in System.commands
+	guard   *expr.Node // once indexed, what the index leaves untested, or nil
+	updates []update
+
+	probabilities []*expr.Node
+	fixed         number.Distribution // once known, if it is the same in every state
+	key           []*expr.Variable    // what the probabilities read
+	cache         map[uint64]number.Distribution
+	recent        []recentDistribution // direct-mapped, in front of a cache that is much used
+	hits          int
+}
+
+type recentDistribution struct {
+	key uint64
+	number.Distribution
+}
+
+const recentBits = 10
+
+func recentPlace(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - recentBits) }
+
+func (c *command) String() string {
+	return fmt.Sprintf("%s: [%s] in module %s", c.line, c.action.name, c.module.name)
+}
+
+type update struct {
+	patches     []patch // constants that are in range, merged by word
+	assignments []assignment
+}
+
+type patch struct {
+	word       int
+	mask, bits uint64
+}
+
+type assignment struct {
+	variable *expr.Variable
+	value    func(*expr.Frame) int64
+	line     source.Line
+}
+
+// compileCommands lists the commands by action, and within that by module.
+func (s *System) compileCommands(b *binder) error {
+	s.actions = map[string]*action{"": {parties: 1}}
+	for _, m := range b.model.modules {
+		for i := range m.body.Commands {
+			text := &m.body.Commands[i]
+			name := m.rename(text.Action)
+			a := s.actions[name]
+			if a == nil {
+				a = &action{name: name, index: len(s.actions)}
+				s.actions[name] = a
+			}
+			if name != "" && a.last != m {
+				a.last, a.parties = m, a.parties+1
+			}
+			c := &command{line: syntax.Line(text.Pos), module: m, action: a, party: a.parties}
+			if err := s.compileCommand(b, c, text); err != nil {
+				if m.renames != nil {
+					err = fmt.Errorf("%w (as renamed in module %s)", err, m.name)
+				}
+				return err
+			}
+			if !c.guard.Folded() || c.guard.Bool(nil) {
+				s.commands = append(s.commands, c)
+			}
+		}
+	}
+	slices.SortStableFunc(s.commands, func(a, b *command) int { return cmp.Compare(a.action.index, b.action.index) })
+	return nil
+}
+
+func (s *System) compileCommand(b *binder, c *command, text *syntax.Command) (err error) {
+	if c.guard, err = b.typed(text.Guard, c.module, expr.Bool, "a guard"); err != nil {
+		return err
+	}
+	c.updates = make([]update, len(text.Updates))
+	for i, u := range text.Updates {
+		probability := expr.IntConstant(1)
+		if u.Probability != nil {
+			if probability, err = b.typed(u.Probability, c.module, expr.Double, "a probability"); err != nil {
+				return err
+			}
+		} else if len(text.Updates) > 1 {
+			return c.line.Errorf("the command has several updates, so each needs a probability")
+		}
+		c.probabilities = append(c.probabilities, probability)
+		if err := s.compileUpdate(b, c, &c.updates[i], u.Assignments); err != nil {
+			return err
+		}
+	}
+	if support, narrow := expr.Support(c.probabilities); narrow {
+		width := 0
+		for _, v := range support {
+			width += bits.Len64(v.Mask)
+		}
+		if width <= 64 {
+			c.key, c.cache = support, map[uint64]number.Distribution{}
+		}
+	}
+	return nil
+}
+
+func (s *System) compileUpdate(b *binder, c *command, u *update, assignments []syntax.Assignment) error {
+	assigned := map[string]bool{}
+	for _, a := range assignments {
+		line, name := a.Value.Line, c.module.rename(strings.TrimSuffix(a.Target, "'"))
+		d := b.model.definitions[name]
+		switch {
+		case d == nil:
+			return line.Errorf("%s is not declared%s", source.Abridge(name), b.hint(name))
+		case d.variable == nil:
+			return line.Errorf("%s is not a variable", name)
+		case d.variable.owner == nil && c.action.name != "":
+			return line.Errorf("a command with an action cannot change the global variable %s", name)
+		case d.variable.owner != nil && d.variable.owner != c.module:
+			return line.Errorf("the module %s cannot change %s, which belongs to %s", c.module.name, name, d.variable.owner.name)
+		case assigned[name]:
+			return line.Errorf("one update sets %s twice", name)
+		}
+		assigned[name] = true
+		v := s.variables[d.variable.index]
+		value, err := b.typed(a.Value, c.module, v.Type, "the new value of "+name)
+		if err != nil {
+			return err
+		}
+		if !value.Folded() || value.Int(nil) < v.Low || value.Int(nil) > v.High {
+			u.assignments = append(u.assignments, assignment{v, value.Int, line})
+			continue
+		}
+		if last := len(u.patches) - 1; last < 0 || u.patches[last].word != v.Word {
+			u.patches = append(u.patches, patch{word: v.Word})
+		}
+		p := &u.patches[len(u.patches)-1]
+		p.mask, p.bits = p.mask|v.Mask<<v.Shift, p.bits|uint64(value.Int(nil)-v.Low)<<v.Shift
+	}
+	return nil
+}
+
+// flip toggles in words the bits that the update changes in the frame's state.
+// Modules that move together change different variables, so their flips add up.
+func (u *update) flip(words []uint64, f *expr.Frame) {
+	for _, p := range u.patches {
+		words[p.word] ^= f.Words[p.word]&p.mask ^ p.bits
+	}
+	for i := range u.assignments {
+		a := &u.assignments[i]
+		v, value := a.variable, a.value(f)
+		if value < v.Low || value > v.High {
+			f.Fail(a.line, "the update sets %s to %d, outside [%d..%d]", v.Name, value, v.Low, v.High)
+			return
+		}
+		words[v.Word] ^= (v.Field(f.Words) ^ uint64(value-v.Low)) << (v.Shift & 63)
+	}
+}
+
+// distribution returns the command's probabilities in the frame's state, or
+// nil if they are wrong.
+func (s *System) distribution(c *command) number.Distribution {
+	const cacheCapacity = 1 << 18 // weights, over all commands
+	if c.fixed != nil {
+		return c.fixed
+	}
+	f := &s.frame
+	var key uint64
+	for _, v := range c.key {
+		key = key*(v.Mask+1) + v.Field(f.Words)
+	}
+	if c.recent != nil {
+		if r := &c.recent[recentPlace(key)]; r.key == key && r.Distribution != nil {
+			return r.Distribution
+		}
+	}
+	if d, ok := c.cache[key]; ok {
+		if c.hits++; c.hits == 16<<recentBits {
+			c.recent = make([]recentDistribution, 1<<recentBits)
+		}
+		if c.recent != nil {
+			c.recent[recentPlace(key)] = recentDistribution{key, d}
+		}
+		return d
+	}
+	values := make([]number.Real, len(c.probabilities))
+	for i, p := range c.probabilities {
+		values[i] = p.Real(f)
+	}
+	d, note, err := number.Distribute(values)
+	if err != nil {
+		f.Fail(c.line, "%w", err)
+	}
+	if f.Err != nil {
+		return nil
+	}
+	if note != "" {
+		s.notes.Add(c.line, note)
+	}
+	if c.cache != nil && len(c.key) == 0 {
+		c.fixed = d
+	} else if c.cache != nil {
+		if s.cached += len(d); s.cached > cacheCapacity+len(s.commands) {
+			for _, each := range s.commands {
+				clear(each.cache)
+				clear(each.recent)
+			}
+			s.cached = 0
+		}
+		c.cache[key] = d
+	}
+	return d
+}

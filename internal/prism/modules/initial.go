@@ -1,0 +1,151 @@
+package modules
+
+import (
+	"slices"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/prism/expr"
+	"github.com/odds/odds/internal/prism/source"
+)
+
+const (
+	maxInitialStates = 100_000_000
+	maxInitialSteps  = 100_000_000
+)
+
+// A boxSearch finds the states of init ... endinit without trying them all. It
+// halves the range of the first open variable until bounds on the condition
+// decide a whole box, and so meets the states in PRISM's order.
+type boxSearch struct {
+	*System
+	box   []expr.Span
+	steps int
+	visit func() bool // is shown each box in which the condition holds
+}
+
+func (s *System) searchBoxes(visit func(box []expr.Span) bool) (finished bool) {
+	b := boxSearch{System: s, box: make([]expr.Span, len(s.variables))}
+	b.visit = func() bool { return visit(b.box) }
+	for _, v := range s.variables {
+		b.set(v, expr.Span{Low: v.Low, High: v.High})
+	}
+	for _, part := range s.init.Conjuncts(nil) {
+		if v := part.Only(); v != nil {
+			b.trim(v, part)
+		}
+	}
+	return b.search(0)
+}
+
+// set keeps the frame at the box's lowest corner.
+func (b *boxSearch) set(v *expr.Variable, span expr.Span) {
+	b.box[v.Index] = span
+	v.Set(b.frame.Words, span.Low)
+}
+
+// trim cuts off the ends of v's range that part rules out. Otherwise a test of
+// a late variable would be met anew for every value of the early ones.
+func (b *boxSearch) trim(v *expr.Variable, part *expr.Node) {
+	span := b.box[v.Index]
+	excludes := func(low, high int64) bool {
+		b.set(v, expr.Span{Low: low, High: high})
+		b.steps += part.Size()
+		return b.steps <= maxInitialSteps && part.Over(b.box, &b.frame).High == 0
+	}
+	for step := int64(v.Mask+1) / 2; step > 0; step /= 2 {
+		if step <= span.High-span.Low && excludes(span.Low, span.Low+step-1) {
+			span.Low += step
+		}
+		if step <= span.High-span.Low && excludes(span.High-step+1, span.High) {
+			span.High -= step
+		}
+	}
+	b.set(v, span)
+}
+
+func (b *boxSearch) search(open int) bool {
+	b.steps += b.init.Size()
+	for ; open < len(b.box) && b.box[open].Fixed(); open++ {
+		b.steps++
+	}
+	if b.steps > maxInitialSteps {
+		return false
+	}
+	var verdict expr.Span
+	if open < len(b.box) {
+		verdict = b.init.Over(b.box, &b.frame)
+	} else if holds := b.init.Int(&b.frame); b.frame.Err == nil {
+		verdict = expr.Span{Low: holds, High: holds}
+	} else {
+		return false
+	}
+	if verdict.Fixed() {
+		b.steps += int(verdict.Low) * len(b.box)
+		return verdict.Low == 0 || b.visit()
+	}
+	v, whole := b.variables[open], b.box[open]
+	middle := whole.Low + (whole.High-whole.Low)/2
+	for _, half := range [...]expr.Span{{Low: whole.Low, High: middle}, {Low: middle + 1, High: whole.High}} {
+		if b.set(v, half); !b.search(open) {
+			return false
+		}
+	}
+	b.set(v, whole)
+	return true
+}
+
+// countInitial checks that the initial states can be listed, and keeps one.
+func (s *System) countInitial(line source.Line) error {
+	s.starts = 0
+	finished := s.searchBoxes(func(box []expr.Span) bool {
+		states := int64(1)
+		for _, span := range box {
+			states = min(states*(span.High-span.Low+1), maxInitialStates+1)
+		}
+		copy(s.start, s.frame.Words)
+		s.starts += int(states)
+		return s.starts <= maxInitialStates
+	})
+	switch {
+	case s.frame.Err != nil:
+		return s.takeError()
+	case s.starts > maxInitialStates:
+		return line.Errorf("init ... endinit holds in more than %d states", maxInitialStates)
+	case !finished:
+		return line.Errorf("init ... endinit ranges over too many states to search; narrow it with tests of single variables, such as x=0")
+	case s.starts == 0:
+		return line.Errorf("init ... endinit holds in no state")
+	}
+	return nil
+}
+
+// Initial implements explorer.System.
+func (s *System) Initial(out *explorer.Successors) error {
+	if s.starts == 1 {
+		out.Add(s.encode(s.buffer, s.start), 1, 1)
+		return nil
+	}
+	s.searchBoxes(func(box []expr.Span) bool {
+		copy(s.next, s.frame.Words)
+		for more := true; more && !out.Stopped(); more = s.advance(box) {
+			out.Add(s.encode(s.buffer, s.next), 1, 1)
+		}
+		return !out.Stopped()
+	})
+	return s.takeError()
+}
+
+// advance moves s.next to the following state of the box, if there is one.
+func (s *System) advance(box []expr.Span) bool {
+	for i, v := range slices.Backward(s.variables) {
+		if value := v.Get(s.next); value < box[i].High {
+			v.Set(s.next, value+1)
+			return true
+		}
+		v.Set(s.next, box[i].Low)
+	}
+	return false
+}
+
+// Start returns an initial state, and how many there are.
+func (s *System) Start() ([]byte, int) { return s.encode(make([]byte, 8*s.words), s.start), s.starts }

@@ -1,0 +1,244 @@
+package modules
+
+import (
+	"math/big"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/prism/number"
+)
+
+// A move is an action that can fire. Each way to take one enabled command from
+// every party is a choice, and all choices in a state are equally likely.
+type move struct {
+	action  *action
+	parties [][]*command
+	choices uint64
+}
+
+// A branch is one update of one party, worked out for the state in hand.
+type branch struct {
+	weight number.Weight
+	flips  int // an offset into System.flips
+	cause  *command
+}
+
+// findMoves loads a state and returns how many choices it has.
+func (s *System) findMoves(state []byte) uint64 {
+	s.decode(s.frame.Words, state)
+	s.findEnabled()
+	return s.groupMoves()
+}
+
+// groupMoves makes moves of the enabled commands.
+func (s *System) groupMoves() (total uint64) {
+	s.moves, s.parties = s.moves[:0], s.parties[:0]
+	for rest := s.enabled; len(rest) > 0; {
+		a, first := rest[0].action, len(s.parties)
+		line, choices, overflow := rest[0].line, uint64(1), uint64(0)
+		for len(rest) > 0 && rest[0].action == a {
+			n := 1
+			for n < len(rest) && rest[n].action == a && rest[n].party == rest[0].party {
+				n++
+			}
+			high, low := bits.Mul64(choices, uint64(n))
+			s.parties, rest, choices, overflow = append(s.parties, rest[:n]), rest[n:], low, overflow|high
+		}
+		if len(s.parties)-first < a.parties {
+			continue
+		}
+		if total += choices; overflow != 0 || total < choices {
+			s.frame.Fail(line, "overlapping guards give more than 2^64 choices")
+		}
+		s.moves = append(s.moves, move{a, s.parties[first:], choices})
+	}
+	return total
+}
+
+// prepare works out the branches of a move's parties. Those that have only one
+// go straight into s.next, which is the common part of all successors.
+func (s *System) prepare(m *move) {
+	f, width := &s.frame, s.words
+	copy(s.next, f.Words)
+	s.branches, s.flips, s.levels = s.branches[:0], s.flips[:0], s.levels[:0]
+	for _, party := range m.parties {
+		first := len(s.branches)
+		for _, c := range party {
+			d := s.distribution(c)
+			if len(party) == 1 && len(d) == 1 {
+				c.updates[0].flip(s.next, f)
+				continue
+			}
+			for i, weight := range d {
+				if !weight.Zero() {
+					offset := len(s.flips)
+					s.flips = append(s.flips, make([]uint64, width)...)
+					c.updates[i].flip(s.flips[offset:], f)
+					s.branches = append(s.branches, branch{weight, offset, c})
+				}
+			}
+		}
+		if len(s.branches) > first {
+			s.levels = append(s.levels, s.branches[first:])
+		}
+	}
+}
+
+func (s *System) toggle(b *branch) {
+	for i, flips := range s.flips[b.flips:][:len(s.next)] {
+		s.next[i] ^= flips
+	}
+}
+
+// Expand implements explorer.System.
+func (s *System) Expand(state []byte, out *explorer.Successors) error {
+	s.decode(s.frame.Words, state) // the test loads no other state
+	if s.absorbs != nil && s.absorbs(state) {
+		out.Add(state, 1, 1)
+	} else if s.findEnabled(); len(s.enabled) == 1 && s.enabled[0].action.parties == 1 {
+		s.expandAlone(s.enabled[0], out)
+	} else {
+		s.expandMoves(state, out)
+	}
+	if s.shared != nil {
+		s.share()
+	}
+	return s.takeError()
+}
+
+// expandAlone is the short way for the usual state, where one command fires by itself.
+func (s *System) expandAlone(c *command, out *explorer.Successors) {
+	f := &s.frame
+	if len(c.action.rewards) > 0 && s.payment(c.action) {
+		out.Pay(s.amounts)
+	}
+	if f.Err != nil {
+		return
+	}
+	// Every update is tried before any edge is added, so that a limit hides no error.
+	d, width := s.distribution(c), s.words
+	s.flips = slices.Grow(s.flips[:0], len(d)*width)[:len(d)*width]
+	for i := range d {
+		if next := s.flips[i*width:][:width]; !d[i].Zero() {
+			for w := range next {
+				next[w] = f.Words[w]
+			}
+			c.updates[i].flip(next, f)
+		}
+	}
+	for i := 0; i < len(d) && f.Err == nil; i++ {
+		if !d[i].Zero() {
+			d[i].AddTo(out, s.encode(s.buffer, s.flips[i*width:][:width]))
+		}
+	}
+}
+
+func (s *System) expandMoves(state []byte, out *explorer.Successors) {
+	total := s.groupMoves()
+	if total == 0 && s.frame.Err == nil {
+		s.noteDeadlock()
+		out.Add(state, 1, 1)
+	}
+	paying := false
+	for i := 0; i < len(s.moves) && s.frame.Err == nil; i++ {
+		m := &s.moves[i]
+		if pays := s.payment(m.action); pays || paying {
+			out.Pay(s.amounts)
+			paying = pays
+		}
+		if s.prepare(m); s.frame.Err == nil {
+			s.emit(out, s.levels, number.Weight{Num: 1, Den: total})
+		}
+	}
+}
+
+// emit adds a successor for each way to take one branch from every level.
+func (s *System) emit(out *explorer.Successors, levels [][]branch, weight number.Weight) {
+	if len(levels) == 0 {
+		weight.AddTo(out, s.encode(s.buffer, s.next))
+		return
+	}
+	for i := 0; i < len(levels[0]) && !out.Stopped(); i++ {
+		b := &levels[0][i]
+		s.toggle(b)
+		s.emit(out, levels[1:], weight.Times(b.weight))
+		s.toggle(b)
+	}
+}
+
+// Sample draws one successor and what the transition pays. Both results are
+// valid until the next call of any method.
+func (s *System) Sample(state []byte, random *rand.Rand) ([]byte, []*big.Rat, error) {
+	total := s.findMoves(state)
+	copy(s.next, s.frame.Words)
+	clear(s.amounts)
+	if s.frame.Err == nil && total == 0 {
+		s.noteDeadlock()
+	} else if s.frame.Err == nil {
+		choice, moves := random.Uint64N(total), s.moves
+		for ; choice >= moves[0].choices; moves = moves[1:] {
+			choice -= moves[0].choices
+		}
+		s.payment(moves[0].action)
+		for _, party := range moves[0].parties {
+			c := party[choice%uint64(len(party))]
+			choice /= uint64(len(party))
+			if d := s.distribution(c); d != nil {
+				c.updates[d.Draw(random)].flip(s.next, &s.frame)
+			}
+		}
+	}
+	return s.encode(s.buffer, s.next), s.amounts, s.takeError()
+}
+
+// Explain names the commands that can take one state to another.
+func (s *System) Explain(from, to []byte) []string {
+	defer func() { s.frame.Err = nil }() // Expand reports it
+	if s.findMoves(from) == 0 && slices.Equal(from, to) {
+		return []string{"deadlock: no command can fire"}
+	}
+	target := make([]uint64, s.words)
+	s.decode(target, to)
+	var causes []string
+	for i := range s.moves {
+		for _, c := range s.causes(&s.moves[i], target) {
+			causes = append(causes, c.String())
+		}
+	}
+	return causes
+}
+
+// causes lists the commands of a move that lead to target. Parties change
+// different variables, so each can be matched by itself.
+func (s *System) causes(m *move, target []uint64) []*command {
+	s.prepare(m)
+	matches, branched := map[*command]bool{}, map[*command]bool{}
+	for _, level := range s.levels {
+		reach := make([]uint64, s.words) // the bits that this party may flip
+		for _, b := range level {
+			for i := range reach {
+				reach[i] |= s.flips[b.flips+i]
+			}
+		}
+		var matching *branch
+		for i := range level {
+			b, fits := &level[i], true
+			for w := range reach {
+				fits = fits && (s.next[w]^target[w])&reach[w] == s.flips[b.flips+w]
+			}
+			if branched[b.cause] = true; fits {
+				matching, matches[b.cause] = b, true
+			}
+		}
+		if matching == nil {
+			return nil
+		}
+		s.toggle(matching)
+	}
+	if !slices.Equal(s.next, target) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(m.parties...), func(c *command) bool { return branched[c] && !matches[c] })
+}
