@@ -39,7 +39,8 @@ func (g *group) watchOver(ctx context.Context, system system, meter *meter, opti
 		l.firstLook = search.Large
 	}
 	judge := func(c *explorer.Checkpoint) error { return l.judge(ctx, c) }
-	if l.look = (&pace{look: judge, precision: g.Precision, start: time.Now()}).checkpoint; !g.answering {
+	l.look = (&pace{look: judge, precision: g.Precision, start: time.Now()}).checkpoint
+	if !g.answering {
 		// A chain that is handed out must be the same on every run, so the clock has no say.
 		l.look = func(c *explorer.Checkpoint) (explorer.Due, error) {
 			return explorer.Due{States: 2 * c.States}, judge(c)
@@ -162,7 +163,8 @@ func (l *lookout) judgeProperties(ctx context.Context, e *exploration) (bool, er
 			return false, err
 		}
 		l.answers[p] = answer
-		if l.meter.show(p.String(), answer.Interval); !l.settles(answer) {
+		l.meter.show(p.String(), answer.Interval)
+		if !l.settles(answer) {
 			return false, nil
 		}
 	}

@@ -61,7 +61,8 @@ func (g *group) chain(ctx context.Context) (*Chain, error) {
 	for _, name := range slices.Concat(builtInLabels, e.labels) {
 		c.Labels[name] = e.statesWith(name)
 	}
-	if e.noteRefusals(c.Report); g.names.open {
+	e.noteRefusals(c.Report)
+	if g.names.open {
 		c.Report.note("labels whose names are computed as the program runs are left out")
 	}
 	c.Report.Complete = e.unexploredStates().Count() == 0

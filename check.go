@@ -127,7 +127,8 @@ func (g *group) unexplored(ctx context.Context, why string) (*Report, error) {
 		},
 	}
 	report := g.emptyReport()
-	if report.Chains = 0; len(g.properties) == 0 {
+	report.Chains = 0
+	if len(g.properties) == 0 {
 		report.Unexplored = &Quantity{Value: 1, Lower: 1, Upper: 1}
 		report.note("the run ended before the first state: %s", why)
 	}

@@ -112,7 +112,8 @@ func (x *exporter) prepare(ctx context.Context, properties []*logic.Property) er
 	x.addLabels()
 	x.addRewards()
 	outcomes := x.numberOutcomes()
-	if x.addOutcomeLabels(outcomes); x.format == export.PRISM || x.format == export.PM {
+	x.addOutcomeLabels(outcomes)
+	if x.format == export.PRISM || x.format == export.PM {
 		x.addVariables(outcomes)
 	}
 	if err := x.addProperties(ctx, properties); err != nil {
@@ -141,12 +142,15 @@ func (x *exporter) addLabels() {
 	}
 	x.labelNames.Reserve(label.Init)
 	for i, safe := range append([]string{label.Init}, x.labelNames.MakeAll(names[1:])...) {
-		if x.labels[names[i]] = x.addLabel(safe, x.Labels[names[i]]); safe != names[i] {
+		x.labels[names[i]] = x.addLabel(safe, x.Labels[names[i]])
+		if safe != names[i] {
 			x.explain(strconv.Quote(safe), strconv.Quote(names[i]))
 		}
 	}
-	if x.unexplored = x.labels[label.Unexplored]; e.names.prism && !x.Report.Complete {
-		if x.unexplored = x.addLabel(x.labelNames.Make(label.Unexplored), e.unexploredStates()); x.unexplored != label.Unexplored {
+	x.unexplored = x.labels[label.Unexplored]
+	if e.names.prism && !x.Report.Complete {
+		x.unexplored = x.addLabel(x.labelNames.Make(label.Unexplored), e.unexploredStates())
+		if x.unexplored != label.Unexplored {
 			x.explain(strconv.Quote(x.unexplored), "the states that this run left unexplored")
 		} else {
 			x.labels[label.Unexplored] = x.unexplored

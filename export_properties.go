@@ -42,7 +42,8 @@ func (x *exporter) addProperties(ctx context.Context, properties []*logic.Proper
 		}
 		for side, name := range names {
 			if name != "" {
-				if name = x.labelNames.Make(name); name != p.Name() { // quotes name both
+				name = x.labelNames.Make(name)
+				if name != p.Name() { // quotes name both
 					x.explain(strconv.Quote(name), Result{Property: p.String(), Name: p.Name()}.title())
 				}
 			}

@@ -33,7 +33,8 @@ func (x *exporter) numberOutcomes() *numberedOutcomes {
 	for state := range ended.All() {
 		bytes, _ := x.exploration.graph.State(state)
 		text := x.exploration.outcomeName(bytes)
-		if o.byState[state] = numbers[text]; o.byState[state] == 0 {
+		o.byState[state] = numbers[text]
+		if o.byState[state] == 0 {
 			o.texts = append(o.texts, text)
 			numbers[text], o.byState[state] = int32(len(o.texts)), int32(len(o.texts))
 		}

@@ -58,7 +58,8 @@ func ParseGrid(lists ...string) (*Grid, error) {
 				return nil, fmt.Errorf("--const: the ranges make more than %d combinations", maxGridPoints)
 			}
 			g.axes, points = append(g.axes, a), points*a.count
-			if rest = rest[len(match[0]):]; rest == "" {
+			rest = rest[len(match[0]):]
+			if rest == "" {
 				break
 			}
 		}
@@ -107,7 +108,8 @@ func (g *Grid) parseAxis(name, text string) (axis, error) {
 	g.ranged = g.ranged || len(numbers) > 1
 	return axis{name, count, func(i int) constant.Value {
 		value := big.NewRat(int64(i), 1)
-		if value.Add(first, value.Mul(value, step)); whole {
+		value.Add(first, value.Mul(value, step))
+		if whole {
 			return constant.Make(value.Num())
 		}
 		return constant.Make(value)

@@ -222,7 +222,8 @@ func (g *group) addLabel(name string) {
 	if slices.Contains(builtInLabels, name) {
 		return
 	}
-	if g.labels = insert(g.labels, name); g.custom(name) != nil {
+	g.labels = insert(g.labels, name)
+	if g.custom(name) != nil {
 		g.watchWhole(g.custom(name).Variables)
 	} else {
 		g.view.labels = insert(g.view.labels, name)

@@ -68,7 +68,8 @@ func (e *exploration) statesWith(name string) *label.Set {
 func (e *exploration) eachWith(name string) iter.Seq[int] {
 	end, rows, targets := e.graph.Len(), e.model.Chain.RowStart, e.model.Chain.Target
 	_, written := e.system.(prismSystem)
-	if written = written && !e.names.readWhole; name == label.Init {
+	written = written && !e.names.readWhole
+	if name == label.Init {
 		end = e.graph.Initial()
 	} else if written && (name == label.End || name == label.Panicked) && !slices.Contains(e.names.Labels, name) {
 		end = 0
@@ -147,7 +148,8 @@ func (e *exploration) noteUnused(report *Report) {
 		where = " in the explored states"
 	}
 	unused := func(kind, name, fate string) {
-		if report.note("the %s %q %s%s", kind, name, fate, where); slices.Contains(e.names.guessed, name) {
+		report.note("the %s %q %s%s", kind, name, fate, where)
+		if slices.Contains(e.names.guessed, name) {
 			report.Assumptions = appendNew(report.Assumptions, fmt.Sprintf("the %s %q, which %s, is spelt right", kind, name, fate))
 		}
 	}

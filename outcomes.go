@@ -53,7 +53,8 @@ func (e *exploration) answerOutcomes(ctx context.Context, report *Report) error 
 	if e.view.witnesses {
 		e.witnessOutcomes(ctx, report)
 	}
-	if report.Complete = complete; precise {
+	report.Complete = complete
+	if precise {
 		return nil
 	}
 	return e.fallShort(ctx, report, complete, e.reachAtAll)

@@ -103,7 +103,8 @@ func TestEveryJobTellsOutcomesApart(t *testing.T) {
 	model, dir := load(t, alike, "Types()"), t.TempDir()
 	expect := func(job string, got []string) {
 		t.Helper()
-		if slices.Sort(got); strings.Join(got, " ") != `"1" 1 float64(1)` {
+		slices.Sort(got)
+		if strings.Join(got, " ") != `"1" 1 float64(1)` {
 			t.Errorf("%s gives the outcomes %q", job, got)
 		}
 	}

@@ -117,7 +117,8 @@ func caveatSection(assumptions, notes []string) html.Section {
 	section := html.Section{Title: "Notes", Parts: html.Listed("", "", notes)}
 	if len(assumptions) > 0 {
 		section.Parts = append(html.Listed("The answers assume", html.Warning, assumptions), section.Parts...)
-		if section.Title = "Assumptions"; len(notes) > 0 {
+		section.Title = "Assumptions"
+		if len(notes) > 0 {
 			section.Title += " and notes"
 		}
 	}

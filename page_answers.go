@@ -24,7 +24,8 @@ func (p Quantity) brief() Quantity {
 }
 
 func (r Result) brief() Result {
-	if r.Quantity = r.Quantity.brief(); r.Range != nil {
+	r.Quantity = r.Quantity.brief()
+	if r.Range != nil {
 		r.Range = []Quantity{r.Range[0].brief(), r.Range[1].brief()}
 	}
 	return r
@@ -96,7 +97,8 @@ func (r *Report) distributionSection(text func(Quantity) string) html.Section {
 		bars.Bars = append(bars.Bars, html.Bar{Label: Escape(o.Outcome), Value: text(o.brief()), Lower: o.Lower, Upper: o.Upper, Tone: outcomeTone(o.Detail())})
 		wide, least, most = wide || o.Upper > 1.01*o.Lower, min(least, o.Lower), max(most, o.Upper)
 	}
-	if section.Lead = "The probability of each outcome."; wide {
+	section.Lead = "The probability of each outcome."
+	if wide {
 		section.Lead += " A bar is solid up to its lower bound, and pale up to its upper bound."
 	}
 	if n := len(r.Outcomes); r.Complete && r.Unexplored == nil && n > 2 && most < 5*least { // so perhaps it was meant to be uniform

@@ -67,10 +67,12 @@ func (e *exploration) chainSection() html.Section {
 	if !whole {
 		section.Lead += " A dashed state has transitions that are not drawn."
 	}
-	if section.Lead += " Runs begin at a bold state, and stay in a tinted one."; !e.names.prism {
+	section.Lead += " Runs begin at a bold state, and stay in a tinted one."
+	if !e.names.prism {
 		section.Lead += " A state shows the line at which it waits, or its outcome."
 	}
-	if section.Parts = []html.Part{graph}; len(table.Rows) > 0 {
+	section.Parts = []html.Part{graph}
+	if len(table.Rows) > 0 {
 		section.Parts = append(section.Parts, table)
 	}
 	return section

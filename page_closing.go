@@ -27,10 +27,12 @@ func (s *surveyor) retrace(r *Report) (closing, witnesses html.Section) {
 			break
 		}
 		e, err := g.replot(exploring, solving, r, plots)
-		if short = short || err == nil && e.graph.Stopped() != nil && e.graph.Transitions() < r.Transitions*4/5; err != nil || len(given) > 0 {
+		short = short || err == nil && e.graph.Stopped() != nil && e.graph.Transitions() < r.Transitions*4/5
+		if err != nil || len(given) > 0 {
 			continue
 		}
-		if e.findWitnesses(solving, r, &found); e.graph.Stopped() != nil {
+		e.findWitnesses(solving, r, &found)
+		if e.graph.Stopped() != nil {
 			remark = "These are the likeliest among the states explored for this page; --witness looks among all that the run explores."
 		}
 	}

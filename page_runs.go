@@ -27,7 +27,8 @@ func (r *Report) witnessParts(suffix string) []html.Part {
 	var parts []html.Part
 	add := func(badge html.Cell, title string, w Witness) {
 		finding := html.Finding{Badge: badge, Title: title + suffix, Aside: "probability " + r.text(w.Probability.brief()), Preformatted: w.Command}
-		if finding.Table.Header = []string{"Draw at", "Value"}; w.Steps != nil {
+		finding.Table.Header = []string{"Draw at", "Value"}
+		if w.Steps != nil {
 			finding.Table.Header = stepColumns
 		}
 		for _, row := range w.rows() {

@@ -93,7 +93,8 @@ func excerpt(name, text string, notes map[int]string) html.Source {
 		first, last := number-around, number+around
 		for _, d := range declarations {
 			if d[0] <= number && number <= d[1] {
-				if first, last = max(first, d[0]), min(last, d[1]); d[1]-d[0] < longestDeclaration {
+				first, last = max(first, d[0]), min(last, d[1])
+				if d[1]-d[0] < longestDeclaration {
 					first, last = d[0], d[1]
 				}
 			}
@@ -148,7 +149,8 @@ func (e *exploration) modelSection(ctx context.Context) html.Section {
 		}
 	}
 	if len(bars.Bars) > 0 {
-		if section.Lead, section.Parts = "The probability that a run ever comes to each label", []html.Part{bars}; e.model.Initials != nil {
+		section.Lead, section.Parts = "The probability that a run ever comes to each label", []html.Part{bars}
+		if e.model.Initials != nil {
 			section.Lead += ", from the first of the initial states, " + e.describe(e.model.Initial)[0]
 		}
 		section.Lead += "."

@@ -52,7 +52,8 @@ func (p Page) newSurveyor(ctx context.Context) *surveyor {
 	if err != nil {
 		return &surveyor{err: err}
 	}
-	if s.groups = j.groups(properties); len(properties) == 0 {
+	s.groups = j.groups(properties)
+	if len(properties) == 0 {
 		s.groups = []*group{j.outcomeGroup()}
 	}
 	for _, g := range s.groups {
@@ -76,7 +77,8 @@ func (s *surveyor) stages() (exploring, solving context.Context, release func())
 // exploreBriefly explores through, which is shown or stands in for it.
 func (g *group) exploreBriefly(ctx context.Context, shown system, through explorer.System, options explorer.Options) (*exploration, error) {
 	options.MaxBytes = min(surveyBytes, g.MaxMemory/3)
-	if options.MaxStates = min(surveyStates, cmp.Or(g.MaxStates, surveyStates)); g.names.readWhole {
+	options.MaxStates = min(surveyStates, cmp.Or(g.MaxStates, surveyStates))
+	if g.names.readWhole {
 		options.MaxStates, options.Frontier = 0, search.BreadthFirst()
 	}
 	if !g.names.prism {
@@ -126,7 +128,8 @@ func (s *surveyor) surveyFirst(distribution bool) (found survey, err error) {
 	if err != nil {
 		return found, cmp.Or(context.Cause(solving), err)
 	}
-	if found.chain = e.chainSection(); len(s.groups) > 1 {
+	found.chain = e.chainSection()
+	if len(s.groups) > 1 {
 		found.chain.Lead += " It is the chain for " + Escape(g.properties[0].String()) + "."
 	}
 	if e.names.prism {

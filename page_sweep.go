@@ -85,7 +85,8 @@ func (t *Table) measures() (measures []measure) {
 	var names []string
 	for _, row := range t.Runs {
 		for _, o := range row.Outcomes {
-			if names = appendNew(names, o.Outcome); len(names) > mostPlots && len(measures) > 0 {
+			names = appendNew(names, o.Outcome)
+			if len(names) > mostPlots && len(measures) > 0 {
 				return measures
 			} else if len(names) > mostPlots {
 				break
@@ -114,7 +115,8 @@ func (t *Table) plotSection() html.Section {
 		for _, row := range t.Runs {
 			seen[row.Constants[i].Value.ExactString()] = true
 		}
-		if distinct[i] = len(seen); len(seen) > 1 && (axis < 0 || len(seen) > distinct[axis]) {
+		distinct[i] = len(seen)
+		if len(seen) > 1 && (axis < 0 || len(seen) > distinct[axis]) {
 			axis = i
 		}
 	}
@@ -151,7 +153,8 @@ func (t *Table) plotSection() html.Section {
 				plot.Series = append(plot.Series, html.Series{Name: name, Points: points})
 			}
 		}
-		if plot.Y.Log = spansDecades(plot.Series); len(plot.Series) > 0 && len(section.Parts) < mostPlots {
+		plot.Y.Log = spansDecades(plot.Series)
+		if len(plot.Series) > 0 && len(section.Parts) < mostPlots {
 			section.Parts = append(section.Parts, plot)
 		}
 	}

@@ -151,7 +151,8 @@ func (p *prismTarget) adapt(o *Options) error {
 	case o.Witnesses > 0 && len(o.Properties) == 0 && o.File == nil:
 		return errors.New("a PRISM model has no outcomes, so --witness needs a property")
 	}
-	if p.notes = nil; p.model.Explicit() && (o.MaxStates > 0 || o.Search != "" && o.Search != "bfs") {
+	p.notes = nil
+	if p.model.Explicit() && (o.MaxStates > 0 || o.Search != "" && o.Search != "bfs") {
 		p.notes = []string{"a .tra file is read whole, whatever --search and --max-states say"}
 	}
 	if p.model.Explicit() {
@@ -249,7 +250,8 @@ func (e *exploration) vouch(report *Report) error {
 func steps(s modelSystem, states [][]byte) []Step {
 	steps := make([]Step, len(states))
 	for i, state := range states {
-		if steps[i] = (Step{State: s.Describe(state), Commands: []string{}}); i > 0 {
+		steps[i] = (Step{State: s.Describe(state), Commands: []string{}})
+		if i > 0 {
 			steps[i].Commands = s.Explain(states[i-1], state)
 		}
 	}

@@ -85,7 +85,8 @@ func (e *exploration) refuse(ctx context.Context, reaches reach) error {
 		if err != nil {
 			return err
 		}
-		if refusals = first; b.Lower > a.Lower*(1+1e-3) {
+		refusals = first
+		if b.Lower > a.Lower*(1+1e-3) {
 			refusals = second
 		}
 	}

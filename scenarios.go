@@ -121,7 +121,8 @@ func (s *selection) askReach() error {
 }
 
 func (s *selection) askCover(cover Cover) {
-	switch s.task.Subject = string(cover); cover {
+	s.task.Subject = string(cover)
+	switch cover {
 	case CoverOutcomes:
 		s.task.Goals = s.outcomeGoals
 	case CoverStates:
@@ -229,7 +230,8 @@ func (s *selection) explore(lasting, limited context.Context) error {
 	}
 	stopMeter := meter.start(g.Progress)
 	graph, err := explorer.Explore(limited, system, options)
-	if stopMeter(); err != nil {
+	stopMeter()
+	if err != nil {
 		return err
 	}
 	return look(graph)

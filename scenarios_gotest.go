@@ -108,7 +108,8 @@ func relocate(config *program.Config, dir string) (string, error) {
 	default:
 		dir = filepath.Dir(path)
 	}
-	if config.Target, err = scenario.Relative(dir, path); config.Target != "." && config.Target != ".." && !strings.HasPrefix(config.Target, "../") {
+	config.Target, err = scenario.Relative(dir, path)
+	if config.Target != "." && config.Target != ".." && !strings.HasPrefix(config.Target, "../") {
 		config.Target = "./" + config.Target
 	}
 	return dir, err

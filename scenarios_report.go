@@ -103,7 +103,8 @@ func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *sc
 			states = append(states, int(g.Target[edge]))
 		}
 		out := Scenario{Probability: (*Probability)(g.Probability(p.Edges))}
-		if out.Exact = out.Probability.Rat().RatString(); s.task.Target != nil {
+		out.Exact = out.Probability.Rat().RatString()
+		if s.task.Target != nil {
 			out.Reach = (*Probability)(g.Probability(p.Edges[:p.Reached]))
 		}
 		for _, goal := range p.Met {
@@ -241,7 +242,8 @@ func (s Scenario) title() string {
 	if s.Among != "" {
 		title += " (among " + Escape(s.Among) + ")"
 	}
-	if title += ", probability " + s.Probability.String(); s.Seeded > 0 {
+	title += ", probability " + s.Probability.String()
+	if s.Seeded > 0 {
 		title += " without the " + count(s.Seeded, "draw") + " at its end"
 	}
 	if s.Reach != nil && s.Reach.Rat().Cmp(s.Probability.Rat()) != 0 {

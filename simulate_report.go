@@ -44,7 +44,8 @@ func newSimulation(plan estimate.Plan, result *estimate.Result, finished bool) *
 	for i, q := range plan.Questions {
 		e := result.Estimates[i]
 		s.Answered = s.Answered && e.Answered
-		if s.explain(q, e, finished); q.Kind == estimate.Distribution {
+		s.explain(q, e, finished)
+		if q.Kind == estimate.Distribution {
 			s.listOutcomes(e)
 			continue
 		}

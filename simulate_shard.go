@@ -50,7 +50,8 @@ func (m *Model) SimulateShard(ctx context.Context, options SimulateOptions, inde
 	}
 	var mapRanges []string
 	shard.Job.Subject = subject
-	if shard.Notes, shard.Assumptions, mapRanges = crew.findings(); len(mapRanges) > 0 && options.MapOrder == "" {
+	shard.Notes, shard.Assumptions, mapRanges = crew.findings()
+	if len(mapRanges) > 0 && options.MapOrder == "" {
 		shard.Notes = append(shard.Notes, "shards try maps in ascending order only; to compare, repeat the job with --map-order descending")
 	}
 	return shard.Made(), shard.Due(), guard.Write(context.WithoutCancel(ctx), file.With(shard.Write))

@@ -49,7 +49,8 @@ func TestSimulateAgreesWithCheck(t *testing.T) {
 			}
 		}
 		for i, result := range one.Results {
-			if compare(result.Property, result.Quantity, exact.Results[i].Quantity); result.Holds != exact.Results[i].Holds {
+			compare(result.Property, result.Quantity, exact.Results[i].Quantity)
+			if result.Holds != exact.Results[i].Holds {
 				t.Errorf("%s has the wrong verdict", result.Property)
 			}
 		}
@@ -61,7 +62,8 @@ func TestSimulateAgreesWithCheck(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if four.Seconds = one.Seconds; !reflect.DeepEqual(one, four) {
+		four.Seconds = one.Seconds
+		if !reflect.DeepEqual(one, four) {
 			t.Errorf("one worker gives %+v, and four %+v", one, four)
 		}
 	}

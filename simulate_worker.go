@@ -166,7 +166,8 @@ func (j *judge) run(rewind func() *rand.Rand, open []bool, seen []estimate.Obser
 }
 
 func (j *judge) visit(state []byte, paid []*big.Rat) bool {
-	if j.states++; j.states > j.x.options.RunLength {
+	j.states++
+	if j.states > j.x.options.RunLength {
 		j.err = cutShort(fmt.Sprintf("they pass %d states; raise the limit with --max-length", j.x.options.RunLength))
 		return false
 	}
@@ -196,7 +197,8 @@ func (j *judge) stay(state []byte, paid []*big.Rat) {
 	j.outcome = estimate.Observation{Status: estimate.Yes, Outcome: string(j.OutcomeKey(state))}
 	for _, watch := range j.view.watches { // the result, if it is a number
 		value := j.Value(watch.Name, state)
-		if j.outcome.Numeric, j.outcome.Amount = value.Kind != label.Absent, value.Float; value.Number != nil {
+		j.outcome.Numeric, j.outcome.Amount = value.Kind != label.Absent, value.Float
+		if value.Number != nil {
 			j.outcome.Amount, _ = nearestFloat(value.Number)
 		}
 	}
@@ -205,7 +207,8 @@ func (j *judge) stay(state []byte, paid []*big.Rat) {
 // spread puts amounts in the order of the scope.
 func (j *judge) spread(paid []*big.Rat) {
 	for i, index := range j.indices {
-		if j.paid[index] = nil; i < len(paid) {
+		j.paid[index] = nil
+		if i < len(paid) {
 			j.paid[index] = paid[i]
 		}
 	}
@@ -234,7 +237,8 @@ func observation(finding logic.Finding, q estimate.Question) (seen estimate.Obse
 	if q.Most > 0 && amount > q.Most {
 		return seen, fmt.Errorf("%s: a run collected %s, which is more than --reward-bound %s", Escape(q.Text), floatText(amount), floatText(q.Most))
 	}
-	if seen.Amount = amount; !exact && (math.IsInf(amount, 1) || new(big.Rat).SetFloat64(amount).Cmp(finding.Amount) > 0) {
+	seen.Amount = amount
+	if !exact && (math.IsInf(amount, 1) || new(big.Rat).SetFloat64(amount).Cmp(finding.Amount) > 0) {
 		seen.Amount = math.Nextafter(amount, 0)
 	}
 	return seen, nil

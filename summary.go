@@ -157,7 +157,8 @@ func newSample(numbers map[string]summary.Outcome, names []string, values []dtmc
 		outcomes, s.least, s.most = append(outcomes, outcome), least, most
 	}
 	if len(outcomes) > 0 {
-		if s.Summary = summary.Of(outcomes, unexplored); s.Summary != nil {
+		s.Summary = summary.Of(outcomes, unexplored)
+		if s.Summary != nil {
 			s.Integers = kind == label.Int
 		}
 	}

@@ -20,7 +20,8 @@ func (t *Table) Notes() []string {
 	first, counts := map[string]Point{}, map[string]int{}
 	for _, row := range t.Runs {
 		for _, note := range row.Notes {
-			if counts[note]++; counts[note] == 1 {
+			counts[note]++
+			if counts[note] == 1 {
 				notes, first[note] = append(notes, note), row.Constants
 			}
 		}
@@ -134,7 +135,8 @@ func (t *Table) mark(column int, word string, marks []string) [][]string {
 		if !result.Numeric || result.Holds != 0 || result.Range != nil {
 			return nil
 		}
-		if spans[i] = result.span(); word == "smallest" {
+		spans[i] = result.span()
+		if word == "smallest" {
 			spans[i] = spans[i].Neg()
 		}
 	}

@@ -43,7 +43,8 @@ func (r *Report) WriteText(w io.Writer) error {
 	for _, entry := range r.Legend[:min(len(r.Legend), longestLegend)] {
 		rows = append(rows, []string{entry.Exported, Escape(entry.Meaning)})
 	}
-	if writeTable(&b, "  ", rows); len(r.Legend) > longestLegend {
+	writeTable(&b, "  ", rows)
+	if len(r.Legend) > longestLegend {
 		fmt.Fprintf(&b, "  ... and %d more, which the files list\n", len(r.Legend)-longestLegend)
 	}
 	if r.Command != "" {
@@ -150,7 +151,8 @@ func (r *Report) writeDetails(b *strings.Builder, suffix string) {
 
 func (r *Report) writeWitness(b *strings.Builder, title string, w Witness) {
 	fmt.Fprintf(b, "\nwitness %s, probability %s\n", title, r.text(w.Probability))
-	if writeTable(b, "  ", w.rows()); w.Command != "" {
+	writeTable(b, "  ", w.rows())
+	if w.Command != "" {
 		fmt.Fprintf(b, "  %s\n", w.Command)
 	}
 }

@@ -40,7 +40,8 @@ func size[T any](b *bench, large, small T) T {
 func (b *bench) rows() []row {
 	rows := append(b.jpfRows(), b.suiteRows()...)
 	rows = append(append(rows, b.gridRows()...), b.workerRows()...)
-	if rows = append(rows, b.readmeRows()...); b.huge {
+	rows = append(rows, b.readmeRows()...)
+	if b.huge {
 		rows = append(rows, b.hugeRow())
 	}
 	return rows

@@ -94,7 +94,8 @@ func weighted(weights []float64) int {
 	for i, weight := range weights {
 		if weight > 0 {
 			chosen = i
-			if rest -= weight / largest; rest < 0 {
+			rest -= weight / largest
+			if rest < 0 {
 				break
 			}
 		}

@@ -110,7 +110,8 @@ func TestFindingIsMinimal(t *testing.T) {
 			t.Fatalf("got %+v, %v", report, err)
 		}
 		f := report.Findings[0]
-		if expect(t, f.Differing, "c"); f.A.Input.Int("c")+f.B.Input.Int("c") != 6+7 || f.Unstable {
+		expect(t, f.Differing, "c")
+		if f.A.Input.Int("c")+f.B.Input.Int("c") != 6+7 || f.Unstable {
 			t.Errorf("got %+v", f)
 		}
 	}

@@ -102,7 +102,8 @@ func (t *tester) tryBetween(ctx context.Context, r row, p *pair, candidates []In
 			continue
 		}
 		for side := 0; side < len(p) && err == nil; side++ {
-			if moved, err = t.differ(ctx, p[side].Output, between.Output); moved && err == nil {
+			moved, err = t.differ(ctx, p[side].Output, between.Output)
+			if moved && err == nil {
 				p[1-side] = between
 				return true, nil
 			}

@@ -165,7 +165,8 @@ func (t *tester) confirm(ctx context.Context, r row, p pair) (*Finding, error) {
 	for side := 0; side < len(p) && !f.Unstable && !t.computed; side++ {
 		again, err := t.observeAll(ctx, slices.Repeat([]Input{p[side].Input}, repeats))
 		for i := 0; i < repeats && err == nil && !f.Unstable; i++ {
-			if f.Unstable, err = t.differ(ctx, p[side].Output, again[i].Output); f.Unstable {
+			f.Unstable, err = t.differ(ctx, p[side].Output, again[i].Output)
+			if f.Unstable {
 				p = pair{p[side], again[i]}
 			}
 		}
@@ -176,7 +177,8 @@ func (t *tester) confirm(ctx context.Context, r row, p pair) (*Finding, error) {
 	for _, i := range p[0].Input.differences(p[1].Input) {
 		f.Differing = append(f.Differing, t.model.parameters[i])
 	}
-	if f.A, f.B = p[0], p[1]; t.command != nil {
+	f.A, f.B = p[0], p[1]
+	if t.command != nil {
 		f.A.Command, f.B.Command = t.command(f.A.Input), t.command(f.B.Input)
 	}
 	return f, nil

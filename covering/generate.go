@@ -100,7 +100,8 @@ func (p *problem) sortRequired(ctx context.Context) (byLayer [][][]int, order []
 			continue
 		}
 		causes := []string{"a constraint"}
-		if skipped++; skipped <= maxExamples || r.origin == "" {
+		skipped++
+		if skipped <= maxExamples || r.origin == "" {
 			if causes, err = p.blame(ctx, r.row); err != nil {
 				return nil, nil, err
 			}

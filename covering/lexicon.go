@@ -43,7 +43,8 @@ func (l lexicon) addLoosely(name string, i int) {
 }
 
 func loosen(text string) string {
-	if text = strings.TrimSpace(text); len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {
+	text = strings.TrimSpace(text)
+	if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {
 		text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
 	}
 	// Longer numbers may differ where a float64 does not.

@@ -70,7 +70,8 @@ func TestConstraintsMeanWhatTheySay(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if slices.SortFunc(array.Rows, slices.Compare); !reflect.DeepEqual(array.Rows, o.validRows()) {
+		slices.SortFunc(array.Rows, slices.Compare)
+		if !reflect.DeepEqual(array.Rows, o.validRows()) {
 			t.Errorf("%s\ngives %v\nwant  %v", text, array.Rows, o.validRows())
 		}
 	}

@@ -201,7 +201,8 @@ func (p *problem) list(test func(index int32) bool) (count int, examples [][]Pai
 			if !test(index) {
 				continue
 			}
-			if count++; count <= maxExamples {
+			count++
+			if count <= maxExamples {
 				var tuple []Pair
 				for _, cell := range set.Cells(index, nil) {
 					tuple = append(tuple, Pair{int(cell.Column), int(cell.Value)})

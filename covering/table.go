@@ -86,7 +86,8 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 	columns, present := make([]int, len(records[0].cells)), make([]bool, len(names))
 	for i, cell := range records[0].cells {
 		c := header.find(cell)
-		switch columns[i] = c; {
+		columns[i] = c
+		switch {
 		case c >= 0 && present[c]:
 			return nil, complain(records[0].line, fmt.Sprintf("the column %q appears twice", cell), true)
 		case c >= 0:
@@ -112,7 +113,8 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 				problem = fmt.Sprintf("the cell %q is beyond the last column", cell)
 			case i < len(columns) && columns[i] >= 0:
 				c := columns[i]
-				if row[c] = values[c].find(cell); row[c] < 0 && text != "" && text != "*" {
+				row[c] = values[c].find(cell)
+				if row[c] < 0 && text != "" && text != "*" {
 					problem = fmt.Sprintf("%s has no value %q%s", names[c], cell, suggest.Hint(text, m.Parameters[c].Values))
 				}
 			}

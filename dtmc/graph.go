@@ -46,14 +46,16 @@ func (c *Chain) reachable(ctx context.Context, from iter.Seq[int], stop func(int
 				return nil, ctx.Err()
 			}
 			state := passed[len(passed)-1]
-			if passed = passed[:len(passed)-1]; stop(state) {
+			passed = passed[:len(passed)-1]
+			if stop(state) {
 				continue
 			}
 			for _, target := range c.targets(state) {
 				if found.has(target) {
 					continue
 				}
-				if found[target>>6] |= 1 << (target & 63); target < sweep {
+				found[target>>6] |= 1 << (target & 63)
+				if target < sweep {
 					passed = append(passed, target)
 				}
 			}
@@ -125,14 +127,16 @@ func (t *tarjan) enter(state int32) frame {
 func (t *tarjan) search(ctx context.Context, start int32) error {
 	low, targets := t.low, t.chain.Target
 	for top := t.enter(start); ; {
-		if t.steps++; t.steps%checkEvery == 0 && ctx.Err() != nil {
+		t.steps++
+		if t.steps%checkEvery == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		least, end := low[top.state], t.chain.RowStart[top.state+1]
 		for ; top.next < end && low[targets[top.next]] != unseen; top.next++ {
 			least = min(least, low[targets[top.next]])
 		}
-		if low[top.state] = least; top.next < end {
+		low[top.state] = least
+		if top.next < end {
 			if len(t.path) == cap(t.path) {
 				t.path = slices.Grow(t.path, 2*len(t.path)) // append's small steps leave much garbage
 			}
@@ -140,7 +144,8 @@ func (t *tarjan) search(ctx context.Context, start int32) error {
 			top = t.enter(targets[top.next])
 			continue
 		}
-		if t.waiting = append(t.waiting, top.state); least == top.index {
+		t.waiting = append(t.waiting, top.state)
+		if least == top.index {
 			first := len(t.waiting)
 			for first > 0 && low[t.waiting[first-1]] >= top.index {
 				first--

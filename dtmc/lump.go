@@ -95,7 +95,8 @@ func (c *Chain) quotient(ctx context.Context, p *lump.Partition, reward Reward, 
 func (n *network) lumped(ctx context.Context, rounds, workers int) (*network, error) {
 	p := lump.Partition{Class: make([]int32, len(n.place)), Moving: n.open, Still: int32(len(n.reached))}
 	for state, place := range n.place {
-		if p.Class[state] = p.Still; place < 0 {
+		p.Class[state] = p.Still
+		if place < 0 {
 			p.Class[state] = ^place
 		}
 	}

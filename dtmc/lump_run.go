@@ -23,7 +23,8 @@ func (r Run) partition(ctx context.Context, q request) (*lump.Partition, error) 
 	}
 	p := &lump.Partition{Class: make([]int32, r.Chain.States()), Still: looks}
 	for state := range int32(len(p.Class)) {
-		if p.Class[state] = r.look(q, state); !found.has(state) || r.stops(state) {
+		p.Class[state] = r.look(q, state)
+		if !found.has(state) || r.stops(state) {
 			continue
 		}
 		p.Class[state], p.Moving = p.Class[state]+looks, append(p.Moving, state)

@@ -30,11 +30,13 @@ func TestLargeStepsAskForMemoryFirst(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			asked := 0
 			err := c.query(huge.WithGuard(ctx, func(int64) {
-				if asked++; asked > allowed {
+				asked++
+				if asked > allowed {
 					cancel()
 				}
 			}))
-			if cancel(); err == nil && asked == allowed && asked >= c.leastSteps {
+			cancel()
+			if err == nil && asked == allowed && asked >= c.leastSteps {
 				break
 			}
 			if !errors.Is(err, context.Canceled) || asked != allowed+1 {

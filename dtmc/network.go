@@ -59,7 +59,8 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 			n.cycles = append(n.cycles, stretch{first, first + int32(len(states))})
 		}
 		for _, state := range states {
-			if n.place[state] = place; place >= 0 {
+			n.place[state] = place
+			if place >= 0 {
 				n.open = append(n.open, state)
 			}
 		}

@@ -80,7 +80,8 @@ func (l *lookahead) fork() bool {
 		l.most = l.workers
 		return false
 	}
-	if l.workers++; l.workers > 1 {
+	l.workers++
+	if l.workers > 1 {
 		l.running.Go(func() { w.serve(l.todo, l.chores) })
 		l.nextFork = time.Now().Add(4 * time.Since(start))
 		return true

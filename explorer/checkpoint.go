@@ -102,7 +102,8 @@ func (s *Successors) onlyAbsorbingWait() bool {
 }
 
 func (s *Successors) checkpoint(a *alarm) error {
-	if s.publish(); s.onlyAbsorbingWait() {
+	s.publish()
+	if s.onlyAbsorbingWait() {
 		a.set(Due{})
 		return nil
 	}

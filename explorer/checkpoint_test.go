@@ -89,10 +89,12 @@ func TestPacedKeepsLooksToAFifth(t *testing.T) {
 				tree(state, out)
 			}), explorer.Options{MaxStates: 40_000, FirstCheckpoint: explorer.Due{States: 1}, Checkpoint: explorer.Paced(func(c *explorer.Checkpoint) error {
 				cost := time.Duration(c.Transitions) * lookPerTransition
-				if time.Sleep(cost); before > time.Since(start)/5+time.Second/4 {
+				time.Sleep(cost)
+				if before > time.Since(start)/5+time.Second/4 {
 					t.Errorf("%v of %v went on earlier looks", before, time.Since(start))
 				}
-				if before += cost; c.States > 5000 {
+				before += cost
+				if c.States > 5000 {
 					return explorer.ErrEnough
 				}
 				return nil

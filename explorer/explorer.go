@@ -185,7 +185,8 @@ func (s *Successors) expand(system System, state int, ahead *lookahead) error {
 
 // buildRow adds the edges of a state from its recording, if it has one.
 func (s *Successors) buildRow(system System, state int, tape *tape, row span) (err error) {
-	if s.begin(state); row.kind != missing {
+	s.begin(state)
+	if row.kind != missing {
 		s.replay(tape, row)
 	} else {
 		err = system.Expand(s.graph.store.key(state), s)

@@ -139,7 +139,8 @@ func (g *Graph) allWaitFrom(state int) bool {
 func (g *Graph) freeze(workers int) {
 	const large = 256 << 20
 	bytes := g.Bytes()
-	if g.store.freeze(); bytes >= large {
+	g.store.freeze()
+	if bytes >= large {
 		debug.FreeOSMemory()
 	}
 	if g.permuted {
@@ -149,7 +150,8 @@ func (g *Graph) freeze(workers int) {
 		g.starts.push(g.targets.size)
 	}
 	for _, join := range []func(int){g.starts.join, g.targets.join, g.weights.join} {
-		if join(workers); bytes >= large {
+		join(workers)
+		if bytes >= large {
 			debug.FreeOSMemory()
 		}
 	}
@@ -158,7 +160,8 @@ func (g *Graph) freeze(workers int) {
 func (r *rows) span(state int) (start, end int) {
 	row := state
 	if r.permuted {
-		if row = noRow; state < r.rowOf.size {
+		row = noRow
+		if state < r.rowOf.size {
 			row = int(r.rowOf.at(state))
 		}
 	}

@@ -68,7 +68,8 @@ func (w *walker) leaves() bool {
 			break
 		}
 		for rest := w.generator.Float64(); edge+1 < end; edge++ {
-			if rest -= w.fractions[g.weights.at(edge)]; rest < 0 {
+			rest -= w.fractions[g.weights.at(edge)]
+			if rest < 0 {
 				break
 			}
 			w.budget--

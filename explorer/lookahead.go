@@ -82,7 +82,8 @@ func (l *lookahead) close() {
 	if l == nil {
 		return
 	}
-	if l.tick.Stop(); l.workers > 0 {
+	l.tick.Stop()
+	if l.workers > 0 {
 		l.discard()
 		l.watchdog.Stop()
 		l.withdraw()
@@ -101,7 +102,8 @@ func (l *lookahead) take(state int) (*tape, span) {
 		return nil, span{}
 	}
 	l.due.start++
-	if l.taken++; l.taken > len(l.rows) {
+	l.taken++
+	if l.taken > len(l.rows) {
 		return nil, span{}
 	}
 	return l.tape, l.rows[l.taken-1]
@@ -121,7 +123,8 @@ func (l *lookahead) advance(state int) bool {
 	b := l.queue[0]
 	if l.begun == 0 {
 		l.taken, l.tape, l.rows = 0, &b.tape, nil
-		if l.await(b); b.ready {
+		l.await(b)
+		if b.ready {
 			l.rows = b.rows
 		}
 	}
@@ -132,11 +135,13 @@ func (l *lookahead) advance(state int) bool {
 
 // resume starts batches at state, if that looks worth it.
 func (l *lookahead) resume(state int) bool {
-	if l.streak++; state < l.last {
+	l.streak++
+	if state < l.last {
 		l.streak = 0
 	}
 	l.last = state
-	if l.direct++; l.ticked.Load() {
+	l.direct++
+	if l.ticked.Load() {
 		l.cost = max(1, time.Since(l.since)/time.Duration(l.direct))
 		l.direct, l.since = 0, time.Now()
 		l.ticked.Store(false)
@@ -172,7 +177,8 @@ func (l *lookahead) fill() {
 				}
 			}
 		}
-		if b.keys = g.store.keys; len(b.runs) == 0 {
+		b.keys = g.store.keys
+		if len(b.runs) == 0 {
 			l.free = append(l.free, b)
 			return
 		}

@@ -55,7 +55,8 @@ func appendWords(key []byte, words []big.Word) []byte {
 func copyAmounts(amounts []*big.Rat) []*big.Rat {
 	owned := make([]*big.Rat, len(amounts))
 	for i, amount := range amounts {
-		if owned[i] = new(big.Rat); amount != nil {
+		owned[i] = new(big.Rat)
+		if amount != nil {
 			owned[i].Set(amount)
 		}
 	}

@@ -27,7 +27,8 @@ func (s *Successors) replay(t *tape, row span) {
 	keyStart := t.keyStart(row)
 	for i := row.start; i < row.end; i++ {
 		step := &t.steps[i]
-		if s.graph.store.expect(t.steps, int(i)); step.den == 0 {
+		s.graph.store.expect(t.steps, int(i))
+		if step.den == 0 {
 			t.others[step.num](s)
 			continue
 		}

@@ -50,7 +50,8 @@ func total(entries []entry) *big.Rat {
 	sum := mass{den: 1}
 	for i := range entries {
 		m := &entries[i].mass
-		if sum.add(m.num, m.den); m.large != nil {
+		sum.add(m.num, m.den)
+		if m.large != nil {
 			sum.addRat(m.large)
 		}
 	}
@@ -87,7 +88,8 @@ func (s *Successors) review() {
 		s.fail(err)
 	}
 	// Only appends were made, but for the source's own place in rowOf.
-	if g.rows = before; s.source < g.rowOf.size {
+	g.rows = before
+	if s.source < g.rowOf.size {
 		g.rowOf.set(s.source, noRow)
 	}
 	g.store.truncate(states)

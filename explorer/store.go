@@ -84,7 +84,8 @@ func (s *store) intern(key []byte, hash uint32, limit int) (int, bool) {
 			return 0, false
 		}
 		b.add(slot{hash, int32(state)})
-		if s.add(key); s.count > bucketLoad*s.buckets {
+		s.add(key)
+		if s.count > bucketLoad*s.buckets {
 			s.grow()
 		}
 		return state, true
@@ -120,7 +121,8 @@ func (s *store) grow() {
 	}
 	old := s.table
 	s.buckets, s.shift = 2*s.buckets, s.shift-1
-	if s.table = make([][]bucket, max(1, s.buckets/bucketPage)); s.buckets <= bucketPage {
+	s.table = make([][]bucket, max(1, s.buckets/bucketPage))
+	if s.buckets <= bucketPage {
 		s.table[0] = make([]bucket, s.buckets)
 	}
 	for _, page := range old {

@@ -171,7 +171,8 @@ func (s *Successors) Pay(amounts []*big.Rat) {
 	for _, amount := range amounts {
 		key = appendAmount(key, amount)
 	}
-	if s.paymentKey = key; s.recorder != nil {
+	s.paymentKey = key
+	if s.recorder != nil {
 		s.recordPay(key, amounts)
 		return
 	}
@@ -225,7 +226,8 @@ func (s *Successors) massOf(state int, den uint64) *mass {
 	} else if i := s.lookUp(key); i >= s.first && i < len(s.row) && s.row[i].edgeKey == key {
 		return &s.row[i].mass
 	}
-	if s.row = push(s.row, entry{key, mass{den: den}}); len(s.row)%longRow == 0 && (s.options.MaxBytes > 0 || len(s.row)%(64*longRow) == 0) {
+	s.row = push(s.row, entry{key, mass{den: den}})
+	if len(s.row)%longRow == 0 && (s.options.MaxBytes > 0 || len(s.row)%(64*longRow) == 0) {
 		s.publish()
 	}
 	return &s.row[len(s.row)-1].mass

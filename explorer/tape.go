@@ -119,7 +119,8 @@ func (s *Successors) recordAdd(target []byte, num, den uint64) {
 // record notes any call but Add. It holds on to about size bytes.
 func (s *Successors) record(size int, call func(*Successors)) {
 	r := s.recorder
-	if r.extra += size; r.bytes() > longestTape {
+	r.extra += size
+	if r.bytes() > longestTape {
 		s.stopped.Store(true)
 		return
 	}

@@ -45,7 +45,8 @@ type worker struct {
 func (w *worker) run(b *batch) {
 	w.busy.Lock()
 	defer w.busy.Unlock()
-	if w.inHand.Store(b); w.dismissed.Load() {
+	w.inHand.Store(b)
+	if w.dismissed.Load() {
 		w.fork = nil
 	}
 	start, r := time.Now(), w.out.recorder

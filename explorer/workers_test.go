@@ -217,7 +217,8 @@ func TestCostlyStatesUseNoMoreWorkersThanAllowed(t *testing.T) {
 			crowded.Add(1)
 		}
 		defer busy.Add(-1)
-		if time.Sleep(time.Millisecond); state == 200 {
+		time.Sleep(time.Millisecond)
+		if state == 200 {
 			cancel()
 		}
 		tree(state, out)

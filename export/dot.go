@@ -73,7 +73,8 @@ func dotString(lines []string) string {
 			b.WriteString(`\n`)
 		}
 		for _, c := range plain(line) {
-			if piece++; piece%longest == 0 {
+			piece++
+			if piece%longest == 0 {
 				b.WriteString(`" + "`)
 			}
 			b.WriteString(dotEscapes.Replace(string(c)))

@@ -133,7 +133,8 @@ func (c *Chain) validate() error {
 	}
 	var names [][2]string // kind and name
 	for _, l := range c.Labels {
-		if names = append(names, [2]string{"label", l.Name}); l.States.Len() != c.Matrix.States() {
+		names = append(names, [2]string{"label", l.Name})
+		if l.States.Len() != c.Matrix.States() {
 			return fmt.Errorf("the label %q is over %d states, but the chain has %d", l.Name, l.States.Len(), c.Matrix.States())
 		}
 	}
@@ -141,7 +142,8 @@ func (c *Chain) validate() error {
 		names = append(names, [2]string{"variable", v.Name})
 	}
 	for _, r := range c.Rewards {
-		if names = append(names, [2]string{"reward", r.Name}); slices.ContainsFunc(r.Amounts, func(x *big.Rat) bool { return x != nil && x.Sign() < 0 }) {
+		names = append(names, [2]string{"reward", r.Name})
+		if slices.ContainsFunc(r.Amounts, func(x *big.Rat) bool { return x != nil && x.Sign() < 0 }) {
 			return fmt.Errorf("the reward %q has a negative amount", r.Name)
 		}
 		if err := r.Validate(c.Matrix); err != nil {

@@ -119,7 +119,8 @@ endrewards
 	} {
 		t.Run(string(format), func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			if write(t, "m", format, sample()); !maps.Equal(folder(t), want) {
+			write(t, "m", format, sample())
+			if !maps.Equal(folder(t), want) {
 				t.Errorf("got\n%v\nwant\n%v", folder(t), want)
 			}
 		})
@@ -177,7 +178,8 @@ func TestDecimalsSumToOneAndAreStable(t *testing.T) {
 				t.Fatalf("%s is off by %g", line, relative)
 			}
 		}
-		if write(t, "m", export.PRISM, fan(read)); sum.Cmp(big.NewRat(1, 1)) != 0 || folder(t)["m.tra"] != first {
+		write(t, "m", export.PRISM, fan(read))
+		if sum.Cmp(big.NewRat(1, 1)) != 0 || folder(t)["m.tra"] != first {
 			t.Fatalf("the sum is %s, or the second file differs:\n%s\n%s", sum, first, folder(t)["m.tra"])
 		}
 	}
@@ -214,7 +216,8 @@ func TestFailureLeavesOldFilesAlone(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		spoil(c, cancel)
 		_, err := export.Write(ctx, "m", export.PRISM, c)
-		if cancel(); err == nil || !strings.Contains(err.Error(), want) {
+		cancel()
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		if !maps.Equal(folder(t), before) {

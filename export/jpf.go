@@ -19,7 +19,8 @@ func (w *writer) planJPF() error {
 	}
 	w.add(".tra", func(out *bufio.Writer) { w.writeTransitions(out, numbers) })
 	w.add(".lab", func(out *bufio.Writer) { w.writeLabels(out, labels, numbers) })
-	if w.addLegend(); len(w.Rewards) > 0 {
+	w.addLegend()
+	if len(w.Rewards) > 0 {
 		w.note("the format jpf has no rewards, so they are left out")
 	}
 	return w.findStale()

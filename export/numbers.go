@@ -98,7 +98,8 @@ func (w *writer) amount(x *big.Rat) string {
 		if len(w.texts) == mostTexts {
 			clear(w.texts)
 		}
-		if text = x.RatString(); !w.Exact {
+		text = x.RatString()
+		if !w.Exact {
 			text = decimal(rounded(x, significant))
 		}
 		w.texts[x] = text

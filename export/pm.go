@@ -211,7 +211,8 @@ func writeAny(out *bufio.Writer, n int, term func(i int)) {
 			printf(out, ")")
 		}
 	}
-	if write(0, n); n == 0 {
+	write(0, n)
+	if n == 0 {
 		printf(out, "false")
 	}
 }

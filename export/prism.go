@@ -51,7 +51,8 @@ func (w *writer) addRewards() (kinds string) {
 			infix = strconv.Itoa(i + 1)
 		}
 		inStates, onEdges := w.countRewards(reward)
-		if kinds = ""; several || inStates > 0 || onEdges == 0 {
+		kinds = ""
+		if several || inStates > 0 || onEdges == 0 {
 			w.add(infix+".srew", func(out *bufio.Writer) { w.writeStateRewards(out, reward, inStates) })
 			kinds += ",srew"
 		}
@@ -76,7 +77,8 @@ func (w *writer) findStale() error {
 		return fmt.Errorf("the reward files of %s.tra and %s.tra would be mixed up; choose another prefix", w.Prefix, other)
 	}
 	for base := w.Prefix; !outfile.Exists(w.Prefix+".tra") && len(rewardFiles(w.Prefix)) > 0 && strings.TrimRight(base, "0123456789") != base; {
-		if base = base[:len(base)-1]; outfile.Exists(base + ".tra") {
+		base = base[:len(base)-1]
+		if outfile.Exists(base + ".tra") {
 			return clash(base)
 		}
 	}

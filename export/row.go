@@ -120,7 +120,8 @@ func (r *row) probabilities() []string {
 		for entry := range values {
 			values[entry] = r.probability(entry)
 		}
-		if r.cached += len(values); r.cached > mostCached {
+		r.cached += len(values)
+		if r.cached > mostCached {
 			r.spelt, r.cached = map[string][]string{}, 0
 		}
 		texts = r.spell(values)

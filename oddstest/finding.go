@@ -32,7 +32,8 @@ var inOptions = strings.NewReplacer(
 func (f *finding) include(report *odds.Report) {
 	add := func(list *[]string, more []string) {
 		for _, text := range more {
-			if text = inOptions(text); !slices.Contains(*list, text) {
+			text = inOptions(text)
+			if !slices.Contains(*list, text) {
 				*list = append(*list, text)
 			}
 		}

@@ -98,7 +98,8 @@ func TestInAnotherModule(t *testing.T) {
 		cmd.Env = append(cmd.Environ(), "GOWORK=off")
 		output, _ := cmd.CombinedOutput()
 		for line := range strings.Lines(want) {
-			if line = strings.TrimSpace(line); line != "..." && !strings.Contains(string(output), line) {
+			line = strings.TrimSpace(line)
+			if line != "..." && !strings.Contains(string(output), line) {
 				t.Fatalf("go test printed\n%s\nwant %q", output, line)
 			}
 		}

@@ -198,7 +198,8 @@ func TestMessages(t *testing.T) {
 
 func TestCostThatIsNeverPaidIsLogged(t *testing.T) {
 	r := &recorder{TB: t, ctx: t.Context()}
-	if oddstest.CostAtMost(r, "fair()", "call short", 0, dice); r.errors.Len() > 0 || !strings.Contains(r.log.String(), `"call short" is never paid`) {
+	oddstest.CostAtMost(r, "fair()", "call short", 0, dice)
+	if r.errors.Len() > 0 || !strings.Contains(r.log.String(), `"call short" is never paid`) {
 		t.Errorf("got the log %q and the errors %q", &r.log, &r.errors)
 	}
 }
@@ -208,7 +209,8 @@ func TestReplay(t *testing.T) {
 	if got := oddstest.Replay(r, "10*noisy() + noisy()", "3,1", dice); got != "42" || r.log.String() != "rolled 4\nrolled 2\n" {
 		t.Errorf("got %q, with the log %q and the errors %q", got, &r.log, &r.errors)
 	}
-	if oddstest.Replay(r, "fair()", "6", dice); !strings.HasPrefix(r.errors.String(), "cannot replay fair(): ") {
+	oddstest.Replay(r, "fair()", "6", dice)
+	if !strings.HasPrefix(r.errors.String(), "cannot replay fair(): ") {
 		t.Errorf("a draw out of range gives %q", &r.errors)
 	}
 }

@@ -33,7 +33,8 @@ func (l *law) add(outcome string, probability interval) {
 }
 
 func (l *law) at(outcome string) (probability interval, listed bool) {
-	if probability, listed = l.of[outcome]; listed {
+	probability, listed = l.of[outcome]
+	if listed {
 		return probability, true
 	}
 	return l.rest, false
@@ -69,7 +70,8 @@ func (l *law) addAs(got *law, s share, probability interval) {
 	case repeated:
 		name = s.detail
 	}
-	if _, repeated = l.of[name]; repeated { // each outcome can meet only one wish
+	_, repeated = l.of[name]
+	if repeated { // each outcome can meet only one wish
 		name = cmp.Or(s.detail, s.outcome) + ", again"
 	}
 	l.add(name, probability)
@@ -220,11 +222,13 @@ func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objec
 	report, v, err := s.measure(odds.Options{}, func(report *odds.Report) verdict {
 		got := s.lawOf(report)
 		var want *law
-		if want, whole = expect(got); want == nil {
+		want, whole = expect(got)
+		if want == nil {
 			return whole.verdict
 		}
 		v := max(whole.verdict, got.rest.near(want.rest, s.slack))
-		if rows = compareLaws(got, want, s.slack); len(rows) > 0 {
+		rows = compareLaws(got, want, s.slack)
+		if len(rows) > 0 {
 			v = max(v, rows[0].verdict)
 		}
 		return v
@@ -240,7 +244,8 @@ func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objec
 	if v == undecided {
 		f.headline = fmt.Sprintf("cannot tell whether %s is %s", c.name(), claim)
 	}
-	if f.headline += s.withinText(); whole.verdict == v && whole.reason != "" {
+	f.headline += s.withinText()
+	if whole.verdict == v && whole.reason != "" {
 		f.headline += ": " + whole.reason
 	}
 	for _, source := range sources {
@@ -264,7 +269,8 @@ func compareLaws(got, want *law, slack *big.Rat) []row {
 		r, wanted := row{outcome: outcome}, false
 		r.got, r.occurs = got.at(outcome)
 		r.want, wanted = want.at(outcome)
-		switch r.verdict = r.got.near(r.want, slack); {
+		r.verdict = r.got.near(r.want, slack)
+		switch {
 		case !wanted && want.rest.exact() && (r.verdict == failed || got.isCrash(outcome)):
 			r.verdict, r.remark = failed, unexpected
 		case !wanted && got.isCrash(outcome) && r.verdict == passed:

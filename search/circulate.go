@@ -111,7 +111,8 @@ func (f *flow) unpark() {
 	states := f.parked
 	f.parked = f.parked[:0]
 	for _, state := range states {
-		if f.listed[state] = false; f.roles[state] == parked {
+		f.listed[state] = false
+		if f.roles[state] == parked {
 			f.file(state)
 		}
 	}

@@ -49,7 +49,8 @@ func (a *adaptive) Push(found Discovery) {
 	for len(a.standings) < found.State {
 		a.standings = append(a.standings, unlisted)
 	}
-	if a.standings = append(a.standings, listed); found.Absorbing {
+	a.standings = append(a.standings, listed)
+	if found.Absorbing {
 		a.standings[found.State] = listedAbsorbing
 	}
 	if found.Parent < 0 {

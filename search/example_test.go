@@ -21,7 +21,8 @@ func (f *lookingBack) Pop() (state int, ok bool) {
 	if last < 0 {
 		return 0, false
 	}
-	if f.newest = !f.newest; f.newest {
+	f.newest = !f.newest
+	if f.newest {
 		state, f.states = f.states[last], f.states[:last]
 	} else {
 		state, f.states = f.states[0], f.states[1:]

@@ -29,7 +29,8 @@ func (h *heap) take() (candidate, bool) {
 		return candidate{}, false
 	}
 	top, last := h.items[0], h.items[size]
-	if h.items = h.items[:size]; size == 0 {
+	h.items = h.items[:size]
+	if size == 0 {
 		return top, true
 	}
 	hole := 0

@@ -36,7 +36,8 @@ func (t *tree[S]) remove(goRight func(left, right S) bool) (candidate, bool) {
 	}
 	node, leaf := 1, 0
 	for half := width / 2; half > 0; half /= 2 {
-		if node *= 2; leaf+half <= last && goRight(t.nodes[node], t.nodes[node+1]) {
+		node *= 2
+		if leaf+half <= last && goRight(t.nodes[node], t.nodes[node+1]) {
 			node++
 			leaf += half
 		}

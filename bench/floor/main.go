@@ -52,7 +52,8 @@ func (g *graph) number(s state) int32 {
 		return *slot - 1
 	}
 	g.states = push(g.states, s)
-	if *slot = int32(len(g.states)); 2*len(g.states) > len(g.slots) {
+	*slot = int32(len(g.states))
+	if 2*len(g.states) > len(g.slots) {
 		g.slots = make([]int32, 2*len(g.slots))
 		for i, known := range g.states {
 			*g.slot(known) = int32(i + 1)

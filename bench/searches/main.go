@@ -48,7 +48,8 @@ func compare(ctx context.Context, picture string, limit int, seed uint64) error 
 			if err != nil {
 				return err
 			}
-			if cells = append(cells, strconv.Itoa(states)); states == 0 {
+			cells = append(cells, strconv.Itoa(states))
+			if states == 0 {
 				cells[len(cells)-1] = "more"
 			}
 		}

@@ -71,7 +71,8 @@ func browse(ts *testscript.TestScript, _ bool, files []string) {
 	for _, v := range views {
 		_, _ = fmt.Fprintln(ts.Stdout(), v.Text)
 		contrast := v.Ground - v.Ink
-		if v.Text = ""; v.Dark {
+		v.Text = ""
+		if v.Dark {
 			contrast = -contrast
 		}
 		if contrast < 180 || v.Overflow > 0 || v.Active > 0 {

@@ -90,7 +90,8 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (int, error)
 		writeProgress = cli.Record(&f.Options)
 	}
 	var single bool
-	if config.Constants, single = grid.Single(); !single {
+	config.Constants, single = grid.Single()
+	if !single {
 		return f.sweep(ctx, config, grid, writeProgress)
 	}
 	model, err := f.loadChecked(ctx, arguments)

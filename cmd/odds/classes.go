@@ -127,7 +127,8 @@ func (f *classesFlags) resolve(arguments []string) (classes.Subject, error) {
 		return nil, err
 	}
 	var single bool
-	if config.Constants, single = grid.Single(); !single {
+	config.Constants, single = grid.Single()
+	if !single {
 		return nil, errors.New("give each --const one value; ranges belong in the model")
 	}
 	return classes.Distribution{Program: config, MaxStates: f.maxStates}, refuseFlags(f.forCommand, "a COMMAND")

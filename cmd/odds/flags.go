@@ -91,7 +91,8 @@ func (p *programFlags) load(ctx context.Context, arguments []string) (*odds.Mode
 		return nil, err
 	}
 	var single bool
-	if config.Constants, single = grid.Single(); !single {
+	config.Constants, single = grid.Single()
+	if !single {
 		return nil, errors.New("only check can sweep a range; give each --const one value")
 	}
 	return odds.Load(ctx, config)

@@ -64,7 +64,8 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 		execution.Draws = append([]string{}, execution.Draws...) // nil would mean the seed
 		execution.ThenSeed = seeded
 	} else if !seeded {
-		if execution.Seed = uint64(rand.Uint32()); !f.quiet {
+		execution.Seed = uint64(rand.Uint32())
+		if !f.quiet {
 			cli.PrintNotes([]string{fmt.Sprintf("repeat this run with --seed %d", execution.Seed)})
 		}
 	}

@@ -50,7 +50,8 @@ func (p Program) Run(arguments []string) int {
 	defer stop()
 	status, err := p.dispatch(signals, arguments)
 	if err != nil {
-		if status = Refused; signals.Err() != nil {
+		status = Refused
+		if signals.Err() != nil {
 			status, err = Unfinished, errors.New("interrupted")
 		} else if budget.Spent(err) {
 			status = Unfinished

@@ -45,7 +45,8 @@ func (s *Scenarios) Validate(flags *pflag.FlagSet, output Output) error {
 		return err
 	}
 	if output.JSON {
-		if s.format = cmp.Or(s.format, jsonFormat); s.format != jsonFormat {
+		s.format = cmp.Or(s.format, jsonFormat)
+		if s.format != jsonFormat {
 			return errors.New("give --json or --format, not both")
 		}
 	}

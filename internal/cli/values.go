@@ -35,7 +35,8 @@ func (s *ByteSize) Set(text string) error {
 		}
 	}
 	n, err := strconv.ParseFloat(number, 64)
-	if n *= scale; err != nil || !(n >= 1) || n > 1<<60 {
+	n *= scale
+	if err != nil || !(n >= 1) || n > 1<<60 {
 		return errors.New("want a positive size, such as 512MiB or 2G")
 	}
 	*s = ByteSize(n)

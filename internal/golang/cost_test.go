@@ -83,7 +83,8 @@ func between(tb testing.TB, p *golang.Program, options golang.Options, states in
 		FirstCheckpoint: explorer.Due{States: states / 2},
 		Checkpoint: func(c *explorer.Checkpoint) (explorer.Due, error) {
 			mark()
-			if transitions = c.Transitions - transitions; c.States >= states {
+			transitions = c.Transitions - transitions
+			if c.States >= states {
 				return explorer.Due{}, explorer.ErrEnough
 			}
 			return explorer.Due{States: states}, nil

@@ -124,7 +124,8 @@ func (e *expansion) open() (branches bool) {
 		return false
 	}
 	e.branch = m.Branch
-	if e.family, e.narrow = e.branch.Family(); e.narrow {
+	e.family, e.narrow = e.branch.Family()
+	if e.narrow {
 		m.Rewind()
 		if size := m.Space().FamilySize(e.family); !e.inner {
 			e.splitsFor = 1<<12 + size/32
@@ -164,7 +165,8 @@ func (e *expansion) follow() {
 			m.Yield()
 			m.Rewind()
 		}
-		if fresh = false; e.narrow {
+		fresh = false
+		if e.narrow {
 			m.Space().Focus(e.family)
 		}
 		m.Choose(&e.branch, e.part)

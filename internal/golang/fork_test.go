@@ -145,7 +145,8 @@ func TestForksLeaveNoTrace(t *testing.T) {
 		}
 		graph, err := explorer.Explore(t.Context(), subject, options)
 		close(racing.states)
-		if racing.forks.Wait(); err != nil {
+		racing.forks.Wait()
+		if err != nil {
 			t.Fatal(err)
 		}
 		if race && racing.expanded.Load() == 0 {

@@ -29,7 +29,8 @@ func TestLanguageMatchesNativeGo(t *testing.T) {
 		if c.file == "globals.go" {
 			job = restarted
 		}
-		if job.Calls = append(job.Calls, c.call); c.results == 1 {
+		job.Calls = append(job.Calls, c.call)
+		if c.results == 1 {
 			shared = append(shared, c.call)
 		}
 	}

@@ -69,7 +69,8 @@ func (r *Replayer) replay(draws []string, more int, seed uint64) (_ Replay, err 
 		m.Restore(w.start)
 		m.Sampler, m.HoldsDraws = tape, tape.length == 0
 		stop = m.Run()
-		if m.Sampler, m.HoldsDraws = nil, false; w.failure(stop) != nil {
+		m.Sampler, m.HoldsDraws = nil, false
+		if w.failure(stop) != nil {
 			return Replay{}, w.failure(stop)
 		}
 		state = w.save(stop)

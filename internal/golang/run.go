@@ -50,7 +50,8 @@ func (p *Program) run(ctx context.Context, execution program.Execution) (program
 	m := machine.New(image)
 	m.Stopped = func() bool { return ctx.Err() != nil }
 	script := &scriptedDraws{values: execution.Draws}
-	if m.Sampler = script; execution.Draws == nil || execution.ThenSeed {
+	m.Sampler = script
+	if execution.Draws == nil || execution.ThenSeed {
 		m.Sampler = scriptThenSeed{script, newSeededDraws(execution.Seed)}
 	}
 	m.Start()

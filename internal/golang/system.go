@@ -127,7 +127,8 @@ func (s *System) Initial(out *explorer.Successors) (err error) {
 	}
 	first := s.save(stop)
 	s.startsEarly = m.InInitialiser()
-	if m.Tracing, s.prepaid = false, s.plan.paid(m); s.prepaid != nil {
+	m.Tracing, s.prepaid = false, s.plan.paid(m)
+	if s.prepaid != nil {
 		first = machine.State(first).AppendPrelude(nil)
 	}
 	out.Add(first, 1, 1)

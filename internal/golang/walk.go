@@ -51,7 +51,8 @@ func (p *Program) walker(ctx context.Context, rules machine.Options, options Opt
 		return nil, err
 	}
 	m.HoldsDraws, w.final, w.prepaid = false, stop == machine.Ended, plan.paid(m)
-	if w.start = m.Save(nil); stop != machine.Branched || chainSteps {
+	w.start = m.Save(nil)
+	if stop != machine.Branched || chainSteps {
 		w.first = append(w.first, w.look(stop)...)
 	}
 	return w, nil

@@ -95,7 +95,8 @@ func (s *binder) checkSize(t *term) error {
 func fold(t *term) error {
 	if !t.computed {
 		var constant evaluator
-		if t.value = constant.value(t); constant.err != nil {
+		t.value = constant.value(t)
+		if constant.err != nil {
 			return constant.err
 		}
 		t.op, t.operands = opConstant, nil
@@ -106,7 +107,8 @@ func fold(t *term) error {
 	}
 	operands := make([]span.Span, len(t.operands))
 	for i, operand := range t.operands {
-		if operands[i] = operand.within; operand.op == opConstant {
+		operands[i] = operand.within
+		if operand.op == opConstant {
 			operands[i] = span.Point(span.Rat(operand.value.Number))
 		}
 	}
@@ -223,7 +225,8 @@ func (s *binder) resolveChoice(t *term) error {
 	if err := s.bindPair(t, then, otherwise); err != nil {
 		return err
 	}
-	if t.kind = then.kind; t.kind == label.Absent || otherwise.kind == label.Float {
+	t.kind = then.kind
+	if t.kind == label.Absent || otherwise.kind == label.Float {
 		t.kind = otherwise.kind
 	}
 	if t.operands[0].computed && (t.kind == label.String || t.kind == label.Absent) {

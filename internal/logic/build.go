@@ -118,7 +118,8 @@ func (b *builder) probability(s *probabilitySyntax) *term {
 		t.operands = append(t.operands, b.formula(s.Condition))
 	}
 	if t.text == "S" {
-		if t.op = opSteady; s.Condition != nil {
+		t.op = opSteady
+		if s.Condition != nil {
 			b.fail(t.place, "S takes no condition")
 		}
 	}

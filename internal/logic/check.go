@@ -66,7 +66,8 @@ func (q *Query) Answer(ctx context.Context, options dtmc.Options) (Answer, error
 	best = answer
 	retry := answer.tooWide() && q.exactIsCheap()
 	if options.Exact && (answer.Complete && answer.Numeric && answer.Exact == nil || answer.Range != nil || answer.Printed != nil) || retry {
-		if answer = c.answer(root, exact, new(Answer)); c.err == nil {
+		answer = c.answer(root, exact, new(Answer))
+		if c.err == nil {
 			best = answer
 		} else if options.Exact || ctx.Err() != nil {
 			return best, c.err

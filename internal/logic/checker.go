@@ -66,7 +66,8 @@ func (c *checker) each(states *label.Set, visit func(state int)) {
 	const checkEvery = 1 << 10
 	count := 0
 	for state := range states.All() {
-		if count++; count%checkEvery == 0 {
+		count++
+		if count%checkEvery == 0 {
 			c.stop(c.ctx.Err())
 		}
 		if c.err != nil {

@@ -58,7 +58,8 @@ func (f *File) add(item *itemSyntax) (name *lexer.Token, err error) {
 	switch {
 	case item.Constant != nil:
 		name, value = &item.Constant.Name, item.Constant.Value
-		if f.constants[name.Value] = item.Constant; value == nil {
+		f.constants[name.Value] = item.Constant
+		if value == nil {
 			f.undefined = append(f.undefined, label.Variable{Name: name.Value, Kind: item.Constant.kind()})
 		}
 	case item.Label != nil:
@@ -69,7 +70,8 @@ func (f *File) add(item *itemSyntax) (name *lexer.Token, err error) {
 		f.formulas[name.Value] = value
 	default:
 		name, value = item.Property.Title, item.Property.Value
-		if f.properties = append(f.properties, item.Property); name != nil {
+		f.properties = append(f.properties, item.Property)
+		if name != nil {
 			f.titled[unquote(name)] = value
 		}
 	}

@@ -184,7 +184,8 @@ func (m *Monitor) advance(step func(ltl.Formula) (ltl.Formula, error)) (err erro
 		}
 	}
 	path, condition := m.remainders[0], m.remainders[1]
-	if m.finding.Excluded = condition == ltl.False; condition == ltl.True && path <= ltl.True {
+	m.finding.Excluded = condition == ltl.False
+	if condition == ltl.True && path <= ltl.True {
 		m.finding.Verdict = verdict(path == ltl.True)
 	}
 	return nil

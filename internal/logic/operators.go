@@ -51,7 +51,8 @@ func (s *binder) resolveLimits(t *term) (err error) {
 		return nil
 	}
 	w := &l.window
-	if w.Meter = ltl.Steps; !l.steps {
+	w.Meter = ltl.Steps
+	if !l.steps {
 		if w.Meter, err = s.resolveReward(t, l.reward); err != nil {
 			return err
 		}
@@ -107,7 +108,8 @@ func (s *binder) resolveFilter(t *term) error {
 	if value.kind == label.String {
 		return value.fault("%s is a string, but a filter takes a number or a boolean", value.describe())
 	}
-	if t.kind, t.computed = filter.gives, true; t.kind == label.Absent {
+	t.kind, t.computed = filter.gives, true
+	if t.kind == label.Absent {
 		t.kind = value.kind
 	}
 	if t.kind == label.Absent {

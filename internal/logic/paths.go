@@ -99,12 +99,14 @@ func (f simplePath) not() simplePath {
 
 func (c *checker) bound(f *simplePath, w ltl.Window) {
 	if w.Lower != nil {
-		if f.first = w.Lower.Num().Int64(); w.LowerOpen {
+		f.first = w.Lower.Num().Int64()
+		if w.LowerOpen {
 			f.first++
 		}
 	}
 	if w.Upper != nil {
-		if f.last = w.Upper.Num().Int64(); w.UpperOpen && f.last == 0 {
+		f.last = w.Upper.Num().Int64()
+		if w.UpperOpen && f.last == 0 {
 			f.b = c.uniform(verdict(f.release)) // no step is looked at
 		} else if w.UpperOpen {
 			f.last--
@@ -162,7 +164,8 @@ func (c *checker) reach(f simplePath, from *label.Set, e effort) numbers {
 
 // stages solves the steps that count, and then, backwards, those before them.
 func (c *checker) stages(f simplePath, from *label.Set, e effort, late dtmc.Run, final *label.Set, early dtmc.Run) dtmc.Vector {
-	if late.From = from; f.first > 0 {
+	late.From = from
+	if f.first > 0 {
 		late.From = c.all
 	}
 	vector := dtmc.Indicator(final)
@@ -218,7 +221,8 @@ func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) 
 func (c *checker) steady(a truths, from *label.Set, e effort) numbers {
 	share := func(set *label.Set, hope bool, e effort) dtmc.Vector {
 		run := c.run(from, c.all, c.none)
-		if run.Reward = timeIn(set); hope {
+		run.Reward = timeIn(set)
+		if hope {
 			run.Payoff = dtmc.Indicator(c.unexplored)
 		}
 		return c.solve(run.LongRun, e)

@@ -76,7 +76,8 @@ func (n *Needs) add(t *term, nested bool) {
 	case opNext, opSteady, opCumulativeReward, opInstantReward, opLongRunReward:
 		n.Steps = true
 	case opFilter:
-		if nested = !t.operands[1].onlyInitial(); nested {
+		nested = !t.operands[1].onlyInitial()
+		if nested {
 			n.Alone = true
 			n.Steps = n.Steps || slices.Contains([]string{"count", "sum", "avg", "first", "state", "print", "printall"}, t.text)
 		}

@@ -144,7 +144,8 @@ func (w *world) window() (string, plainWindow) {
 	}
 	text := fmt.Sprintf([]string{"<=%[1]d", "<%[2]d", ">=%[1]d", ">%[1]d", "=%[1]d", "[%d,%d]"}[i], k, k+1)
 	window := []plainWindow{{0, k, false}, {0, k, false}, {k, -1, false}, {k + 1, -1, false}, {k, k, false}, {k, k + 1, false}}[i]
-	if window.cost = w.IntN(3) == 0; window.cost {
+	window.cost = w.IntN(3) == 0
+	if window.cost {
 		text = fmt.Sprintf(pick(w, `{"cost"}%s`, `^{rew{"cost"}%s}`), text)
 	}
 	return text, window
@@ -250,7 +251,8 @@ func (w *world) reward(depth int) (string, []*big.Rat) {
 		head, pay = "T", fill(n, func(int) *big.Rat { return rat(1) })
 	}
 	text, goal := w.formula(depth)
-	if text = "F " + text; kind == "C" { // the total is what is paid until nothing more can be
+	text = "F " + text
+	if kind == "C" { // the total is what is paid until nothing more can be
 		paying := c.canReach(all, fill(n, func(s int) bool { return pay[s].Sign() > 0 }))
 		text, goal = "C", fill(n, func(s int) bool { return !paying[s] })
 	}
@@ -273,7 +275,8 @@ func (w *world) filtered() (string, *big.Rat) {
 	sum := rat(0)
 	for s, value := range values {
 		if members[s] {
-			if chosen = append(chosen, value); sum != nil && value != nil {
+			chosen = append(chosen, value)
+			if sum != nil && value != nil {
 				sum = plus(sum, value)
 			} else {
 				sum = nil

@@ -54,11 +54,13 @@ func (c *checker) reward(t *term, from *label.Set, e effort) numbers {
 	x := c.expectation(t, from, e)
 	gains, losses := split(reward)
 	var gained, lost, gainsEndless, lossesEndless dtmc.Vector
-	if gained = x.collect(gains); x.endless != nil {
+	gained = x.collect(gains)
+	if x.endless != nil {
 		gainsEndless = x.endless(gains)
 	}
 	if losses != nil {
-		if lost = x.collect(*losses); x.endless != nil {
+		lost = x.collect(*losses)
+		if x.endless != nil {
 			lossesEndless = x.endless(*losses)
 		}
 	}

@@ -302,7 +302,8 @@ func (r *rewriter) expectedReward(t *term, s side) *term {
 		return r.refuse(t, "a partial chain sets no bounds on a reward that may be negative")
 	}
 	gained := t.with()
-	if gained.text = gains; t.op == opReachReward {
+	gained.text = gains
+	if t.op == opReachReward {
 		gained.operands = []*term{r.test(t.operands[0], -s)}
 	}
 	surely := func(relation operator, bound int64, path *term) *term {
@@ -311,7 +312,8 @@ func (r *rewriter) expectedReward(t *term, s side) *term {
 	switch {
 	case losses != "":
 		lost := gained.with(gained.operands...)
-		if lost.text = losses; t.op == opReachReward { // both are infinite if the goal may be missed
+		lost.text = losses
+		if t.op == opReachReward { // both are infinite if the goal may be missed
 			return join(opChoose, surely(opAtLeast, 1, join(opEventually, gained.operands[0])), join(opSubtract, gained, lost), gained)
 		}
 		return join(opSubtract, gained, lost)

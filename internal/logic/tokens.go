@@ -97,7 +97,8 @@ func (l tokenList) screen(s *source) error {
 				depth -= 1 + open[last]
 				open = open[:last]
 			}
-			if last--; token.Value == "]" && last >= 0 && open[last] > 0 {
+			last--
+			if token.Value == "]" && last >= 0 && open[last] > 0 {
 				open[last]--
 				depth--
 			}

@@ -54,7 +54,8 @@ func (tr *translator) translate(t *term, negated bool) ltl.Formula {
 	not := func(i int) ltl.Formula { return tr.formula(t.operands[i], !negated) }
 	var w ltl.Window
 	if t.limits != nil {
-		if w = t.limits.window; w.Meter != ltl.Steps {
+		w = t.limits.window
+		if w.Meter != ltl.Steps {
 			tr.meters = append(tr.meters, make([]dtmc.Reward, max(0, w.Meter+1-len(tr.meters)))...)
 			tr.meters[w.Meter] = tr.rewards[w.Meter]
 		}
@@ -117,7 +118,8 @@ func (tr *translator) solveProduct(t *term, f ltl.Formula, hope bool, doubts, fr
 	}
 	product, err := tr.Product(tr.ctx, model, f, from)
 	if err != nil {
-		if tr.stop(tr.ctx.Err()); tr.err == nil {
+		tr.stop(tr.ctx.Err())
+		if tr.err == nil {
 			tr.fail(t, "%v", err)
 		}
 		return always(unknown)

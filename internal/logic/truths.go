@@ -63,7 +63,8 @@ func (g *graph) uniform(v Verdict) truths {
 func (c *checker) everywhere(t *term) truths {
 	result, ok := c.known[t]
 	if !ok {
-		if result = c.truths(t, c.all); c.err == nil && !t.computed {
+		result = c.truths(t, c.all)
+		if c.err == nil && !t.computed {
 			c.known[t] = result
 		} else if c.err == nil {
 			c.nested[t] = result
@@ -118,7 +119,8 @@ func (c *checker) observe(t *term, from *label.Set) truths {
 	c.each(from, func(state int) {
 		var known bool
 		e.state = state
-		if e.bytes, known = c.model.State(state); known {
+		e.bytes, known = c.model.State(state)
+		if known {
 			result.set(state, verdict(holds()))
 		} else {
 			result.set(state, e.guess(t))
@@ -161,7 +163,8 @@ func (c *checker) compare(t *term, relation operator, from *label.Set, left, rig
 	c.each(from, func(state int) {
 		a, b := x(state), y(state)
 		v := relate(relation, a, b, t.lenient)
-		if result.set(state, v); v == Undecided && first == rounded && (!a.open && !b.open || near(a.Lower, b.Upper) || near(a.Upper, b.Lower)) {
+		result.set(state, v)
+		if v == Undecided && first == rounded && (!a.open && !b.open || near(a.Lower, b.Upper) || near(a.Upper, b.Lower)) {
 			again.Add(state)
 		}
 	})
@@ -178,7 +181,8 @@ func (c *checker) compare(t *term, relation operator, from *label.Set, left, rig
 	c.each(again, func(state int) {
 		a, b := x(state), y(state)
 		v := relate(relation, a, b, t.lenient)
-		if result.set(state, v); v == Undecided && !a.open && !b.open && len(c.notes) == 0 {
+		result.set(state, v)
+		if v == Undecided && !a.open && !b.open && len(c.notes) == 0 {
 			c.note(t.fault("this is too close to call in floating point, and its numbers are not fractions").Error())
 		}
 	})

@@ -35,7 +35,8 @@ func checkStart(t *testing.T, system explainer) (first []byte) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	graph, err := explorer.Explore(ctx, system, explorer.Options{MaxStates: 200, CheckRows: true})
-	if checkNamed(t, err); err != nil || graph.Len() == 0 {
+	checkNamed(t, err)
+	if err != nil || graph.Len() == 0 {
 		return nil
 	}
 	first, _ = graph.State(0)
@@ -61,7 +62,8 @@ func FuzzLanguage(f *testing.F) {
 	f.Add([]byte("dtmc module m x:int; [] x<3^2 => mod(x,2)=0 -> (x'=round(func(log,pow(x+2,1.5),2))); endmodule init x=1|x=3 endinit"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		model, err := prism.Parse("m.pm", text)
-		if checkNamed(t, err); err != nil {
+		checkNamed(t, err)
+		if err != nil {
 			return
 		}
 		var options prism.Options
@@ -69,7 +71,8 @@ func FuzzLanguage(f *testing.F) {
 			options.Rewards = append(options.Rewards, reward.Name)
 		}
 		system, err := model.System(options)
-		if checkNamed(t, err); err != nil {
+		checkNamed(t, err)
+		if err != nil {
 			return
 		}
 		if state := checkStart(t, system); state != nil {
@@ -102,13 +105,15 @@ func fuzzFile(f *testing.F, suffix string) {
 			}
 			return nil, fs.ErrNotExist
 		})
-		if checkNamed(t, err); err != nil {
+		checkNamed(t, err)
+		if err != nil {
 			return
 		}
 		var paid []int
 		chain.Rewards(func(string, bool, bool) { paid = append(paid, len(paid)) })
 		system, err := chain.Bind(paid)
-		if checkNamed(t, err); err == nil {
+		checkNamed(t, err)
+		if err == nil {
 			checkStart(t, system)
 		}
 	})

@@ -164,7 +164,8 @@ func TestGeneratedModelsMatchADirectReading(t *testing.T) {
 		states, initial := map[string]values{}, []string{}
 		for n := range 81 {
 			v := values{n/27 - 1, n/9%3 - 1, n/3%3 - 1, n%3 - 1}
-			if states[v.String()] = v; init.holds(v) || n == 80 {
+			states[v.String()] = v
+			if init.holds(v) || n == 80 {
 				initial = append(initial, v.String())
 			}
 		}

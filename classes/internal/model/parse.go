@@ -133,7 +133,8 @@ func (g *Group) addClasses(syntax groupSyntax, text string) error {
 func Key(tuple []Value) string {
 	words := make([]string, len(tuple))
 	for i, v := range tuple {
-		if words[i] = v.Text; v.Quoted {
+		words[i] = v.Text
+		if v.Quoted {
 			words[i] = strconv.Quote(v.Text)
 		}
 	}
@@ -277,7 +278,8 @@ func (b box) corners(room int) ([][]Value, error) {
 				longer = append(longer, append(tuple, number(end, c.places)))
 			}
 		}
-		if tuples = longer; len(tuples) > room {
+		tuples = longer
+		if len(tuples) > room {
 			return nil, fmt.Errorf("the classes of a parameter may list at most %d values and ends of ranges", maxPoints)
 		}
 	}

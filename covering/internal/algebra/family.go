@@ -93,7 +93,8 @@ func (h *family) extension() []vector {
 		for range min(draws, power(h.q, h.t)) {
 			hits := 0
 			for i := 0; i < len(critical) && hits <= least; i++ {
-				if work += 3 * h.t; h.dot(critical[i], trial) == 0 {
+				work += 3 * h.t
+				if h.dot(critical[i], trial) == 0 {
 					hits++
 				}
 			}

@@ -162,7 +162,8 @@ func (d *draft) widen(c int, sets []tuples.Set) error {
 			if gains[best] == 0 {
 				break
 			}
-			if gains[best] = 0; d.place(r, tuples.Cell{Column: int32(c), Value: int32(best)}) {
+			gains[best] = 0
+			if d.place(r, tuples.Cell{Column: int32(c), Value: int32(best)}) {
 				uses[best]++
 				for _, l := range lines {
 					d.missing[l.first+l.stride*int32(best)] = false

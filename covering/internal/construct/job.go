@@ -115,7 +115,8 @@ func (j *Job) algebraic(limit int, work *int64) [][]int {
 				usable[c] = append(usable[c], fixed[c])
 			}
 		}
-		if fixed[c] = logic.Any; len(usable[c]) > 1 {
+		fixed[c] = logic.Any
+		if len(usable[c]) > 1 {
 			columns, most = append(columns, c), max(most, len(usable[c]))
 		}
 	}

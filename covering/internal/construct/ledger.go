@@ -60,7 +60,8 @@ func newLedger(space *tuples.Space, wanted []bool, rows [][]int) ledger {
 		}
 		for index := set.First; index < set.End; index++ {
 			t := &l.tallies[index]
-			if t.weight = 1; !wanted[index] {
+			t.weight = 1
+			if !wanted[index] {
 				t.count = unwanted
 			} else if t.count == 1 {
 				l.charge(t.owner, set, 1)

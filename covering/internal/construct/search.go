@@ -57,7 +57,8 @@ func (s *search) shrink(bound int, budget, patience int64) [][]int {
 		spent := s.work + s.Solver.Work - start
 		if len(s.gaps) == 0 {
 			s.save()
-			if progress = spent; size <= max(bound, len(s.Required)) {
+			progress = spent
+			if size <= max(bound, len(s.Required)) {
 				break
 			}
 		}
@@ -237,7 +238,8 @@ func (s *search) reweigh() [][]int {
 			chosen, total := row[c], int64(0)
 			for v, weight := range weights {
 				if s.Solver.Allows(row, c, v) {
-					if total += int64(weight); s.Random.Int64N(total) < int64(weight) {
+					total += int64(weight)
+					if s.Random.Int64N(total) < int64(weight) {
 						chosen = v
 					}
 				}

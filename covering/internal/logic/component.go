@@ -73,7 +73,8 @@ func (c *component) solve(fixed, row []int, stop func() bool) bool {
 	*c.work += int64(10 * n)
 	for step := 0; !c.refuted; {
 		if conflict := c.propagate(); conflict != nil {
-			if c.refuted = len(c.marks) == 0; c.refuted || stop() {
+			c.refuted = len(c.marks) == 0
+			if c.refuted || stop() {
 				return false
 			}
 			c.learn(conflict)

@@ -37,7 +37,8 @@ func (s *sat) add(clause ...literal) {
 	}
 	clause = slices.DeleteFunc(clause, func(l literal) bool { return s.isTrue[l.not()] })
 	slices.Sort(clause)
-	switch clause = slices.Compact(clause); len(clause) {
+	clause = slices.Compact(clause)
+	switch len(clause) {
 	case 0:
 		s.refuted = true
 	case 1:
@@ -128,7 +129,8 @@ func (s *sat) learn(conflict []literal) {
 		}
 		v := s.trail[at].variable()
 		s.seen[v] = false
-		if open--; open == 0 {
+		open--
+		if open == 0 {
 			break
 		}
 		conflict = s.reason[v][1:]

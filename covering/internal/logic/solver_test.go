@@ -47,7 +47,8 @@ func TestSolverAgainstEnumeration(t *testing.T) {
 				}
 			}
 			got := solver.Complete(fixed, row)
-			if answers[got]++; got != slices.ContainsFunc(all, satisfies(meanings)) || got && !satisfies(meanings)(row) {
+			answers[got]++
+			if got != slices.ContainsFunc(all, satisfies(meanings)) || got && !satisfies(meanings)(row) {
 				t.Fatalf("%v given %v: %t, %v", formulas, fixed, got, row)
 			}
 			if got || random.IntN(10) > 0 {

@@ -55,7 +55,8 @@ func (r *reader) readACTS(lines []string) error {
 		}
 		var err error
 		if m := sectionLine.FindStringSubmatch(line); m != nil {
-			switch section = strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(m[1], " ", "")), "s"); section {
+			section = strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(m[1], " ", "")), "s")
+			switch section {
 			case "system", "parameter", "relation", "constraint", "testset":
 				continue
 			}
@@ -94,7 +95,8 @@ func (a *actsReader) readParameter(line string) error {
 	p := Parameter{Name: strings.TrimSpace(m[1])}
 	for i, list := range strings.SplitN(m[3], ";", 2) {
 		for text := range strings.SplitSeq(list, ",") {
-			if text = strings.TrimSpace(text); len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']' {
+			text = strings.TrimSpace(text)
+			if len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']' {
 				text = strings.TrimSpace(text[1 : len(text)-1])
 			}
 			if text != "" {

@@ -103,7 +103,8 @@ func (a *actsReader) expression(e actsExpression, level int) (v actsValue, err e
 		if v, err = a.expression(actsExpression{first, e.Rest[from:i]}, level+1); err != nil {
 			return v, err
 		}
-		if parts = append(parts, v); i < len(e.Rest) {
+		parts = append(parts, v)
+		if i < len(e.Rest) {
 			operators, first, from = append(operators, e.Rest[i].Operator), e.Rest[i].Operand, i+1
 		}
 	}
@@ -236,7 +237,8 @@ func (a *actsReader) equivalence(left, right actsValue) (logic.Formula, error) {
 			return other.formula, nil
 		}
 	}
-	if a.tableCells += float64(8 * (left.formula.Size() + right.formula.Size())); a.tableCells > maxTableCells {
+	a.tableCells += float64(8 * (left.formula.Size() + right.formula.Size()))
+	if a.tableCells > maxTableCells {
 		return logic.Formula{}, errors.New("comparisons of conditions nest too deeply")
 	}
 	return logic.And(logic.Or(logic.Not(left.formula), right.formula), logic.Or(left.formula, logic.Not(right.formula))), nil

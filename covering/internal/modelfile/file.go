@@ -196,7 +196,8 @@ func (r *reader) distinctValues(p Parameter) (values []Value) {
 }
 
 func (r *reader) countValues(n int) error {
-	if r.values += n; r.values > maxValues {
+	r.values += n
+	if r.values > maxValues {
 		return fmt.Errorf("the model has more than %d values", maxValues)
 	}
 	return nil
@@ -244,7 +245,8 @@ func (r *reader) table(columns []int, test func(row []int) bool) (logic.Formula,
 	for _, c := range columns {
 		cells *= float64(r.sizes[c])
 	}
-	if r.tableCells += cells; r.tableCells > maxTableCells {
+	r.tableCells += cells
+	if r.tableCells > maxTableCells {
 		return logic.Formula{}, fmt.Errorf("the comparisons up to here span %.12g combinations of values; the limit is %d", r.tableCells, maxTableCells)
 	}
 	return logic.Table(columns, r.sizes, make([]int, len(r.sizes)), test), nil
@@ -278,7 +280,8 @@ func parse[T any](r *reader, parser *participle.Parser[T], text string) (*T, err
 		}
 		switch token.Value {
 		case "(":
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				r.line += token.Pos.Line - 1
 				return nil, fmt.Errorf("parentheses nest more than %d deep", maxNesting)
 			}

@@ -74,7 +74,8 @@ func (r *reader) readPICTParameter(line string) error {
 	}
 	name, list, found := strings.Cut(line, ":")
 	if !found {
-		if name, list, found = strings.Cut(line, r.Separator); !found {
+		name, list, found = strings.Cut(line, r.Separator)
+		if !found {
 			return fmt.Errorf("expected NAME: VALUE%s VALUE ..., not %.40q", r.Separator, line)
 		}
 	}

@@ -137,7 +137,8 @@ func Subsets(items []int, k int) iter.Seq[[]int] {
 				return yield(chosen)
 			}
 			for i := from; i <= len(items)-(k-depth); i++ {
-				if chosen[depth] = items[i]; !extend(depth+1, i+1) {
+				chosen[depth] = items[i]
+				if !extend(depth+1, i+1) {
 					return false
 				}
 			}

@@ -21,7 +21,8 @@ func encloseInPairs(ctx context.Context, f *factors[float64], backward bool, mas
 	for i, m := range mass {
 		if !m.IsZero() {
 			ends[i].lower, ends[i].upper = m.Float64()
-			if numbers.check(ends[i]); numbers.outOfRange {
+			numbers.check(ends[i])
+			if numbers.outOfRange {
 				return errRange
 			}
 		}
@@ -54,7 +55,8 @@ func (p *pairs) check(x pair) {
 func (*pairs) One() float64 { return 1 }
 
 func (p *pairs) Scatter(vector []pair, at []int32, x pair, weights []float64) {
-	if p.check(x); x.upper == 0 || p.outOfRange {
+	p.check(x)
+	if x.upper == 0 || p.outOfRange {
 		return
 	}
 	for i, place := range at[:len(weights)] {

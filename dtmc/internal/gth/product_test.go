@@ -33,7 +33,8 @@ func TestProductsTakePivotsInOrder(t *testing.T) {
 		}
 		for name, product := range map[string]func(*matrix[float64], run, run, run){"portable": addProductPortably, "chosen": addProduct} {
 			m := matrix[float64]{size, size, size, slices.Clone(data)}
-			if product(&m, rows, pivots, cols); !slices.Equal(m.data, fused) && !slices.Equal(m.data, rounded) {
+			product(&m, rows, pivots, cols)
+			if !slices.Equal(m.data, fused) && !slices.Equal(m.data, rounded) {
 				t.Fatalf("%s: rows %v, pivots %v, columns %v are wrong", name, rows, pivots, cols)
 			}
 		}

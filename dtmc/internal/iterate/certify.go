@@ -38,7 +38,8 @@ var errUnproved = errors.New("iteration proved no bounds")
 func (j *jumps) encloseEach(ctx context.Context, cut, workers int, masses ...[]wide.Interval) [][]wide.Interval {
 	solved := make([][]wide.Interval, len(masses))
 	err := parallel.Do(workers, len(masses), func(_, i int) error {
-		if solved[i] = j.enclose(ctx, masses[i], cut); solved[i] == nil {
+		solved[i] = j.enclose(ctx, masses[i], cut)
+		if solved[i] == nil {
 			return errUnproved
 		}
 		return nil

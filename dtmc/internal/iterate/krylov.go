@@ -40,7 +40,8 @@ func (j *jumps) approximate(ctx context.Context, b []float64, ofSolution, ofMass
 			excess = max(excess, math.Abs(residual[state])/allowed)
 			excessAboveFloor = max(excessAboveFloor, math.Abs(residual[state])/(allowed+unit*floor))
 		}
-		if stalled++; excess < leastExcess/2 || excessAboveFloor < excess/2 {
+		stalled++
+		if excess < leastExcess/2 || excessAboveFloor < excess/2 {
 			stalled = 0
 		}
 		if excess < leastExcess {

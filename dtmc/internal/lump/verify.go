@@ -86,7 +86,8 @@ func (l *ledger) settle() bool {
 	count := 0
 	for i, e := range rest {
 		lastOfKey := i+1 == len(rest) || rest[i+1].key != e.key
-		if count += e.count; count != 0 && (lastOfKey || rest[i+1].prob != e.prob) {
+		count += e.count
+		if count != 0 && (lastOfKey || rest[i+1].prob != e.prob) {
 			sum.Add(&sum, term.Mul(term.SetInt64(int64(count)), l.fractions[e.prob]))
 			count = 0
 		}

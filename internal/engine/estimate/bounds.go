@@ -72,7 +72,8 @@ type Moments struct {
 
 // add may round an amount down, which keeps a lower bound true.
 func (m *Moments) add(amount float64) {
-	if amount = min(amount, LargestAmount); amount >= 1/LargestAmount {
+	amount = min(amount, LargestAmount)
+	if amount >= 1/LargestAmount {
 		m.join(Moments{amount, float64(amount * amount)})
 	}
 }

@@ -45,7 +45,8 @@ func (q Question) estimate(t *Tally, logRisk, precision float64) Estimate {
 	} else {
 		e.widest = max(e.widest, e.width())
 	}
-	if e.Answered = e.widest <= precision; q.Relation != "" {
+	e.Answered = e.widest <= precision
+	if q.Relation != "" {
 		e.Holds = q.accepts(e.Lower)
 		e.Answered = e.Holds == q.accepts(e.Upper)
 	}
@@ -88,7 +89,8 @@ func (e *Estimate) distribution(t *Tally, logTail float64) {
 		return i
 	}
 	var unlisted int64
-	if e.Crowded = t.Dropped > 0; e.Crowded {
+	e.Crowded = t.Dropped > 0
+	if e.Crowded {
 		unlisted = 1 // which of those are left is an accident
 	}
 	e.Interval, e.Outcomes, e.gapUpper = interval(unlisted), map[string]Interval{}, float64(doubt)/n

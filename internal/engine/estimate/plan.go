@@ -77,7 +77,8 @@ func (p Plan) looks(planned int64) []look {
 	counts = slices.Compact(counts)
 	looks := make([]look, len(counts))
 	for i, n := range counts {
-		if looks[i] = (look{n, p.logRisk() - math.Ln2}); n != planned {
+		looks[i] = (look{n, p.logRisk() - math.Ln2})
+		if n != planned {
 			looks[i].logRisk -= math.Log(float64(len(counts) - 1))
 		}
 	}

@@ -67,7 +67,8 @@ func (p *pool) batch(ctx context.Context, size int64, number func(n int64) int64
 		for from := next.Add(chunk) - chunk; from < size; from = next.Add(chunk) - chunk {
 			for i := from; i < min(size, from+chunk); i++ {
 				binary.LittleEndian.PutUint64(key[8:], uint64(number(p.made+i)))
-				if w.failed, w.err = i, p.run(ctx, w, rewind, i); w.err != nil {
+				w.failed, w.err = i, p.run(ctx, w, rewind, i)
+				if w.err != nil {
 					next.Store(size)
 					return
 				}

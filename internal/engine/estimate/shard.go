@@ -91,7 +91,8 @@ func (m *Merger) Add(name string, s *Shard) error {
 	if earlier, repeated := m.names[s.Index]; repeated {
 		return fmt.Errorf("shard %d/%d is repeated: it is in %s and in %s", s.Index, s.Job.Shards, earlier, name)
 	}
-	if m.names[s.Index] = name; s.Made() < s.Due() {
+	m.names[s.Index] = name
+	if s.Made() < s.Due() {
 		m.Unfinished = append(m.Unfinished, s.Index)
 		slices.Sort(m.Unfinished)
 	}

@@ -42,7 +42,8 @@ func TestShardsMakeTheSameRuns(t *testing.T) {
 		shards = append(shards, mustShard(t, plan, index, 7, source))
 	}
 	merged := mustMerge(t, shards...).Result()
-	if slices.Reverse(shards); !reflect.DeepEqual(merged, mustMerge(t, shards...).Result()) {
+	slices.Reverse(shards)
+	if !reflect.DeepEqual(merged, mustMerge(t, shards...).Result()) {
 		t.Error("the order of the shards matters")
 	}
 	for i, e := range merged.Estimates {

@@ -124,7 +124,8 @@ func TestAnswersHoldOverAThousandSeeds(t *testing.T) {
 					right++
 				}
 			}
-			if t.Logf("right for %d of %d seeds", right, seeds); right < confidence*seeds {
+			t.Logf("right for %d of %d seeds", right, seeds)
+			if right < confidence*seeds {
 				t.Fail()
 			}
 		})
@@ -140,7 +141,8 @@ func TestStoppingAtTheWorstMoment(t *testing.T) {
 		var runs, lead float64
 		source := sourceOf(func(r *rand.Rand) Observation {
 			seen := coin(0.5)(r)
-			if runs, lead = runs+1, lead-1; seen.Status == Yes {
+			runs, lead = runs+1, lead-1
+			if seen.Status == Yes {
 				lead += 2
 			}
 			if lead > 1.65*math.Sqrt(runs) {
@@ -149,7 +151,8 @@ func TestStoppingAtTheWorstMoment(t *testing.T) {
 			return seen
 		})
 		result, err := Run(ctx, Plan{Questions: []Question{{Kind: Probability}}, Seed: seed, Precision: 0.15, Confidence: 0.9}, source, 1)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			t.Fatal(err)
 		}
 		if result.Stopped != nil {
@@ -159,7 +162,8 @@ func TestStoppingAtTheWorstMoment(t *testing.T) {
 			right++
 		}
 	}
-	if t.Logf("right for %d of %d seeds, of which %d were stopped", right, seeds, stopped); right < 0.9*seeds || stopped < seeds/5 {
+	t.Logf("right for %d of %d seeds, of which %d were stopped", right, seeds, stopped)
+	if right < 0.9*seeds || stopped < seeds/5 {
 		t.Fail()
 	}
 }
@@ -182,7 +186,8 @@ func TestWorkersChangeNothing(t *testing.T) {
 			t.Errorf("question %d is not answered: %+v", i, e)
 		}
 	}
-	if plan.Seed++; reflect.DeepEqual(one, mustRun(t, plan, source, 1)) {
+	plan.Seed++
+	if reflect.DeepEqual(one, mustRun(t, plan, source, 1)) {
 		t.Error("the seed changes nothing")
 	}
 }

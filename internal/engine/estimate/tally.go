@@ -50,7 +50,8 @@ func (t *Tally) add(q *Question, seen *Observation) {
 	}
 	switch {
 	case q.Kind == Mean:
-		if t.Amounts.add(seen.Amount); seen.Status == Yes {
+		t.Amounts.add(seen.Amount)
+		if seen.Status == Yes {
 			t.Headroom.add(q.Most - math.Nextafter(seen.Amount, math.Inf(1)))
 		}
 	case q.Kind == Distribution && seen.Status == Yes:
@@ -76,7 +77,8 @@ func (t *Tally) count(outcome string, n int64) {
 func (t *Tally) trim() {
 	for ; len(t.Outcomes) > MostOutcomes; t.Dropped++ {
 		for outcome := range t.Outcomes {
-			if t.Outcomes[outcome]--; t.Outcomes[outcome] == 0 {
+			t.Outcomes[outcome]--
+			if t.Outcomes[outcome] == 0 {
 				delete(t.Outcomes, outcome)
 			}
 		}

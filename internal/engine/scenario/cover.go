@@ -52,7 +52,8 @@ func (g *Graph) LabelGoals(labels []string, holds func(label string, state int) 
 func each(wanted func(int) bool) func(int) []int {
 	goal := make([]int, 1)
 	return func(i int) []int {
-		if goal[0] = i; wanted(i) {
+		goal[0] = i
+		if wanted(i) {
 			return goal
 		}
 		return nil
@@ -133,7 +134,8 @@ func (c *coverer) extend(ctx context.Context, p *Path, length int) {
 	for way := *p; ctx.Err() == nil; {
 		c.visit(way, c.meet)
 		var found bool
-		if way, found = c.nearest(c.Last(*p), length-len(p.Edges)); !found {
+		way, found = c.nearest(c.Last(*p), length-len(p.Edges))
+		if !found {
 			return
 		}
 		p.Edges = append(p.Edges, way.Edges...)
@@ -159,7 +161,8 @@ func (c *coverer) nearest(from, most int) (Path, bool) {
 						t.branch(state, edge)
 					}
 				} else if goesOn := !c.barren[target] && (target == int(state) || !c.Rests(target)); goesOn || best == none {
-					if source, best = state, edge; goesOn {
+					source, best = state, edge
+					if goesOn {
 						break level
 					}
 				}

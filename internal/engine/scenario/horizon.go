@@ -56,7 +56,8 @@ func (t *Task) likeliestWithin(ctx context.Context, g *Graph, horizon int) (Plan
 					edges = append(edges, edge)
 				}
 			}
-			if unrolled.RowStart = append(unrolled.RowStart, len(edges)); len(edges) > mostUnrolled {
+			unrolled.RowStart = append(unrolled.RowStart, len(edges))
+			if len(edges) > mostUnrolled {
 				return Plan{}, fmt.Errorf("ranking the runs of %d steps takes over %d transitions; give a --max-length of at most %d", horizon, mostUnrolled, depth)
 			}
 		}

@@ -30,7 +30,8 @@ type walker struct {
 func (w *walker) Follow(graph search.Graph) { w.graph, w.waiting = graph, map[int]bool{} }
 
 func (w *walker) Push(found search.Discovery) {
-	if w.waiting[found.State] = true; found.Parent < 0 {
+	w.waiting[found.State] = true
+	if found.Parent < 0 {
 		w.initial = append(w.initial, found.State)
 	}
 }
@@ -85,7 +86,8 @@ func (w *walker) step() int {
 	}
 	chosen := 0
 	for rest := w.random.Float64() * total; chosen < len(targets)-1; chosen++ {
-		if rest -= w.weights[fractions[chosen]]; rest < 0 {
+		rest -= w.weights[fractions[chosen]]
+		if rest < 0 {
 			break
 		}
 	}

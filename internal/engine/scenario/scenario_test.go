@@ -38,7 +38,8 @@ func randomTable(seed uint64, states int, cyclic bool) table {
 		for range 1 + random.IntN(2) {
 			targets := make([]byte, 1+random.IntN(3))
 			for i := range targets {
-				if targets[i] = byte(state + 1 + random.IntN(states-state-1)); cyclic && i > 0 {
+				targets[i] = byte(state + 1 + random.IntN(states-state-1))
+				if cyclic && i > 0 {
 					targets[i] = byte(random.IntN(states))
 				}
 			}

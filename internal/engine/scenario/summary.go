@@ -44,12 +44,14 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 	}
 	switch {
 	case t.Target != nil:
-		if s.Goals, s.Covered = 1, min(1, len(plan.Paths)); s.Covered == 0 {
+		s.Goals, s.Covered = 1, min(1, len(plan.Paths))
+		if s.Covered == 0 {
 			*missed = append(*missed, t.Subject)
 		}
 	case t.Random == 0 && t.Likely == 0:
 		s.subject = t.Subject
-		if s.countGoals(plan, missed); !plan.Settled && !t.Closed {
+		s.countGoals(plan, missed)
+		if !plan.Settled && !t.Closed {
 			s.Unknown = append(s.Unknown, "any "+t.Subject+" beyond the explored states")
 		}
 	}
@@ -58,7 +60,8 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 		for _, p := range plan.Paths {
 			share.Add(share, g.Probability(p.Edges))
 		}
-		if s.Share = (*Probability)(share); !plan.Settled {
+		s.Share = (*Probability)(share)
+		if !plan.Settled {
 			s.Notes = append(s.Notes, "the probabilities are exact, but a run through unexplored states may be likelier than these")
 		}
 		if horizon := t.horizon(g); horizon > 0 && slices.ContainsFunc(plan.Paths, func(p Path) bool { return !t.Over(g, g.Last(p)) }) {

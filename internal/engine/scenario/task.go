@@ -159,7 +159,8 @@ func (t *Task) reach(ctx context.Context, g *Graph) (plan Plan, err error) {
 		plan, err = g.likeliest(ctx, target, open, t.Likely)
 	}
 	for i := range plan.Paths {
-		if plan.Paths[i].Reached = len(plan.Paths[i].Edges); t.Finish {
+		plan.Paths[i].Reached = len(plan.Paths[i].Edges)
+		if t.Finish {
 			g.finish(&plan.Paths[i])
 		}
 	}
@@ -195,7 +196,8 @@ func (g *Graph) likeliest(ctx context.Context, target, open *label.Set, n int) (
 	plan.Settled = len(rivals) == 0 || len(ways) == n && rivals[0].Probability.Exact.Cmp(ways[n-1].Probability.Exact) <= 0
 	steps := 0
 	for _, way := range ways {
-		if plan.Cut = steps > MostSteps; plan.Cut {
+		plan.Cut = steps > MostSteps
+		if plan.Cut {
 			break
 		}
 		plan.Paths, steps = append(plan.Paths, Path{Start: start, Edges: way.Edges}), steps+len(way.Edges)

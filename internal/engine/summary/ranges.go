@@ -66,7 +66,8 @@ func (s *Summary) bisect(lower, upper *big.Rat, passes func(*big.Rat) bool) (*bi
 	}
 	for i := 0; i < halvings && compare(lower, upper) < 0; i++ {
 		middle := new(big.Rat).Add(lower, upper)
-		if middle.Mul(middle, big.NewRat(1, 2)); s.Integers {
+		middle.Mul(middle, big.NewRat(1, 2))
+		if s.Integers {
 			middle.SetInt(new(big.Int).Div(middle.Num(), middle.Denom()))
 		}
 		switch {

@@ -44,7 +44,8 @@ func (o Outcome) moments(centre span.Span) (first, second span.Span) {
 		sum := point(o.Number).Hull(point(o.Last)).Sub(centre).Add(within(o.Error))
 		return first.Add(within(o.Drift)), second.Add(within(o.Drift).Mul(sum.Add(sum)))
 	}
-	if first = point(o.Number); o.Last != nil {
+	first = point(o.Number)
+	if o.Last != nil {
 		first = first.Hull(point(o.Last))
 	}
 	first = first.Sub(centre)

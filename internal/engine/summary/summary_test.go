@@ -70,7 +70,8 @@ func TestRanges(t *testing.T) {
 		t.Errorf("quartile %s, mean %v, variance %v", got, s.Mean, s.Variance)
 	}
 	outcomes[3].Mean, outcomes[3].Variance = big.NewRat(2, 1), big.NewRat(2, 3)
-	if s = Of(outcomes, dtmc.Value{}); fmt.Sprint(s.Mean.Exact, s.Variance.Exact) != "7/2 35/12" {
+	s = Of(outcomes, dtmc.Value{})
+	if fmt.Sprint(s.Mean.Exact, s.Variance.Exact) != "7/2 35/12" {
 		t.Errorf("mean %v, variance %v", s.Mean.Exact, s.Variance.Exact)
 	}
 }

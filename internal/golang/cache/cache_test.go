@@ -45,7 +45,8 @@ func TestAnEntryIsForOneKeyAndOneExecutable(t *testing.T) {
 		t.Error("the boundaries in a key do not count")
 	}
 	other := *c
-	if other.executable += "'"; has(&other, NewKey("a", "bc")) {
+	other.executable += "'"
+	if has(&other, NewKey("a", "bc")) {
 		t.Error("another executable finds the entry")
 	}
 	must(t, os.Rename(c.path(NewKey("a", "bc")), c.path(NewKey("d"))))
@@ -63,12 +64,14 @@ func TestADamagedEntryIsAMiss(t *testing.T) {
 		flipped := bytes.Clone(whole)
 		flipped[i] ^= 1
 		for _, damaged := range [][]byte{whole[:i], flipped} {
-			if must(t, os.WriteFile(c.path(key), damaged, 0o600)); has(c, key) {
+			must(t, os.WriteFile(c.path(key), damaged, 0o600))
+			if has(c, key) {
 				t.Errorf("%q passes for %q", damaged, whole)
 			}
 		}
 	}
-	if Put(c, key, "value"); !has(c, key) {
+	Put(c, key, "value")
+	if !has(c, key) {
 		t.Error("the entry is not mended")
 	}
 }
@@ -130,7 +133,8 @@ func TestTheFolder(t *testing.T) {
 	}
 	t.Setenv(Variable, "off")
 	c, err := Open()
-	if Put(c, NewKey(), "value"); err != nil || has(c, NewKey()) {
+	Put(c, NewKey(), "value")
+	if err != nil || has(c, NewKey()) {
 		t.Errorf("off gives %v, %v", c, err)
 	}
 }
@@ -139,12 +143,14 @@ func TestAFolderThatGoesOrIsReadOnly(t *testing.T) {
 	c := open(t)
 	Put(c, NewKey("old"), "value")
 	must(t, os.Chmod(c.dir, 0o500))
-	if Put(c, NewKey("new"), "value"); !has(c, NewKey("old")) {
+	Put(c, NewKey("new"), "value")
+	if !has(c, NewKey("old")) {
 		t.Error("a read-only cache is not read")
 	}
 	must(t, os.Chmod(c.dir, 0o700))
 	must(t, os.RemoveAll(c.dir))
-	if Put(c, NewKey("new"), "value"); has(c, NewKey("old")) || has(c, NewKey("new")) {
+	Put(c, NewKey("new"), "value")
+	if has(c, NewKey("old")) || has(c, NewKey("new")) {
 		t.Error("entries outlive their folder")
 	}
 }
@@ -197,7 +203,8 @@ func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 		for ok := false; !ok; snapshot, ok = Take([]Input{{dir, kind}}, time.Now()) {
 			time.Sleep(Tick)
 		}
-		if write("new"); snapshot.Holds() {
+		write("new")
+		if snapshot.Holds() {
 			t.Errorf("kind %d misses the edit", kind)
 		}
 	}

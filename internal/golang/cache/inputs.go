@@ -132,7 +132,8 @@ func (r *reading) readFolder(folder Input) {
 			continue
 		}
 		path := folder.Path + string(filepath.Separator) + name
-		if r.key.Add(name); folder.Kind == Sources {
+		r.key.Add(name)
+		if folder.Kind == Sources {
 			r.read(Input{path, Content})
 			continue
 		}

@@ -41,7 +41,8 @@ func (c *Cache) trim() {
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
 	for i, entry := range entries {
-		if total += entry.Size(); total > c.limit.bytes || i >= c.limit.entries {
+		total += entry.Size()
+		if total > c.limit.bytes || i >= c.limit.entries {
 			_ = os.Remove(filepath.Join(c.dir, entry.Name())) // another run may have been first
 		}
 	}

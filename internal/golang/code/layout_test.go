@@ -89,7 +89,8 @@ func TestLayoutsMatchGoTypes(t *testing.T) {
 			t.Fatalf("%v has size %d and alignment %d, want %d and %d", goType, got.Size, got.Align, len(want), gc.Alignof(goType))
 		}
 		painted := slices.Repeat([]byte{'.'}, got.Size)
-		if paint(painted, got.Slots); !slices.Equal(painted, want) {
+		paint(painted, got.Slots)
+		if !slices.Equal(painted, want) {
 			t.Fatalf("the slots of %v cover\n%s, want\n%s", goType, painted, want)
 		}
 		if pointers := slices.ContainsFunc(want, func(b byte) bool { return b != 'n' && b != '.' }); got.Pointers != pointers {

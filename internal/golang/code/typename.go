@@ -102,7 +102,8 @@ func (w *typeWriter) named(t *types.Named) {
 			separator = ";"
 		}
 	}
-	if w.inArguments = outer; separator != "[" {
+	w.inArguments = outer
+	if separator != "[" {
 		w.WriteString("]")
 	}
 	if outer {

@@ -118,7 +118,8 @@ func followAddress(v ssa.Value, chain []ssa.Value) (_ []ssa.Value, becomesPointe
 			if use.X != v || use.Y == v || use.Op != token.ADD && use.Op != token.SUB {
 				return chain, false
 			}
-			if chain, becomesPointer = followAddress(use, chain); !becomesPointer {
+			chain, becomesPointer = followAddress(use, chain)
+			if !becomesPointer {
 				return chain, false
 			}
 		default:

@@ -136,7 +136,8 @@ func TestEveryLoopHasASafePoint(t *testing.T) {
 	loops := 0
 	for pc, in := range fn.Code {
 		if in.Op.Jumps() && int(in.A) <= pc {
-			if loops++; !fn.Code[in.A].Safe {
+			loops++
+			if !fn.Code[in.A].Safe {
 				t.Errorf("%d jumps back to %d, which is not safe:\n%s", pc, in.A, fn)
 			}
 		}

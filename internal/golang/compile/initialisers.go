@@ -36,7 +36,8 @@ func findInitSteps(link Linker, fn *ssa.Function) *initSteps {
 				steps.Steps = append(steps.Steps, code.InitStep{Variables: variables})
 				steps.opens[instr], steps.markers[instr] = true, marker
 			}
-			if steps.stepOf[instr] = step; step >= 0 && !marker {
+			steps.stepOf[instr] = step
+			if step >= 0 && !marker {
 				steps.Steps[step].Instrs = append(steps.Steps[step].Instrs, instr)
 			}
 		}

@@ -264,7 +264,8 @@ func release(arranged, sinking []ssa.Instruction, user ssa.Instruction) (_, _ []
 	want(user)
 	released := make([]bool, len(sinking))
 	for i, instr := range slices.Backward(sinking) {
-		if released[i] = isWanted(instr); released[i] {
+		released[i] = isWanted(instr)
+		if released[i] {
 			want(instr)
 		}
 	}

@@ -73,7 +73,8 @@ func (s *Space) Floor(v Value) (Value, error) {
 
 // Ceil returns the least integer that is at least v.
 func (s *Space) Ceil(v Value) (Value, error) {
-	if v = s.resolve(v); s.isContinuous(v) {
+	v = s.resolve(v)
+	if s.isContinuous(v) {
 		return s.Floor(v.shifted(one))
 	}
 	return s.mirrored(v, s.Floor)
@@ -81,7 +82,8 @@ func (s *Space) Ceil(v Value) (Value, error) {
 
 // Trunc rounds v towards zero.
 func (s *Space) Trunc(v Value) (Value, error) {
-	if v = s.resolve(v); s.isInteger(v) {
+	v = s.resolve(v)
+	if s.isInteger(v) {
 		return v, nil
 	}
 	return s.symmetric(v, s.Floor)
@@ -90,7 +92,8 @@ func (s *Space) Trunc(v Value) (Value, error) {
 // Round rounds v to the nearest integer, and halves away from zero.
 func (s *Space) Round(v Value) (Value, error) {
 	halfUp := func(v Value) (Value, error) { return s.Floor(v.shifted(half)) }
-	if v = s.resolve(v); s.isContinuous(v) || s.isInteger(v) {
+	v = s.resolve(v)
+	if s.isContinuous(v) || s.isInteger(v) {
 		return halfUp(v)
 	}
 	return s.symmetric(v, halfUp)
@@ -98,7 +101,8 @@ func (s *Space) Round(v Value) (Value, error) {
 
 // RoundToEven rounds v to the nearest integer, and halves to the even one.
 func (s *Space) RoundToEven(v Value) (Value, error) {
-	if v = s.resolve(v); s.isContinuous(v) || s.isInteger(v) {
+	v = s.resolve(v)
+	if s.isContinuous(v) || s.isInteger(v) {
 		return s.Round(v)
 	}
 	// The result steps up on reaching 3/2, 7/2, ... and on passing 1/2, 5/2, ...
@@ -197,7 +201,8 @@ func (s *Space) modulo(v Value, m Number) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	if v = s.aligned(v, m); m.IsInt() && s.isInteger(v) {
+	v = s.aligned(v, m)
+	if m.IsInt() && s.isInteger(v) {
 		return s.modOf(v, m), nil
 	}
 	return s.combine(v, s.floorOf(s.scaled(v, m.inverse())), m.neg()), nil

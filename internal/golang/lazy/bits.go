@@ -28,7 +28,8 @@ func (s *Space) And(a, b Value) (Value, error) {
 	if b, err = s.masked(b, shared); err != nil {
 		return Value{}, err
 	}
-	if a, b = s.fewerFirst(s.resolve(a), b); a.identical(b) {
+	a, b = s.fewerFirst(s.resolve(a), b)
+	if a.identical(b) {
 		return a, nil
 	}
 	if s.neitherPins(a, b) {
@@ -83,7 +84,8 @@ func (s *Space) Xor(a, b Value) (Value, error) {
 
 // masked returns v & mask, as a sum of bit fields.
 func (s *Space) masked(v Value, mask *big.Int) (Value, error) {
-	if v = s.resolve(v); v.isConstant() {
+	v = s.resolve(v)
+	if v.isConstant() {
 		return BigInt(new(big.Int).And(v.constant.bigNum(), mask)), nil
 	}
 	var sum Value

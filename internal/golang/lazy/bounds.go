@@ -105,7 +105,8 @@ func (s *Space) count(v Value) (n Number, finite bool) {
 
 // Const returns the value of v, if it is known to have only one.
 func (s *Space) Const(v Value) (Number, bool) {
-	if v = s.resolve(v); !v.isConstant() {
+	v = s.resolve(v)
+	if !v.isConstant() {
 		return zero, false
 	}
 	return v.constant, true

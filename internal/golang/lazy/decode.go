@@ -54,7 +54,8 @@ func (d *Decoder) variable(buf []byte) (id variableID, rest []byte) {
 	switch k := kind(tag & kindMask); k {
 	case floorAtom, modAtom:
 		var argument Value
-		if argument, buf = d.Value(buf); k == modAtom {
+		argument, buf = d.Value(buf)
+		if k == modAtom {
 			n, buf = d.number(buf)
 		}
 		id = s.newAtom(k, argument, n)

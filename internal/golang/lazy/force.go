@@ -12,7 +12,8 @@ import (
 // Pin demands a single value of v.
 func (s *Space) Pin(v Value) (Number, error) {
 	for {
-		if v = s.Observed(v); v.isConstant() {
+		v = s.Observed(v)
+		if v.isConstant() {
 			return v.constant, nil
 		}
 		if err := s.distinguish(v); err != nil {

@@ -131,7 +131,8 @@ func extremes(pieces []piece) (lo, hi Number) {
 		if p.floored {
 			a, b = interval{a, b, true}.floors()
 		}
-		if a, b = p.offset.add(p.scale.mul(a)), p.offset.add(p.scale.mul(b)); b.less(a) {
+		a, b = p.offset.add(p.scale.mul(a)), p.offset.add(p.scale.mul(b))
+		if b.less(a) {
 			a, b = b, a
 		}
 		if i == 0 || a.less(lo) {

@@ -140,7 +140,8 @@ func (m *machine) branch(state []byte, pc int) distribution {
 	if !errors.As(m.steps[pc](s, decode(s, state)), &split) {
 		return m.run(s, decode(s, state), pc)
 	}
-	if m.splits++; m.splits > m.maxSplits {
+	m.splits++
+	if m.splits > m.maxSplits {
 		m.t.Fatalf("more than %d splits", m.maxSplits)
 	}
 	result, total, other := distribution{}, new(big.Rat), lazy.NewSpace(widthLimit)

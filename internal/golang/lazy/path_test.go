@@ -34,7 +34,8 @@ func follow(t *rapid.T, s *lazy.Space, r []lazy.Value, steps []step) bool {
 		if !errors.As(err, &split) {
 			return false
 		}
-		if splits++; splits > maxPathSplits {
+		splits++
+		if splits > maxPathSplits {
 			t.Fatalf("more than %d splits on one path", maxPathSplits)
 		}
 		s.Apply(split, rapid.Uint64Range(0, split.Parts()-1).Draw(t, "part"))

@@ -243,7 +243,8 @@ func (s *Space) Address(v Value) (handle uint64, offset int64, ok bool) {
 func (s *Space) Displacement(v Value) (handle uint64, offset Value, ok bool) {
 	v = s.resolve(v)
 	base := s.filtered(v, s.isAddress)
-	if handle, _, ok = s.Address(base); !ok {
+	handle, _, ok = s.Address(base)
+	if !ok {
 		return 0, Value{}, false
 	}
 	return handle, s.minus(v, base), true

@@ -46,7 +46,8 @@ func TestConsumedBitsLeaveNoTrace(t *testing.T) {
 			if field := must(s.Pin(must(s.And(x, lazy.Int(7))))); field.Uint64() != i {
 				t.Fatalf("part %d has the field %v", i, field)
 			}
-			if state = encode(s, false, must(s.FloorDiv(x, lazy.Int(8)))); !bytes.Equal(state, want) {
+			state = encode(s, false, must(s.FloorDiv(x, lazy.Int(8))))
+			if !bytes.Equal(state, want) {
 				t.Fatalf("%d bits left after %d: state %x, want %x", left, i, state, want)
 			}
 		}
@@ -64,7 +65,8 @@ func TestForgottenDrawsLeaveNoTrace(t *testing.T) {
 		t.Errorf("state %x, want %x", got, want)
 	}
 	before := s.Size()
-	if decode(s, want); before < 1000 || s.Size() != 2 {
+	decode(s, want)
+	if before < 1000 || s.Size() != 2 {
 		t.Errorf("the size went from %d to %d, want a real and its floor", before, s.Size())
 	}
 }

@@ -172,7 +172,8 @@ func (s *Space) splitAt(id variableID, points ...Number) error {
 		if !p.first.less(point) || !point.less(s.variables[id].extent()) {
 			continue
 		}
-		if p.parts++; p.parts == 2 {
+		p.parts++
+		if p.parts == 2 {
 			p.first = point
 		} else {
 			p.step = point.sub(p.first)

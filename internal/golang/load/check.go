@@ -173,7 +173,8 @@ func (l *loader) diagnostics(u *unit, problems []types.Error) []diagnostic {
 			continue
 		}
 		inModel := slices.ContainsFunc(u.modelFiles, func(file *ast.File) bool { return within(problem.Pos, file) })
-		if fatal = !u.cgo || inModel || !cgoMayExplain(problem); fatal {
+		fatal = !u.cgo || inModel || !cgoMayExplain(problem)
+		if fatal {
 			found = append(found, d)
 		}
 	}

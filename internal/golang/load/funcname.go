@@ -79,7 +79,8 @@ func findMember(pkg *types.Package, name string) (*types.Func, error) {
 			return nil, fmt.Errorf("%s is not a type; name a method as T.%s", first, method)
 		}
 		var path []int
-		if object, path, _ = types.LookupFieldOrMethod(receiver.Type(), true, pkg, method); object == nil {
+		object, path, _ = types.LookupFieldOrMethod(receiver.Type(), true, pkg, method)
+		if object == nil {
 			return nil, undefinedError{fmt.Errorf("undefined: %s%s", name, didYouMean(method, fieldsAndMethods(receiver.Type())))}
 		}
 		if fn, ok := object.(*types.Func); ok && types.IsInterface(fn.Signature().Recv().Type()) {

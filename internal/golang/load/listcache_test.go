@@ -202,7 +202,8 @@ func (p *project) prime() string {
 	var first, second string
 	for range 50 { // a file system may keep times in whole seconds
 		time.Sleep(cache.Tick)
-		if first, second = p.list(false), p.list(true); first == second && !strings.HasPrefix(first, "error") {
+		first, second = p.list(false), p.list(true)
+		if first == second && !strings.HasPrefix(first, "error") {
 			return first
 		}
 	}

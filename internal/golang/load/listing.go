@@ -26,7 +26,8 @@ func (p *Program) Listing(pos token.Pos) []byte {
 		return nil
 	}
 	now := token.NewFileSet().AddFile("", -1, len(text))
-	if now.SetLinesForContent(text); !slices.Equal(now.Lines(), loaded.Lines()) {
+	now.SetLinesForContent(text)
+	if !slices.Equal(now.Lines(), loaded.Lines()) {
 		return nil
 	}
 	return text

@@ -63,11 +63,13 @@ func (m model) outlineKey(names []string, see func(name string, text []byte)) (c
 		}
 		text.Reset()
 		_, err = text.ReadFrom(file)
-		if _ = file.Close(); err != nil {
+		_ = file.Close()
+		if err != nil {
 			return key, err
 		}
 		key.Add(name)
-		if key.AddBytes(text.Bytes()); see != nil {
+		key.AddBytes(text.Bytes())
+		if see != nil {
 			see(name, text.Bytes())
 		}
 	}
@@ -92,7 +94,8 @@ func (m model) trim(texts map[string][]byte) error {
 	}
 	r := m.reachIn(files)
 	for i, name := range names {
-		if texts[name] = r.excerpt(texts[name], files[i]); texts[name] == nil {
+		texts[name] = r.excerpt(texts[name], files[i])
+		if texts[name] == nil {
 			delete(texts, name)
 		}
 	}
@@ -109,7 +112,8 @@ func (m model) reachIn(files []*ast.File) *reach {
 		for _, decl := range file.Decls {
 			for _, name := range declaredNames(&ast.File{Decls: []ast.Decl{decl}}) {
 				first, _, _ := strings.Cut(name, ".") // a method waits for its type first
-				if r.waiting[first] = append(r.waiting[first], decl); token.IsExported(first) {
+				r.waiting[first] = append(r.waiting[first], decl)
+				if token.IsExported(first) {
 					roots = append(roots, first)
 				}
 			}

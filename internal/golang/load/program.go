@@ -119,7 +119,8 @@ func (p *Program) Build(fn *ssa.Function) (err error) {
 			err = p.buildErr
 		}
 	}()
-	if p.buildErr = p.loader.checkDeferred(u); p.buildErr != nil {
+	p.buildErr = p.loader.checkDeferred(u)
+	if p.buildErr != nil {
 		return p.buildErr
 	}
 	fn.Pkg.Build()

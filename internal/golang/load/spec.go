@@ -218,7 +218,8 @@ func (b *boundSpec) resultType(tv types.TypeAndValue) (types.Type, error) {
 		if t.Info()&types.IsBoolean != 0 {
 			return types.Typ[types.Bool], nil
 		}
-		if b.Numeric = t.Info()&(types.IsInteger|types.IsFloat) != 0 && !b.Event(); b.Numeric {
+		b.Numeric = t.Info()&(types.IsInteger|types.IsFloat) != 0 && !b.Event()
+		if b.Numeric {
 			return types.Default(tv.Type), nil
 		}
 	case *types.Signature:

@@ -150,7 +150,8 @@ func TestBind(t *testing.T) {
 			contains(t, listingOf(t, p, p.Entry), "*"+binding.Global.Name())
 			got = append(got, fmt.Sprint(binding.Global.Type(), "=", binding.Value))
 		}
-		if prints(t, strings.Join(got, " "), c.want); errors.Is(err, ErrReload) {
+		prints(t, strings.Join(got, " "), c.want)
+		if errors.Is(err, ErrReload) {
 			t.Errorf("%s: %v", c.call, err)
 		}
 	}

@@ -64,7 +64,8 @@ func (cs *chunkStore) intern(data []byte, hash uint64) chunk {
 	if s.count == 1<<(32-shardBits)-1 {
 		return noChunk
 	}
-	if s.count++; s.count&(s.count-1) == 0 {
+	s.count++
+	if s.count&(s.count-1) == 0 {
 		s.texts[bits.Len32(s.count)] = make([]string, s.count)
 	}
 	*s.text(s.count), s.slots[i] = s.keep(data), hash>>32<<32|uint64(s.count)

@@ -78,7 +78,8 @@ func noteClockRead(c call) {
 	}
 	c.clockRead = c.userPos()
 	c.clockInRound = c.clockRead
-	if c.stillReads++; c.stillReads > c.stillReadsLimit() {
+	c.stillReads++
+	if c.stillReads > c.stillReadsLimit() {
 		refusal := c.image.watchesClock(c.clockRead)
 		refusal.Advice, refusal.Costly = refusal.Advice+" or, if it does end, raise the limit with --max-steps", true
 		panic(refusal)

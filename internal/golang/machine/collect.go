@@ -24,7 +24,8 @@ func (m *Machine) collect() {
 }
 
 func (m *Machine) countPermanent(size int) {
-	if m.allocated += int64(size); m.allocated > 2*max(m.image.options.Limits.Allocation, 1<<30) {
+	m.allocated += int64(size)
+	if m.allocated > 2*max(m.image.options.Limits.Allocation, 1<<30) {
 		m.refuseAtLimit("an initialiser allocates too much", "raise the limit with --max-alloc")
 	}
 }
@@ -66,7 +67,8 @@ func (m *Machine) sweep(epoch uint32) {
 	m.free, m.allocated, m.snapshot.whole = m.free[:0], 0, false
 	for id := m.end - 2; id > 0; id -= 2 {
 		if o := &m.objects[id]; o.mark == epoch {
-			if m.allocated += objectOverhead; o.text == noChunk {
+			m.allocated += objectOverhead
+			if o.text == noChunk {
 				m.allocated += int64(o.readable)
 			}
 		} else {

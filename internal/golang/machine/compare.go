@@ -20,7 +20,8 @@ func init() {
 const maxNesting = 100_000
 
 func (m *Machine) nest(depth int) int {
-	if m.fuel--; depth > maxNesting {
+	m.fuel--
+	if depth > maxNesting {
 		m.refuse("a value holds itself, or nests more than 100000 deep", "")
 	}
 	return depth + 1

@@ -22,7 +22,8 @@ func (m *Machine) Choose(branch *Branch, part uint64) {
 	if branch.Split == nil {
 		top := m.top()
 		c := call{m, &top.fn.Natives[top.fn.Code[top.pc].K], top.base}
-		if m.drew(); m.careful || m.Tracing {
+		m.drew()
+		if m.careful || m.Tracing {
 			c.give(part)
 			c.record(0)
 		} else {

@@ -93,7 +93,8 @@ func (m *Machine) rollBack(e *evaluation) (wrote bool) {
 	}
 	for _, u := range slices.Backward(e.undo) {
 		copy(u.bytes, u.before)
-		if m.untag(u.view); u.tags != nil {
+		m.untag(u.view)
+		if u.tags != nil {
 			copy(m.makeTags(u.view), u.tags)
 		}
 		if extra := m.objects[u.owner].extra; extra != nil {

@@ -402,7 +402,8 @@ func (m *Machine) dispatch() *code.Instr {
 				m.frames = m.frames[:depth]
 				caller, result := &m.frames[depth-1], r.at(in.B)
 				start, r = unsafe.SliceData(caller.fn.Code), m.registersAt(caller.base)
-				if in = instruction(start, caller.pc); in.C == code.Word {
+				in = instruction(start, caller.pc)
+				if in.C == code.Word {
 					*r.int(in.A) = *(*int64)(result)
 				} else if in.C > 0 {
 					transfer(r.at(in.A), result, int(in.C))

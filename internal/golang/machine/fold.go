@@ -25,7 +25,8 @@ func firstCut(data []byte) int {
 	data = data[:min(len(data), longestFold)]
 	var hash uint32
 	for i := shortestFold - gearWindow; i < len(data); i++ {
-		if hash = hash<<1 + gear[data[i]]; hash < 1<<(32-foldBits) && i >= shortestFold {
+		hash = hash<<1 + gear[data[i]]
+		if hash < 1<<(32-foldBits) && i >= shortestFold {
 			return i + 1
 		}
 	}

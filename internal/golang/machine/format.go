@@ -59,7 +59,8 @@ func (m *Machine) checkOutcome(size int) {
 func (f *formatter) value(t *code.Type, v view, depth int) {
 	f.checkOutcome(len(f.out))
 	own := f.image.printingOf(t)
-	if f.printing = max(f.printing, own); own != byKind && !t.Scalar() {
+	f.printing = max(f.printing, own)
+	if own != byKind && !t.Scalar() {
 		return
 	}
 	switch t.Kind {
@@ -193,7 +194,8 @@ func (f *formatter) scalar(t *code.Type, v view) {
 		return
 	}
 	low, high := f.span(t, number)
-	if f.out = appendNumber(f.out, t, le.AppendUint64(nil, low)[:t.Size]); low != high {
+	f.out = appendNumber(f.out, t, le.AppendUint64(nil, low)[:t.Size])
+	if low != high {
 		f.out = appendNumber(append(f.out, ".."...), t, le.AppendUint64(nil, high)[:t.Size])
 		f.ranges = append(f.ranges, number)
 	}
@@ -214,7 +216,8 @@ func (f *formatter) listFew() {
 	limit, product := f.image.options.ListedResults, uint64(1)
 	few := slices.DeleteFunc(f.ranges, func(v lazy.Value) bool { return f.space.Count(v) > limit })
 	for _, v := range few {
-		if product *= f.space.Count(v); product > limit {
+		product *= f.space.Count(v)
+		if product > limit {
 			return
 		}
 	}

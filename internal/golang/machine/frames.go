@@ -51,7 +51,8 @@ func (m *Machine) growStack(needed int) {
 
 // pop returns result to the caller.
 func (m *Machine) pop(result view) {
-	if m.frames = m.frames[:len(m.frames)-1]; len(m.frames) == 0 {
+	m.frames = m.frames[:len(m.frames)-1]
+	if len(m.frames) == 0 {
 		m.stop, m.spareEvaluation.result = idle, result
 		return
 	}

@@ -26,7 +26,8 @@ func (m *Machine) lookUp(in *code.Instr) bool {
 	var ok bool
 	switch {
 	case m.space.IsUnknown(index):
-		if ok = table != 0 && (in.Op == code.ArrayAddr || m.inRange(index, length)); ok {
+		ok = table != 0 && (in.Op == code.ArrayAddr || m.inRange(index, length))
+		if ok {
 			entry = m.lookUpUnknown(table, index)
 		}
 	case in.Op == code.SliceAddr && length <= 256 && m.inRange(index, length):

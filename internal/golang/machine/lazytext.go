@@ -32,7 +32,8 @@ func (m *Machine) compareLazily(a, b view) int {
 
 func (m *Machine) indexLazily(text, sought view) int {
 	for i := 0; i+len(sought.bytes) <= len(text.bytes); i++ {
-		if m.fuel--; m.equalBytes(text.part(i, len(sought.bytes)), sought) {
+		m.fuel--
+		if m.equalBytes(text.part(i, len(sought.bytes)), sought) {
 			return i
 		}
 	}
@@ -41,7 +42,8 @@ func (m *Machine) indexLazily(text, sought view) int {
 
 func (m *Machine) countLazily(text, sought view) (count int) {
 	for i := range text.bytes {
-		if m.fuel--; m.equalBytes(text.part(i, 1), sought) {
+		m.fuel--
+		if m.equalBytes(text.part(i, 1), sought) {
 			count++
 		}
 	}

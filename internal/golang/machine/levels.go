@@ -83,7 +83,8 @@ func (m *Machine) readLevel(level *Level, results []place) {
 		if !ok {
 			return
 		}
-		if value = m.evaluate(level.Spec, inputs); value.Float() && lazy.FloatMeaning(floatIn(m.concrete(value.view)), 64) == nil {
+		value = m.evaluate(level.Spec, inputs)
+		if value.Float() && lazy.FloatMeaning(floatIn(m.concrete(value.view)), 64) == nil {
 			m.refuseSpec(level.Spec, "it is not a finite number")
 		}
 	case variable == nil:

@@ -84,7 +84,8 @@ func (m *Machine) callers(limit int) (counters []uint64, complete bool) {
 		if callee == nil || callee.Name() != "original_"+fn.Name() {
 			counters = append(counters, counterAt(f.fn, f.pc))
 		}
-		if callee = fn; len(counters) >= limit {
+		callee = fn
+		if len(counters) >= limit {
 			break
 		}
 	}
@@ -214,7 +215,8 @@ func closureSymbol(fn *ssa.Function) string {
 func closuresOf(fn *ssa.Function) []*ssa.Function {
 	var closures []*ssa.Function
 	for _, inner := range fn.AnonFuncs {
-		if closures = append(closures, inner); isLoopBody(inner) {
+		closures = append(closures, inner)
+		if isLoopBody(inner) {
 			closures = append(closures, closuresOf(inner)...)
 		}
 	}

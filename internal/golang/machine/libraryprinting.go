@@ -93,7 +93,8 @@ func (im *Image) mayReach(t *code.Type, seen map[*code.Type]bool) bool {
 	if seen[t] {
 		return false
 	}
-	if seen[t] = true; t.Kind == reflect.Interface || im.reachesItself(t) {
+	seen[t] = true
+	if t.Kind == reflect.Interface || im.reachesItself(t) {
 		return true
 	}
 	switch t.Kind {
@@ -116,7 +117,8 @@ const surveyLimit = 4096
 
 func (s *survey) finds(t *code.Type, v view) bool {
 	reach := s.image.reachOf(t)
-	if s.left--; reach != reachesByValue || s.left < 0 {
+	s.left--
+	if reach != reachesByValue || s.left < 0 {
 		return reach != reachesNothing
 	}
 	if t.Kind == reflect.Array || t.Kind == reflect.Struct {

@@ -127,7 +127,8 @@ func (m *Machine) begin() {
 	if m.leftCalls != nil {
 		m.leftCalls = nil
 	}
-	if m.resetWatchdog(); m.careful {
+	m.resetWatchdog()
+	if m.careful {
 		m.account()
 	}
 }
@@ -151,7 +152,8 @@ func (m *Machine) Run() Stop {
 		m.guard(m.countLook)
 	}
 	if m.pristine && (m.stop == Branched || m.stop == Observed) {
-		if m.pristine = false; !slices.ContainsFunc(m.runningTimers(), m.mayBeAbandoned) { // nothing static is ever garbage
+		m.pristine = false
+		if !slices.ContainsFunc(m.runningTimers(), m.mayBeAbandoned) { // nothing static is ever garbage
 			m.freeze()
 		}
 	}

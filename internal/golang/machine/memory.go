@@ -219,7 +219,8 @@ func (m *Machine) newObject(size int) (uint32, *object) {
 	} else {
 		m.end += 2
 	}
-	if m.allocated += int64(size) + objectOverhead; m.allocated > m.collectAt {
+	m.allocated += int64(size) + objectOverhead
+	if m.allocated > m.collectAt {
 		m.pauseSoon()
 	}
 	return id, m.entry(id)

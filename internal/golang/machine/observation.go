@@ -55,7 +55,8 @@ func (s State) observation() (events, levels []byte) {
 func (s State) Happened(event int) bool {
 	for events, _ := s.observation(); len(events) > 0; {
 		index, size := binary.Uvarint(events)
-		if events = events[size:]; index == uint64(event) {
+		events = events[size:]
+		if index == uint64(event) {
 			return true
 		}
 	}
@@ -165,11 +166,13 @@ func decodeValue(field []byte) label.Value {
 		value.Text = string(rest)
 	case label.Int:
 		magnitude, _ := binary.Uvarint(rest[1:])
-		if value.Number = new(big.Rat).SetUint64(magnitude); rest[0] != 0 {
+		value.Number = new(big.Rat).SetUint64(magnitude)
+		if rest[0] != 0 {
 			value.Number.Neg(value.Number)
 		}
 	case label.Float:
-		if value.Float = math.Float64frombits(le.Uint64(rest)); len(rest) > 8 {
+		value.Float = math.Float64frombits(le.Uint64(rest))
+		if len(rest) > 8 {
 			value.Number, _ = new(big.Rat).SetString(string(rest[8:]))
 		}
 	}

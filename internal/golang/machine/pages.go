@@ -87,7 +87,8 @@ func (p *pages) untouch() {
 
 // write notes a write to a paged object. After many, it lets exec write anywhere.
 func (p *pages) write(o *object, at, size int) {
-	if p.faults++; p.faults > 4*p.count() {
+	p.faults++
+	if p.faults > 4*p.count() {
 		at, size, o.writable = 0, len(p.data), o.readable
 	}
 	if p.shape.typ.Pointers { // a slot belongs to the page where it starts
@@ -148,7 +149,8 @@ func (m *Machine) ownPages(id uint32) *pages {
 	p := m.acquire(pagesShape{s.typ, len(s.data), id})
 	if p.edition != m.image.edition {
 		copy(p.data, s.data)
-		if p.edition = m.image.edition; !s.typ.Pointers {
+		p.edition = m.image.edition
+		if !s.typ.Pointers {
 			p.touch(0, len(p.data))
 			p.original = m.root(p)
 		}

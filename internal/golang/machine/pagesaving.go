@@ -19,7 +19,8 @@ func (p *pages) clearTree() {
 	for width := p.count(); ; width = (width + fanOut - 1) / fanOut {
 		depth := len(p.tree)
 		p.tree = slices.Grow(p.tree, 1)[:depth+1]
-		if p.tree[depth] = zeroed(p.tree[depth], width); width == 1 {
+		p.tree[depth] = zeroed(p.tree[depth], width)
+		if width == 1 {
 			return
 		}
 	}
@@ -69,7 +70,8 @@ func (m *Machine) become(p *pages, root chunk) {
 	d := &m.pageDecoder
 	for _, page := range p.touched {
 		from, to := p.span(page)
-		if clear(p.data[from:to]); p.tree[0][page] != noChunk {
+		clear(p.data[from:to])
+		if p.tree[0][page] != noChunk {
 			d.read(m.image.chunks.bytes(p.tree[0][page]))
 			d.slots(p.data, m.pageSlots(p, page))
 		}
@@ -82,7 +84,8 @@ func (m *Machine) graft(p *pages, depth, node int, name chunk) {
 	if p.tree[depth][node] == name {
 		return
 	}
-	if p.tree[depth][node] = name; depth == 0 {
+	p.tree[depth][node] = name
+	if depth == 0 {
 		p.touchPage(int32(node))
 		return
 	}
@@ -126,7 +129,8 @@ func (e *encoder) changedPages(p *pages) {
 		root := e.m.root(p)
 		e.out, changed = appendChunk(e.out, root), changed || root != p.original
 	}
-	if e.allTags(v); !changed {
+	e.allTags(v)
+	if !changed {
 		e.out = e.out[:start]
 	}
 }
@@ -134,7 +138,8 @@ func (e *encoder) changedPages(p *pages) {
 func (e *encoder) changedPage(p *pages, page int32) bool {
 	original := e.m.image.static(p.shape.static).data
 	from, to := p.span(page)
-	if to = min(to+overhang, len(original)); bytes.Equal(p.data[from:to], original[from:to]) {
+	to = min(to+overhang, len(original))
+	if bytes.Equal(p.data[from:to], original[from:to]) {
 		return false
 	}
 	start, slots := len(e.out), e.m.pageSlots(p, page)
@@ -145,7 +150,8 @@ func (e *encoder) changedPage(p *pages, page int32) bool {
 	e.comparing, e.unlike = true, false
 	e.slots(original, slots)
 	same := !e.unlike && bytes.Equal(e.out[body:end], e.out[end:])
-	if e.comparing, e.out = false, e.out[:end]; same {
+	e.comparing, e.out = false, e.out[:end]
+	if same {
 		e.out = e.out[:start]
 	}
 	return !same

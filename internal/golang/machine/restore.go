@@ -89,7 +89,8 @@ func (d *decoder) number() (n uint64) {
 	for shift := 0; ; shift += 7 {
 		b := d.in[d.at]
 		d.at++
-		if n |= uint64(b&0x7F) << (shift & 63); b < 0x80 {
+		n |= uint64(b&0x7F) << (shift & 63)
+		if b < 0x80 {
 			return n
 		}
 	}
@@ -104,7 +105,8 @@ func (d *decoder) state(state []byte) {
 	m, untilAging := d.m, d.m.untilAging
 	m.untilAging = neverAging // the program has allocated all this before
 	m.levels, m.observedHere = m.levels[:0], state[0]&savedObserved != 0
-	if d.in, d.at = state, 2; state[1] != 0 {
+	d.in, d.at = state, 2
+	if state[1] != 0 {
 		_, levels := State(state).observation()
 		m.levels = append(m.levels, levels...)
 		_, contents := takeField(state[1:])

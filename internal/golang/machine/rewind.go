@@ -24,7 +24,8 @@ func (m *Machine) Hold(state []byte) {
 	m.Restore(state)
 	s := &m.snapshot
 	// Large objects are quicker to restore than to copy.
-	if s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged)+len(m.twins) == 0 && !m.decoder.sawAddress; !s.whole {
+	s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged)+len(m.twins) == 0 && !m.decoder.sawAddress
+	if !s.whole {
 		return
 	}
 	s.frames, s.stack = append(s.frames[:0], m.frames...), append(s.stack[:0], m.stack[:m.nextBase()]...)
@@ -47,12 +48,14 @@ func (m *Machine) Rewind() {
 	for i := range s.frames {
 		// Most frames keep their function, and so need no write barrier.
 		f, saved := &m.frames[i], &s.frames[i]
-		if f.pc, f.base = saved.pc, saved.base; f.fn != saved.fn {
+		f.pc, f.base = saved.pc, saved.base
+		if f.fn != saved.fn {
 			f.fn = saved.fn
 		}
 	}
 	copy(m.stack, s.stack)
-	if m.levels = m.levels[:0]; len(s.levels) > 0 {
+	m.levels = m.levels[:0]
+	if len(s.levels) > 0 {
 		m.levels = append(m.levels, s.levels...)
 	}
 	if m.decoder.lazy {

@@ -155,7 +155,8 @@ func (e *encoder) state() {
 	for _, id := range m.dirty {
 		e.changedStatic(id)
 	}
-	if e.number(0); len(e.queue) > 0 {
+	e.number(0)
+	if len(e.queue) > 0 {
 		e.objects(0)
 	}
 	if len(m.twins) > 0 && e.twins() {
@@ -212,7 +213,8 @@ func (e *encoder) original(id uint32) []byte {
 	if known.edition != im.edition || known.lazy != e.lazy {
 		e.comparing, e.unlike = true, false
 		e.array(hostView(im.static(id).data), im.static(id).typ)
-		if e.comparing = false; e.unlike {
+		e.comparing = false
+		if e.unlike {
 			e.out = e.out[:end]
 		}
 		*known = original{append(known.saved[:0], e.out[end:]...), im.edition, e.lazy}
@@ -296,13 +298,15 @@ func blockSize(elem *code.Type) int { return max(1, 128/elem.Size) * elem.Size }
 func (e *encoder) sparse(b []byte, elem *code.Type) {
 	skipped := uint64(0)
 	for block := range slices.Chunk(b, blockSize(elem)) {
-		if skipped++; isZero(block) {
+		skipped++
+		if isZero(block) {
 			continue
 		}
 		start := len(e.out)
 		e.number(skipped)
 		body := len(e.out)
-		if e.dense(block, elem); isZero(e.out[body:]) { // only padding was set
+		e.dense(block, elem)
+		if isZero(e.out[body:]) { // only padding was set
 			e.out = e.out[:start]
 		} else {
 			skipped = 0
@@ -451,7 +455,8 @@ func (e *encoder) iface(i iface) {
 
 func (e *encoder) table(header []byte, t *code.Type) {
 	tb := table{Machine: e.m, typ: t, entry: t.Entry()}
-	if tb.readHeader(header); e.varies(tb.entries) {
+	tb.readHeader(header)
+	if e.varies(tb.entries) {
 		return
 	}
 	e.number(uint64(tb.count))

@@ -28,13 +28,15 @@ func (e *encoder) frames() {
 	e.number(uint64(len(m.frames)))
 	for i := 0; i < len(m.frames); i++ {
 		if !e.lazy {
-			if i = e.plainFrames(i); i == len(m.frames) {
+			i = e.plainFrames(i)
+			if i == len(m.frames) {
 				return
 			}
 		}
 		f := &m.frames[i]
 		site := m.image.site(f, i+1 < len(m.frames))
-		if e.number(uint64(site.ID)); len(site.Live) > 0 {
+		e.number(uint64(site.ID))
+		if len(site.Live) > 0 {
 			e.value(m.stackView(f.base, f.fn.FrameSize), site.Live)
 		}
 	}

@@ -40,7 +40,8 @@ func (im *Image) grow() { im.types.Grow() }
 func (m *Machine) Fork() *Machine {
 	im, fork := m.image, New(m.image)
 	fork.Levels, fork.gate = m.Levels, new(gate)
-	if im.gates = append(im.gates, fork.gate); len(im.gates) == 1 {
+	im.gates = append(im.gates, fork.gate)
+	if len(im.gates) == 1 {
 		im.types.Seal(true)
 	}
 	return fork
@@ -61,7 +62,8 @@ func (m *Machine) Yield() {
 
 // Own shuts the forks out, so that the image can grow, until Disown.
 func (im *Image) Own() {
-	if im.owners++; im.owners > 1 {
+	im.owners++
+	if im.owners > 1 {
 		return
 	}
 	im.wanted.Store(true)
@@ -73,7 +75,8 @@ func (im *Image) Own() {
 
 // Disown undoes Own.
 func (im *Image) Disown() {
-	if im.owners--; im.owners > 0 {
+	im.owners--
+	if im.owners > 0 {
 		return
 	}
 	im.types.Seal(len(im.gates) > 0)

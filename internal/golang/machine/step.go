@@ -51,7 +51,8 @@ func (m *Machine) step(in *code.Instr) {
 // shift is copy, but costs no more steps than exec would take. Whether exec can
 // reach a static object depends on earlier states.
 func (m *Machine) shift(dst, src view) {
-	if m.copy(dst, src); len(src.bytes) <= smallValue {
+	m.copy(dst, src)
+	if len(src.bytes) <= smallValue {
 		m.fuel += int64(len(src.bytes) / 32)
 	}
 }

@@ -151,7 +151,8 @@ func (m *Machine) tag(dst view, value lazyValue, firstByte int) {
 	for i := range tags {
 		tags[i] = tagFor(len(m.values), firstByte+i)
 	}
-	if m.values = append(m.values, value); len(m.values)%maxValues == 0 {
+	m.values = append(m.values, value)
+	if len(m.values)%maxValues == 0 {
 		m.compactAt = 0
 		m.pauseSoon()
 	}
@@ -216,7 +217,8 @@ func (m *Machine) settleAll() {
 			remaining = true
 		}
 	}
-	if m.settledAt = m.space.Version(); !remaining {
+	m.settledAt = m.space.Version()
+	if !remaining {
 		m.dropTags()
 	}
 }

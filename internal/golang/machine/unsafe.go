@@ -39,7 +39,8 @@ func address(c call) {
 		return
 	}
 	base, align := pointerTo(p.id()), 1
-	if c.fault(base, 0, false); c.objects[p.id()].typ != nil {
+	c.fault(base, 0, false)
+	if c.objects[p.id()].typ != nil {
 		align = max(1, c.objects[p.id()].typ.Align)
 	}
 	c.giveLazy(c.space.Opaque(uint64(base), uint64(align), int64(p.offset())))

@@ -65,7 +65,8 @@ func (m *Machine) pauseSoon() {
 func (m *Machine) pause(in *code.Instr) bool {
 	m.account()
 	if in.Safe && m.steps >= m.pauseAt {
-		if m.checkpoint(); m.stop != running {
+		m.checkpoint()
+		if m.stop != running {
 			return false
 		}
 		m.account()
@@ -87,7 +88,8 @@ func (m *Machine) checkpoint() {
 		return
 	}
 	if m.RunSteps > 0 {
-		if limit = m.RunSteps; m.steps > limit {
+		limit = m.RunSteps
+		if m.steps > limit {
 			m.refuseAtLimit(fmt.Sprintf("the program runs for more than %d steps", limit), "raise the limit with --max-steps")
 		}
 	}
@@ -137,7 +139,8 @@ func (m *Machine) probeForCycle() {
 	m.probeAt = m.steps + max(m.stride, probeShare*cost)
 	if m.windowBudget > 0 {
 		m.seen[string(m.probe)] = m.paymentsSoFar()
-		if m.windowBudget -= cost; m.steps >= m.windowEnd {
+		m.windowBudget -= cost
+		if m.steps >= m.windowEnd {
 			m.windowBudget = 0
 		}
 		if m.windowBudget > 0 {

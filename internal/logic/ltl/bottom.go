@@ -27,7 +27,8 @@ func (b *builder) judge(ctx context.Context, product *Product, pairs []pair) err
 		case first.state < 0:
 		case len(component) == 1 && b.Chain.RowStart[first.state+1]-b.Chain.RowStart[first.state] == 1:
 			key, known := b.moveOf(first, b.Chain.RowStart[first.state]), false
-			if accepted, known = absorbing[key]; !known {
+			accepted, known = absorbing[key]
+			if !known {
 				accepted = b.newBottom(component, pairs).possible(ctx, first.formula, first.state)
 				absorbing[key] = accepted
 			}

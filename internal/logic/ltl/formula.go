@@ -124,7 +124,8 @@ func (l *Logic) And(a, b Formula) Formula { return l.join(and, False, a, b) }
 func (l *Logic) Or(a, b Formula) Formula { return l.join(or, True, a, b) }
 
 func (l *Logic) join(k kind, absorbing, a, b Formula) Formula {
-	switch a, b = min(a, b), max(a, b); {
+	a, b = min(a, b), max(a, b)
+	switch {
 	case a == absorbing || b == absorbing:
 		return absorbing
 	case a <= True || a == b:
@@ -150,7 +151,8 @@ func (l *Logic) temporal(k kind, a, b Formula, w Window) Formula {
 	if w.started() {
 		w.Lower, w.LowerOpen = nil, false
 	}
-	if w.Lower, w.Upper = l.limit(w.Lower), l.limit(w.Upper); w.Lower == nil && w.Upper == nil {
+	w.Lower, w.Upper = l.limit(w.Lower), l.limit(w.Upper)
+	if w.Lower == nil && w.Upper == nil {
 		w = Window{}
 	}
 	return l.intern(node{k, a, b, w})

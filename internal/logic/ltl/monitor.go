@@ -125,7 +125,8 @@ func (w Window) met(costs []*big.Rat) bool {
 	}
 	ratio := new(big.Rat).Quo(w.Lower, cost)
 	moves := ratio.SetInt(new(big.Int).Quo(ratio.Num(), ratio.Denom()))
-	if w = w.after(moves.Mul(moves, cost)); !w.started() {
+	w = w.after(moves.Mul(moves, cost))
+	if !w.started() {
 		w = w.after(cost)
 	}
 	return !w.over()

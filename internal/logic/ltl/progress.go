@@ -76,7 +76,8 @@ func (p *progression) progress(f Formula) sum {
 			result = p.either(p.progress(n.right), result)
 		}
 	case release:
-		if result = p.either(p.progress(n.left), p.later(n)); n.window.started() {
+		result = p.either(p.progress(n.left), p.later(n))
+		if n.window.started() {
 			result = p.both(p.progress(n.right), result)
 		}
 	}
@@ -119,7 +120,8 @@ func (p *progression) both(a, b sum) (result sum) {
 				}
 			}
 			slices.Sort(merged)
-			if result = p.with(result, merged); p.err != nil {
+			result = p.with(result, merged)
+			if p.err != nil {
 				return nil
 			}
 		}

@@ -79,7 +79,8 @@ func (t *Tableau) Branches(f Formula, atom int) ([]Branch, error) {
 		}
 		branches = append(branches, branch)
 	}
-	switch t.total += len(branches); {
+	t.total += len(branches)
+	switch {
 	case p.err != nil:
 		return nil, p.err
 	case t.total > maxBranches:

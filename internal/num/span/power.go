@@ -51,7 +51,8 @@ func (x Span) integerPower(n *big.Int) (Span, error) {
 	result := Int(1)
 	for i := n.BitLen() - 1; i >= 0; i-- {
 		size := result.Max(result.Neg()).Max(Int(0))
-		if result = size.Mul(size); n.Bit(i) == 1 {
+		result = size.Mul(size)
+		if n.Bit(i) == 1 {
 			result = result.Mul(x)
 		}
 	}
@@ -71,7 +72,8 @@ func root(x, n *big.Int) *big.Int {
 	guess := new(big.Int).Lsh(big.NewInt(1), uint((int64(x.BitLen())+less.Int64())/n.Int64()))
 	for {
 		next := new(big.Int).Quo(x, new(big.Int).Exp(guess, less, nil))
-		if next.Quo(next.Add(next, new(big.Int).Mul(guess, less)), n); next.Cmp(guess) >= 0 {
+		next.Quo(next.Add(next, new(big.Int).Mul(guess, less)), n)
+		if next.Cmp(guess) >= 0 {
 			break
 		}
 		guess = next

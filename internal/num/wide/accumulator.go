@@ -16,7 +16,8 @@ func (a *Accumulator) Add(x float64) {
 	a.sum = sum
 	// Folding lost back in every 2^16 terms keeps it under 2^-37 of the sum, so
 	// that its own rounding is 2^-90 of the sum a term.
-	if a.terms++; a.terms == 0 {
+	a.terms++
+	if a.terms == 0 {
 		a.sum = sum + a.lost
 		a.lost -= a.sum - sum
 	}

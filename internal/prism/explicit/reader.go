@@ -32,7 +32,8 @@ func (r *reader) next() bool {
 			r.comments = append(r.comments, strings.Join(strings.Fields(comment), " "))
 		}
 		text, _, _ = strings.Cut(text, "//")
-		if r.text = strings.TrimSpace(text); r.text != "" {
+		r.text = strings.TrimSpace(text)
+		if r.text != "" {
 			r.begun = true
 			return true
 		}

@@ -105,7 +105,8 @@ func (c *Chain) readTransition(r *reader, states int, numbers *numberTable, acti
 	}
 	t = transition{source: int32(from), target: int32(to), line: int32(r.Number)}
 	if len(fields) == 4 {
-		if t.action = actions[fields[3]]; t.action == 0 {
+		t.action = actions[fields[3]]
+		if t.action == 0 {
 			t.action = int32(len(c.actions))
 			actions[fields[3]], c.actions = t.action, append(c.actions, strings.Clone(fields[3]))
 		}
@@ -157,7 +158,8 @@ func (c *Chain) distribute(numbers *numberTable) error {
 		for _, t := range row {
 			key = binary.AppendUvarint(key, uint64(t.probability))
 		}
-		if c.rows[state] = known[string(key)]; c.rows[state] != nil {
+		c.rows[state] = known[string(key)]
+		if c.rows[state] != nil {
 			continue
 		}
 		line := c.lineOf(slices.MinFunc(row, func(a, b transition) int { return cmp.Compare(a.line, b.line) }))
@@ -193,7 +195,8 @@ func (t *numberTable) distribute(row []transition) (number.Distribution, string,
 	if number.Sum(values) != number.Int(1) {
 		return d, note, nil
 	}
-	if d, _, err = number.Distribute(values); note != "" {
+	d, _, err = number.Distribute(values)
+	if note != "" {
 		note = "the decimals do not sum to 1, and were read as the simple fractions that do"
 	}
 	return d, note, err

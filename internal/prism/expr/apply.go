@@ -49,7 +49,8 @@ func Apply(f *Frame, line source.Line, op string, operands []*Node) (*Node, erro
 		return simpler, nil
 	}
 	n.mayRound = n.Type == Double && (op == "pow" || op == "^" || op == "log")
-	if n.folded = true; n.mayRound {
+	n.folded = true
+	if n.mayRound {
 		n.size = powerSteps
 	} else if n.Type == Double {
 		n.size = fractionSteps
@@ -71,7 +72,8 @@ func Apply(f *Frame, line source.Line, op string, operands []*Node) (*Node, erro
 	default:
 		n.Real = n.compileDouble()
 	}
-	if n.complete(); n.folded {
+	n.complete()
+	if n.folded {
 		if value := n.Fold(f); f.Err == nil {
 			return value, nil
 		}

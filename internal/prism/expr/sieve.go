@@ -28,7 +28,8 @@ func NewSieve(conditions []*Node) (sieve Sieve, rest []int) {
 		}
 		wanted := groups[place].wanted
 		before := len(wanted)
-		if wanted[t.bits] = append(wanted[t.bits], i); before < fewestValues && len(wanted) == fewestValues {
+		wanted[t.bits] = append(wanted[t.bits], i)
+		if before < fewestValues && len(wanted) == fewestValues {
 			sieve = append(sieve, groups[place])
 		}
 	}

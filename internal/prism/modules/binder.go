@@ -36,7 +36,8 @@ func (b *binder) compile(e *syntax.Expr, in *module) (*expr.Node, error) {
 		return nil, e.Line.Errorf("the expression is nested more than %d deep", syntax.MaxDepth)
 	}
 	if in != nil && in.renames != nil {
-		if b.terms++; b.terms > maxTerms {
+		b.terms++
+		if b.terms > maxTerms {
 			return nil, tooLarge(e.Line)
 		}
 	}

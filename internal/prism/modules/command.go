@@ -202,7 +202,8 @@ func (s *System) distribution(c *command) number.Distribution {
 		}
 	}
 	if d, ok := c.cache[key]; ok {
-		if c.hits++; c.hits == 16<<recentBits {
+		c.hits++
+		if c.hits == 16<<recentBits {
 			c.recent = make([]recentDistribution, 1<<recentBits)
 		}
 		if c.recent != nil {
@@ -227,7 +228,8 @@ func (s *System) distribution(c *command) number.Distribution {
 	if c.cache != nil && len(c.key) == 0 {
 		c.fixed = d
 	} else if c.cache != nil {
-		if s.cached += len(d); s.cached > cacheCapacity+len(s.commands) {
+		s.cached += len(d)
+		if s.cached > cacheCapacity+len(s.commands) {
 			for _, each := range s.commands {
 				clear(each.cache)
 				clear(each.recent)

@@ -113,7 +113,8 @@ func (m *Model) declare(item syntax.Item, taken map[string]bool) error {
 		m.labels = append(m.labels, item.Label)
 		return once(fmt.Sprintf("the label %q", item.Label.Name))
 	case item.Rewards != nil:
-		if m.rewards = append(m.rewards, item.Rewards); item.Rewards.Name != "" {
+		m.rewards = append(m.rewards, item.Rewards)
+		if item.Rewards.Name != "" {
 			return once(fmt.Sprintf("the reward structure %q", item.Rewards.Name))
 		}
 	case item.Init != nil:
@@ -170,7 +171,8 @@ func (m *Model) declareModules(file *syntax.File) error {
 }
 
 func (m *Model) spend(line source.Line, terms int) error {
-	if m.terms += terms; m.terms > maxTerms {
+	m.terms += terms
+	if m.terms > maxTerms {
 		return tooLarge(line)
 	}
 	return nil

@@ -48,7 +48,8 @@ func (s *System) buildIndex() error {
 	parts, tests := make([][]*expr.Node, len(commands)), map[*expr.Variable][]conjunct{}
 	for i, c := range commands {
 		s.index.all[i/64] |= 1 << (i % 64)
-		if parts[i] = []*expr.Node{c.guard}; c.guard.Size() <= longestGuard {
+		parts[i] = []*expr.Node{c.guard}
+		if c.guard.Size() <= longestGuard {
 			parts[i] = c.guard.Conjuncts(nil)
 		}
 		for position, part := range parts[i] {
@@ -62,7 +63,8 @@ func (s *System) buildIndex() error {
 		for _, test := range tests[v] {
 			steps += parts[test.command][test.position].Size()
 		}
-		if steps *= int(v.High - v.Low + 1); len(tests[v]) >= max(2, width/2) && steps <= budget {
+		steps *= int(v.High - v.Low + 1)
+		if len(tests[v]) >= max(2, width/2) && steps <= budget {
 			budget -= steps
 			s.addTable(v, tests[v], parts)
 		}
@@ -112,7 +114,8 @@ func (s *System) findEnabled() {
 	s.enabled = s.enabled[:0]
 	for i, set := range s.index.all {
 		for _, t := range s.index.tables {
-			if set &= t.allowed[int(t.variable.Field(words))*width+i]; set == 0 {
+			set &= t.allowed[int(t.variable.Field(words))*width+i]
+			if set == 0 {
 				break
 			}
 		}

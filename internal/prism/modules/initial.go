@@ -86,7 +86,8 @@ func (b *boxSearch) search(open int) bool {
 	v, whole := b.variables[open], b.box[open]
 	middle := whole.Low + (whole.High-whole.Low)/2
 	for _, half := range [...]expr.Span{{Low: whole.Low, High: middle}, {Low: middle + 1, High: whole.High}} {
-		if b.set(v, half); !b.search(open) {
+		b.set(v, half)
+		if !b.search(open) {
 			return false
 		}
 	}

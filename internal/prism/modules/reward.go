@@ -82,7 +82,8 @@ func (s *System) earned(list *rewardList) number.Real {
 			continue
 		}
 		value := item.value.Real(f)
-		if sum = sum.Add(value); !sum.Finite() || sum.Huge() {
+		sum = sum.Add(value)
+		if !sum.Finite() || sum.Huge() {
 			f.Fail(item.line, "the reward %s is not finite, or too long as a fraction", value)
 			return number.Int(0)
 		} else if value.Sign() < 0 {

@@ -49,7 +49,8 @@ func (s *System) groupMoves() (total uint64) {
 		if len(s.parties)-first < a.parties {
 			continue
 		}
-		if total += choices; overflow != 0 || total < choices {
+		total += choices
+		if overflow != 0 || total < choices {
 			s.frame.Fail(line, "overlapping guards give more than 2^64 choices")
 		}
 		s.moves = append(s.moves, move{a, s.parties[first:], choices})
@@ -148,7 +149,8 @@ func (s *System) expandMoves(state []byte, out *explorer.Successors) {
 			out.Pay(s.amounts)
 			paying = pays
 		}
-		if s.prepare(m); s.frame.Err == nil {
+		s.prepare(m)
+		if s.frame.Err == nil {
 			s.emit(out, s.levels, number.Weight{Num: 1, Den: total})
 		}
 	}
@@ -228,7 +230,8 @@ func (s *System) causes(m *move, target []uint64) []*command {
 			for w := range reach {
 				fits = fits && (s.next[w]^target[w])&reach[w] == s.flips[b.flips+w]
 			}
-			if branched[b.cause] = true; fits {
+			branched[b.cause] = true
+			if fits {
 				matching, matches[b.cause] = b, true
 			}
 		}

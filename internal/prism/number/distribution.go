@@ -58,7 +58,8 @@ type Distribution []Weight
 func Sum(terms []Real) Real {
 	sum := Int(0)
 	for _, term := range terms {
-		if sum = sum.Add(term); sum.Huge() {
+		sum = sum.Add(term)
+		if sum.Huge() {
 			return Real{}
 		}
 	}
@@ -91,7 +92,8 @@ func Distribute(probabilities []Real) (d Distribution, note string, err error) {
 	d = make(Distribution, len(probabilities))
 	if !d.fitWords(probabilities) {
 		for i, p := range probabilities {
-			if d[i] = (Weight{}); p.Sign() > 0 {
+			d[i] = (Weight{})
+			if p.Sign() > 0 {
 				d[i].Large = p.Div(sum).Rat()
 			}
 		}
@@ -105,7 +107,8 @@ func (d Distribution) fitWords(probabilities []Real) bool {
 	common, total := int64(1), uint64(0)
 	for _, p := range probabilities {
 		var ok bool
-		if common, ok = product(common, p.den/int64(gcd(uint64(common), uint64(p.den)))); !ok || p.large != nil {
+		common, ok = product(common, p.den/int64(gcd(uint64(common), uint64(p.den))))
+		if !ok || p.large != nil {
 			return false
 		}
 	}
@@ -144,7 +147,8 @@ func (d Distribution) drawLarge(random *rand.Rand) int {
 		high := new(big.Rat).SetFrac(new(big.Int).Add(point, big.NewInt(1)), scale)
 		i, sum := -1, new(big.Rat)
 		for sum.Cmp(low) <= 0 {
-			if i++; d[i].Large != nil {
+			i++
+			if d[i].Large != nil {
 				sum.Add(sum, d[i].Large)
 			}
 		}

@@ -18,7 +18,8 @@ func (x Real) Floor() (int64, bool) {
 		}
 		floor = quotient.Int64()
 	default:
-		if floor = x.num / x.den; x.num%x.den < 0 {
+		floor = x.num / x.den
+		if x.num%x.den < 0 {
 			floor--
 		}
 	}

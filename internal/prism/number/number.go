@@ -112,7 +112,8 @@ func (x Real) signOnly() float64 { return float64(x.Sign()) / float64(min(x.den,
 
 // Neg returns -x.
 func (x Real) Neg() Real {
-	if x.num = -x.num; x.large != nil {
+	x.num = -x.num
+	if x.large != nil {
 		x.large = new(big.Rat).Neg(x.large)
 	}
 	return x

@@ -115,7 +115,8 @@ func (c *climber) node(form Form, operands ...*Expr) *Expr {
 
 // expression reads operators of the given level and tighter.
 func (c *climber) expression(loosest int) *Expr {
-	if c.depth++; c.depth > MaxDepth && c.err == nil {
+	c.depth++
+	if c.depth > MaxDepth && c.err == nil {
 		c.err = participle.Errorf(c.tokens.Peek().Pos, "the expression is nested more than %d deep", MaxDepth)
 	}
 	left := c.operand()
@@ -165,7 +166,8 @@ func (c *climber) operand() *Expr {
 		c.expect(")")
 		return inner
 	case c.accept("func"):
-		if c.expect("("); c.tokens.Peek().Type != nameToken {
+		c.expect("(")
+		if c.tokens.Peek().Type != nameToken {
 			c.unexpected("a function's name")
 			break
 		}

@@ -159,7 +159,8 @@ func checkType(file, text string) error {
 		case "mdp", "nondeterministic", "ctmc", "stochastic", "pta", "pomdp", "popta", "clock", "invariant", "observable", "observables":
 			other = word
 		case "smg", "csg", "tsg", "lts", "ctmdp", "ma": // of PRISM's relatives, and no keywords
-			if s.skipSpace(); !declared && token.Pos.Column == 1 && isLetter(s.peek(0)) {
+			s.skipSpace()
+			if !declared && token.Pos.Column == 1 && isLetter(s.peek(0)) {
 				other = word
 			}
 		case "[":

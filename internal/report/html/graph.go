@@ -84,7 +84,8 @@ func (g Graph) draw() drawnGraph {
 			n := &d.Nodes[i]
 			n.X, n.Width, n.Height, n.Middle = x, widths[c], height, x+widths[c]/2
 			n.Y = margin/2 + (d.Height-step*(len(column)-1)-height)/2 + row*step
-			if n.LabelY = n.Y + height/2 + 4; n.Detail != "" {
+			n.LabelY = n.Y + height/2 + 4
+			if n.Detail != "" {
 				n.LabelY, n.DetailY = n.Y+16, n.Y+30
 			}
 		}

@@ -153,7 +153,8 @@ func newScale(values []float64, log, vertical bool) scale {
 			s.low, s.high, whole = min(s.low, v), max(s.high, v), whole && v == math.Trunc(v)
 		}
 	}
-	switch s.log = log && s.low > 1/largest && s.high >= 10*s.low; {
+	s.log = log && s.low > 1/largest && s.high >= 10*s.low
+	switch {
 	case s.low > s.high:
 		s.low, s.high = 0, 1
 	case s.log:
@@ -168,16 +169,19 @@ func newScale(values []float64, log, vertical bool) scale {
 		}
 		s.low, s.high = s.low-size/2, s.high+size/2
 	}
-	if s.step = roundStep((s.high - s.low) / 5); s.log || whole && !vertical {
+	s.step = roundStep((s.high - s.low) / 5)
+	if s.log || whole && !vertical {
 		s.step = math.Ceil(s.step)
 	}
 	if vertical {
 		const slack = 1e-6 // a bound a hair above 1 needs no further step
 		s.low, s.high = math.Floor(s.low/s.step+slack)*s.step, math.Ceil(s.high/s.step-slack)*s.step
-		if s.below = slices.Min(append(values, 0)) < -largest; s.below {
+		s.below = slices.Min(append(values, 0)) < -largest
+		if s.below {
 			s.low -= s.step
 		}
-		if s.above = slices.Max(append(values, 0)) > largest; s.above {
+		s.above = slices.Max(append(values, 0)) > largest
+		if s.above {
 			s.high += s.step
 		}
 	}

@@ -18,7 +18,8 @@ func Do(workers, tasks int, do func(worker, task int) error) error {
 	)
 	work := func(worker int) {
 		for task := int(next.Add(1) - 1); task < tasks; task = int(next.Add(1) - 1) {
-			if errs[worker] = do(worker, task); errs[worker] != nil {
+			errs[worker] = do(worker, task)
+			if errs[worker] != nil {
 				next.Store(int64(tasks))
 				return
 			}

@@ -28,7 +28,8 @@ func Start(cmd *exec.Cmd) (*Child, error) {
 	cmd.Stderr = write
 	isolate(cmd)
 	err = cmd.Start()
-	if _ = write.Close(); err != nil {
+	_ = write.Close()
+	if err != nil {
 		return nil, errors.Join(err, read.Close())
 	}
 	drained := make(chan struct{})

@@ -70,7 +70,8 @@ func TestAChildEndsWithoutItsChildren(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if <-child.Ended(); child.Ending() != "exit status 3" || child.Stderr() != "why\n" {
+	<-child.Ended()
+	if child.Ending() != "exit status 3" || child.Stderr() != "why\n" {
 		t.Errorf("%s, and it said %q", child.Ending(), child.Stderr())
 	}
 }

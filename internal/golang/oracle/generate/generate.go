@@ -25,7 +25,8 @@ func Function(name string, seed uint64) string {
 	g.integers = []string{"int", g.pick(integerTypes), g.pick(integerTypes)}
 	var body []string
 	limit := 200
-	if g.lazy = g.IntN(4) == 0; g.lazy {
+	g.lazy = g.IntN(4) == 0
+	if g.lazy {
 		limit = 6
 		body = append(body, fmt.Sprintf("wide := rand.IntN(%d)", 257+g.IntN(744)), g.expand(g.pick(wideEndings), 1),
 			g.expand("@T = T(wide); @U = U(wide) + #U", 1))

@@ -106,7 +106,8 @@ func report(run record) {
 		os.Exit(1)
 	}
 	run.Call, run.Sizes = call, sizes
-	if advance(); call < calls {
+	advance()
+	if call < calls {
 		run.Next = strconv.Itoa(call) + " " + strings.Trim(fmt.Sprint(values), "[]")
 	}
 	if err := records.Encode(run); err != nil {
@@ -126,7 +127,8 @@ func advance() {
 	for last >= 0 && values[last]+1 == sizes[last] {
 		last--
 	}
-	if values, sizes = values[:last+1], nil; last < 0 {
+	values, sizes = values[:last+1], nil
+	if last < 0 {
 		call++
 	} else {
 		values[last]++

@@ -55,7 +55,8 @@ func (p *pp) oddsMethods(arg any, verb rune) bool {
 	if p == oddsBlind && arg != nil && machine.IsLazy(arg) {
 		if low, _ := machine.Span(arg); low != nil {
 			start := len(p.buf)
-			if p.oddsRange(arg, verb); machine.ShowsNumber([]byte(p.buf[start:])) {
+			p.oddsRange(arg, verb)
+			if machine.ShowsNumber([]byte(p.buf[start:])) {
 				return true
 			}
 			p.buf = p.buf[:start]
@@ -83,7 +84,8 @@ func (p *pp) oddsRange(number any, verb rune) {
 		p.buf.writeString("0x?")
 		return
 	}
-	if p.printArg(low, verb); low != high {
+	p.printArg(low, verb)
+	if low != high {
 		p.buf.writeString("..")
 		p.printArg(high, verb)
 	}

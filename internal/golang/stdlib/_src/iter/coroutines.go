@@ -17,7 +17,8 @@ type coro struct {
 func newcoro(start func(*coro)) *coro { return &coro{start: start} }
 
 func coroswitch(c *coro) {
-	if c.running = !c.running; c.running {
+	c.running = !c.running
+	if c.running {
 		oddsEnter(c)
 	} else {
 		machine.Suspend(unsafe.Pointer(c), &c.stack)

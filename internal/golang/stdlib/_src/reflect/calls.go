@@ -26,7 +26,8 @@ func (v Value) oddsBind(op string) (callee, cell unsafe.Pointer) {
 		if !receiver.Type().Method(index).IsExported() {
 			panic("reflect: " + op + " of unexported method")
 		}
-		if receiver = receiver.Elem(); !receiver.IsValid() {
+		receiver = receiver.Elem()
+		if !receiver.IsValid() {
 			panic("reflect: " + op + " of method on nil interface value")
 		}
 	}

@@ -62,7 +62,8 @@ func (v Value) Equal(u Value) bool {
 // oddsCell returns a new copy of v, as a value of type t.
 func (v Value) oddsCell(context string, t *abi.Type) unsafe.Pointer {
 	cell := unsafe_New(t)
-	switch v = v.assignTo(context, t, nil); {
+	v = v.assignTo(context, t, nil)
+	switch {
 	case v.flag&flagIndir != 0:
 		typedmemmove(t, cell, v.ptr)
 	case v.ptr != nil:

@@ -56,7 +56,8 @@ func (p *Pool) Get() any {
 
 func (p *Pool) oddsTake() (item *oddsItem) {
 	pooled := (*oddsPooled)(p.local)
-	if item = pooled.first; item != nil {
+	item = pooled.first
+	if item != nil {
 		pooled.first = nil
 	} else {
 		item, pooled.rest = pooled.rest, pooled.rest.next

@@ -6,7 +6,8 @@ import "odds/machine"
 var localLoc = Location{name: "Local"}
 
 func (l *Location) get() *Location {
-	if l = l.oddsZone(); l == nil {
+	l = l.oddsZone()
+	if l == nil {
 		return &utcLoc
 	}
 	return l

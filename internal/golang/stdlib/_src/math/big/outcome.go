@@ -19,7 +19,8 @@ func (x *Int) Format(s fmt.State, verb rune) {
 			low.abs[i], high.abs[i] = least.(Word), greatest.(Word)
 		}
 	}
-	if low.abs = low.abs.norm(); x.neg {
+	low.abs = low.abs.norm()
+	if x.neg {
 		low, high = high, low
 	}
 	s.Write([]byte(low.String() + ".." + high.String()))

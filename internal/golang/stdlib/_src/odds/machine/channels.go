@@ -164,7 +164,8 @@ func (k *Case) communicate() (value unsafe.Pointer, ok bool) {
 			PanicPlain("send on closed channel")
 		}
 		added := &element{value: k.sent}
-		if c.len++; c.last == nil {
+		c.len++
+		if c.last == nil {
 			c.first = added
 		} else {
 			c.last.next = added
@@ -172,7 +173,8 @@ func (k *Case) communicate() (value unsafe.Pointer, ok bool) {
 		c.last = added
 	case c.len > 0:
 		value, ok = c.first.value, true
-		if c.first, c.len = c.first.next, c.len-1; c.len == 0 {
+		c.first, c.len = c.first.next, c.len-1
+		if c.len == 0 {
 			c.last = nil
 		}
 	case !c.closed:

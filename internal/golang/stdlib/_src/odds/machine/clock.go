@@ -115,7 +115,8 @@ func (t *Timer) drain() {
 }
 
 func (t *Timer) fire() {
-	if t.unlink(); t.Period > 0 {
+	t.unlink()
+	if t.Period > 0 {
 		t.Start(t.Period)
 	}
 	switch {
@@ -191,7 +192,8 @@ func Sleep(duration int64) {
 	if firing && duration > 0 {
 		refuseSecondGoroutine()
 	}
-	if duration = max(duration, 0); IsLazy(duration) || duration > 0 {
+	duration = max(duration, 0)
+	if IsLazy(duration) || duration > 0 {
 		noteTimePassed()
 		if stillLooks != 0 {
 			stillLooks = 0
