@@ -162,6 +162,10 @@ func (a *atlas) find(n *node, action *action, event Event) (*edge, Rule) {
 			}
 		}
 	}
+	// The edges lack only inputs that were left out, and outputs that break a rule.
+	if action.kind == Output && len(action.requirements) == 0 {
+		return nil, Rule{}
+	}
 	m, ok := a.state(n.key).judge(action, event)
 	if !ok || m.broken.fatal() {
 		return nil, m.broken

@@ -1,18 +1,15 @@
 package mbt
 
 import (
-	"fmt"
 	"slices"
 )
 
 const (
-	// maxCandidates is the most states that a system may be in at once.
-	maxCandidates = 10_000
+	// maxCandidates is the most states of a system that are ever looked at together.
+	maxCandidates = 200_000
 	// maxUnread is the most inputs that an output can overtake.
 	maxUnread = 32
 )
-
-var errTooUncertain = fmt.Errorf("the system may be in more than %d states at once; a hidden action may repeat without end", maxCandidates)
 
 // A belief is every state that the system may be in.
 type belief struct {
@@ -22,57 +19,48 @@ type belief struct {
 	// unspecified means that, by some account, an input arrived where the model does
 	// not enable it, or too many are on their way. Nothing can then be called wrong.
 	unspecified bool
+	// partial means that the candidates are only a sample; see sample.go.
+	partial bool
+	// notable, if set, keeps trails to the edges into such states. Long trails make a large closure slow.
+	notable func(*node) bool
 }
 
-// close makes the candidates the seeds, and what may follow from them unseen: hidden
-// actions, and the arrival of inputs.
-func (b *belief) close(seeds []*candidate) error {
-	var all, waiting, blocked []*candidate
-	known := map[identity]*candidate{}
-	add := func(c *candidate) {
-		id := c.identity()
-		old := known[id]
-		if old == nil {
-			known[id], all, waiting = c, append(all, c), append(waiting, c)
-		} else if shared := common(old.trail, c.trail); len(shared) < len(old.trail) || c.optional < old.optional {
-			old.trail, old.optional, waiting = shared, min(old.optional, c.optional), append(waiting, old)
-		}
+func (b *belief) tracks(e *edge) bool { return b.notable == nil || b.notable(e.to) }
+
+// close makes the candidates the seeds, and all that may follow from them unseen. If those
+// are over limit, it changes nothing and says why.
+func (b *belief) close(seeds []*candidate, limit int) error {
+	x := closure{belief: b}
+	if !x.fill(seeds, limit) {
+		return x.overflow()
 	}
-	for _, c := range seeds {
-		add(c)
-	}
-	for ; len(waiting) > 0; waiting = waiting[1:] {
-		if len(all) > maxCandidates {
-			return errTooUncertain
-		} else if b.full() {
-			return errAtlasFull
-		}
-		c := waiting[0]
-		for _, e := range c.node.edges {
-			if e.action.kind == Hidden {
-				e.tried = true
-				add(b.along(c, e, c.bound))
-			}
-		}
-		if c.settled() {
-			continue
-		}
-		readings, _ := b.read(c, Input, c.unread[0].Event)
-		if len(readings) == 0 && !c.unread[0].unsure {
-			blocked = append(blocked, c)
-		}
-		b.unspecified = b.unspecified || len(c.unread) > maxUnread
-		for _, r := range readings {
-			b.note(r.edge)
-			next := b.along(c, r.edge, r.bound)
-			next.unread = c.unread[1:]
-			add(next)
-		}
-	}
-	// An input that is still on its way matters only if an output can overtake it.
-	b.candidates = slices.DeleteFunc(all, func(c *candidate) bool { return !c.settled() && !c.node.speaks })
-	b.unspecified = b.unspecified || len(b.candidates) == 0 || slices.ContainsFunc(blocked, func(c *candidate) bool { return b.silent(c.node) })
+	b.adopt(&x)
 	return nil
+}
+
+// sample is close for only the plainest candidates.
+func (b *belief) sample(seeds []*candidate, size int) error {
+	x := closure{belief: b, plainFirst: true}
+	if !x.fill(seeds, size) && b.full() {
+		return x.overflow()
+	}
+	b.partial = true
+	b.adopt(&x)
+	return nil
+}
+
+func (b *belief) adopt(x *closure) {
+	// An input that is still on its way matters only if an output can overtake it.
+	b.candidates = slices.DeleteFunc(x.all, func(c *candidate) bool { return !c.settled() && !c.node.speaks })
+	b.unspecified = b.unspecified || x.flooded || len(b.candidates) == 0 || slices.ContainsFunc(x.blocked, func(c *candidate) bool { return b.quiet(c.node) })
+}
+
+// quiet is silent, as far as the candidates show it: a sample may not hold a whole trap.
+func (b *belief) quiet(n *node) bool {
+	if b.partial {
+		return !n.owes || b.trapped[n]
+	}
+	return b.silent(n)
 }
 
 func (b *belief) note(e *edge) {
@@ -88,12 +76,14 @@ func common(a, b []*edge) []*edge {
 	return slices.DeleteFunc(slices.Clone(a), func(e *edge) bool { return !slices.Contains(b, e) })
 }
 
-// send takes in a concrete input.
-func (b *belief) send(input sentInput) error {
-	for _, c := range b.candidates {
-		c.unread = append(slices.Clip(c.unread), input)
+// send returns the seeds that a concrete input leaves.
+func (b *belief) send(input sentInput) []*candidate {
+	seeds := make([]*candidate, len(b.candidates))
+	for i, c := range b.candidates {
+		seeds[i] = new(*c)
+		seeds[i].unread = append(slices.Clip(c.unread), input)
 	}
-	return b.close(b.candidates)
+	return seeds
 }
 
 // explain returns the candidates that a reply leads to, and the edges on the way. If
@@ -102,7 +92,7 @@ func (b *belief) send(input sentInput) error {
 func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candidate, edges []*edge, broken Rule) {
 	var surprised []*candidate // those that have no enabled output for the reply
 	for _, c := range b.candidates {
-		if reply.Action == Silence && c.settled() && b.silent(c.node) {
+		if reply.Action == Silence && c.settled() && b.quiet(c.node) {
 			seeds = append(seeds, c)
 			continue
 		}
@@ -127,6 +117,17 @@ func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candid
 	return nil, nil, b.mildest(surprised, reply, broken)
 }
 
+// explains reports whether some candidate may give a reply.
+func (b *belief) explains(reply Event) bool {
+	if reply.Action == Silence {
+		return b.mayBeSilent()
+	}
+	return b.some(func(c *candidate) bool {
+		readings, _ := b.read(c, Output, reply)
+		return len(readings) > 0
+	})
+}
+
 // mildest prefers a Should to a Must, and a rule with a name to the general ones.
 func (b *belief) mildest(surprised []*candidate, reply Event, broken Rule) Rule {
 	// The last candidates have read the most.
@@ -142,11 +143,25 @@ func (b *belief) mildest(surprised []*candidate, reply Event, broken Rule) Rule 
 	return broken
 }
 
-// credit returns the edges that every candidate has taken, and forgets them.
-func (b *belief) credit() []*edge {
-	sure := b.candidates[0].trail
+// commonTrail returns the edges that every candidate has taken.
+func (b *belief) commonTrail() []*edge {
+	shared := b.candidates[0].trail
 	for _, c := range b.candidates[1:] {
-		sure = common(sure, c.trail)
+		shared = common(shared, c.trail)
+	}
+	return shared
+}
+
+// surely reports whether every candidate is in such a state, or one of the edges that all have passed leads to one.
+func (b *belief) surely(passed []*edge, holds func(*node) bool) bool {
+	return slices.ContainsFunc(passed, func(e *edge) bool { return holds(e.to) }) || !b.some(func(c *candidate) bool { return !holds(c.node) })
+}
+
+// credit returns the common trail, and forgets it.
+func (b *belief) credit() []*edge {
+	sure := b.commonTrail()
+	if len(sure) == 0 {
+		return nil
 	}
 	for _, c := range b.candidates {
 		c.trail = slices.DeleteFunc(slices.Clone(c.trail), func(e *edge) bool { return slices.Contains(sure, e) })
@@ -173,7 +188,7 @@ func (b *belief) some(holds func(*candidate) bool) bool {
 func (b *belief) maySpeak() bool { return b.some(func(c *candidate) bool { return c.node.speaks }) }
 
 func (b *belief) mayBeSilent() bool {
-	return b.some(func(c *candidate) bool { return c.settled() && b.silent(c.node) })
+	return b.some(func(c *candidate) bool { return c.settled() && b.quiet(c.node) })
 }
 
 // at returns a candidate in the node that has read every input, or nil.

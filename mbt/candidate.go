@@ -16,6 +16,8 @@ type candidate struct {
 	trail  []*edge // taken on every way here, and not yet credited
 	// optional is the fewest Optional hidden actions on a way here.
 	optional int
+	// detours counts the hidden actions on the way that were not the plainest choice.
+	detours int
 }
 
 // A sentInput is a concrete input on its way.
@@ -87,13 +89,17 @@ func (c *candidate) abstract(a *action, e Event) (event Event, bound []Value, br
 	return event, bound, broken, true
 }
 
-// along returns the candidate that an edge leads to.
-func (a *atlas) along(c *candidate, e *edge, bound []Value) *candidate {
-	next := &candidate{node: a.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail, optional: c.optional}
+func (e *edge) optionalMoves() int {
 	if e.action.kind == Hidden && e.action.optional {
-		next.optional++
+		return 1
 	}
-	if !slices.Contains(c.trail, e) {
+	return 0
+}
+
+// along returns the candidate that an edge leads to.
+func (b *belief) along(c *candidate, e *edge, bound []Value) *candidate {
+	next := &candidate{node: b.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail, optional: c.optional + e.optionalMoves(), detours: c.detours}
+	if b.tracks(e) && !slices.Contains(c.trail, e) {
 		const longest = 64 // accounts that never meet again would grow with the test
 		next.trail = append(slices.Clip(c.trail[max(0, len(c.trail)-longest):]), e)
 	}

@@ -32,7 +32,7 @@ func (f *filter) restart(n *node) { f.shares = []share[*node]{{n, 1}} }
 func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*node], ok bool) {
 	const mostRounds, mostShares, negligible = 200, 256, 1e-18
 	bound := s.candidates[0].bound
-	if !s.counts || s.doubt != nil || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
+	if !s.counts || s.doubt != nil || s.partial || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
 		return nil, nil, false
 	}
 	for round, shares := 0, f.shares; len(shares) > 0; round++ {
@@ -108,7 +108,7 @@ func (f *filter) listen(s *session, seeds []*candidate, edges []*edge) {
 	if f.shares = next; total == 0 {
 		f.shares = nil
 	}
-	if f.shares == nil && !slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() || c.node != seeds[0].node }) {
+	if f.shares == nil && !s.partial && !slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() || c.node != seeds[0].node }) {
 		f.restart(seeds[0].node)
 	}
 }

@@ -24,7 +24,7 @@ func (s *session) inform() {
 	}
 	event := s.steps[len(s.steps)-1].Event
 	event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool {
-		return slices.ContainsFunc(s.recent, func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) })
+		return s.partial && arg.Value.kind == idValue || slices.ContainsFunc(s.recent, func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) })
 	})
 	switch err := s.run.Monitor.Observe(event.String()); {
 	case errors.Is(err, liveness.ErrLeftOut):

@@ -71,7 +71,8 @@ type Options struct {
 	// OnTest, if set, is given the steps of each test, one test at a time.
 	OnTest func(steps []Step)
 
-	seeded bool // Seed stands, even if it is 0
+	seeded            bool // Seed stands, even if it is 0
+	keepAll, keepSome int  // fewCandidates and sampleSize, which the package's tests lower
 }
 
 // A Scenario is a planned test.
@@ -118,5 +119,6 @@ func (o Options) withDefaults() Options {
 	o.Steps, o.Length, o.Strength, o.Horizon = cmp.Or(o.Steps, 1000), cmp.Or(o.Length, 200), cmp.Or(o.Strength, 2), cmp.Or(o.Horizon, 2000)
 	o.Timeout, o.Quiet = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.Quiet, 100*time.Millisecond)
 	o.ErrorRate, o.ShrinkTime = cmp.Or(o.ErrorRate, 1e-6), cmp.Or(o.ShrinkTime, 30*time.Second)
+	o.keepAll, o.keepSome = cmp.Or(o.keepAll, fewCandidates), cmp.Or(o.keepSome, sampleSize)
 	return o
 }

@@ -68,8 +68,10 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 	nodes := []*node{a.root()}
 	for i, step := range steps {
 		if step.Kind != Hidden {
-			if nodes = a.unseenFrom(nodes); len(nodes) > maxCandidates {
-				return nil, fmt.Errorf("step %d: %w", i+1, errTooUncertain)
+			var err error
+			nodes, err = a.unseenFrom(nodes)
+			if err != nil {
+				return nil, fmt.Errorf("step %d: %w", i+1, err)
 			}
 		}
 		if step.Action == Silence {
@@ -79,8 +81,11 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 			if nodes = nil; step.Kind != Hidden {
 				legs = append(legs, leg{step, edges})
 			}
+			met := map[*node]bool{}
 			for _, e := range edges {
-				nodes = append(nodes, a.open(e.to))
+				if !met[e.to] {
+					met[e.to], nodes = true, append(nodes, a.open(e.to))
+				}
 			}
 		}
 		if len(nodes) == 0 {
@@ -90,24 +95,21 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 	return legs, nil
 }
 
-// unseenFrom returns the nodes, and those that hidden actions lead to, each once. It
-// stops at one more than maxCandidates.
-func (a *atlas) unseenFrom(nodes []*node) (all []*node) {
-	seen := map[*node]bool{}
-	for nodes = slices.Clip(nodes); len(nodes) > 0 && len(all) <= maxCandidates; nodes = nodes[1:] {
-		if n := nodes[0]; !seen[n] {
-			seen[n], all = true, append(all, a.open(n))
-			for _, e := range n.edges {
-				if e.action.kind == Hidden {
-					nodes = append(nodes, e.to)
-				}
-			}
-		}
+// unseenFrom returns the nodes, and those that hidden actions lead to, each once.
+func (a *atlas) unseenFrom(nodes []*node) (all []*node, _ error) {
+	var seeds []*candidate
+	for _, n := range nodes {
+		seeds = append(seeds, &candidate{node: n})
 	}
-	return all
+	b := belief{atlas: a}
+	err := b.close(seeds, maxCandidates)
+	for _, c := range b.candidates {
+		all = append(all, c.node)
+	}
+	return all, err
 }
 
-// edgesOf returns the allowed edges of an event of the model.
+// edgesOf returns the allowed edges of an event of the model, from nodes that differ.
 func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
 	for _, action := range a.actions {
 		if action.name != event.Action {
@@ -119,7 +121,7 @@ func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
 			ordered.Params = append(ordered.Params, Arg{p.name, value})
 		}
 		for _, n := range nodes {
-			if e, _ := a.find(n, action, ordered); e != nil && e.allowed() && !slices.Contains(edges, e) {
+			if e, _ := a.find(n, action, ordered); e != nil && e.allowed() {
 				edges = append(edges, e)
 			}
 		}

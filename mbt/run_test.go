@@ -281,11 +281,12 @@ func TestSeveralAdaptersShareTheWorkUntilAllIsCovered(t *testing.T) {
 	}
 }
 
-func TestAnEndlessHiddenActionIsInconclusive(t *testing.T) {
+func TestAnEndlessHiddenActionExplainsSilenceAndNoReply(t *testing.T) {
 	m := mbt.New("ticking", 0)
 	m.Input("poke")
 	m.Hidden("tick").Optional().Do(func(s *int, _ mbt.Event) { *s++ })
-	wantText(t, mustRun(t, m, mbt.Inconclusive, mbt.Options{}, ladderSystem(1, 0, nil)).String(), "more than 10000 states")
+	mustRun(t, m, mbt.Pass, mbt.Options{Steps: 20}, replying(nil))
+	wantText(t, mustRun(t, m, mbt.Inconclusive, mbt.Options{Steps: 1}, replying(events("ouch"))).String(), "may repeat without end: tick", "2 <- ouch")
 }
 
 // An orderMonitor rejects a ring after a cancel.

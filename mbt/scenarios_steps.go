@@ -49,7 +49,7 @@ type rehearsal struct {
 
 func newRehearsal(a *atlas) (*rehearsal, error) {
 	r := &rehearsal{belief: belief{atlas: a}, actual: &candidate{node: a.root()}, steps: []Step{}}
-	return r, r.close([]*candidate{{node: a.root()}})
+	return r, r.close([]*candidate{{node: a.root()}}, maxCandidates)
 }
 
 func (r *rehearsal) take(e *edge) error {
@@ -68,7 +68,7 @@ func (r *rehearsal) take(e *edge) error {
 				}
 			}
 		}
-		if err := r.close(seeds); err != nil {
+		if err := r.close(seeds, maxCandidates); err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,9 @@ type session struct {
 	labelled []bool
 	filter   filter
 	delay    delay
-	astray   bool // the steps may be no path of the model, so a monitor cannot judge them
+	stages   []stage   // since the belief was last whole
+	earlier  []*breach // see earlierBreach
+	astray   bool      // the steps may be no path of the model, so a monitor cannot judge them
 
 	careful   bool   // it sends few unsure inputs
 	doubt     *doubt // nil until it has sent one
@@ -51,6 +53,8 @@ type session struct {
 type delay struct {
 	outputs int
 	waited  time.Duration // by the adapter alone, so a slow tester blames no system
+	sampled bool          // only a sample of the candidates said that the reply was due
+	again   bool          // it follows one that was sampled, and so needs all the candidates
 }
 
 // A breach is a broken rule, and the steps that led to it.
@@ -89,7 +93,7 @@ func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session
 	}
 	r.root().visited = true
 	s.filter.restart(r.root())
-	s.review(s.close([]*candidate{{node: r.root()}}))
+	s.advance(ctx, Event{}, []*candidate{{node: r.root()}})
 	for !s.over && d.step(ctx, s) {
 	}
 	// Whatever the system still has to say is checked too.
@@ -132,11 +136,15 @@ func (s *session) offer(ctx context.Context, input Event, dares daring) bool {
 	if d == nil {
 		e.class.usage.sure = true
 	} else {
-		s.takeOn(d, e.class.usage)
+		d.step = len(s.steps)
+		s.takeOn(d)
+	}
+	if d != nil && !e.class.usage.heard {
+		s.unheard = e.class.usage
 	}
 	if _, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.line.Send(ctx, input) }, 0); ok {
 		s.filter.send(s, e)
-		s.review(s.send(sentInput{input, d != nil}))
+		s.advance(ctx, input, s.send(sentInput{input, d != nil || s.partial}))
 	}
 	return true
 }
@@ -153,6 +161,7 @@ func (s *session) listen(ctx context.Context) {
 	if !due {
 		wait = s.run.Quiet
 	}
+	s.delay.sampled = s.delay.sampled || s.partial
 	var waited time.Duration
 	reply, ok := s.call(ctx, func(ctx context.Context) (Event, error) {
 		defer func(start time.Time) { waited = time.Since(start) }(time.Now())
@@ -163,6 +172,13 @@ func (s *session) listen(ctx context.Context) {
 	}
 	s.reply, s.streak, s.place = reply, s.streak+1, place{s.lead().node, s.lastInput}
 	s.record(Step{Kind: Output, Event: reply})
+	if s.partial && !s.widen(ctx, func(b *belief) bool { return b.explains(reply) }) {
+		return
+	}
+	if s.unspecified {
+		s.review()
+		return
+	}
 	var owed []*breach
 	seeds, edges, broken := s.explain(reply, func(rule Rule) *breach {
 		if i := slices.IndexFunc(owed, func(b *breach) bool { return b.rule == rule }); i >= 0 {
@@ -187,9 +203,9 @@ func (s *session) listen(ctx context.Context) {
 		s.stray("a reply may have broken a SHOULD")
 	}
 	s.filter.listen(s, seeds, edges)
-	s.review(s.close(seeds))
+	s.advance(ctx, reply, seeds)
 	if due && !s.over && !s.mayBeSilent() && !slices.ContainsFunc(edges, func(e *edge) bool { return !e.action.optional }) {
-		s.putOff(waited)
+		s.putOff(ctx, waited)
 	} else {
 		s.delay = delay{}
 	}
@@ -199,11 +215,20 @@ func (s *session) listen(ctx context.Context) {
 }
 
 // putOff keeps a heartbeat, say, from standing in for a reply for ever.
-func (s *session) putOff(waited time.Duration) {
-	s.delay = delay{s.delay.outputs + 1, s.delay.waited + waited}
-	if s.delay.waited > s.run.Timeout {
+func (s *session) putOff(ctx context.Context, waited time.Duration) {
+	s.delay.outputs++
+	s.delay.waited += waited
+	overdue := s.delay.waited > s.run.Timeout
+	switch {
+	case !overdue && s.delay.outputs < maxPutOff:
+	case s.delay.sampled || s.partial: // other candidates may owe no reply, so the wait begins again with all
+		s.delay = delay{outputs: 1, again: true}
+		if s.partial {
+			s.widen(ctx, (*belief).mayBeSilent)
+		}
+	case overdue:
 		s.fail(ruleReplies, fmt.Sprintf("only optional outputs came within %v", s.run.Timeout)).stall = true
-	} else if s.delay.outputs >= maxPutOff {
+	default:
 		s.giveUp(fmt.Errorf("a reply was due, but %d optional outputs came in its place", maxPutOff))
 	}
 }
@@ -272,21 +297,20 @@ func (s *session) fail(rule Rule, message string) *breach {
 }
 
 // review draws the conclusions from a step that the model allows.
-func (s *session) review(err error) {
-	if err != nil {
-		s.giveUp(err)
-		return
-	}
+func (s *session) review() {
 	s.inform()
 	if s.unspecified {
 		s.over = true
 		s.run.note("inputs crossed outputs, so that the model no longer said what must follow; such a test ends there")
 		return
 	}
-	if owed := s.debt(); owed != nil {
-		s.breaches = append(s.breaches, owed)
+	s.credited = nil
+	if !s.partial {
+		if owed := s.debt(); owed != nil {
+			s.breaches = append(s.breaches, owed)
+		}
+		s.credited = s.credit()
 	}
-	s.credited = s.credit()
 	for _, e := range s.credited {
 		e.taken, e.to.visited = true, true
 	}
@@ -309,9 +333,7 @@ func (s *session) review(err error) {
 
 // surely reports whether the last step has shown that the system is or was in such a state.
 func (s *session) surely(holds func(*node) bool) bool {
-	return len(s.steps) == 0 && holds(s.root()) ||
-		slices.ContainsFunc(s.credited, func(e *edge) bool { return holds(e.to) }) ||
-		!s.some(func(c *candidate) bool { return !holds(c.node) })
+	return len(s.steps) == 0 && holds(s.root()) || !s.partial && s.belief.surely(s.credited, holds)
 }
 
 // broke returns the test's breach of a rule, or nil.

@@ -132,6 +132,7 @@ func TestAnAllowedReplyIsNeverAFailure(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		arcs, seed := drawArcs(t), rapid.Uint64().Draw(t, "seed")
 		options := mbt.Options{Seed: seed, Steps: 60, Length: 20, Random: seed%3 == 0, ShrinkTime: -1}
+		options = options.KeepOnly(rapid.IntRange(0, 2).Draw(t, "sample"))
 		w := &walker{arcs: arcs, random: rand.New(rand.NewPCG(seed, 1))}
 		result, err := modelOf(arcs).Run(context.Background(), options, w)
 		if err != nil || len(result.Findings) > 0 {

@@ -84,14 +84,10 @@ func dareFreely(s *session, e *edge, d *doubt) bool {
 	return !e.class.seen && (s.run.UntilCovered || s.run.halfDone())
 }
 
-// takeOn puts the test in doubt by its last step. The last doubt stands for all, unless an earlier one is weaker.
-func (s *session) takeOn(d *doubt, u *usage) {
-	d.step = len(s.steps)
+// takeOn puts the test in doubt. The last doubt stands for all, unless an earlier one is weaker.
+func (s *session) takeOn(d *doubt) {
 	if s.doubt == nil || s.doubt.likely {
 		s.doubt = d
-	}
-	if !u.heard {
-		s.unheard = u
 	}
 }
 
@@ -128,7 +124,11 @@ func (r *run) suspect(ctx context.Context, l *line, b *breach) (firm *breach) {
 	default:
 		return nil
 	}
-	return r.test(ctx, l, &script{steps: b.steps, sure: true}, false).broke(b.rule)
+	firm = r.test(ctx, l, &script{steps: b.steps, sure: true}, false).broke(b.rule)
+	if firm != nil && firm.suspect() { // a sample may show too late that an input was unsure
+		return nil
+	}
+	return firm
 }
 
 // judgeSuspects makes a finding of each suspect that is convicted, and else leaves the run without a verdict.

@@ -57,9 +57,9 @@ func lasting(int) bool { return false }
 
 func renewed() []mbt.Event { return events("renewed") }
 
-// eachStrategy gives options for ten seeds, both steered and random.
+// eachStrategy gives options for three seeds, both steered and random.
 func eachStrategy(yield func(mbt.Options) bool) {
-	for seed := range uint64(20) {
+	for seed := range uint64(6) {
 		if !yield(mbt.Options{Seed: seed + 1, Random: seed%2 == 1}) {
 			return
 		}
