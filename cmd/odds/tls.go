@@ -16,13 +16,14 @@ import (
 
 var tlsCommand = cli.Command{
 	Name:    "tls",
-	Summary: "test a TLS 1.3 server or client against RFC 8446",
+	Summary: "test a TLS 1.3 server or client against RFC 8446 and RFC 9846",
 	Help: `Usage: odds tls server HOST:PORT [flags]
        odds tls client [flags] -- COMMAND [ARGUMENT ...]
 
 Plays the other side of many handshakes, some with one planted violation, and
-reports each rule of RFC 8446 that the peer breaks. Test only your own servers:
-the tests are malformed on purpose, and may crash one.
+reports each rule that the peer breaks. Where RFC 8446 and RFC 9846 differ, it may
+follow either. Test only your own servers: the tests are malformed on purpose, and
+may crash one.
 
 COMMAND runs without a shell, once for each test. In its words, {host} and {port}
 stand for where to connect, on loopback, and {ca} for the authority to trust.

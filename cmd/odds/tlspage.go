@@ -20,7 +20,7 @@ func tlsPage(r *tls13.Report) html.Page {
 	} else if !r.Complete {
 		verdict = html.Cell{Text: "unfinished", Tone: html.Warning}
 	}
-	findings := html.Section{Title: "Findings", Lead: "Each is a rule of RFC 8446 that the " + r.Peer + " breaks, with the smallest test that shows it."}
+	findings := html.Section{Title: "Findings", Lead: "Each is a rule of TLS 1.3 that the " + r.Peer + " breaks, with the smallest test that shows it."}
 	for _, f := range r.Findings {
 		findings.Parts = append(findings.Parts, tlsFinding(f))
 	}
@@ -49,7 +49,7 @@ func tlsFinding(f tls13.Finding) html.Finding {
 	}
 	tests := html.Count(f.Count, "test")
 	for _, row := range [][2]string{
-		{"input", f.Input}, {"or else", strings.Join(f.Suspects, "\n")}, {"exchange", strings.Join(f.Exchange, "\n")},
+		{"sections", f.Sections()}, {"input", f.Input}, {"or else", strings.Join(f.Suspects, "\n")}, {"exchange", strings.Join(f.Exchange, "\n")},
 		{"came back", f.Got}, {"allowed", f.Allowed}, {"seen in", tests.Value + " " + tests.Name},
 	} {
 		if row[1] != "" {

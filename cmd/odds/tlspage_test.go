@@ -9,7 +9,7 @@ import (
 )
 
 func TestTLSPageFollowsTheVerdict(t *testing.T) {
-	finding := tls13.Finding{ID: "rule", Level: mbt.Must, Section: "4.1.2", Got: "<b>hello", Repeat: "odds tls server x"}
+	finding := tls13.Finding{ID: "rule", Level: mbt.Must, Section: "4.1.2", Section9846: "4.2.2", Got: "<b>hello", Repeat: "odds tls server x"}
 	accepted := finding
 	accepted.Accepted = true
 	coverage := tls13.Coverage{Planted: map[string]int{"a": 5}, NotPlanted: []string{"b", "c"}}
@@ -22,7 +22,7 @@ func TestTLSPageFollowsTheVerdict(t *testing.T) {
 		if err := tlsPage(&report).Write(&b); err != nil {
 			t.Fatal(err)
 		}
-		for _, want := range []string{verdict, "MUST §4.1.2", "&lt;b&gt;hello", "odds tls server x", ">1 of 3<"} {
+		for _, want := range []string{verdict, "MUST §4.1.2", "RFC 9846 §4.2.2", "&lt;b&gt;hello", "odds tls server x", ">1 of 3<"} {
 			if !strings.Contains(b.String(), want) {
 				t.Errorf("the page with %s lacks %s", verdict, want)
 			}

@@ -47,7 +47,7 @@ var catchesOfBoth = []catch{
 	{peer.AcceptsRepeat, "repeated-certificate", ""},
 	{peer.AcceptsNoVerify, "skipped-verify", ""},
 	{peer.AcceptsNoCertificate, "skipped-authentication", ""},
-	{peer.AcceptsAnyScheme, "scheme-not-offered", ""},
+	{peer.AcceptsUnknownScheme, "scheme-not-offered", ""},
 	{peer.AcceptsZeroSecret, "zero-secret", ""},
 	{peer.SkipsSignature, "corrupt-verify", ""},
 	{peer.SkipsFinished, "corrupt-finished", ""},
@@ -65,7 +65,8 @@ var catchesOfBoth = []catch{
 
 var catchesOfServer = []catch{
 	{peer.SignsBadlyInOneScheme, "bad-signature", "schemes=rsa_pss_rsae_sha384"},
-	{peer.SignsInAnyScheme, "scheme-offered", "schemes=ecdsa_secp384r1_sha384"},
+	{peer.SignsInAnyScheme, "scheme-offered", "schemes=rsa_pss_rsae_sha384"},
+	{peer.AcceptsAnyScheme, "scheme-not-offered", ""},
 	{peer.RetriesWithSHA256, "unreadable-record", "shares=none,suites=TLS_AES_256_GCM_SHA384"},
 	{peer.AcceptsCompression, "compression-1-0", ""},
 	{peer.AcceptsLongSessionID, "long-session-id", ""},
@@ -82,7 +83,12 @@ var catchesOfServer = []catch{
 	{peer.RetriesTwice, "retry-without-share", ""},
 	{peer.SendsNoSentinel, "downgrade-sentinel", "versions=1.2"},
 	{peer.SendsUnsolicited, "unsolicited-extension-sent", "plain"},
-	{peer.ReadsLegacyVersion, "legacy-version=1.0", "legacy-version=1.0"},
+	{peer.ReadsLegacyVersion, "version-offered", "legacy-version=1.0"},
+	{peer.MisnamesLegacyVersion, "legacy-version=1.0", "legacy-version=1.0"},
+	{peer.MisnamesMissingGroups, "no-supported-groups.alert", "shares=none,violation=no-supported-groups"},
+	{peer.SendsNoCCS, "sends-change-cipher-spec", "plain"},
+	{peer.SendsCCSEarly, "sends-change-cipher-spec", "plain"},
+	{peer.SendsCCSLate, "sends-change-cipher-spec", "shares=none"},
 	{peer.RefusesGREASESuite, "unknown=grease", "unknown=grease"},
 	{peer.RefusesGREASEExtension, "unknown=grease", "unknown=grease"},
 	{peer.RefusesGREASEVersion, "unknown=grease", "unknown=grease"},
@@ -119,8 +125,11 @@ func narrowPeer(fault peer.Fault) peer.Config {
 	config := peer.Config{Fault: fault, Suites: wire.Suites[:2], Groups: wire.Groups[:2], Schemes: []wire.Scheme{wire.ECDSAP256}, TLS12: true}
 	// A greeting cannot be told from an answer that came without the KeyUpdate.
 	config.Silent = fault == peer.IgnoresUpdateRequest
-	if fault == peer.AcceptsAnyScheme || fault == peer.SignsBadlyInOneScheme {
+	switch fault {
+	case peer.AcceptsAnyScheme, peer.SignsBadlyInOneScheme, peer.SignsInAnyScheme:
 		config.Schemes = append(config.Schemes, wire.PSSSHA256)
+	case peer.AcceptsUnknownScheme:
+		config.Schemes = nil // which leaves the tester only an unknown one
 	}
 	return config
 }

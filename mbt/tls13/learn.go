@@ -31,11 +31,27 @@ func (c *campaign) learn(ctx context.Context) error {
 	if c.Only != "" {
 		singles = c.Ingredients(c.only)
 	}
-	traces, err := c.run(ctx, c.applicable(singles))
-	for _, t := range traces {
-		c.Works[t.Plan] = t.Valid && t.Resumed == (t.Plan.Get("resume") != "")
+	return c.learnChoices(ctx, c.applicable(singles))
+}
+
+// learnChoices finds which choices work alone. One that shows a flaw that can be gone past is
+// tried again, so that the flaw does not hide the tests that need the choice.
+func (c *campaign) learnChoices(ctx context.Context, plans []handshake.Plan) error {
+	for len(plans) > 0 {
+		passed := len(c.Overlooked)
+		traces, err := c.run(ctx, plans)
+		plans = nil
+		for _, t := range traces {
+			c.Works[t.Plan] = t.AsPlanned()
+			if !t.Valid && !t.Refused && len(c.Overlooked) > passed {
+				plans = append(plans, t.Plan)
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // A trial is the plain handshake with one credential.

@@ -32,13 +32,15 @@ type Report struct {
 	Notes        []string `json:"notes"`
 }
 
-// A Finding is a rule of RFC 8446 that the peer breaks.
+// A Finding is a rule of TLS 1.3 that the peer breaks.
 type Finding struct {
 	// ID names the rule in a file of accepted findings.
-	ID      string    `json:"id"`
-	Level   mbt.Level `json:"level"`
-	Section string    `json:"section"`
-	Rule    string    `json:"rule"`
+	ID    string    `json:"id"`
+	Level mbt.Level `json:"level"`
+	// Section is the rule's place in RFC 8446, and Section9846 its place in RFC 9846.
+	Section     string `json:"section"`
+	Section9846 string `json:"section9846"`
+	Rule        string `json:"rule"`
 	// Input is the smallest test that shows it, as its differences from the plain handshake.
 	Input string `json:"input"`
 	// Exchange lists that test's flights and replies. Got is the reply at fault.
@@ -143,6 +145,7 @@ func (c *campaign) describe(f mbt.Finding) Finding {
 			finding.Suspects = append(finding.Suspects, c.Read(steps).Plan.String())
 		}
 	}
+	finding.Section9846 = handshake.Section9846(finding.Section)
 	finding.Accepted = slices.Contains(c.accepted, finding.ID)
 	return finding
 }

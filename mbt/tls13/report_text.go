@@ -41,11 +41,17 @@ func (f Finding) heading() string {
 	return fmt.Sprintf("%s §%s  %s", f.Level, f.Section, f.Rule)
 }
 
+// Sections cites the rule in both RFCs.
+func (f Finding) Sections() string {
+	return fmt.Sprintf("RFC 8446 §%s, RFC 9846 §%s", f.Section, f.Section9846)
+}
+
 // String writes the rule, the test that breaks it, and how to repeat that.
 func (f Finding) String() string {
 	var b strings.Builder
 	b.WriteString(f.heading() + "\n")
 	field(&b, "id", "", fmt.Sprintf("%s (seen in %s)", f.ID, count(f.Count, "test")))
+	field(&b, "sections", "", f.Sections())
 	field(&b, "input", "", f.Input)
 	field(&b, "or else", "", f.Suspects...)
 	field(&b, "exchange", "", f.Exchange...)

@@ -1,7 +1,8 @@
-// Package tls13 tests a TLS 1.3 server or client against a model of RFC 8446.
+// Package tls13 tests a TLS 1.3 server or client against a model of RFC 8446 and of
+// RFC 9846, which replaces it. Where they differ, the peer may follow either.
 //
 // A run first learns what the peer supports, so that no configuration is called a fault.
-// It then tries each choice that the RFC leaves open and each violation alone, and then
+// It then tries each choice that the RFCs leave open and each violation alone, and then
 // their combinations. Every test is a run of package mbt on the same model.
 //
 // Test only your own servers: the tests are malformed on purpose, and may crash one.

@@ -89,11 +89,13 @@ func (l *link) helloExtensions(o offer) (list wire.Extensions) {
 		add(wire.ExtendedMasterSecret, nil)
 		add(wire.RenegotiationInfo, []byte{0})
 	}
+	if style == "many" || o.hasOneRSAScheme() {
+		add(wire.SignatureAlgorithmsCert, vector(wire.Schemes...))
+	}
 	switch style {
 	case "many":
 		add(wire.StatusRequest, []byte{1, 0, 0, 0, 0})
 		add(wire.CertificateTimestamp, nil)
-		add(wire.SignatureAlgorithmsCert, vector(wire.Schemes...))
 	case "padded":
 		add(wire.Padding, make([]byte, 1500))
 	case "reversed":
@@ -140,7 +142,11 @@ func (l *link) readServerHello(message wire.Message) (mbt.Event, error) {
 	l.flag(version != wire.TLS13, ruleVersion)
 	l.flag(h.Version != wire.TLS12 || h.Compression != 0, helloConstants)
 	l.flag(!bytes.Equal(h.SessionID, l.hello.SessionID), sessionIDEcho)
-	if l.suite = h.Suite; h.IsRetry() {
+	if l.retry == nil {
+		l.owesCompatibility = len(l.hello.SessionID) > 0
+	}
+	l.suite = h.Suite
+	if h.IsRetry() {
 		return l.readRetry(message, h)
 	}
 	l.checkExtensions(serverHello, h.Extensions)

@@ -7,6 +7,9 @@
 // negotiation and alerts. The adapter checks what needs bytes or keys, and reports a
 // failed check as the output Malformed, which no state allows.
 //
+// A peer may follow RFC 8446 or RFC 9846, which replaces it, so a rule holds only what both
+// require. Sections are numbered as in RFC 8446.
+//
 // The two sides take turns: the adapter writes a flight at once, and then reads.
 package handshake
 
@@ -50,6 +53,9 @@ const (
 	deliver   = "deliver"
 	awaitExit = "awaitExit"
 )
+
+// unknownAlert is the description of any alert that the RFCs do not define. The event's Detail has its code.
+const unknownAlert = "an unknown alert"
 
 // none stands for a group or a violation that is not there.
 const none = "none"

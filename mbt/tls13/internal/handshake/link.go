@@ -45,6 +45,7 @@ type link struct {
 	throughFirst []byte // the transcript through the server's Finished
 
 	sentFinished, peerFinished, sentCompatibility bool
+	owesCompatibility                             bool      // the server's change_cipher_spec is due
 	closingSince                                  time.Time // when the tester had sent all
 	closing, inData, aborted, over                bool
 }
@@ -80,7 +81,7 @@ func (l *link) begin(plan Plan, held *ticket) {
 	}
 }
 
-func (l *link) doomed() bool { return l.planted != nil && !l.planted.tolerable }
+func (l *link) doomed() bool { return l.planted != nil && !l.tolerates(l.planted) }
 
 func random(size int) []byte {
 	bytes := make([]byte, size)

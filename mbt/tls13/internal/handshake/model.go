@@ -88,7 +88,7 @@ func (m model) planted(s State) *violation {
 // doomed reports whether the peer must abort.
 func (m model) doomed(s State) bool {
 	v := m.planted(s)
-	return v != nil && !v.tolerable
+	return v != nil && !m.tolerates(v)
 }
 
 // require ties an output to a rule. Once the peer must abort, all that matters is whether it does.
@@ -154,7 +154,7 @@ func (m model) addSending() {
 func (m model) afterChange(s State) []string {
 	v := m.planted(s)
 	queue := slices.DeleteFunc(s.Queue, func(message string) bool { return v.alone || message == v.omits })
-	if v.tolerable || v.patient || s.Await != traffic {
+	if m.tolerates(v) || v.patient || s.Await != traffic {
 		return queue
 	}
 	return append(queue[:slices.Index(queue, finished)+1], keyUpdateRequest, data)
@@ -185,7 +185,8 @@ func (m model) addAuthentication() {
 	verify := m.Output(certificateVerify, during("scheme", verifying, names(wire.Schemes))).When(when(verifying)).
 		Do(func(s *State, _ mbt.Event) { s.Await = finished })
 	m.require(verify, ruleScheme, func(s State, e mbt.Event) bool {
-		return slices.Contains(names(schemesAsked(s.Plan)), e.Text("scheme"))
+		offered, used := schemesAsked(s.Plan), e.Text("scheme")
+		return slices.Contains(names(offered), used) || m.mayFallBack(offered, used)
 	})
 
 	m.Output(finished).When(when(func(s State) bool { return s.awaits(finished) && (!m.doomed(s) || m.planted(s).patient) })).

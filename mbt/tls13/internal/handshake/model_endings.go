@@ -9,7 +9,8 @@ import (
 )
 
 // errorAlerts names the alerts that end a connection with an error.
-var errorAlerts = func() (list []string) {
+var errorAlerts = func() []string {
+	list := []string{unknownAlert}
 	for a := range wire.Alert(math.MaxUint8) {
 		if a.Known() && a != wire.CloseNotify && a != wire.UserCanceled {
 			list = append(list, a.String())
@@ -23,26 +24,51 @@ func end(s *State, _ mbt.Event) { s.Await, s.Ended = "", true }
 func abort(s *State, _ mbt.Event) { s.Await, s.Aborted = "", true }
 
 // mayAbort lists the alerts with which the peer may abort now, if it may.
-func (m model) mayAbort(s State) (alerts []string) {
+func (m model) mayAbort(s State) []string {
 	if !s.peersTurn() || s.Await == exited {
 		return nil
 	}
+	// With several grounds to abort, the peer may name any of them.
+	grounds := slices.Concat(m.alertsForViolation(s), m.alertsForChoices(s))
+	if len(grounds) == 0 {
+		return nil
+	}
+	// RFC 9846 §6.2 lets a peer conceal its ground.
+	grounds = append(grounds, wire.GeneralError.String())
+	slices.Sort(grounds)
+	return slices.Compact(grounds)
+}
+
+// alertsForViolation lists the alerts that fit the violation that the peer has been given.
+func (m model) alertsForViolation(s State) []string {
 	switch v := m.planted(s); {
 	case v == nil:
+		return nil
+	case v.unlistsShares && sendsShare(s.Plan):
+		return names(v.alerts, wire.IllegalParameter.String())
 	case v.alerts != nil:
-		alerts = names(v.alerts)
+		return names(v.alerts)
 	case v.blind: // a peer that tries to decrypt has used the share
-		alerts = slices.DeleteFunc(slices.Clone(errorAlerts), func(name string) bool { return name == wire.BadRecordMAC.String() })
-	default:
+		return slices.DeleteFunc(slices.Clone(errorAlerts), func(name string) bool { return name == wire.BadRecordMAC.String() })
+	}
+	return errorAlerts
+}
+
+// alertsForChoices lists the alerts with which the peer may refuse the plan's other choices.
+func (m model) alertsForChoices(s State) []string {
+	turnsDown := !s.PeerFinished && m.mayTurnDown(s.Plan)
+	greeting := s.Await == serverHello
+	if turnsDown && m.Peer == wire.Client || greeting && !offerOf(s.Plan).allows(wire.TLS13) {
 		return errorAlerts
 	}
-	switch turnsDown := !s.PeerFinished && m.mayTurnDown(s.Plan); {
-	case turnsDown && m.Peer == wire.Client, s.Await == serverHello && !offerOf(s.Plan).allows(wire.TLS13):
-		return errorAlerts
-	case turnsDown:
-		return append(alerts, wire.HandshakeFailure.String(), wire.InsufficientSecurity.String())
+	var list []wire.Alert
+	if turnsDown {
+		list = append(list, nothingInCommon...)
 	}
-	return alerts
+	if greeting && offerOf(s.Plan).legacy != wire.TLS12 {
+		list = append(list, wrongLegacyVersion...)
+	}
+	return names(list)
 }
 
 // mayEnd reports whether the peer has a connection that it may close when it likes. It need
@@ -87,7 +113,7 @@ func (m model) blame(s State, reply mbt.Event) string {
 		return ruleAfterAlert
 	case v != nil && (reply.Action == alert && !v.blind || reply.Action == closeNotify && !s.PeerFinished):
 		return v.name + alertSuffix
-	case v != nil && (refusal || !v.tolerable):
+	case v != nil && (refusal || !m.tolerates(v)):
 		return v.name
 	case !refusal:
 		return ruleOrder

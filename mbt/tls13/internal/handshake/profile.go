@@ -60,6 +60,23 @@ func (p *Profile) Applies(plan Plan) bool {
 		len(narrow(listed[wire.Scheme](p.Hello.Extensions, wire.SignatureAlgorithms), ownSchemes(), plan.Get("scheme"))) > 0
 }
 
+// tolerates reports whether the peer may go on after a violation.
+func (p *Profile) tolerates(v *violation) bool {
+	return v.tolerable || v.excused != nil && v.excused(p)
+}
+
+// mayFallBack reports whether the peer may sign in a scheme that was not offered. §4.4.3 allows that of a
+// server with no certificate for the offer. It has one if the key that it used fits, or if a scheme has worked alone.
+func (p *Profile) mayFallBack(offered []wire.Scheme, name string) bool {
+	used := pick(wire.Schemes, name)
+	if p.Peer != wire.Server || len(used) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(offered, func(s wire.Scheme) bool {
+		return s.Key() == used[0].Key() || p.Works[Plan("").With("schemes", s.String())]
+	})
+}
+
 // mayTurnDown reports whether the peer may find nothing in common. It may be set to refuse
 // any combination that it has not been seen to accept.
 func (p *Profile) mayTurnDown(plan Plan) bool {

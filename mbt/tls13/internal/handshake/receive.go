@@ -103,6 +103,7 @@ func (l *link) read(item wire.Item) (string, mbt.Event, error) {
 	switch item.Type {
 	case wire.ChangeCipherSpec:
 		l.flag(l.peerFinished, wire.BadRecord)
+		l.owesCompatibility = false
 		return "change_cipher_spec", mbt.Event{}, nil
 	case wire.AlertRecord:
 		return "alert", l.readAlert(item.Data[0], wire.Alert(item.Data[1])), nil
@@ -113,7 +114,10 @@ func (l *link) read(item wire.Item) (string, mbt.Event, error) {
 		return data, mbt.NewEvent(data), nil
 	}
 	message := wire.Message(item.Data)
+	overdue := l.owesCompatibility
+	l.owesCompatibility = false
 	reply, err := l.readMessage(message)
+	l.flag(overdue, noCompatibility)
 	return message.Type().String(), reply, err
 }
 
@@ -126,6 +130,14 @@ func (l *link) readAlert(level byte, description wire.Alert) mbt.Event {
 		return mbt.NewEvent(closeNotify)
 	}
 	l.aborted = true
+	// A server of an older version may warn and go on, where the tester cannot follow.
+	l.over = level == wire.Warning && l.Peer == wire.Server && !offerOf(l.plan).allows(wire.TLS13)
+	if !description.Known() {
+		// It is an error at any level, since §6 fixes the level only of those that it lists.
+		reply := mbt.NewEvent(alert, mbt.With("description", unknownAlert))
+		reply.Detail = description.String()
+		return reply
+	}
 	l.flag(level != wire.Fatal && l.schedule != nil, alertLevel) // before that, an older version's warning may be meant
 	return mbt.NewEvent(alert, mbt.With("description", description.String()))
 }
@@ -156,11 +168,12 @@ func (l *link) readMessage(message wire.Message) (mbt.Event, error) {
 	return mbt.NewEvent("an unexpected " + message.Type().String()), nil
 }
 
-// placed lists, for each extension in the table of §4.2, the messages that may have it.
+// placed lists, for each extension in the table of §4.2, the messages that may have it. RFC 9846
+// adds server_name in a CertificateRequest.
 var placed = func() map[wire.ExtensionType][]string {
 	const ch, sh, hrr, ee, cr, ct, nst = clientHello, serverHello, helloRetryRequest, encryptedExtensions, certificateRequest, certificate, newSessionTicket
 	return map[wire.ExtensionType][]string{
-		0: {ch, ee}, 1: {ch, ee}, 5: {ch, cr, ct}, 10: {ch, ee}, 13: {ch, cr}, 14: {ch, ee}, 15: {ch, ee}, 16: {ch, ee},
+		0: {ch, ee, cr}, 1: {ch, ee}, 5: {ch, cr, ct}, 10: {ch, ee}, 13: {ch, cr}, 14: {ch, ee}, 15: {ch, ee}, 16: {ch, ee},
 		18: {ch, cr, ct}, 19: {ch, ee}, 20: {ch, ee}, 21: {ch}, 41: {ch, sh}, 42: {ch, ee, nst}, 43: {ch, sh, hrr},
 		44: {ch, hrr}, 45: {ch}, 47: {ch, cr}, 48: {cr}, 49: {ch}, 50: {ch, cr}, 51: {ch, sh, hrr},
 	}
@@ -192,9 +205,13 @@ func (l *link) readCertificate(message wire.Message) (mbt.Event, error) {
 
 func (l *link) readVerify(message wire.Message) (mbt.Event, error) {
 	verify, err := wire.ParseCertificateVerify(message.Body())
-	// The model refuses a scheme that the tester neither offers nor knows.
-	if err == nil && slices.Contains(wire.Schemes, verify.Scheme) && !l.doomed() {
+	switch {
+	case err != nil, l.doomed():
+	case slices.Contains(wire.Schemes, verify.Scheme):
 		err = verify.Scheme.Verify(l.peerLeaf, l.suite.Signed(l.Peer, l.transcript), verify.Signature)
+	case l.Peer == wire.Server:
+		// The model refuses a scheme that the tester never offers, but a server with another kind of key may fall back on one.
+		err = wire.CheckKey(l.peerLeaf)
 	}
 	l.record(message)
 	return mbt.NewEvent(certificateVerify, mbt.With("scheme", verify.Scheme.String())), err

@@ -15,7 +15,7 @@ type Role struct {
 	rules      map[string]Rule
 }
 
-// A Parameter is a choice that RFC 8446 leaves to the tester.
+// A Parameter is a choice that TLS 1.3 leaves to the tester.
 type Parameter struct {
 	Name   string
 	Values []string // the plainest first
@@ -47,14 +47,14 @@ func names[T fmt.Stringer](codes []T, first ...string) []string {
 }
 
 func serverParameters() []Parameter {
-	const nothingInCommon = "With nothing in common, the alert is handshake_failure or insufficient_security; otherwise the handshake goes on"
+	const negotiates = "With nothing in common, the alert is handshake_failure or insufficient_security; otherwise the handshake goes on"
 	return []Parameter{
-		{Name: "suites", Values: names(wire.Suites, "all", "reversed"), negotiated: true, section: "4.1.1", rule: nothingInCommon},
-		{Name: "groups", Values: names(wire.Groups, "all", "reversed"), negotiated: true, section: "4.1.1", rule: nothingInCommon},
-		{Name: "schemes", Values: names(wire.Schemes, "all", "reversed"), negotiated: true, section: "4.1.1", rule: nothingInCommon},
+		{Name: "suites", Values: names(wire.Suites, "all", "reversed"), negotiated: true, section: "4.1.1", rule: negotiates},
+		{Name: "groups", Values: names(wire.Groups, "all", "reversed"), negotiated: true, section: "4.1.1", rule: negotiates},
+		{Name: "schemes", Values: names(wire.Schemes, "all", "reversed"), negotiated: true, section: "4.1.1", rule: negotiates},
 		{Name: "shares", Values: []string{"first", "none", "last", "all"}, section: "4.1.1", rule: "Any subset of the groups may have shares; if none fits, the answer is a HelloRetryRequest"},
 		{Name: "versions", Values: []string{"1.3", "1.3+1.2", "1.2+1.3", "1.2", "absent", "absent-1.1"}, section: "4.2.1", rule: "The version is negotiated from supported_versions"},
-		{Name: "legacy-version", Values: []string{"1.2", "1.0"}, section: "4.2.1", rule: "legacy_version is ignored when supported_versions is present"},
+		{Name: "legacy-version", Values: []string{"1.2", "1.0"}, section: "4.2.1", rule: "With supported_versions, an old legacy_version is either ignored, or refused with protocol_version"},
 		{Name: "session-id", Values: []string{"32", "0", "7"}, section: "4.1.2", rule: "A session id may have up to 32 bytes"},
 		{
 			Name: "unknown", Values: []string{"none", "suite", "extension", "version", "group", "share", "scheme", "grease"},
@@ -145,6 +145,15 @@ func offerOf(plan Plan) offer {
 	}
 	return o
 }
+
+// hasOneRSAScheme reports whether a server's key may fit both the one scheme on offer and others. The
+// hello then accepts any chain, since one that it ruled out would excuse the wrong scheme (§4.4.3).
+func (o offer) hasOneRSAScheme() bool {
+	return len(o.schemes) == 1 && (o.schemes[0].Key() == wire.KeyRSA || o.schemes[0].Key() == wire.KeyRSAPSS)
+}
+
+// sendsShare reports whether the tester's first ClientHello has any share, known or not.
+func sendsShare(plan Plan) bool { return len(strange(plan, offerOf(plan).shares, "share")) > 0 }
 
 // schemesAsked lists those in which the peer may sign. A request that is named after a scheme has only that one.
 func schemesAsked(plan Plan) []wire.Scheme {

@@ -11,7 +11,7 @@ import (
 	"github.com/odds/odds/mbt/tls13/internal/wire"
 )
 
-// A Rule is a requirement of RFC 8446. Its Name is short and never changes, since users
+// A Rule is a requirement of both RFC 8446 and RFC 9846. Its Name is short and never changes, since users
 // list such names to accept findings.
 type Rule struct {
 	mbt.Rule
@@ -63,6 +63,7 @@ const (
 	requestContext   wire.Flaw = "request-context"
 	requestSchemes   wire.Flaw = "request-has-schemes"
 	badFinished      wire.Flaw = "bad-finished"
+	noCompatibility  wire.Flaw = "sends-change-cipher-spec"
 	ticketLifetime   wire.Flaw = "ticket-lifetime"
 )
 
@@ -82,8 +83,11 @@ func passable[T ~string](name T, section, text string) Rule {
 func generalRules() []Rule {
 	sendsAlert := must(ruleSendsAlert, "6.2", "A peer that aborts sends an error alert first")
 	sendsAlert.Level, sendsAlert.Expected = mbt.Should, "an error alert"
+	sendsCompatibility := passable(noCompatibility, "D.4", "A server that is given a session id sends change_cipher_spec right after its first message")
+	sendsCompatibility.Expected = "change_cipher_spec"
 	return []Rule{
 		sendsAlert,
+		sendsCompatibility,
 		must(ruleValid, "4.1.1", "A valid handshake, with choices that each work alone, goes through"),
 		must(ruleOrder, "4", "Messages come in the order of the protocol"),
 		must(ruleAfterAlert, "6.2", "Nothing follows an error alert"),
@@ -94,7 +98,7 @@ func generalRules() []Rule {
 		must(ruleSentinel, "4.1.3", "A server that negotiates TLS 1.2 or below marks its random"),
 		must(ruleGroup, "4.2.8", "The server's share is in a group that was offered, and had a share"),
 		must(ruleMode, "4.2.9", "The server has a share, unless it resumes in mode psk_ke as offered"),
-		must(ruleScheme, "4.4.3", "CertificateVerify uses a scheme that was offered"),
+		must(ruleScheme, "4.4.3", "CertificateVerify uses a scheme that was offered, unless a server has no certificate for any"),
 		must(ruleRetryOnce, "4.1.4", "There is at most one HelloRetryRequest"),
 		must(ruleRetryGroup, "4.2.8", "The group of a HelloRetryRequest was offered, and had no share"),
 		must(ruleRetryChanges, "4.1.4", "A HelloRetryRequest asks for a change"),
@@ -159,6 +163,9 @@ func (v *violation) rules() []Rule {
 	alerts := "an error alert"
 	if v.alerts != nil {
 		alerts = strings.Join(names(v.alerts), " or ")
+	}
+	if v.unlistsShares {
+		alerts += ", or illegal_parameter if it has a share"
 	}
 	refuses := must(v.name, v.section, "The peer aborts on "+v.what)
 	rightAlert := must(v.name+alertSuffix, v.section, fmt.Sprintf("The alert for %s is %s", v.what, alerts))

@@ -1,6 +1,7 @@
 package handshake
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/odds/odds/mbt"
@@ -20,8 +21,10 @@ type Trace struct {
 	Refused, Stalled bool
 	// Older means that the server chose a version before 1.3.
 	Older bool
-	Alert string
-	Last  mbt.Event
+	// Scheme is that of the peer's CertificateVerify.
+	Scheme string
+	Alert  string
+	Last   mbt.Event
 }
 
 // Read sums up the steps of a test.
@@ -49,6 +52,8 @@ func (r *Role) Read(steps []mbt.Step) (t Trace) {
 			t.Older = true
 		case certificateRequest:
 			t.Requested = true
+		case certificateVerify:
+			t.Scheme = step.Text("scheme")
 		case finished:
 			t.Valid = true
 		case data:
@@ -60,7 +65,7 @@ func (r *Role) Read(steps []mbt.Step) (t Trace) {
 		case closed, reset:
 			t.Ended = true
 		case alert:
-			t.Alert = step.Text("description")
+			t.Alert = Reply(step.Event)
 		case malformed:
 			flawed = true
 		}
@@ -73,6 +78,12 @@ func (r *Role) Read(steps []mbt.Step) (t Trace) {
 	t.Valid = t.Valid && !t.Planted && !flawed && !t.Stalled && t.Alert == ""
 	t.Refused = t.Stalled || t.over() || t.Last.Action == malformed && t.Last.Text("flaw") == string(wire.NotTLS)
 	return t
+}
+
+// AsPlanned reports whether the handshake was valid, and the peer took what its plan offered.
+func (t Trace) AsPlanned() bool {
+	fellBack := t.Scheme != "" && !slices.Contains(names(schemesAsked(t.Plan)), t.Scheme)
+	return t.Valid && !fellBack && t.Resumed == (t.Plan.Get("resume") != "")
 }
 
 func (t Trace) over() bool {
@@ -105,14 +116,17 @@ func Reply(e mbt.Event) string {
 	text := e.Action
 	switch e.Action {
 	case alert:
-		return e.Text("description")
+		return cmp.Or(e.Detail, e.Text("description"))
 	case closed:
 		return "a close without an alert"
 	case reset:
 		return "a reset of the connection"
 	case malformed:
-		if e.Text("flaw") == string(wire.NotTLS) {
+		switch wire.Flaw(e.Text("flaw")) {
+		case wire.NotTLS:
 			return "something that is not TLS"
+		case noCompatibility:
+			return e.Text("message") + ", with no change_cipher_spec before it"
 		}
 		return "a flawed " + e.Text("message")
 	case exited:

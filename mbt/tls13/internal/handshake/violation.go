@@ -6,7 +6,7 @@ import (
 	"github.com/odds/odds/mbt/tls13/internal/wire"
 )
 
-// A violation is a way to break RFC 8446, and what the peer must then do.
+// A violation is a way to break TLS 1.3, and what the peer must then do.
 type violation struct {
 	name, section string
 	what          string       // a phrase for it
@@ -16,16 +16,18 @@ type violation struct {
 
 	needs   Plan // choices that it overrides; name= alone is the first value
 	applies func(*Profile) bool
-	omits   string // a message that no longer follows
-	alone   bool   // none does
+	excused func(*Profile) bool // it is tolerable for such a peer
+	omits   string              // a message that no longer follows
+	alone   bool                // none does
 
-	tolerable    bool // the rule binds the sender alone, so the peer may go on
-	prompt       bool // a HelloRetryRequest already ignores it; otherwise a server may abort on the second hello
-	inTicket     bool // it is void if the server does not resume
-	blind        bool // it spoils the share, so a protected record shows that the peer has used it
-	patient      bool // a client may finish the handshake first, and then give up
-	unread       bool // a server can tell it before the end of the hello
-	mayJustClose bool
+	tolerable     bool // the rule binds the sender alone, so the peer may go on
+	prompt        bool // a HelloRetryRequest already ignores it; otherwise a server may abort on the second hello
+	inTicket      bool // it is void if the server does not resume
+	blind         bool // it spoils the share, so a protected record shows that the peer has used it
+	patient       bool // a client may finish the handshake first, and then give up
+	unread        bool // a server can tell it before the end of the hello
+	unlistsShares bool // the hello's shares are then outside supported_groups, for which §4.2.8 allows illegal_parameter
+	mayJustClose  bool
 }
 
 func (v *violation) afterHandshake() bool { return v.at == data || v.at == keyUpdate }
@@ -37,7 +39,10 @@ var (
 	unexpected = alerts(wire.UnexpectedMessage)
 	undecoded  = alerts(wire.DecodeError)
 	// §4.2 gives the first for a known extension in the wrong message, and §6.2 the second.
-	outOfPlace = alerts(wire.IllegalParameter, wire.UnsupportedExtension)
+	outOfPlace      = alerts(wire.IllegalParameter, wire.UnsupportedExtension)
+	nothingInCommon = alerts(wire.HandshakeFailure, wire.InsufficientSecurity)
+	// RFC 9846 §4.2.2 gives the first. RFC 8446 only fixes the field's value, which leaves the generic alerts of §6.
+	wrongLegacyVersion = alerts(wire.ProtocolVersion, wire.IllegalParameter, wire.DecodeError)
 )
 
 // replace puts other content in the draft's place.

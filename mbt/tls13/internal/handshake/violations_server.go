@@ -70,7 +70,7 @@ func helloFieldViolations() []violation {
 			needs: "legacy-version=", change: func(l *link) { l.hello.Version = wire.TLS13 },
 		},
 		{
-			name: "no-common-suite", section: "4.1.1", what: "a ClientHello with no suite that it knows", alerts: alerts(wire.HandshakeFailure, wire.InsufficientSecurity), prompt: true,
+			name: "no-common-suite", section: "4.1.1", what: "a ClientHello with no suite that it knows", alerts: nothingInCommon, prompt: true,
 			needs: "resume=,suites=,versions=", change: func(l *link) { l.hello.Suites = []wire.Suite{unassigned} },
 		},
 		{
@@ -96,7 +96,7 @@ func helloFieldViolations() []violation {
 }
 
 func helloExtensionViolations() []violation {
-	missing, nothingInCommon := alerts(wire.MissingExtension), alerts(wire.HandshakeFailure, wire.InsufficientSecurity)
+	missing := alerts(wire.MissingExtension)
 	onlyShare := func(make func(*link) wire.Share) func(*link) {
 		return func(l *link) { l.hello.Extensions.Set(wire.KeyShare, wire.EncodeShares(make(l))) }
 	}
@@ -107,7 +107,7 @@ func helloExtensionViolations() []violation {
 		},
 		{
 			name: "no-supported-groups", section: "9.2", what: "a ClientHello with key_share and no supported_groups", alerts: missing, prompt: true,
-			change: dropFromHello(wire.SupportedGroups),
+			unlistsShares: true, change: dropFromHello(wire.SupportedGroups),
 		},
 		{
 			name: "no-signature-algorithms", section: "9.2", what: "a ClientHello with no signature_algorithms", alerts: missing,
@@ -125,7 +125,8 @@ func helloExtensionViolations() []violation {
 			},
 		},
 		{
-			name: "no-common-scheme", section: "4.1.1", what: "a ClientHello with no signature scheme that it knows", alerts: nothingInCommon,
+			// §4.4.3 lets the server fall back on a scheme of its own.
+			name: "no-common-scheme", section: "4.1.1", what: "a ClientHello with no signature scheme that it knows", alerts: nothingInCommon, tolerable: true,
 			needs: "resume=,schemes=,versions=", change: setInHello(wire.SignatureAlgorithms, vector[wire.Scheme](unassigned)),
 		},
 		{

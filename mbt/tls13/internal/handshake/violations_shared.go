@@ -19,7 +19,10 @@ func authenticationViolations(peer wire.Side) []violation {
 		},
 		{name: "skipped-verify", section: "4", what: "a Certificate without a CertificateVerify", alerts: unexpected, at: certificateVerify, change: skip},
 		{name: "corrupt-verify", section: "4.4.3", what: "a signature that does not verify", alerts: alerts(wire.DecryptError), at: certificateVerify, change: corrupt},
-		{name: "scheme-not-offered", section: "4.4.3", what: "a signature in a scheme that was not offered", at: certificate, change: signOutsideOffer},
+		{
+			name: "scheme-not-offered", section: "4.4.3", what: "a signature in a scheme that was not offered", at: certificate,
+			excused: mayTakeFallback, change: signOutsideOffer,
+		},
 		{name: "legacy-scheme", section: "4.4.3", what: "a signature with PKCS #1 v1.5 or SHA-1", at: certificate, change: signWithLegacy},
 	}
 	if peer == wire.Server {
@@ -79,6 +82,12 @@ func signOutsideOffer(l *link) {
 	} else {
 		l.mislabel = true
 	}
+}
+
+// mayTakeFallback reports whether signOutsideOffer gives a client a good signature. §4.4.3 lets
+// a server fall back on that, so the client may accept it.
+func mayTakeFallback(p *Profile) bool {
+	return p.Peer == wire.Client && outside(listed[wire.Scheme](p.Hello.Extensions, wire.SignatureAlgorithms), ownSchemes()) != unassigned
 }
 
 func signWithLegacy(l *link) {

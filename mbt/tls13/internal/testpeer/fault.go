@@ -1,6 +1,6 @@
 package testpeer
 
-// A Fault is a way in which a peer departs from RFC 8446. The empty one is none.
+// A Fault is a way in which a peer departs from both RFC 8446 and RFC 9846. The empty one is none.
 type Fault string
 
 // The faults of either side.
@@ -18,7 +18,7 @@ const (
 	AcceptsRepeat          Fault = "accepts-repeated-message"
 	AcceptsNoVerify        Fault = "accepts-no-certificate-verify"
 	AcceptsNoCertificate   Fault = "accepts-no-certificate-message"
-	AcceptsAnyScheme       Fault = "accepts-unoffered-scheme"
+	AcceptsUnknownScheme   Fault = "accepts-unknown-scheme" // whose signature it cannot verify
 	AcceptsZeroSecret      Fault = "accepts-zero-secret"
 	SkipsSignature         Fault = "skips-signature"
 	SkipsFinished          Fault = "skips-finished"
@@ -31,8 +31,8 @@ const (
 	SendsNoAlert           Fault = "sends-no-alert"
 	SendsNoCloseNotify     Fault = "sends-no-close-notify"
 	SignsBadlyInOneScheme  Fault = "signs-badly-in-one-scheme" // rsa_pss_rsae_sha384, with SHA-256
-	SignsInAnyScheme       Fault = "signs-in-unoffered-scheme"
-	RetriesWithSHA256      Fault = "retries-with-sha256" // shows only with both SHA-384 and a HelloRetryRequest
+	SignsInAnyScheme       Fault = "signs-in-unoffered-scheme" // the first that fits its key, whatever was offered
+	RetriesWithSHA256      Fault = "retries-with-sha256"       // shows only with both SHA-384 and a HelloRetryRequest
 	DiesOnBadShare         Fault = "dies-on-bad-share"
 	StallsOnBadShare       Fault = "stalls-on-bad-share"
 )
@@ -46,6 +46,7 @@ const (
 	AcceptsNoSchemes       Fault = "accepts-no-signature-algorithms"
 	AcceptsEarlyPSK        Fault = "accepts-psk-not-last"
 	AcceptsPSKWithoutModes Fault = "accepts-psk-without-modes"
+	AcceptsAnyScheme       Fault = "accepts-unoffered-scheme"
 	SkipsBinder            Fault = "skips-binder"
 	DropsSessionID         Fault = "drops-session-id"
 	PicksOwnSuite          Fault = "picks-unoffered-suite" // when there is none in common
@@ -55,6 +56,11 @@ const (
 	SendsNoSentinel        Fault = "sends-no-sentinel"
 	SendsUnsolicited       Fault = "sends-unsolicited-extension"
 	ReadsLegacyVersion     Fault = "reads-legacy-version"
+	MisnamesLegacyVersion  Fault = "misnames-legacy-version" // handshake_failure for protocol_version
+	MisnamesMissingGroups  Fault = "misnames-missing-groups" // illegal_parameter, even with no share
+	SendsNoCCS             Fault = "sends-no-ccs"
+	SendsCCSLate           Fault = "sends-ccs-late"  // after its ServerHello, even if a HelloRetryRequest came first
+	SendsCCSEarly          Fault = "sends-ccs-early" // before its first message
 	RefusesGREASESuite     Fault = "refuses-grease-suite"
 	RefusesGREASEExtension Fault = "refuses-grease-extension"
 	RefusesGREASEVersion   Fault = "refuses-grease-version"

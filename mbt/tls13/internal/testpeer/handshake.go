@@ -87,6 +87,8 @@ func (c *conn) beginKeys(psk, shared []byte) {
 // chooseScheme returns an identity that can sign in one of the schemes, if there is one.
 func (c *conn) chooseScheme(offered []wire.Scheme) (pki.Identity, wire.Scheme, bool) {
 	if c.has(SignsInAnyScheme) {
+		offered = wire.Schemes
+	} else if c.takes(FallsBack) && c.side == wire.Server {
 		offered = slices.Concat(offered, wire.Schemes)
 	}
 	for _, scheme := range offered {
@@ -141,7 +143,11 @@ func (c *conn) authenticate(sent wire.Extensions, between func()) {
 	body, before := c.take(wire.TypeCertificateVerify)
 	proof, err := wire.ParseCertificateVerify(body)
 	c.decoded(err)
-	c.require(slices.Contains(c.Schemes, proof.Scheme) || c.has(AcceptsAnyScheme), wire.IllegalParameter)
+	if c.has(AcceptsUnknownScheme) && !slices.Contains(wire.Schemes, proof.Scheme) {
+		return
+	}
+	takesAny := c.has(AcceptsAnyScheme) || c.takes(TakesFallback) && c.side == wire.Client
+	c.require(slices.Contains(c.Schemes, proof.Scheme) || takesAny, wire.IllegalParameter)
 	err = proof.Scheme.Verify(certificate.Entries[0].DER, c.suite.Signed(c.side.Other(), before), proof.Signature)
 	c.require(!errors.Is(err, wire.UnfitScheme), wire.IllegalParameter)
 	c.require(err == nil || c.has(SkipsSignature), wire.DecryptError)

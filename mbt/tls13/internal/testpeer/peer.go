@@ -24,6 +24,8 @@ var errTLS12 = errors.New("the test peer speaks no more of TLS 1.2")
 // A Config is what a peer supports, in order of preference. An empty list stands for all that the wire knows.
 type Config struct {
 	Fault      Fault
+	Liberty    Liberty
+	Alert      wire.Alert // if set, it stands for every error alert
 	Suites     []wire.Suite
 	Groups     []wire.Group
 	Schemes    []wire.Scheme // that it accepts

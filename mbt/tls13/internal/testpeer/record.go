@@ -2,6 +2,7 @@ package testpeer
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
@@ -72,6 +73,8 @@ func (c *conn) drain() { _, _ = io.Copy(io.Discard, c.socket) }
 
 func (c *conn) has(fault Fault) bool { return c.Fault == fault }
 
+func (c *conn) takes(liberty Liberty) bool { return c.Liberty == liberty }
+
 // require aborts with the alert unless the condition holds.
 func (c *conn) require(condition bool, alert wire.Alert) {
 	if !condition {
@@ -87,6 +90,7 @@ func (c *conn) abort(alert wire.Alert) {
 	if c.has(SendsWrongAlert) && alert == wire.DecryptError {
 		alert = wire.HandshakeFailure
 	}
+	alert = cmp.Or(c.Alert, alert)
 	if !c.has(SendsNoAlert) {
 		c.out.Write(wire.AlertRecord, []byte{level, byte(alert)})
 	}

@@ -76,6 +76,9 @@ func (c *serverConn) serve() {
 	if psk == nil {
 		if c.Roots != nil {
 			request = wire.Extensions{c.schemesExtension()}
+			if c.takes(NamesServerInRequest) {
+				request.Set(wire.ServerName, wire.Vector(2, []byte{0}, wire.Vector(2, []byte("client.test"))))
+			}
 			c.send(wire.CertificateRequest{Extensions: request}.Encode())
 		}
 		c.prove(identity, scheme)
@@ -98,15 +101,19 @@ func (c *serverConn) takeHello() {
 	c.decoded(err)
 	c.require(len(h.SessionID) <= 32 || c.has(AcceptsLongSessionID), wire.DecodeError)
 	c.require(h.Version > wire.SSL30 || c.has(AcceptsSSL3), wire.ProtocolVersion)
+	c.require(h.Version == wire.TLS12 || !c.takes(RefusesLegacyVersion), wire.ProtocolVersion)
+	c.require(h.Version != wire.TLS10 || !c.has(MisnamesLegacyVersion), wire.HandshakeFailure)
 	list := h.Extensions
 	versions := codes[wire.Version](c.conn, list, wire.SupportedVersions, 1)
-	if versions == nil || c.has(ReadsLegacyVersion) && h.Version < wire.TLS12 {
+	if versions == nil {
 		versions = []wire.Version{min(h.Version, wire.TLS12)}
+	} else if c.has(ReadsLegacyVersion) && h.Version < wire.TLS12 {
+		c.beginOlder(h.Version, suitesOfTLS12[0])
 	}
 	if !slices.Contains(versions, wire.TLS13) {
 		c.require(!c.greeted, wire.IllegalParameter)
 		c.require(c.TLS12 && slices.Contains(versions, wire.TLS12), wire.ProtocolVersion)
-		c.beginTLS12(h)
+		c.beginOlder(wire.TLS12, common(suitesOfTLS12, h.Suites))
 	}
 	c.greeted = true
 	grease := map[Fault]bool{
@@ -117,6 +124,11 @@ func (c *serverConn) takeHello() {
 	c.require(!grease[c.Fault], wire.IllegalParameter)
 	c.require(bytes.Equal(h.Compression, []byte{0}) || c.has(AcceptsCompression) && slices.Contains(h.Compression, 0), wire.IllegalParameter)
 	c.checkExtensions(list, inClientHello, nil)
+	if !list.Has(wire.SupportedGroups) {
+		shares, _ := wire.ParseShares(list.Get(wire.KeyShare))
+		c.require(len(shares) == 0 || !c.takes(ChecksSharesFirst), wire.IllegalParameter)
+		c.require(!c.has(MisnamesMissingGroups), wire.IllegalParameter)
+	}
 	c.require(list.Has(wire.SupportedGroups) == list.Has(wire.KeyShare) || c.has(AcceptsNoKeyShare), wire.MissingExtension)
 
 	c.hello = &offer{ClientHello: h, groups: codes[wire.Group](c.conn, list, wire.SupportedGroups, 2), schemes: codes[wire.Scheme](c.conn, list, wire.SignatureAlgorithms, 2)}
@@ -165,7 +177,12 @@ func (c *serverConn) sendHello(random []byte, extensions wire.Extensions) {
 	if h.Extensions.Set(wire.SupportedVersions, wire.Codes(wire.TLS13)); c.has(DropsSessionID) {
 		h.SessionID = nil
 	}
-	if c.send(h.Encode()); len(h.SessionID) > 0 {
+	if c.has(SendsCCSEarly) {
+		c.disguise()
+	}
+	c.send(h.Encode())
+	omits := c.has(SendsNoCCS) || c.has(SendsCCSLate) && h.IsRetry()
+	if len(c.hello.SessionID) > 0 && !omits {
 		c.disguise()
 	}
 }
@@ -221,12 +238,16 @@ func (c *serverConn) issueTicket() {
 	}
 }
 
-// beginTLS12 goes as far as the ServerHello, which holds the sentinel.
-func (c *serverConn) beginTLS12(offered *wire.ClientHello) {
-	h := wire.ServerHello{Version: wire.TLS12, Random: random(32), Suite: common(suitesOfTLS12, offered.Suites)}
+// beginOlder goes as far as the ServerHello of an older version, which holds the sentinel.
+func (c *serverConn) beginOlder(version wire.Version, suite wire.Suite) {
+	const unrecognizedName = 112
+	if c.takes(WarnsInTLS12) {
+		c.out.Write(wire.AlertRecord, []byte{wire.Warning, unrecognizedName})
+	}
+	h := wire.ServerHello{Version: version, Random: random(32), Suite: suite}
 	c.require(h.Suite != 0, wire.HandshakeFailure)
 	if !c.has(SendsNoSentinel) {
-		copy(h.Random[24:], wire.Sentinel(wire.TLS12))
+		copy(h.Random[24:], wire.Sentinel(version))
 	}
 	c.send(h.Encode())
 	c.flush()

@@ -113,6 +113,7 @@ const (
 	MissingExtension     Alert = 109
 	UnsupportedExtension Alert = 110
 	CertificateRequired  Alert = 116
+	GeneralError         Alert = 117
 )
 
 // The levels of an alert.
@@ -128,12 +129,12 @@ var alertNames = map[Alert]string{
 	51: "decrypt_error", 70: "protocol_version", 71: "insufficient_security", 80: "internal_error",
 	86: "inappropriate_fallback", 90: "user_canceled", 109: "missing_extension", 110: "unsupported_extension",
 	112: "unrecognized_name", 113: "bad_certificate_status_response", 115: "unknown_psk_identity",
-	116: "certificate_required", 120: "no_application_protocol",
+	116: "certificate_required", 117: "general_error", 120: "no_application_protocol",
 }
 
 func (a Alert) String() string { return name(alertNames, a) }
 
-// Known reports whether RFC 8446 defines the alert.
+// Known reports whether RFC 9846 defines the alert.
 func (a Alert) Known() bool { return alertNames[a] != "" }
 
 func name[T ~uint8 | ~uint16](names map[T]string, code T) string {

@@ -153,6 +153,15 @@ func (s Scheme) Verify(certificate, content, signature []byte) error {
 	return nil
 }
 
+// CheckKey returns [ErrUnknownKey] if none of [Schemes] fits the key of a certificate, or else a [Flaw] or nil.
+func CheckKey(certificate []byte) error {
+	_, kind, err := publicKey(certificate)
+	if err == nil && kind == Legacy {
+		return ErrUnknownKey
+	}
+	return err
+}
+
 var oidRSAPSS = encoding.ObjectIdentifier{1, 2, 840, 113549, 1, 1, 10}
 
 // publicKey reads no more of a certificate than its key, since crypto/x509 refuses some
