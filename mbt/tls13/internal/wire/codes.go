@@ -1,6 +1,9 @@
 package wire
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // A Version is a protocol version.
 type Version uint16
@@ -132,7 +135,8 @@ var alertNames = map[Alert]string{
 	116: "certificate_required", 117: "general_error", 120: "no_application_protocol",
 }
 
-func (a Alert) String() string { return name(alertNames, a) }
+// String gives an unknown alert in decimal, as the RFCs number them.
+func (a Alert) String() string { return cmp.Or(alertNames[a], fmt.Sprint("alert ", uint8(a))) }
 
 // Known reports whether RFC 9846 defines the alert.
 func (a Alert) Known() bool { return alertNames[a] != "" }
