@@ -86,6 +86,7 @@ var catchesOfServer = []catch{
 	{peer.ReadsLegacyVersion, "version-offered", "legacy-version=1.0"},
 	{peer.MisnamesLegacyVersion, "legacy-version=1.0", "legacy-version=1.0"},
 	{peer.MisnamesMissingGroups, "no-supported-groups.alert", "shares=none,violation=no-supported-groups"},
+	{peer.RequiresCCS, "change-cipher-spec=no", "change-cipher-spec=no"},
 	{peer.SendsNoCCS, "sends-change-cipher-spec", "plain"},
 	{peer.SendsCCSEarly, "sends-change-cipher-spec", "plain"},
 	{peer.SendsCCSLate, "sends-change-cipher-spec", "shares=none"},

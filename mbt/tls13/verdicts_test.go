@@ -48,6 +48,7 @@ func TestWhatEitherRFCAllowsIsNoFinding(t *testing.T) {
 		{wire.Server, peer.FallsBack, "schemes=rsa_pkcs1_sha256", ""},
 		{wire.Server, peer.FallsBack, "violation=no-common-scheme", ""},
 		{wire.Client, peer.TakesFallback, "violation=scheme-not-offered", ""},
+		{wire.Client, peer.InsistsOnCCS, "change-cipher-spec=no", "unexpected_message"},
 	} {
 		t.Run(fmt.Sprint(c.side, "/", c.liberty, "/", c.test), func(t *testing.T) {
 			t.Parallel()

@@ -58,7 +58,10 @@ func (m model) alertsForViolation(s State) []string {
 func (m model) alertsForChoices(s State) []string {
 	turnsDown := !s.PeerFinished && m.mayTurnDown(s.Plan)
 	greeting := s.Await == serverHello
-	if turnsDown && m.Peer == wire.Client || greeting && !offerOf(s.Plan).allows(wire.TLS13) {
+	switch {
+	case turnsDown && m.Peer == wire.Client,
+		greeting && !offerOf(s.Plan).allows(wire.TLS13),
+		!s.PeerFinished && m.mayInsistOnCompatibility(s.Plan):
 		return errorAlerts
 	}
 	var list []wire.Alert

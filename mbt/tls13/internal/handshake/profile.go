@@ -88,3 +88,10 @@ func (p *Profile) mayTurnDown(plan Plan) bool {
 	}
 	return negotiated != "" && !p.Works[negotiated]
 }
+
+// mayInsistOnCompatibility reports whether the peer may refuse a handshake for its lack of change_cipher_spec.
+// §D.4 owes one to a client that sends a session id, so it may, unless it has been seen to do without.
+func (p *Profile) mayInsistOnCompatibility(plan Plan) bool {
+	const omitted Plan = "change-cipher-spec=no"
+	return p.Peer == wire.Client && slices.Contains(plan.Choices(), omitted) && len(p.Hello.SessionID) > 0 && !p.Works[omitted]
+}

@@ -58,6 +58,7 @@ const (
 	ReadsLegacyVersion     Fault = "reads-legacy-version"
 	MisnamesLegacyVersion  Fault = "misnames-legacy-version" // handshake_failure for protocol_version
 	MisnamesMissingGroups  Fault = "misnames-missing-groups" // illegal_parameter, even with no share
+	RequiresCCS            Fault = "requires-ccs"
 	SendsNoCCS             Fault = "sends-no-ccs"
 	SendsCCSLate           Fault = "sends-ccs-late"  // after its ServerHello, even if a HelloRetryRequest came first
 	SendsCCSEarly          Fault = "sends-ccs-early" // before its first message

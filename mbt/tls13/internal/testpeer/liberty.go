@@ -10,5 +10,6 @@ const (
 	ChecksSharesFirst    Liberty = "checks-shares-first"     // §4.3.8: before it misses supported_groups
 	FallsBack            Liberty = "falls-back"              // §4.5.2: a server with no key for the offer signs in its own scheme
 	TakesFallback        Liberty = "takes-fallback"          // and a client accepts that
+	InsistsOnCCS         Liberty = "insists-on-ccs"          // §E.4: a client that has sent a session id is owed one
 	WarnsInTLS12         Liberty = "warns-in-tls-1.2"        // of an unrecognized name, and goes on
 )

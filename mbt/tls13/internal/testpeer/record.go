@@ -37,6 +37,7 @@ type conn struct {
 	finished  bool   // the peer's Finished has come
 	early     []byte // data that came before it
 	disguised bool
+	tookCCS   bool
 
 	suite      wire.Suite
 	transcript []byte
@@ -125,6 +126,7 @@ func (c *conn) record() (wire.ContentType, []byte) {
 		t, content := outer, c.read(size)
 		if outer == wire.ApplicationData {
 			c.require(c.in != nil, wire.UnexpectedMessage)
+			c.require(c.tookCCS || !c.has(RequiresCCS) && !c.takes(InsistsOnCCS), wire.UnexpectedMessage)
 			inner, authentic := c.decrypt(append(head, content...))
 			if !authentic && c.has(DropsBadRecord) {
 				continue
@@ -147,6 +149,7 @@ func (c *conn) record() (wire.ContentType, []byte) {
 		default:
 			c.require(outer == wire.ChangeCipherSpec && c.greeted && !c.finished && len(c.pending) == 0, wire.UnexpectedMessage)
 			c.require(slices.Equal(content, []byte{1}) || c.has(AcceptsBadCCS), wire.UnexpectedMessage)
+			c.tookCCS = true
 		}
 	}
 }
