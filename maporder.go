@@ -9,7 +9,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/logic"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/internal/outcome"
 )
 
@@ -102,17 +102,17 @@ func (p Quantity) excludes(other Quantity) bool {
 }
 
 // span returns the closest bounds that the quantity has.
-func (p Quantity) span() span.Span {
+func (p Quantity) span() interval.Interval {
 	if p.Exact != nil {
-		return span.Point(span.Rat(p.Exact))
+		return interval.Point(interval.Rat(p.Exact))
 	}
-	bounds := span.Span{Lower: span.Float(big.NewFloat(p.Lower)), Upper: span.Float(big.NewFloat(p.Upper))}
+	bounds := interval.Interval{Lower: interval.Float(big.NewFloat(p.Lower)), Upper: interval.Float(big.NewFloat(p.Upper))}
 	if p.Wide != nil {
 		if lower, ok := new(big.Rat).SetString(p.Wide.Lower); ok {
-			bounds.Lower = span.Rat(lower)
+			bounds.Lower = interval.Rat(lower)
 		}
 		if upper, ok := new(big.Rat).SetString(p.Wide.Upper); ok {
-			bounds.Upper = span.Rat(upper)
+			bounds.Upper = interval.Rat(upper)
 		}
 	}
 	return bounds

@@ -10,7 +10,7 @@ import (
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/engine/summary"
 	"github.com/odds/odds/internal/golang"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -64,7 +64,7 @@ func (e *exploration) summarise(ctx context.Context, names []string, values []dt
 	}
 	quantiles := sample.quantiles(complete)
 	// Rounding cannot tell on which side of a level a sum falls that equals it.
-	tied := complete && !e.Exact && slices.ContainsFunc(quantiles, func(q span.Span) bool { return !q.IsPoint() })
+	tied := complete && !e.Exact && slices.ContainsFunc(quantiles, func(q interval.Interval) bool { return !q.IsPoint() })
 	if tied && e.graph.Len() <= cheapStates {
 		if names, values, unexplored, err := e.distributionBy(ctx, true, nameOf); err == nil {
 			sample = newSample(numbers, names, values, unexplored, result.Kind)
@@ -130,7 +130,7 @@ func (e *exploration) resultNumbers(variable string) (numbers map[string]summary
 // A sample is the numbers that a result takes, with their probabilities.
 type sample struct {
 	*summary.Summary
-	least, most span.Span
+	least, most interval.Interval
 }
 
 // newSample leaves Summary nil if no number surely has a positive probability.
@@ -142,12 +142,12 @@ func newSample(numbers map[string]summary.Outcome, names []string, values []dtmc
 		if !ok {
 			continue
 		}
-		least, most := span.Point(span.Rat(outcome.Number)), span.Point(span.Rat(cmp.Or(outcome.Last, outcome.Number)))
+		least, most := interval.Point(interval.Rat(outcome.Number)), interval.Point(interval.Rat(cmp.Or(outcome.Last, outcome.Number)))
 		if outcome.Last != nil && outcome.Mean == nil { // its ends may never occur
 			least = least.Hull(most)
 			most = least
 		} else if outcome.Error != nil {
-			twice := span.Point(span.Rat(new(big.Rat).Add(outcome.Error, outcome.Error)))
+			twice := interval.Point(interval.Rat(new(big.Rat).Add(outcome.Error, outcome.Error)))
 			least, most = least.Hull(least.Add(twice)), most.Hull(most.Sub(twice))
 		}
 		if len(outcomes) > 0 {
@@ -165,10 +165,10 @@ func newSample(numbers map[string]summary.Outcome, names []string, values []dtmc
 	return s
 }
 
-func (s sample) quantiles(complete bool) []span.Span {
-	var quantiles []span.Span
+func (s sample) quantiles(complete bool) []interval.Interval {
+	var quantiles []interval.Interval
 	for _, percent := range quantilePercents {
-		bounds := span.Everything
+		bounds := interval.Everything
 		switch {
 		case percent == 0 && complete:
 			bounds = s.least
@@ -181,10 +181,10 @@ func (s sample) quantiles(complete bool) []span.Span {
 		default:
 			lower, upper := s.Quantile(big.NewRat(percent, 100))
 			if lower != nil {
-				bounds.Lower = span.Rat(lower)
+				bounds.Lower = interval.Rat(lower)
 			}
 			if upper != nil {
-				bounds.Upper = span.Rat(upper)
+				bounds.Upper = interval.Rat(upper)
 			}
 		}
 		quantiles = append(quantiles, bounds)

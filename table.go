@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 )
 
 // Notes lists the notes of all rows, each once. One that is not in every row
@@ -129,7 +129,7 @@ func (r *Report) outcomeRows() []Outcome {
 // mark marks each row that may be the largest or the smallest in a column, and
 // returns a line that names them. It is silent if it can rule out no row.
 func (t *Table) mark(column int, word string, marks []string) [][]string {
-	spans := make([]span.Span, len(t.Runs))
+	spans := make([]interval.Interval, len(t.Runs))
 	for i, row := range t.Runs {
 		result := row.Results[column]
 		if !result.Numeric || result.Holds != 0 || result.Range != nil {
@@ -140,7 +140,7 @@ func (t *Table) mark(column int, word string, marks []string) [][]string {
 			spans[i] = spans[i].Neg()
 		}
 	}
-	floor := slices.MaxFunc(spans, func(a, b span.Span) int { return a.Lower.Cmp(b.Lower) }).Lower
+	floor := slices.MaxFunc(spans, func(a, b interval.Interval) int { return a.Lower.Cmp(b.Lower) }).Lower
 	var candidates []int
 	precise := true
 	for i, s := range spans {

@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -50,12 +51,12 @@ func (n *network) bound(ended []wide.Interval) []Value {
 		if most := wide.New(min(roundUp(roundUp(lower)+missing), 1)); most.Less(mass.Upper) {
 			ended[class].Upper = most
 		}
-		*value = boundedValue(ended[class])
+		*value = bounded.FromWide(ended[class])
 	}
 	for class := range values {
 		value := &values[class]
 		if n.reached[last] && class != last {
-			*value = boundedValue(wide.Interval{Lower: ended[class].Lower, Upper: ended[class].Add(ended[last]).Upper})
+			*value = bounded.FromWide(wide.Interval{Lower: ended[class].Lower, Upper: ended[class].Add(ended[last]).Upper})
 			value.Upper = min(value.Upper, 1)
 		} else if !n.reached[class] {
 			value.Exact = new(big.Rat)

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/num/bounded"
 )
 
 // exactMethod replaces the mass that enters each state of a component by its
@@ -26,16 +27,16 @@ func (n *network) solveExactly(ctx context.Context, method exactMethod) ([]Value
 		if mass == nil {
 			values[class].Exact = new(big.Rat)
 		} else {
-			values[class] = exactValue(new(big.Rat).Set(mass))
+			values[class] = bounded.FromRat(new(big.Rat).Set(mass))
 		}
 		if n.reached[last] && class != last {
 			most := new(big.Rat).Add(values[class].Exact, ended[last])
-			low, high := values[class], exactValue(most)
-			values[class] = Value{Interval: Interval{low.Lower, high.Upper}}
+			low, high := values[class], bounded.FromRat(most)
+			values[class] = Value{Interval: Interval{Lower: low.Lower, Upper: high.Upper}}
 			if low.Wide != nil || high.Wide != nil {
 				lower, _ := low.Bounds()
 				_, upper := high.Bounds()
-				values[class].Wide = &WideInterval{lower, upper}
+				values[class].Wide = &WideInterval{Lower: lower, Upper: upper}
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/label"
@@ -78,7 +79,7 @@ func (c *Chain) trace(end prefix, settled []prefix) Path {
 		numerator.Mul(numerator, new(big.Int).Exp(c.Fractions[prob].Num(), big.NewInt(count), nil))
 		denominator.Mul(denominator, new(big.Int).Exp(c.Fractions[prob].Denom(), big.NewInt(count), nil))
 	}
-	return Path{edges, exactValue(new(big.Rat).SetFrac(numerator, denominator))}
+	return Path{edges, bounded.FromRat(new(big.Rat).SetFrac(numerator, denominator))}
 }
 
 // A prefix is a settled prefix, its parent, and one more edge.

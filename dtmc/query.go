@@ -59,7 +59,7 @@ func (c *Chain) Absorption(ctx context.Context, from int, classes int, class fun
 	return values[:classes:classes], values[classes], err
 }
 
-var anyProbability = Value{Interval: Interval{0, 1}}
+var anyProbability = Value{Interval: Interval{Lower: 0, Upper: 1}}
 
 // The classes of a question about a formula.
 const (

@@ -59,7 +59,7 @@ func (n *network) solveTo(ctx context.Context, wanted int, precision float64, qu
 		return values, err
 	}
 	for class, v := range again {
-		values[class].Interval = Interval{max(v.Lower, values[class].Lower), min(v.Upper, values[class].Upper)}
+		values[class].Interval = Interval{Lower: max(v.Lower, values[class].Lower), Upper: min(v.Upper, values[class].Upper)}
 		values[class].Wide = v.Wide
 	}
 	return values, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/label"
 )
@@ -39,11 +40,11 @@ func (v Vector) At(state int) Value {
 	case !v.Positive(state):
 		return Value{Exact: new(big.Rat)}
 	case v.exact != nil:
-		return exactValue(new(big.Rat).Set(v.exact[state]))
+		return bounded.FromRat(new(big.Rat).Set(v.exact[state]))
 	case v.ones != nil || v.bounds[state] == wide.Point(wide.New(1)):
-		return Value{Interval: Interval{1, 1}, Exact: big.NewRat(1, 1)}
+		return Value{Interval: Interval{Lower: 1, Upper: 1}, Exact: big.NewRat(1, 1)}
 	}
-	return boundedValue(v.bounds[state])
+	return bounded.FromWide(v.bounds[state])
 }
 
 func (v Vector) isSet() bool { return v.bounds == nil && v.exact == nil }

@@ -4,11 +4,11 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
-const maxBits = span.MaxBits
+const maxBits = interval.MaxBits
 
 // calculate applies an arithmetic operator, without rounding.
 func (e *evaluator) calculate(t *term) label.Value {
@@ -122,7 +122,7 @@ func (e *evaluator) notFinite(t *term, a, b float64) label.Value {
 }
 
 func (e *evaluator) power(t *term, x, y *big.Rat) label.Value {
-	z, err := span.Point(span.Rat(x)).Pow(span.Point(span.Rat(y)))
+	z, err := interval.Point(interval.Rat(x)).Pow(interval.Point(interval.Rat(y)))
 	if err != nil {
 		return e.fail(t, "%v", err)
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 )
@@ -105,11 +105,11 @@ func fold(t *term) error {
 	if t.op < opNegate {
 		return nil
 	}
-	operands := make([]span.Span, len(t.operands))
+	operands := make([]interval.Interval, len(t.operands))
 	for i, operand := range t.operands {
 		operands[i] = operand.within
 		if operand.op == opConstant {
-			operands[i] = span.Point(span.Rat(operand.value.Number))
+			operands[i] = interval.Point(interval.Rat(operand.value.Number))
 		}
 	}
 	result, err := apply(t.op, operands)

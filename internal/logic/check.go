@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -81,10 +81,10 @@ func (c *checker) salvage(best *Answer) {
 	if c.cutShort == nil || c.plainPath() == nil {
 		return
 	}
-	known := c.cutShort.Meet(span.Of(best.Value)) // a threshold solves twice
+	known := c.cutShort.Meet(interval.Of(best.Value)) // a threshold solves twice
 	best.Value = known.Value()
 	if root := c.property.root; root.op == opThreshold {
-		best.Verdict = relate(root.relation, number{Span: known}, number{Span: limitsOf(root.operands[1])}, false)
+		best.Verdict = relate(root.relation, number{Interval: known}, number{Interval: limitsOf(root.operands[1])}, false)
 		best.Precise = best.Verdict != Undecided
 	}
 }
@@ -136,7 +136,7 @@ func (c *checker) answer(root *term, e effort, soFar *Answer) (answer Answer) {
 		return true
 	})
 	answer.Notes = slices.Clone(c.notes)
-	if within := span.Of(answer.Value); answer.Numeric && !answer.Complete && !within.IsPoint() {
+	if within := interval.Of(answer.Value); answer.Numeric && !answer.Complete && !within.IsPoint() {
 		if within.Lower.IsInf() {
 			answer.Notes = append(answer.Notes, "the explored states set no lower bound on "+c.property.text)
 		}
@@ -160,7 +160,7 @@ func (t *term) sameEverywhere() bool {
 func (c *checker) rangeOf(least, most number) Answer {
 	low, high := c.numberResult(least), c.numberResult(most)
 	return Answer{Range: &[2]dtmc.Value{low.Value, high.Value}, Result: Result{
-		Value: least.Hull(most.Span).Value(), Numeric: true, Complete: low.Complete && high.Complete, Precise: low.Precise && high.Precise,
+		Value: least.Hull(most.Interval).Value(), Numeric: true, Complete: low.Complete && high.Complete, Precise: low.Precise && high.Precise,
 	}}
 }
 
@@ -168,7 +168,7 @@ func (c *checker) numberResult(n number) Result {
 	if n.absent {
 		return Result{Complete: true, Precise: true}
 	}
-	precise := n.IsPoint() || !c.options.Exact && (n.Within(cmp.Or(c.options.Precision, 1e-6)) || !n.open && negligible(n.Span))
+	precise := n.IsPoint() || !c.options.Exact && (n.Within(cmp.Or(c.options.Precision, 1e-6)) || !n.open && negligible(n.Interval))
 	return Result{Value: n.Value(), Numeric: true, Complete: !n.open || !c.partial, Precise: precise}
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -30,7 +30,7 @@ type checker struct {
 	printed map[*term]Vector
 	notes   []string
 	// cutShort is what the solve that err ended had found, if it was for one state.
-	cutShort *span.Span
+	cutShort *interval.Interval
 }
 
 type demand struct {

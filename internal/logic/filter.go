@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -98,12 +98,12 @@ func (c *checker) filterNumbers(t *term, from *label.Set, e effort) numbers {
 		if state, known := c.single(t); known {
 			return always(c.numbers(value, c.only(state), e)(state))
 		}
-		return always(number{Span: limitsOf(value), open: true, hidden: true})
+		return always(number{Interval: limitsOf(value), open: true, hidden: true})
 	case "min", "max":
 		return always(c.extreme(t, t.text == "max", e))
 	case "range":
 		least, most := c.extreme(t, false, e), c.extreme(t, true, e)
-		return always(number{Span: least.Hull(most.Span), open: least.open || most.open})
+		return always(number{Interval: least.Hull(most.Interval), open: least.open || most.open})
 	case "count":
 		members, more := c.members(t)
 		return always(count(members.and(c.truths(value, members.maybe)), more))
@@ -112,9 +112,9 @@ func (c *checker) filterNumbers(t *term, from *label.Set, e effort) numbers {
 }
 
 func count(members truths, more bool) number {
-	n := number{Span: span.Int(members.sure.Count()).Hull(span.Int(members.maybe.Count()))}
+	n := number{Interval: interval.Int(members.sure.Count()).Hull(interval.Int(members.maybe.Count()))}
 	if more {
-		n.Upper = span.Infinity
+		n.Upper = interval.Infinity
 	}
 	n.open = !n.IsPoint()
 	return n
@@ -131,7 +131,7 @@ func (c *checker) eachValue(t *term, members truths, e effort, visit func(state 
 }
 
 func (c *checker) extreme(t *term, greatest bool, e effort) number {
-	signed := func(x span.Span) span.Span {
+	signed := func(x interval.Interval) interval.Interval {
 		if greatest {
 			return x.Neg()
 		}
@@ -139,39 +139,39 @@ func (c *checker) extreme(t *term, greatest bool, e effort) number {
 	}
 	members, more := c.members(t)
 	limits := signed(limitsOf(t.operands[0]))
-	least, found := number{Span: span.Point(limits.Upper), open: more}, more
+	least, found := number{Interval: interval.Point(limits.Upper), open: more}, more
 	if more {
-		least.Span = limits
+		least.Interval = limits
 	}
 	c.eachValue(t, members, e, func(_ int, n number, sure bool) {
-		x := signed(n.Span)
+		x := signed(n.Interval)
 		if !sure {
 			x.Upper = limits.Upper
 		}
-		least.Span, least.open, found = least.Min(x), least.open || n.open || !sure, true
+		least.Interval, least.open, found = least.Min(x), least.open || n.open || !sure, true
 	})
 	if !found {
 		c.failEmpty(t)
 	}
-	return number{Span: signed(least.Span), open: least.open && !least.IsPoint()}
+	return number{Interval: signed(least.Interval), open: least.open && !least.IsPoint()}
 }
 
 // total evaluates sum and avg.
 func (c *checker) total(t *term, e effort) number {
 	members, more := c.members(t)
-	limits, zero := limitsOf(t.operands[0]), span.Int(0)
-	sum, terms := number{Span: zero, open: more}, zero
+	limits, zero := limitsOf(t.operands[0]), interval.Int(0)
+	sum, terms := number{Interval: zero, open: more}, zero
 	if more {
-		terms.Upper = span.Infinity
-		sum.Span = terms.Mul(limits)
+		terms.Upper = interval.Infinity
+		sum.Interval = terms.Mul(limits)
 	}
 	c.eachValue(t, members, e, func(_ int, n number, sure bool) {
-		one := span.Int(1)
+		one := interval.Int(1)
 		if !sure {
-			n.Span, one = n.Hull(zero), span.Probability
+			n.Interval, one = n.Hull(zero), interval.Probability
 		}
 		var err error
-		if sum.Span, err = applyBinary(opAdd, sum.Span, n.Span); err != nil {
+		if sum.Interval, err = applyBinary(opAdd, sum.Interval, n.Interval); err != nil {
 			c.fail(t, "%v", err)
 		}
 		terms, sum.open = terms.Add(one), sum.open || n.open || !sure
@@ -181,7 +181,7 @@ func (c *checker) total(t *term, e effort) number {
 		if err != nil {
 			c.failEmpty(t)
 		}
-		sum.Span = mean.Meet(limits)
+		sum.Interval = mean.Meet(limits)
 	}
 	return sum
 }
@@ -208,20 +208,20 @@ func (c *checker) leaders(t *term, members truths, e effort) (result truths, tie
 	each := func(visit func(state int, n number, sure bool)) {
 		c.eachValue(t, members, e, func(state int, n number, sure bool) {
 			if t.text == "argmax" {
-				n.Span = n.Neg()
+				n.Interval = n.Neg()
 			}
 			visit(state, n, sure)
 		})
 	}
-	ceiling, lowest, second, leader := span.Infinity, span.Infinity, span.Infinity, -1
+	ceiling, lowest, second, leader := interval.Infinity, interval.Infinity, interval.Infinity, -1
 	each(func(state int, n number, sure bool) {
 		if sure {
-			ceiling = span.Min(ceiling, n.Upper)
+			ceiling = interval.Min(ceiling, n.Upper)
 		}
 		if n.Lower.Cmp(lowest) < 0 {
 			lowest, second, leader = n.Lower, lowest, state
 		} else {
-			second = span.Min(second, n.Lower)
+			second = interval.Min(second, n.Lower)
 		}
 	})
 	result = c.blank()

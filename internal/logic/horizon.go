@@ -6,7 +6,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/logic/ltl"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -28,7 +28,7 @@ func (tr *translator) probability(t *term, f ltl.Formula, from *label.Set, e eff
 		if apart.Count() == 0 {
 			return func(state int) number {
 				x, y := low(state), high(state)
-				return number{Span: x.Hull(y.Span), open: x.open || y.open}
+				return number{Interval: x.Hull(y.Interval), open: x.open || y.open}
 			}
 		}
 	}
@@ -37,8 +37,8 @@ func (tr *translator) probability(t *term, f ltl.Formula, from *label.Set, e eff
 
 // meet reports whether any probability between two would serve as well as another.
 func (c *checker) meet(low, high number, e effort) bool {
-	agree := func(a, b span.End) bool {
-		both := span.Point(a).Hull(span.Point(b))
+	agree := func(a, b interval.End) bool {
+		both := interval.Point(a).Hull(interval.Point(b))
 		switch e {
 		case signs:
 			return a.Sign() == b.Sign()
@@ -53,10 +53,10 @@ func (c *checker) meet(low, high number, e effort) bool {
 	return agree(low.Lower, high.Upper)
 }
 
-var leastNormal = span.Float(big.NewFloat(0x1p-1022))
+var leastNormal = interval.Float(big.NewFloat(0x1p-1022))
 
 // negligible reports a number so near 0 that a float64 has no relative precision for it.
-func negligible(x span.Span) bool { return x.Lower.Sign() >= 0 && x.Upper.Cmp(leastNormal) < 0 }
+func negligible(x interval.Interval) bool { return x.Lower.Sign() >= 0 && x.Upper.Cmp(leastNormal) < 0 }
 
 // ampleReward answers one temporal operator with a huge upper bound on a reward, if runs are
 // all but sure to be decided before they have collected that much.
@@ -79,7 +79,7 @@ func (c *checker) ampleReward(path *term, complement bool, from *label.Set, e ef
 		late = late.Neg()
 	}
 	unlimited := c.reach(f, from, e)
-	values := func(state int) number { return number{Span: unlimited(state).Add(late).Meet(span.Probability)} }
+	values := func(state int) number { return number{Interval: unlimited(state).Add(late).Meet(interval.Probability)} }
 	apart := where(from, func(state int) bool { return !c.meet(values(state), values(state), e) })
 	return values, apart.Count() == 0
 }
@@ -87,7 +87,7 @@ func (c *checker) ampleReward(path *term, complement bool, from *label.Set, e ef
 // chanceToPass encloses the chance that a run collects the bound before it stops or enters a
 // bottom component. By Markov's inequality, that halves with each stretch of twice the
 // greatest mean, plus what the step that ends the stretch may pay.
-func (c *checker) chanceToPass(run dtmc.Run, bound *big.Rat) span.Span {
+func (c *checker) chanceToPass(run dtmc.Run, bound *big.Rat) interval.Interval {
 	const mostHalvings = 4096
 	amount := new(big.Rat)
 	for _, a := range run.Reward.Amounts {
@@ -101,19 +101,19 @@ func (c *checker) chanceToPass(run dtmc.Run, bound *big.Rat) span.Span {
 	if !cyclic || perStep.Sign() == 0 { // then the chance may be exactly 0, which no halving would show
 		most := new(big.Rat).Mul(perStep, big.NewRat(int64(run.Moving.Count()), 1))
 		if most.Cmp(bound) < 0 {
-			return span.Int(0)
+			return interval.Int(0)
 		}
-		return span.Probability
+		return interval.Probability
 	}
 	run.From = c.all
 	means, mean := c.solve(run.Total, rounded), 0.0
 	c.each(run.Moving, func(state int) { mean = max(mean, means.At(state).Upper) })
 	stretch := new(big.Rat).SetFloat64(2 * mean)
 	if stretch == nil { // it is infinite
-		return span.Probability
+		return interval.Probability
 	}
 	stretches, _ := new(big.Rat).Quo(bound, stretch.Add(stretch, perStep)).Float64()
 	halvings := max(0, min(stretches, mostHalvings)-1) // one less, for rounding and for a strict bound
 	chance := new(big.Rat).SetFrac(big.NewInt(1), new(big.Int).Lsh(big.NewInt(1), uint(halvings)))
-	return span.Int(0).Hull(span.Point(span.Rat(chance)))
+	return interval.Int(0).Hull(interval.Point(interval.Rat(chance)))
 }

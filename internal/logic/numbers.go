@@ -5,13 +5,13 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
 // A number is the value of a term in one state.
 type number struct {
-	span.Span
+	interval.Interval
 	open   bool // more than rounding keeps its ends apart
 	absent bool // it uses a variable that is out of scope, or that holds no number
 	other  bool // it is absent for the second reason
@@ -23,19 +23,19 @@ type numbers func(state int) number
 
 func always(n number) numbers { return func(int) number { return n } }
 
-var unknown = number{Span: span.Everything, open: true, hidden: true}
+var unknown = number{Interval: interval.Everything, open: true, hidden: true}
 
 // limitsOf returns what is known of a number without looking at the model.
-func limitsOf(t *term) span.Span {
+func limitsOf(t *term) interval.Interval {
 	switch {
 	case t.op == opProbability || t.op == opSteady:
-		return span.Probability
+		return interval.Probability
 	case t.op == opConstant:
-		return span.Point(span.Rat(t.value.Number))
+		return interval.Point(interval.Rat(t.value.Number))
 	case t.op == opReachReward && t.limits.steps:
-		return span.Span{Lower: span.Zero, Upper: span.Infinity}
+		return interval.Interval{Lower: interval.Zero, Upper: interval.Infinity}
 	}
-	return span.Everything
+	return interval.Everything
 }
 
 func (c *checker) present(t *term, n number) number {
@@ -50,9 +50,9 @@ func (c *checker) numbers(t *term, from *label.Set, e effort) numbers {
 	case c.err != nil || from.Count() == 0:
 		return always(unknown)
 	case t.op == opConstant:
-		return always(number{Span: limitsOf(t)})
+		return always(number{Interval: limitsOf(t)})
 	case t.op == opIrrational:
-		return always(number{Span: t.within})
+		return always(number{Interval: t.within})
 	case !t.computed:
 		return func(state int) number { return c.read(t, state) }
 	case t.op == opChoose:
@@ -91,14 +91,14 @@ func (c *checker) read(t *term, state int) number {
 	c.stop(e.err)
 	switch {
 	case value.Kind == label.Absent || value.Kind == label.Other:
-		return number{Span: span.Everything, absent: true, other: value.Kind == label.Other}
+		return number{Interval: interval.Everything, absent: true, other: value.Kind == label.Other}
 	case isNaN(value):
 		c.fail(t, "%s is NaN in some state", t.describe())
 		return unknown
 	case value.Number == nil && math.IsInf(value.Float, 0):
-		return number{Span: span.Point(span.Float(big.NewFloat(value.Float)))}
+		return number{Interval: interval.Point(interval.Float(big.NewFloat(value.Float)))}
 	}
-	return number{Span: span.Point(span.Rat(exactly(value)))}
+	return number{Interval: interval.Point(interval.Rat(exactly(value)))}
 }
 
 func (c *checker) choose(t *term, from *label.Set, e effort) numbers {
@@ -110,7 +110,7 @@ func (c *checker) choose(t *term, from *label.Set, e effort) numbers {
 	return func(state int) number {
 		switch {
 		case outOfScope.sure.Has(state):
-			return number{Span: span.Everything, absent: true}
+			return number{Interval: interval.Everything, absent: true}
 		case condition.at(state) == Holds:
 			return then(state)
 		case outOfScope.maybe.Has(state):
@@ -119,7 +119,7 @@ func (c *checker) choose(t *term, from *label.Set, e effort) numbers {
 			return otherwise(state)
 		}
 		a, b := then(state), otherwise(state)
-		return number{Span: a.Hull(b.Span), open: true, hidden: a.hidden || b.hidden || a.absent || b.absent}
+		return number{Interval: a.Hull(b.Interval), open: true, hidden: a.hidden || b.hidden || a.absent || b.absent}
 	}
 }
 
@@ -129,16 +129,16 @@ func (c *checker) calculate(t *term, from *label.Set, e effort) numbers {
 		operands[i] = c.numbers(operand, from, e)
 	}
 	return func(state int) (result number) {
-		spans := make([]span.Span, len(operands))
+		spans := make([]interval.Interval, len(operands))
 		for i, operand := range operands {
 			n := operand(state)
 			if n.absent {
 				return n
 			}
-			spans[i], result.open, result.hidden = n.Span, result.open || n.open, result.hidden || n.hidden
+			spans[i], result.open, result.hidden = n.Interval, result.open || n.open, result.hidden || n.hidden
 		}
 		var err error
-		if result.Span, err = apply(t.op, spans); err != nil {
+		if result.Interval, err = apply(t.op, spans); err != nil {
 			c.fail(t, "%v", err)
 			return unknown
 		}
@@ -149,7 +149,7 @@ func (c *checker) calculate(t *term, from *label.Set, e effort) numbers {
 var errUndefined = errors.New("this has no value, since it sets infinity against infinity or 0")
 
 // apply is arithmetic in intervals.
-func apply(op operator, operands []span.Span) (span.Span, error) {
+func apply(op operator, operands []interval.Interval) (interval.Interval, error) {
 	x := operands[0]
 	switch op {
 	case opNegate:
@@ -159,7 +159,7 @@ func apply(op operator, operands []span.Span) (span.Span, error) {
 	case opCeil:
 		return x.Neg().Floor().Neg(), nil
 	case opRound:
-		return x.Add(span.Point(span.Rat(big.NewRat(1, 2)))).Floor(), nil
+		return x.Add(interval.Point(interval.Rat(big.NewRat(1, 2)))).Floor(), nil
 	}
 	for _, y := range operands[1:] {
 		var err error
@@ -170,7 +170,7 @@ func apply(op operator, operands []span.Span) (span.Span, error) {
 	return x, nil
 }
 
-func applyBinary(op operator, x, y span.Span) (span.Span, error) {
+func applyBinary(op operator, x, y interval.Interval) (interval.Interval, error) {
 	switch op {
 	case opMin:
 		return x.Min(y), nil
@@ -202,5 +202,5 @@ func applyBinary(op operator, x, y span.Span) (span.Span, error) {
 		return x, errors.New("mod takes an integer and a positive integer")
 	}
 	quotient, err := x.Div(y)
-	return x.Sub(y.Mul(quotient.Floor())).Meet(span.Span{Lower: span.Zero, Upper: y.Upper}), err
+	return x.Sub(y.Mul(quotient.Floor())).Meet(interval.Interval{Lower: interval.Zero, Upper: y.Upper}), err
 }

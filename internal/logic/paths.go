@@ -3,7 +3,7 @@ package logic
 import (
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/logic/ltl"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -41,9 +41,9 @@ func (c *checker) conditional(t *term, complement bool, from *label.Set, e effor
 			c.fail(t, "the condition has probability 0 in a state asked about, so this has no value there")
 		}
 		if x.Lower.Sign() == 0 && y.Lower.Sign() == 0 {
-			return number{Span: span.Probability, open: open}
+			return number{Interval: interval.Probability, open: open}
 		}
-		return number{Span: x.Share(y.Span), open: open}
+		return number{Interval: x.Share(y.Interval), open: open}
 	}
 }
 
@@ -143,7 +143,7 @@ func (c *checker) reach(f simplePath, from *label.Set, e effort) numbers {
 			c.run(from, waiting, early.Or(waiting.And(c.unexplored))))
 	}
 	if value, ok := c.reachForward(f, doubts, from, e); ok {
-		return func(state int) number { return number{Span: value, open: open.Positive(state)} }
+		return func(state int) number { return number{Interval: value, open: open.Positive(state)} }
 	}
 	return c.between(from, open, func(hope bool) dtmc.Vector {
 		g := simplePath{f.release, certain(f.a.assuming(hope)), certain(f.b.assuming(hope)), f.first, f.last}
@@ -188,17 +188,17 @@ func (c *checker) between(from *label.Set, open dtmc.Vector, solve func(hope boo
 		upper = solve(true)
 	}
 	return func(state int) number {
-		n := number{Span: span.Of(lower.At(state)), open: open.Positive(state)}
+		n := number{Interval: interval.Of(lower.At(state)), open: open.Positive(state)}
 		if n.open {
-			n.Upper = span.Of(upper.At(state)).Upper
+			n.Upper = interval.Of(upper.At(state)).Upper
 		}
-		n.Span = n.Meet(span.Probability)
+		n.Interval = n.Meet(interval.Probability)
 		return n
 	}
 }
 
 // reachForward answers for one state with one solve, where it can.
-func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) (result span.Span, ok bool) {
+func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) (result interval.Interval, ok bool) {
 	if c.err != nil || e == signs || e == exact && c.partial || f.first > 0 || f.last != unbounded || from.Count() != 1 ||
 		minus(doubts, c.unexplored).Count() > 0 || f.release && f.a.maybe.Count() > 0 {
 		return result, false
@@ -211,7 +211,7 @@ func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) 
 			value, c.err = c.chain.Until(c.ctx, state, f.a.maybe.Or(doubts), f.b.sure, c.solverOptions(e))
 		}
 	}
-	result = span.Of(value).Meet(span.Probability)
+	result = interval.Of(value).Meet(interval.Probability)
 	if c.err != nil && e == rounded {
 		c.cutShort = &result
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -69,18 +69,18 @@ func (c *checker) reward(t *term, from *label.Set, e effort) numbers {
 		open := x.open.Positive(state)
 		switch up, down := gainsEndless.Positive(state), lossesEndless.Positive(state); {
 		case x.missed.Positive(state), up && !down && (rising || !open):
-			return number{Span: span.Point(span.Infinity)}
+			return number{Interval: interval.Point(interval.Infinity)}
 		case up && down:
 			c.fail(t, "positive and negative rewards are both paid for ever, so their total is not defined; ask for R=? [ S ] or C<=k")
 			return unknown
 		case open && !rising:
-			return number{Span: span.Everything, open: true}
+			return number{Interval: interval.Everything, open: true}
 		case open:
-			return number{Span: span.Span{Lower: span.Of(gained.At(state)).Lower, Upper: span.Infinity}, open: true}
+			return number{Interval: interval.Interval{Lower: interval.Of(gained.At(state)).Lower, Upper: interval.Infinity}, open: true}
 		case down:
-			return number{Span: span.Point(span.Infinity.Neg())}
+			return number{Interval: interval.Point(interval.Infinity.Neg())}
 		}
-		return number{Span: span.Of(gained.At(state)).Sub(span.Of(lost.At(state)))}
+		return number{Interval: interval.Of(gained.At(state)).Sub(interval.Of(lost.At(state)))}
 	}
 }
 

@@ -2,7 +2,7 @@ package logic
 
 import (
 	"github.com/odds/odds/internal/logic/ltl"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -75,11 +75,11 @@ type term struct {
 	place
 	op       operator
 	operands []*term
-	text     string      // as written: an operator's symbol, or a name
-	relation operator    // of a threshold
-	value    label.Value // of a constant
-	within   span.Span   // of an irrational constant
-	limits   *limits     // of a temporal operator or a reward
+	text     string            // as written: an operator's symbol, or a name
+	relation operator          // of a threshold
+	value    label.Value       // of a constant
+	within   interval.Interval // of an irrational constant
+	limits   *limits           // of a temporal operator or a reward
 
 	// The binder sets the rest.
 	kind     label.Kind // Absent if known only at run time

@@ -5,7 +5,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/logic/ltl"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -102,7 +102,7 @@ func (tr *translator) uncut(t *term, f ltl.Formula, from *label.Set, e effort) n
 	return func(state int) number {
 		n := lower(state)
 		if n.open {
-			n.Span = span.Span{Lower: n.Lower, Upper: upper(state).Upper}
+			n.Interval = interval.Interval{Lower: n.Lower, Upper: upper(state).Upper}
 		}
 		return n
 	}

@@ -5,7 +5,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -148,7 +148,7 @@ func (c *checker) threshold(t *term, from *label.Set) truths {
 		relation = map[operator]operator{opLess: opGreater, opAtMost: opAtLeast, opAtLeast: opAtMost, opGreater: opLess}[relation]
 	}
 	left := func(from *label.Set, e effort) numbers { return c.probability(measure, complement, from, e) }
-	zero := func(*label.Set, effort) numbers { return always(number{Span: span.Int(0)}) }
+	zero := func(*label.Set, effort) numbers { return always(number{Interval: interval.Int(0)}) }
 	return c.compare(t, relation, from, left, zero, signs)
 }
 
@@ -190,8 +190,8 @@ func (c *checker) compare(t *term, relation operator, from *label.Set, left, rig
 }
 
 // near reports whether two ends may differ only by rounding.
-func near(a, b span.End) bool {
-	return (!a.IsRat() || !b.IsRat()) && !a.IsInf() && !b.IsInf() && span.Point(a).Hull(span.Point(b)).Within(1e-6)
+func near(a, b interval.End) bool {
+	return (!a.IsRat() || !b.IsRat()) && !a.IsInf() && !b.IsInf() && interval.Point(a).Hull(interval.Point(b)).Within(1e-6)
 }
 
 // relate gives lenient if a number is out of scope.

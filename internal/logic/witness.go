@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
@@ -58,7 +58,7 @@ func (q *Query) Reaches(ctx context.Context, states *label.Set) (dtmc.Value, err
 	} else if measure := q.property.measure(); measure.op == opReachReward && !measure.operands[0].computed {
 		through = q.known[measure.operands[0]].sure.Not()
 	} else if answer, err := q.Answer(ctx, dtmc.Options{}); err != nil || answer.Complete {
-		return span.Int(0).Value(), err
+		return interval.Int(0).Value(), err
 	}
 	return q.chain.Until(ctx, q.model.Initial, through, through.And(states), dtmc.Options{})
 }
@@ -74,7 +74,7 @@ func (q *Query) Straddles(ctx context.Context, lost *label.Set) (bool, error) {
 	bound := limitsOf(q.property.root.operands[1])
 	f, _ := q.checker(ctx, dtmc.Options{}).simple(path, false)
 	if f.release {
-		f, bound = f.not(), span.Int(1).Sub(bound)
+		f, bound = f.not(), interval.Int(1).Sub(bound)
 	}
 	through := f.undecided().maybe.Or(f.b.doubtful())
 	lost = lost.And(through)
@@ -83,5 +83,5 @@ func (q *Query) Straddles(ctx context.Context, lost *label.Set) (bool, error) {
 		return false, err
 	}
 	best, err := q.chain.Until(ctx, q.model.Initial, through, f.b.sure.Or(lost), dtmc.Options{})
-	return err == nil && span.Of(worst).Upper.Cmp(bound.Lower) < 0 && span.Of(best).Lower.Cmp(bound.Lower) > 0, err
+	return err == nil && interval.Of(worst).Upper.Cmp(bound.Lower) < 0 && interval.Of(best).Lower.Cmp(bound.Lower) > 0, err
 }

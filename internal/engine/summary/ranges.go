@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"sort"
 
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 )
 
 // narrow looks inside the ranges, for closer bounds on a quantile that lies
@@ -21,8 +21,8 @@ func (s *Summary) narrow(q, lower, upper *big.Rat) (*big.Rat, *big.Rat) {
 	if len(ranges) > mostRanges {
 		return lower, upper
 	}
-	share, rest := point(q), span.Int(1).Sub(point(q))
-	reached := func(test func(below, above span.Span) bool) func(*big.Rat) bool {
+	share, rest := point(q), interval.Int(1).Sub(point(q))
+	reached := func(test func(below, above interval.Interval) bool) func(*big.Rat) bool {
 		return func(x *big.Rat) bool {
 			below, above := s.sides(ranges, x)
 			return test(rest.Mul(s.low.widen(below, above)), share.Mul(s.low.widen(above, below)))
@@ -33,12 +33,12 @@ func (s *Summary) narrow(q, lower, upper *big.Rat) (*big.Rat, *big.Rat) {
 	return closer, upper
 }
 
-func mayReach(below, above span.Span) bool      { return below.Upper.Cmp(above.Lower) >= 0 }
-func surelyReaches(below, above span.Span) bool { return below.Lower.Cmp(above.Upper) >= 0 }
+func mayReach(below, above interval.Interval) bool      { return below.Upper.Cmp(above.Lower) >= 0 }
+func surelyReaches(below, above interval.Interval) bool { return below.Lower.Cmp(above.Upper) >= 0 }
 
 // sides returns the probabilities of at most x and of more. Ranges must list
 // every range that x cuts.
-func (s *Summary) sides(ranges []Outcome, x *big.Rat) (below, above span.Span) {
+func (s *Summary) sides(ranges []Outcome, x *big.Rat) (below, above interval.Interval) {
 	upTo := func(l *ladder) int {
 		return sort.Search(len(l.numbers), func(i int) bool { return compare(l.numbers[i], x) > 0 })
 	}
@@ -47,12 +47,12 @@ func (s *Summary) sides(ranges []Outcome, x *big.Rat) (below, above span.Span) {
 		if compare(outcome.Number, x) > 0 || compare(outcome.Last, x) <= 0 {
 			continue
 		}
-		weight, part := span.Of(outcome.Probability), span.Int(0).Hull(span.Int(1))
+		weight, part := interval.Of(outcome.Probability), interval.Int(0).Hull(interval.Int(1))
 		if outcome.AtMost != nil {
 			distance := cmp.Or(outcome.Error, new(big.Rat))
 			part = point(outcome.AtMost(new(big.Rat).Sub(x, distance))).Hull(point(outcome.AtMost(new(big.Rat).Add(x, distance))))
 		}
-		below, above = below.Add(weight.Mul(part)), above.Add(weight.Mul(span.Int(1).Sub(part)))
+		below, above = below.Add(weight.Mul(part)), above.Add(weight.Mul(interval.Int(1).Sub(part)))
 	}
 	return below, above
 }

@@ -7,7 +7,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/num/span"
+	"github.com/odds/odds/internal/num/interval"
 )
 
 // An Outcome is a finite number, and the probability that it is the result.
@@ -28,12 +28,12 @@ type Outcome struct {
 func (o Outcome) first() *big.Rat { return o.Number }
 func (o Outcome) last() *big.Rat  { return cmp.Or(o.Last, o.Number) }
 
-func within(distance *big.Rat) span.Span {
+func within(distance *big.Rat) interval.Interval {
 	return point(distance).Hull(point(new(big.Rat).Neg(distance)))
 }
 
 // moments returns the mean distance from a centre, and the mean of its square.
-func (o Outcome) moments(centre span.Span) (first, second span.Span) {
+func (o Outcome) moments(centre interval.Interval) (first, second interval.Interval) {
 	if o.Mean != nil && o.Variance != nil {
 		first = point(o.Mean).Sub(centre)
 		second = first.Mul(first).Add(point(o.Variance))
@@ -49,10 +49,10 @@ func (o Outcome) moments(centre span.Span) (first, second span.Span) {
 		first = first.Hull(point(o.Last))
 	}
 	first = first.Sub(centre)
-	return first, first.Mul(first).Max(span.Int(0))
+	return first, first.Mul(first).Max(interval.Int(0))
 }
 
-func point(r *big.Rat) span.Span { return span.Point(span.Rat(r)) }
+func point(r *big.Rat) interval.Interval { return interval.Point(interval.Rat(r)) }
 
 // A Summary describes a result, given that there is one: the outcomes need not
 // add up to 1. Its values are exact if the probabilities are.
@@ -70,7 +70,7 @@ type Summary struct {
 // any number; unless it is 0, nothing bounds the mean. Of returns nil if no
 // outcome surely has positive probability.
 func Of(outcomes []Outcome, unexplored dtmc.Value) *Summary {
-	rest := span.Of(unexplored)
+	rest := interval.Of(unexplored)
 	s := &Summary{low: newLadder(outcomes, Outcome.first, rest)}
 	s.high = s.low
 	for _, outcome := range outcomes {
@@ -87,23 +87,23 @@ func Of(outcomes []Outcome, unexplored dtmc.Value) *Summary {
 	case rest.IsZero():
 		s.findMoments(outcomes, total)
 	default:
-		s.Mean, s.Variance = span.Everything.Value(), span.Span{Lower: span.Zero, Upper: span.Infinity}.Value()
+		s.Mean, s.Variance = interval.Everything.Value(), interval.Interval{Lower: interval.Zero, Upper: interval.Infinity}.Value()
 	}
 	return s
 }
 
 // findMoments measures from the median. That is within one standard deviation of
 // the mean, so the variance loses at most a bit to cancellation.
-func (s *Summary) findMoments(outcomes []Outcome, total span.Span) {
+func (s *Summary) findMoments(outcomes []Outcome, total interval.Interval) {
 	median, _ := s.Quantile(big.NewRat(1, 2))
-	centre, zero := point(median), span.Int(0)
+	centre, zero := point(median), interval.Int(0)
 	first, second := zero, zero
 	for _, outcome := range outcomes {
-		weight := span.Of(outcome.Probability)
+		weight := interval.Of(outcome.Probability)
 		distance, square := outcome.moments(centre)
 		first, second = first.Add(weight.Mul(distance)), second.Add(weight.Mul(square))
 	}
-	scale, _ := span.Int(1).Div(total) // Of has seen that it is positive
+	scale, _ := interval.Int(1).Div(total) // Of has seen that it is positive
 	first, second = first.Mul(scale), second.Mul(scale)
 	s.Mean, s.Variance = first.Add(centre).Value(), second.Sub(first.Mul(first).Max(zero)).Max(zero).Value()
 }

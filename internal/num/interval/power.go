@@ -1,4 +1,4 @@
-package span
+package interval
 
 import (
 	"errors"
@@ -14,7 +14,7 @@ const MaxBits = 1 << 18
 var ErrSize = fmt.Errorf("this number has more than %d bits", MaxBits)
 
 // Pow returns x to the power y. A rational root is exact.
-func (x Span) Pow(y Span) (Span, error) {
+func (x Interval) Pow(y Interval) (Interval, error) {
 	exponent := y.Exact()
 	switch {
 	case exponent != nil && exponent.IsInt():
@@ -34,10 +34,10 @@ func (x Span) Pow(y Span) (Span, error) {
 		}
 	}
 	power := x.log2().Mul(y)
-	return Span{exp2(power.Lower, down), exp2(power.Upper, up)}, nil
+	return Interval{exp2(power.Lower, down), exp2(power.Upper, up)}, nil
 }
 
-func (x Span) integerPower(n *big.Int) (Span, error) {
+func (x Interval) integerPower(n *big.Int) (Interval, error) {
 	if n.Sign() < 0 {
 		inverse, err := Int(1).Div(x)
 		if err != nil {
@@ -85,7 +85,7 @@ func root(x, n *big.Int) *big.Int {
 }
 
 // Log returns the logarithm of x to a base. A simple rational result is exact.
-func (x Span) Log(base Span) (Span, error) {
+func (x Interval) Log(base Interval) (Interval, error) {
 	if x.Upper.Sign() <= 0 || base.Upper.Sign() <= 0 || base.IsPoint() && base.Lower.Cmp(One) == 0 {
 		return Everything, errors.New("log needs a positive number, and a positive base other than 1")
 	}
@@ -119,7 +119,7 @@ func widen(x float64, d direction) End {
 	return Float(big.NewFloat(x * (1 - libraryError)))
 }
 
-func (x Span) log2() Span { return Span{log2(x.Lower, down), log2(x.Upper, up)} }
+func (x Interval) log2() Interval { return Interval{log2(x.Lower, down), log2(x.Upper, up)} }
 
 func log2(e End, d direction) End {
 	switch {
