@@ -2,6 +2,7 @@ package mbt
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -69,39 +70,80 @@ func (r *run) coverage() Coverage {
 func (r *run) absent() []string {
 	kinds := []string{}
 	for _, name := range r.actionNames() {
-		var allowed, seen []Args
-		for _, variant := range r.variants.list {
-			if variant.kind != Output || variant.event.Action != name {
-				continue
-			}
-			if variant.allowed {
-				allowed = append(allowed, variant.event.Params)
-			}
-			if variant.seen {
-				seen = append(seen, variant.event.Params)
-			}
-		}
-		if len(seen) == 0 && len(allowed) > 0 {
+		allowed, seen := r.variants.replies(name)
+		if len(allowed) > 0 && len(seen) == 0 {
 			kinds = append(kinds, name)
+			continue
 		}
-		for _, arg := range constants(seen) {
-			differs := func(other Arg) bool { return other.Name == arg.Name && other.Value != arg.Value }
-			if slices.ContainsFunc(allowed, func(args Args) bool { return slices.ContainsFunc(args, differs) }) {
-				kinds = append(kinds, fmt.Sprintf("%s with %s other than %s", name, arg.Name, arg.Value))
+		fixed, _ := r.classes.replies(name)
+		for _, param := range paramNames(allowed) {
+			for _, lack := range lacks(param, column(allowed, param), column(seen, param), column(fixed, param)) {
+				kinds = append(kinds, name+" "+lack)
 			}
 		}
 	}
 	return kinds
 }
 
-// constants returns the parameters that have one value in all of a list.
-func constants(list []Args) Args {
-	if len(list) == 0 {
-		return nil
+// lacks says in which ways a parameter of an output never came. Each of its fixed strings
+// counts as a kind of reply, as a status does, but a number is only data.
+func lacks(param string, allowed, seen, fixed map[Value]bool) (ways []string) {
+	var none Value
+	if allowed[none] && !seen[none] {
+		ways = append(ways, "without "+param)
 	}
-	return slices.DeleteFunc(slices.Clone(list[0]), func(arg Arg) bool {
-		return slices.ContainsFunc(list, func(args Args) bool { return !slices.Contains(args, arg) })
-	})
+	came := slices.DeleteFunc(slices.Collect(maps.Keys(seen)), func(v Value) bool { return v == none })
+	missing := slices.DeleteFunc(slices.Collect(maps.Keys(allowed)), func(v Value) bool { return v == none || seen[v] })
+	switch {
+	case len(came) == 0:
+		return append(ways, "with "+param)
+	case len(came) == 1 && len(missing) > 0:
+		return append(ways, fmt.Sprintf("with %s other than %s", param, came[0]))
+	}
+	for _, value := range missing {
+		if value.kind == textValue && fixed[value] {
+			ways = append(ways, fmt.Sprintf("with %s=%s", param, value))
+		}
+	}
+	slices.Sort(ways)
+	return ways
+}
+
+// replies lists the parameters of the classes of one output.
+func (p *partition) replies(name string) (allowed, seen []Args) {
+	for _, c := range p.list {
+		if c.kind != Output || c.event.Action != name {
+			continue
+		}
+		if c.allowed {
+			allowed = append(allowed, c.event.Params)
+		}
+		if c.seen {
+			seen = append(seen, c.event.Params)
+		}
+	}
+	return allowed, seen
+}
+
+func paramNames(list []Args) (names []string) {
+	for _, args := range list {
+		for _, arg := range args {
+			if !slices.Contains(names, arg.Name) {
+				names = append(names, arg.Name)
+			}
+		}
+	}
+	return names
+}
+
+// column is the set of a parameter's values. It has the zero Value where some lack the parameter.
+func column(list []Args, param string) map[Value]bool {
+	values := map[Value]bool{}
+	for _, args := range list {
+		value, _ := Event{Params: args}.Value(param)
+		values[value] = true
+	}
+	return values
 }
 
 // unsent lists the names of the inputs of which no event was sent.

@@ -63,6 +63,28 @@ func TestAKindOfReplyThatNeverCameIsSaidFirst(t *testing.T) {
 	}
 }
 
+func TestKindsOfReplyThatShareAName(t *testing.T) {
+	m, answer := asking()
+	answer("ok", mbt.Range("v", 1, 3))
+	if absent := mustRun(t, m, mbt.Pass, mbt.Options{}, replying(events("ok"))).Coverage.Absent; !slices.Equal(absent, []string{"ok with v"}) {
+		t.Errorf("got %q", absent)
+	}
+
+	// A string that never came is a kind of reply, and a number is not.
+	m, answer = asking()
+	answer("is", mbt.Values("status", "hit", "miss", "busy"), mbt.Range("age", 0, 2))
+	turn := 0
+	alternating := mbt.Func(func() func(mbt.Event) []mbt.Event {
+		return func(mbt.Event) []mbt.Event {
+			turn = 1 - turn
+			return mbt.Reply("is", mbt.With("status", []string{"miss", "busy"}[turn]), mbt.With("age", turn))
+		}
+	})
+	if absent := mustRun(t, m, mbt.Pass, mbt.Options{}, alternating).Coverage.Absent; !slices.Equal(absent, []string{"ok", `is with status="hit"`}) {
+		t.Errorf("got %q", absent)
+	}
+}
+
 func TestARunThatNeverSentAnInputIsInconclusive(t *testing.T) {
 	m := modelOf([]arc{{0, 1, "i_ask", false}, {1, 0, "ok", false}, {1, 2, "overloaded", false}, {2, 0, "i_retry", false}})
 	wantText(t, mustRun(t, m, mbt.Inconclusive, mbt.Options{}, replying(events("ok"))).String(), "missed: i_retry was never sent")

@@ -90,8 +90,8 @@ type Coverage struct {
 	// Unsent and Unseen list the inputs and the outputs that are allowed, but did not happen.
 	Unsent []string `json:"unsent"`
 	Unseen []string `json:"unseen"`
-	// Absent lists the whole kinds of reply among Unseen: each output that never came, and each
-	// parameter of an output that came with only one of its values.
+	// Absent lists the whole kinds of reply among Unseen: each output that never came, each
+	// parameter of an output that came with at most one of its values, and each string of Values.
 	Absent []string `json:"absent"`
 	// Dead lists the inputs that no state enables. It is empty unless States has a total.
 	Dead []string `json:"dead,omitempty"`
