@@ -20,9 +20,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/prism/explicit"
 	"github.com/odds/odds/internal/prism/modules"
-	"github.com/odds/odds/internal/prism/source"
 	"github.com/odds/odds/internal/suggest"
 )
 

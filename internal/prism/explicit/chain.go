@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/number"
+	"github.com/odds/odds/internal/logic/number"
 	"github.com/odds/odds/label"
 )
 

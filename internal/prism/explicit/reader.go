@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/sys/textfile"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/sys/textfile"
 	"github.com/odds/odds/label"
 )

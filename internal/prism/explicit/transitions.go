@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/number"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 // maxIsolated is how many more states a header may claim than its transitions

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/expr"
-	"github.com/odds/odds/internal/prism/number"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/prism/syntax"
 	"github.com/odds/odds/internal/suggest"
 )
@@ -15,10 +15,10 @@ import (
 // A binder compiles expressions for one choice of constants.
 type binder struct {
 	model *Model
-	frame *expr.Frame
+	frame *eval.Frame
 	given map[string]string
-	reads []*expr.Node       // by variable; nil until states are laid out
-	bound map[use]*expr.Node // nil while the definition is being compiled
+	reads []*eval.Node       // by variable; nil until states are laid out
+	bound map[use]*eval.Node // nil while the definition is being compiled
 	depth int
 	terms int
 }
@@ -29,7 +29,7 @@ type use struct {
 	in   *module
 }
 
-func (b *binder) compile(e *syntax.Expr, in *module) (*expr.Node, error) {
+func (b *binder) compile(e *syntax.Expr, in *module) (*eval.Node, error) {
 	b.depth++
 	defer func() { b.depth-- }()
 	if b.depth > syntax.MaxDepth {
@@ -47,7 +47,7 @@ func (b *binder) compile(e *syntax.Expr, in *module) (*expr.Node, error) {
 	case syntax.Name:
 		return b.lookUp(e.Text, e.Line, in)
 	}
-	operands := make([]*expr.Node, len(e.Operands))
+	operands := make([]*eval.Node, len(e.Operands))
 	for i, operand := range e.Operands {
 		var err error
 		if operands[i], err = b.compile(operand, in); err != nil {
@@ -55,18 +55,18 @@ func (b *binder) compile(e *syntax.Expr, in *module) (*expr.Node, error) {
 		}
 	}
 	if e.Form == syntax.Call {
-		return expr.Call(b.frame, e.Line, in.rename(e.Text), operands)
+		return eval.Call(b.frame, e.Line, in.rename(e.Text), operands)
 	}
-	return expr.Apply(b.frame, e.Line, e.Text, operands)
+	return eval.Apply(b.frame, e.Line, e.Text, operands)
 }
 
-func literal(e *syntax.Expr) (*expr.Node, error) {
+func literal(e *syntax.Expr) (*eval.Node, error) {
 	switch {
 	case e.Text == "true" || e.Text == "false":
-		return expr.BoolConstant(e.Text == "true"), nil
+		return eval.BoolConstant(e.Text == "true"), nil
 	case strings.ContainsAny(e.Text, ".eE") || len(e.Text) > 1 && e.Text[0] == '0': // PRISM reads 01 as a double
 		if value, ok := number.Parse(e.Text); ok {
-			return expr.DoubleConstant(value), nil
+			return eval.DoubleConstant(value), nil
 		}
 		return nil, e.Line.Errorf("the number %s has too many digits", source.Abridge(e.Text))
 	}
@@ -74,11 +74,11 @@ func literal(e *syntax.Expr) (*expr.Node, error) {
 	if err != nil {
 		return nil, e.Line.Errorf("%s does not fit in a 32-bit int; for a double, add .0", source.Abridge(e.Text))
 	}
-	return expr.IntConstant(value), nil
+	return eval.IntConstant(value), nil
 }
 
 // lookUp writes formulas out before it renames, as PRISM does.
-func (b *binder) lookUp(name string, line source.Line, in *module) (*expr.Node, error) {
+func (b *binder) lookUp(name string, line source.Line, in *module) (*eval.Node, error) {
 	name = in.rename(name)
 	d, ok := b.model.definitions[name]
 	switch {
@@ -116,19 +116,19 @@ func (b *binder) hint(name string) string {
 	return suggest.Hint(name, b.model.names)
 }
 
-var constantTypes = map[string]expr.Type{
-	"": expr.Int, "int": expr.Int, "bool": expr.Bool, "double": expr.Double, "prob": expr.Double, "rate": expr.Double,
+var constantTypes = map[string]eval.Type{
+	"": eval.Int, "int": eval.Int, "bool": eval.Bool, "double": eval.Double, "prob": eval.Double, "rate": eval.Double,
 }
 
-func (b *binder) constant(d *definition) (*expr.Node, error) {
+func (b *binder) constant(d *definition) (*eval.Node, error) {
 	c := d.constant
 	wanted := constantTypes[c.Type]
 	if c.Value != nil {
 		return b.value(c.Value, nil, wanted, "the constant "+c.Name)
 	}
 	text := b.given[c.Name]
-	if value, ok := number.Parse(text); ok && wanted == expr.Double {
-		return expr.DoubleConstant(value), nil
+	if value, ok := number.Parse(text); ok && wanted == eval.Double {
+		return eval.DoubleConstant(value), nil
 	}
 	e, err := syntax.ParseExpr(c.Name, text)
 	if err == nil {
@@ -141,7 +141,7 @@ func (b *binder) constant(d *definition) (*expr.Node, error) {
 }
 
 // typed compiles an expression of a wanted type. What names it in an error.
-func (b *binder) typed(e *syntax.Expr, in *module, wanted expr.Type, what string) (*expr.Node, error) {
+func (b *binder) typed(e *syntax.Expr, in *module, wanted eval.Type, what string) (*eval.Node, error) {
 	node, err := b.compile(e, in)
 	if err == nil && !wanted.Accepts(node.Type) {
 		return nil, e.Line.Errorf("%s must have type %s, not %s", what, wanted, node.Type)
@@ -150,13 +150,13 @@ func (b *binder) typed(e *syntax.Expr, in *module, wanted expr.Type, what string
 }
 
 // value evaluates an expression, before there are variables to read.
-func (b *binder) value(e *syntax.Expr, in *module, wanted expr.Type, what string) (*expr.Node, error) {
+func (b *binder) value(e *syntax.Expr, in *module, wanted eval.Type, what string) (*eval.Node, error) {
 	node, err := b.typed(e, in, wanted, what)
 	if err != nil {
 		return nil, err
 	}
-	if wanted == expr.Double {
-		node = expr.DoubleConstant(node.Real(b.frame))
+	if wanted == eval.Double {
+		node = eval.DoubleConstant(node.Real(b.frame))
 	}
 	return node.Fold(b.frame), b.frame.Err
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/expr"
-	"github.com/odds/odds/internal/prism/number"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/prism/syntax"
 )
 
@@ -29,12 +29,12 @@ type command struct {
 	action  *action
 	party   int
 	order   int        // in System.commands
-	guard   *expr.Node // once indexed, what the index leaves untested, or nil
+	guard   *eval.Node // once indexed, what the index leaves untested, or nil
 	updates []update
 
-	probabilities []*expr.Node
+	probabilities []*eval.Node
 	fixed         number.Distribution // once known, if it is the same in every state
-	key           []*expr.Variable    // what the probabilities read
+	key           []*eval.Variable    // what the probabilities read
 	cache         map[uint64]number.Distribution
 	recent        []recentDistribution // direct-mapped, in front of a cache that is much used
 	hits          int
@@ -64,8 +64,8 @@ type patch struct {
 }
 
 type assignment struct {
-	variable *expr.Variable
-	value    func(*expr.Frame) int64
+	variable *eval.Variable
+	value    func(*eval.Frame) int64
 	line     source.Line
 }
 
@@ -101,14 +101,14 @@ func (s *System) compileCommands(b *binder) error {
 }
 
 func (s *System) compileCommand(b *binder, c *command, text *syntax.Command) (err error) {
-	if c.guard, err = b.typed(text.Guard, c.module, expr.Bool, "a guard"); err != nil {
+	if c.guard, err = b.typed(text.Guard, c.module, eval.Bool, "a guard"); err != nil {
 		return err
 	}
 	c.updates = make([]update, len(text.Updates))
 	for i, u := range text.Updates {
-		probability := expr.IntConstant(1)
+		probability := eval.IntConstant(1)
 		if u.Probability != nil {
-			if probability, err = b.typed(u.Probability, c.module, expr.Double, "a probability"); err != nil {
+			if probability, err = b.typed(u.Probability, c.module, eval.Double, "a probability"); err != nil {
 				return err
 			}
 		} else if len(text.Updates) > 1 {
@@ -119,7 +119,7 @@ func (s *System) compileCommand(b *binder, c *command, text *syntax.Command) (er
 			return err
 		}
 	}
-	if support, narrow := expr.Support(c.probabilities); narrow {
+	if support, narrow := eval.Support(c.probabilities); narrow {
 		width := 0
 		for _, v := range support {
 			width += bits.Len64(v.Mask)
@@ -169,7 +169,7 @@ func (s *System) compileUpdate(b *binder, c *command, u *update, assignments []s
 
 // flip toggles in words the bits that the update changes in the frame's state.
 // Modules that move together change different variables, so their flips add up.
-func (u *update) flip(words []uint64, f *expr.Frame) {
+func (u *update) flip(words []uint64, f *eval.Frame) {
 	for _, p := range u.patches {
 		words[p.word] ^= f.Words[p.word]&p.mask ^ p.bits
 	}

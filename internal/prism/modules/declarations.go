@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/prism/syntax"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"

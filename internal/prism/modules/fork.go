@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 // A finding is something that the user is told once: a note on a line, a

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/odds/odds/internal/prism/expr"
+	"github.com/odds/odds/internal/logic/eval"
 )
 
 // An index narrows down the commands that a state may enable. For each variable
@@ -14,7 +14,7 @@ import (
 // allows; a state's candidates are the intersection. Commands that the sieve
 // takes in are in none of these sets.
 type index struct {
-	sieve    expr.Sieve
+	sieve    eval.Sieve
 	sifted   []int
 	commands []*command // the rest
 	all      []uint64
@@ -22,7 +22,7 @@ type index struct {
 }
 
 type table struct {
-	variable *expr.Variable
+	variable *eval.Variable
 	allowed  []uint64 // a set of commands for each value
 }
 
@@ -38,17 +38,17 @@ func (s *System) buildIndex() error {
 		longestGuard = 1 << 12
 	)
 	budget := 1 << 23 // steps to fill the tables, and so their size too
-	guards := make([]*expr.Node, len(s.commands))
+	guards := make([]*eval.Node, len(s.commands))
 	for i, c := range s.commands {
 		guards[i], c.order = c.guard, i
 	}
-	sieve, others := expr.NewSieve(guards)
-	commands, width := expr.Pick(s.commands, others), (len(others)+63)/64
+	sieve, others := eval.NewSieve(guards)
+	commands, width := eval.Pick(s.commands, others), (len(others)+63)/64
 	s.index = index{sieve: sieve, commands: commands, all: make([]uint64, width)}
-	parts, tests := make([][]*expr.Node, len(commands)), map[*expr.Variable][]conjunct{}
+	parts, tests := make([][]*eval.Node, len(commands)), map[*eval.Variable][]conjunct{}
 	for i, c := range commands {
 		s.index.all[i/64] |= 1 << (i % 64)
-		parts[i] = []*expr.Node{c.guard}
+		parts[i] = []*eval.Node{c.guard}
 		if c.guard.Size() <= longestGuard {
 			parts[i] = c.guard.Conjuncts(nil)
 		}
@@ -70,9 +70,9 @@ func (s *System) buildIndex() error {
 		}
 	}
 	for i, c := range commands {
-		rest := slices.DeleteFunc(parts[i], func(part *expr.Node) bool { return part == nil })
+		rest := slices.DeleteFunc(parts[i], func(part *eval.Node) bool { return part == nil })
 		var err error
-		if c.guard, err = expr.Apply(&s.frame, c.line, "&", rest); err != nil {
+		if c.guard, err = eval.Apply(&s.frame, c.line, "&", rest); err != nil {
 			return err
 		}
 		if c.guard.Folded() {
@@ -84,7 +84,7 @@ func (s *System) buildIndex() error {
 
 // addTable sets to nil the parts that the new table decides. One that fails for
 // some value stays, to fail only if a state comes to that.
-func (s *System) addTable(v *expr.Variable, tests []conjunct, parts [][]*expr.Node) {
+func (s *System) addTable(v *eval.Variable, tests []conjunct, parts [][]*eval.Node) {
 	f, width := &s.frame, len(s.index.all)
 	allowed := slices.Repeat(s.index.all, int(v.High-v.Low+1))
 	holds := make([]bool, v.High-v.Low+1)

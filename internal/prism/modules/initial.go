@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/prism/expr"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 const (
@@ -18,16 +18,16 @@ const (
 // decide a whole box, and so meets the states in PRISM's order.
 type boxSearch struct {
 	*System
-	box   []expr.Span
+	box   []eval.Span
 	steps int
 	visit func() bool // is shown each box in which the condition holds
 }
 
-func (s *System) searchBoxes(visit func(box []expr.Span) bool) (finished bool) {
-	b := boxSearch{System: s, box: make([]expr.Span, len(s.variables))}
+func (s *System) searchBoxes(visit func(box []eval.Span) bool) (finished bool) {
+	b := boxSearch{System: s, box: make([]eval.Span, len(s.variables))}
 	b.visit = func() bool { return visit(b.box) }
 	for _, v := range s.variables {
-		b.set(v, expr.Span{Low: v.Low, High: v.High})
+		b.set(v, eval.Span{Low: v.Low, High: v.High})
 	}
 	for _, part := range s.init.Conjuncts(nil) {
 		if v := part.Only(); v != nil {
@@ -38,17 +38,17 @@ func (s *System) searchBoxes(visit func(box []expr.Span) bool) (finished bool) {
 }
 
 // set keeps the frame at the box's lowest corner.
-func (b *boxSearch) set(v *expr.Variable, span expr.Span) {
+func (b *boxSearch) set(v *eval.Variable, span eval.Span) {
 	b.box[v.Index] = span
 	v.Set(b.frame.Words, span.Low)
 }
 
 // trim cuts off the ends of v's range that part rules out. Otherwise a test of
 // a late variable would be met anew for every value of the early ones.
-func (b *boxSearch) trim(v *expr.Variable, part *expr.Node) {
+func (b *boxSearch) trim(v *eval.Variable, part *eval.Node) {
 	span := b.box[v.Index]
 	excludes := func(low, high int64) bool {
-		b.set(v, expr.Span{Low: low, High: high})
+		b.set(v, eval.Span{Low: low, High: high})
 		b.steps += part.Size()
 		return b.steps <= maxInitialSteps && part.Over(b.box, &b.frame).High == 0
 	}
@@ -71,11 +71,11 @@ func (b *boxSearch) search(open int) bool {
 	if b.steps > maxInitialSteps {
 		return false
 	}
-	var verdict expr.Span
+	var verdict eval.Span
 	if open < len(b.box) {
 		verdict = b.init.Over(b.box, &b.frame)
 	} else if holds := b.init.Int(&b.frame); b.frame.Err == nil {
-		verdict = expr.Span{Low: holds, High: holds}
+		verdict = eval.Span{Low: holds, High: holds}
 	} else {
 		return false
 	}
@@ -85,7 +85,7 @@ func (b *boxSearch) search(open int) bool {
 	}
 	v, whole := b.variables[open], b.box[open]
 	middle := whole.Low + (whole.High-whole.Low)/2
-	for _, half := range [...]expr.Span{{Low: whole.Low, High: middle}, {Low: middle + 1, High: whole.High}} {
+	for _, half := range [...]eval.Span{{Low: whole.Low, High: middle}, {Low: middle + 1, High: whole.High}} {
 		b.set(v, half)
 		if !b.search(open) {
 			return false
@@ -98,7 +98,7 @@ func (b *boxSearch) search(open int) bool {
 // countInitial checks that the initial states can be listed, and keeps one.
 func (s *System) countInitial(line source.Line) error {
 	s.starts = 0
-	finished := s.searchBoxes(func(box []expr.Span) bool {
+	finished := s.searchBoxes(func(box []eval.Span) bool {
 		states := int64(1)
 		for _, span := range box {
 			states = min(states*(span.High-span.Low+1), maxInitialStates+1)
@@ -126,7 +126,7 @@ func (s *System) Initial(out *explorer.Successors) error {
 		out.Add(s.encode(s.buffer, s.start), 1, 1)
 		return nil
 	}
-	s.searchBoxes(func(box []expr.Span) bool {
+	s.searchBoxes(func(box []eval.Span) bool {
 		copy(s.next, s.frame.Words)
 		for more := true; more && !out.Stopped(); more = s.advance(box) {
 			out.Add(s.encode(s.buffer, s.next), 1, 1)
@@ -137,7 +137,7 @@ func (s *System) Initial(out *explorer.Successors) error {
 }
 
 // advance moves s.next to the following state of the box, if there is one.
-func (s *System) advance(box []expr.Span) bool {
+func (s *System) advance(box []eval.Span) bool {
 	for i, v := range slices.Backward(s.variables) {
 		if value := v.Get(s.next); value < box[i].High {
 			v.Set(s.next, value+1)

@@ -9,24 +9,24 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/prism/expr"
+	"github.com/odds/odds/internal/logic/eval"
 	"github.com/odds/odds/internal/prism/syntax"
 )
 
 // A layout packs variables into words, none across two. A state is those words
 // in little-endian order, less the unused bytes of the last.
 type layout struct {
-	variables    []*expr.Variable
+	variables    []*eval.Variable
 	words, bytes int
 }
 
-func (b *binder) variable(d *declared) (v *expr.Variable, start int64, err error) {
-	v = &expr.Variable{Name: d.name, Index: d.index, Type: expr.Int}
+func (b *binder) variable(d *declared) (v *eval.Variable, start int64, err error) {
+	v = &eval.Variable{Name: d.name, Index: d.index, Type: eval.Int}
 	evaluate := func(e *syntax.Expr, what string) int64 {
 		if err != nil {
 			return 0
 		}
-		var node *expr.Node
+		var node *eval.Node
 		if node, err = b.value(e, d.owner, v.Type, what+" of "+d.name); err != nil {
 			return 0
 		}
@@ -34,7 +34,7 @@ func (b *binder) variable(d *declared) (v *expr.Variable, start int64, err error
 	}
 	switch d.syntax.Type {
 	case "bool":
-		v.Type, v.High = expr.Bool, 1
+		v.Type, v.High = eval.Bool, 1
 	case "int":
 		v.Low, v.High = math.MinInt32, math.MaxInt32
 	default:
@@ -57,8 +57,8 @@ func (b *binder) variable(d *declared) (v *expr.Variable, start int64, err error
 }
 
 // pack fills each word with the widest variables that still fit.
-func pack(variables []*expr.Variable) layout {
-	var byWidth [33][]*expr.Variable
+func pack(variables []*eval.Variable) layout {
+	var byWidth [33][]*eval.Variable
 	for _, v := range variables {
 		width := bits.Len64(uint64(v.High - v.Low))
 		v.Mask = 1<<width - 1
@@ -103,7 +103,7 @@ func (l *layout) describe(words []uint64) string {
 	parts := make([]string, len(l.variables))
 	for i, v := range l.variables {
 		value := strconv.FormatInt(v.Get(words), 10)
-		if v.Type == expr.Bool {
+		if v.Type == eval.Bool {
 			value = strconv.FormatBool(value == "1")
 		}
 		parts[i] = v.Name + "=" + value
@@ -111,6 +111,6 @@ func (l *layout) describe(words []uint64) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-func sortedByIndex(variables []*expr.Variable) []*expr.Variable {
-	return slices.SortedFunc(slices.Values(variables), func(a, b *expr.Variable) int { return cmp.Compare(a.Index, b.Index) })
+func sortedByIndex(variables []*eval.Variable) []*eval.Variable {
+	return slices.SortedFunc(slices.Values(variables), func(a, b *eval.Variable) int { return cmp.Compare(a.Index, b.Index) })
 }

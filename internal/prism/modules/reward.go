@@ -3,34 +3,34 @@ package modules
 import (
 	"math/big"
 
-	"github.com/odds/odds/internal/prism/expr"
-	"github.com/odds/odds/internal/prism/number"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 type rewardItem struct {
 	line         source.Line
-	guard, value *expr.Node
+	guard, value *eval.Node
 }
 
 // A rewardList has the items of one structure, for states or for one action.
 type rewardList struct {
 	items []rewardItem
-	sieve expr.Sieve
+	sieve eval.Sieve
 	// The first always of candidates are tried in every state. Nil until first used.
 	candidates []int
 	always     int
 }
 
 // find lists the items whose guards may hold.
-func (l *rewardList) find(f *expr.Frame) []int {
+func (l *rewardList) find(f *eval.Frame) []int {
 	if l.candidates == nil && len(l.items) > 0 {
-		guards := make([]*expr.Node, len(l.items))
+		guards := make([]*eval.Node, len(l.items))
 		for i, item := range l.items {
 			guards[i] = item.guard
 		}
 		var rest []int
-		l.sieve, rest = expr.NewSieve(guards)
+		l.sieve, rest = eval.NewSieve(guards)
 		l.candidates, l.always = append([]int{}, rest...), len(rest)
 	}
 	l.candidates = l.sieve.Candidates(l.candidates[:l.always], f)
@@ -45,10 +45,10 @@ func (s *System) compileRewards(b *binder, paid []int) error {
 		for _, text := range rewards.Items {
 			item := rewardItem{line: text.Guard.Line}
 			var err error
-			if item.guard, err = b.typed(text.Guard, nil, expr.Bool, "a reward's guard"); err != nil {
+			if item.guard, err = b.typed(text.Guard, nil, eval.Bool, "a reward's guard"); err != nil {
 				return err
 			}
-			if item.value, err = b.typed(text.Value, nil, expr.Double, "a reward"); err != nil {
+			if item.value, err = b.typed(text.Value, nil, eval.Double, "a reward"); err != nil {
 				return err
 			}
 			if !text.Transition {

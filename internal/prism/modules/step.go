@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/prism/number"
+	"github.com/odds/odds/internal/logic/number"
 )
 
 // A move is an action that can fire. Each way to take one enabled command from

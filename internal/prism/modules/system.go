@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/odds/odds/internal/prism/expr"
-	"github.com/odds/odds/internal/prism/number"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/label"
 )
 
@@ -20,20 +20,20 @@ type System struct {
 	model        *Model
 	constants    map[string]string
 	paid         []int
-	named        map[string]*expr.Node // constants, formulas and variables
-	labels       map[string]*expr.Node
+	named        map[string]*eval.Node // constants, formulas and variables
+	labels       map[string]*eval.Node
 	actions      map[string]*action
 	commands     []*command
 	index        index
 	stateRewards []rewardList
-	init         *expr.Node // nil without init ... endinit
+	init         *eval.Node // nil without init ... endinit
 	start        []uint64
 	starts       int
 	newTest      func(label.Observer) func([]byte) bool
 	absorbs      func([]byte) bool
 
 	// The state in hand, and room to work out its successors.
-	frame    expr.Frame
+	frame    eval.Frame
 	enabled  []*command
 	parties  [][]*command
 	moves    []move
@@ -68,8 +68,8 @@ func (m *Model) Bind(constants map[string]string, paid []int) (*System, error) {
 
 // bindSteps compiles all but the initial states, which can take long to count.
 func (m *Model) bindSteps(constants map[string]string, paid []int) (*System, *binder, error) {
-	s := &System{model: m, constants: constants, paid: paid, named: map[string]*expr.Node{}, labels: map[string]*expr.Node{}, starts: 1}
-	b := &binder{model: m, frame: &s.frame, given: constants, bound: map[use]*expr.Node{}}
+	s := &System{model: m, constants: constants, paid: paid, named: map[string]*eval.Node{}, labels: map[string]*eval.Node{}, starts: 1}
+	b := &binder{model: m, frame: &s.frame, given: constants, bound: map[use]*eval.Node{}}
 	for _, phase := range []func(*binder) error{
 		(*binder).constants, s.layOut, s.compileNames, s.compileCommands,
 		func(b *binder) error { return s.compileRewards(b, paid) },
@@ -83,7 +83,7 @@ func (m *Model) bindSteps(constants map[string]string, paid []int) (*System, *bi
 }
 
 func (s *System) layOut(b *binder) error {
-	variables, starts := make([]*expr.Variable, len(s.model.variables)), make([]int64, len(s.model.variables))
+	variables, starts := make([]*eval.Variable, len(s.model.variables)), make([]int64, len(s.model.variables))
 	for i, d := range s.model.variables {
 		var err error
 		if variables[i], starts[i], err = b.variable(d); err != nil {
@@ -94,10 +94,10 @@ func (s *System) layOut(b *binder) error {
 	const line = 128 // spare bytes, so that no fork writes to another's cache line
 	s.frame.Words, s.next = make([]uint64, s.words, s.words+line/8), make([]uint64, s.words, s.words+line/8)
 	s.start, s.buffer = make([]uint64, s.words), make([]byte, 8*s.words, 8*s.words+line)
-	b.reads = make([]*expr.Node, len(variables))
+	b.reads = make([]*eval.Node, len(variables))
 	for i, v := range variables {
 		v.Set(s.start, starts[i])
-		b.reads[i] = expr.Read(v)
+		b.reads[i] = eval.Read(v)
 	}
 	return nil
 }
@@ -109,7 +109,7 @@ func (s *System) compileNames(b *binder) (err error) {
 		}
 	}
 	for _, l := range s.model.labels {
-		if s.labels[string(l.Name)], err = b.typed(l.Value, nil, expr.Bool, "a label"); err != nil {
+		if s.labels[string(l.Name)], err = b.typed(l.Value, nil, eval.Bool, "a label"); err != nil {
 			return err
 		}
 	}
@@ -120,7 +120,7 @@ func (s *System) compileInit(b *binder) (err error) {
 	if s.model.init == nil {
 		return nil
 	}
-	if s.init, err = b.typed(s.model.init, nil, expr.Bool, "init ... endinit"); err != nil {
+	if s.init, err = b.typed(s.model.init, nil, eval.Bool, "init ... endinit"); err != nil {
 		return err
 	}
 	return s.countInitial(s.model.init.Line)
@@ -190,7 +190,7 @@ func (s *System) Value(name string, state []byte) label.Value {
 
 // Reads marks the bits of a state that decide some variables, formulas and labels.
 func (s *System) Reads(variables, labels []string) []byte {
-	var nodes []*expr.Node
+	var nodes []*eval.Node
 	for _, name := range variables {
 		nodes = append(nodes, s.named[name])
 	}
@@ -200,7 +200,7 @@ func (s *System) Reads(variables, labels []string) []byte {
 	if slices.Contains(nodes, nil) {
 		return nil
 	}
-	support, narrow := expr.Support(nodes)
+	support, narrow := eval.Support(nodes)
 	if !narrow {
 		return nil
 	}
@@ -211,11 +211,11 @@ func (s *System) Reads(variables, labels []string) []byte {
 	return s.encode(make([]byte, 8*s.words), words)
 }
 
-var kinds = [...]label.Kind{expr.Bool: label.Bool, expr.Int: label.Int, expr.Double: label.Float}
+var kinds = [...]label.Kind{eval.Bool: label.Bool, eval.Int: label.Int, eval.Double: label.Float}
 
-func (s *System) value(node *expr.Node) label.Value {
+func (s *System) value(node *eval.Node) label.Value {
 	value := label.Value{Kind: kinds[node.Type]}
-	if node.Type == expr.Bool {
+	if node.Type == eval.Bool {
 		value.Bool = node.Bool(&s.frame)
 		return value
 	}
@@ -223,7 +223,7 @@ func (s *System) value(node *expr.Node) label.Value {
 	if x.Finite() {
 		value.Number = s.rats.Rat(x)
 	}
-	if node.Type == expr.Double {
+	if node.Type == eval.Double {
 		value.Float = x.Float()
 	}
 	return value

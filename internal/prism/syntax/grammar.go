@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 // A File is a model. Its items may come in any order.

@@ -1,4 +1,4 @@
-package expr
+package eval
 
 // A linear is a constant plus a multiple of a variable's bits. It covers the
 // operands of most sums, products and comparisons, which then need no call.

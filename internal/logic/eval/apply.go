@@ -1,9 +1,9 @@
-package expr
+package eval
 
 import (
 	"slices"
 
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/prism/syntax"
 	"github.com/odds/odds/internal/suggest"
 )

@@ -1,4 +1,4 @@
-package expr
+package eval
 
 // A Sieve finds, among very many conditions such as x=17 & y=4, those that a
 // state may meet. Generated models have one for each state, so trying them all

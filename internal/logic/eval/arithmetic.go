@@ -1,7 +1,7 @@
-package expr
+package eval
 
 import (
-	"github.com/odds/odds/internal/prism/number"
+	"github.com/odds/odds/internal/logic/number"
 )
 
 func fits(value int64) bool { return value == int64(int32(value)) }

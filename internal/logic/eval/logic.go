@@ -1,4 +1,4 @@
-package expr
+package eval
 
 // A bitTest holds when some bits of one word have given values. Most guards are
 // made of these, and those on one word merge.

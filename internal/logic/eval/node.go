@@ -1,12 +1,12 @@
-// Package expr checks the types of PRISM's expressions, and compiles them to
+// Package eval checks the types of PRISM's expressions, and compiles them to
 // closures that read a packed state in place.
-package expr
+package eval
 
 import (
 	"slices"
 
-	"github.com/odds/odds/internal/prism/number"
-	"github.com/odds/odds/internal/prism/source"
+	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 // Type is the type of an expression.
