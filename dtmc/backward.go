@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/digraph"
 	"github.com/odds/odds/internal/sys/huge"
 )
 
@@ -29,13 +30,13 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V],
 		Run: r, num: num, horizon: h, pay: pay,
 		values: huge.Make[V](n), local: huge.Repeat[int32](sparse.Exit, n),
 	}
-	err := r.Chain.components(ctx, r.From.All(), r.stops, func(states []int32) error {
+	err := r.Chain.graph().Components(ctx, r.From.All(), r.stops, func(states []int32) error {
 		if r.stops(states[0]) {
 			b.values[states[0]] = num.Read(r.Payoff, int(states[0]))
 			return nil
 		}
 		if len(states) > 1 {
-			sortStates(states)
+			digraph.Sort(states)
 			if err := huge.Afford(ctx, huge.Bytes[V](len(states)-cap(b.mass))); err != nil {
 				return err
 			}

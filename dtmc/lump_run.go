@@ -17,14 +17,14 @@ type lumpedRun struct {
 // partition keeps apart the states that a run can tell apart at sight. Its
 // vectors must be sets, whose entries compare exactly.
 func (r Run) partition(ctx context.Context, q request) (*lump.Partition, error) {
-	found, err := r.Chain.reachable(ctx, r.From.All(), r.stops)
+	found, err := r.Chain.graph().Reachable(ctx, r.From.All(), r.stops)
 	if err != nil {
 		return nil, err
 	}
 	p := &lump.Partition{Class: make([]int32, r.Chain.States()), Still: looks}
 	for state := range int32(len(p.Class)) {
 		p.Class[state] = r.look(q, state)
-		if !found.has(state) || r.stops(state) {
+		if !found.Has(state) || r.stops(state) {
 			continue
 		}
 		p.Class[state], p.Moving = p.Class[state]+looks, append(p.Moving, state)

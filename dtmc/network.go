@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/odds/odds/internal/digraph"
 	"github.com/odds/odds/internal/sys/huge"
 )
 
@@ -40,18 +41,18 @@ type stretch struct{ first, end int32 }
 const unplaced = math.MaxInt32
 
 func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
-	found, err := c.reachable(ctx, only(q.from), q.stop)
+	found, err := c.graph().Reachable(ctx, only(q.from), q.stop)
 	if err != nil {
 		return nil, err
 	}
 	n := &network{
 		chain:   c,
 		from:    int32(q.from),
-		open:    huge.Make[int32](found.count())[:0],
+		open:    huge.Make[int32](found.Len())[:0],
 		place:   huge.Repeat[int32](unplaced, c.States()),
 		reached: make([]bool, q.classes+1),
 	}
-	err = c.componentsOf(ctx, found, q.stop, func(states []int32) error {
+	err = c.graph().ComponentsOf(ctx, found, q.stop, func(states []int32) error {
 		place, err := n.fate(q, states)
 		if place < 0 {
 			n.reached[^place] = true
@@ -74,7 +75,7 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 	for i, cycle := range n.cycles {
 		cycle = stretch{int32(len(n.open)) - cycle.end, int32(len(n.open)) - cycle.first}
 		n.cycles[i] = cycle
-		sortStates(n.open[cycle.first:cycle.end])
+		digraph.Sort(n.open[cycle.first:cycle.end])
 	}
 	for i, state := range n.open {
 		n.place[state] = int32(i)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/odds/odds/internal/digraph"
 	"github.com/odds/odds/label"
 )
 
@@ -42,7 +43,7 @@ func (c *Chain) Absorption(ctx context.Context, from int, classes int, class fun
 	if classes < 0 || classes >= math.MaxInt32 {
 		return nil, Value{}, fmt.Errorf("cannot sort runs into %d classes", classes)
 	}
-	n, err := c.analyze(ctx, question{from: from, stop: never, classes: classes, class: func(state int32) (int, error) {
+	n, err := c.analyze(ctx, question{from: from, stop: digraph.Never, classes: classes, class: func(state int32) (int, error) {
 		k := class(int(state))
 		if k < 0 || k >= classes {
 			return 0, fmt.Errorf("state %d is in class %d, but there are %d classes", state, k, classes)

@@ -52,7 +52,7 @@ func (r Run) Cyclic(ctx context.Context) (cyclic bool, err error) {
 	if err := r.check(request{}, Options{}); err != nil {
 		return false, err
 	}
-	err = r.Chain.components(ctx, r.From.All(), r.stops, func(states []int32) error {
+	err = r.Chain.graph().Components(ctx, r.From.All(), r.stops, func(states []int32) error {
 		targets, _ := r.Chain.row(states[0])
 		cyclic = cyclic || len(states) > 1 || !r.stops(states[0]) && slices.Contains(targets, states[0])
 		return nil

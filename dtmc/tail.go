@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/internal/sys/huge"
 )
@@ -173,7 +174,7 @@ func (t *tail) restart(ctx context.Context, s *stepper[wide.Interval]) error {
 	copy(t.current, s.current)
 	clear(t.depth)
 	t.period = 1
-	return s.Chain.components(ctx, s.From.All(), s.stops, func(states []int32) error {
+	return s.Chain.graph().Components(ctx, s.From.All(), s.stops, func(states []int32) error {
 		if s.stops(states[0]) {
 			t.depth[states[0]] = 1
 			return nil
@@ -189,7 +190,7 @@ func (t *tail) restart(ctx context.Context, s *stepper[wide.Interval]) error {
 			reachable[state], t.current[state] = hull, hull
 		}
 		period := t.measure(s.Chain, states)
-		common := t.period / gcd(t.period, period) * period
+		common := t.period / int64(rational.GCD(uint64(t.period), uint64(period))) * period
 		if period > 1 && common <= s.done { // or going round once would cost more than all the steps so far
 			t.period = common
 			t.separate(s.current, states, int32(period))
@@ -229,16 +230,9 @@ func (t *tail) measure(c *Chain, states []int32) (period int64) {
 			if t.depth[target] == 0 {
 				t.depth[target], queue = next, append(queue, target)
 			} else if !leaves {
-				period = gcd(period, int64(next-t.depth[target]))
+				period = int64(rational.GCD(uint64(period), uint64(next-t.depth[target])))
 			}
 		}
 	}
 	return max(period, 1)
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 func (s *Successors) begin(source int) {
@@ -41,21 +43,17 @@ func (s *Successors) commit() {
 	}
 	for i := range s.row {
 		edge := &s.row[i]
-		g.addEdge(edge.edgeKey, g.fractions.index(&edge.mass))
+		g.addEdge(edge.edgeKey, g.fractions.index(edge.mass))
 	}
 	g.endRow(s.source)
 }
 
 func total(entries []entry) *big.Rat {
-	sum := mass{den: 1}
-	for i := range entries {
-		m := &entries[i].mass
-		sum.add(m.num, m.den)
-		if m.large != nil {
-			sum.addRat(m.large)
-		}
+	sum := rational.Weight{Den: 1}
+	for _, edge := range entries {
+		sum = sum.Add(edge.mass)
 	}
-	return sum.rat()
+	return sum.Rat()
 }
 
 func (s *Successors) checkRow() error {
@@ -81,7 +79,7 @@ func (s *Successors) review() {
 	before := g.rows
 	states := g.Len()
 	if rest := new(big.Rat).Sub(big.NewRat(1, 1), total(s.row[s.first:])); rest.Sign() > 0 {
-		s.row = append(s.row, entry{edgeKey{target: int32(g.store.addBlank())}, mass{den: 1, large: rest}})
+		s.row = append(s.row, entry{edgeKey{target: int32(g.store.addBlank())}, rational.WeightOf(rest)})
 	}
 	s.commit()
 	if err := s.options.Review(g); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/search"
 )
 
@@ -62,7 +63,7 @@ type edgeKey struct {
 
 type entry struct {
 	edgeKey
-	mass mass
+	mass rational.Weight
 }
 
 func newSuccessors(graph *Graph, options Options) *Successors {
@@ -89,24 +90,31 @@ func (s *Successors) addHashed(target []byte, hash uint32, num, den uint64) bool
 		s.stopFull()
 		return false
 	}
-	s.massOf(state, den).add(num, den)
+	s.addEdge(state, rational.Weight{Num: num, Den: den})
 	return true
 }
 
 // AddRat is Add for a fraction of any size.
 func (s *Successors) AddRat(target []byte, p *big.Rat) {
-	if num, den, ok := fitsWords(p); ok {
-		s.Add(target, num, den)
-	} else if !s.isPositive(p) {
+	if !s.isPositive(p) {
 		return
-	} else if s.recorder != nil {
-		target, p := slices.Clone(target), new(big.Rat).Set(p)
-		s.record(len(target)+int(ratBytes(p)), func(out *Successors) { out.AddRat(target, p) })
-	} else if state, ok := s.graph.store.intern(target, hashOf(s.graph.store.seed, target), s.options.MaxStates); ok {
-		s.massOf(state, 1).addRat(p)
-	} else {
-		s.stopFull()
 	}
+	if w := rational.WeightOf(p); w.Large == nil {
+		s.Add(target, w.Num, w.Den)
+		return
+	}
+	owned := new(big.Rat).Set(p)
+	if s.recorder != nil {
+		target := slices.Clone(target)
+		s.record(len(target)+int(ratBytes(p)), func(out *Successors) { out.AddRat(target, owned) })
+		return
+	}
+	state, ok := s.graph.store.intern(target, hashOf(s.graph.store.seed, target), s.options.MaxStates)
+	if !ok {
+		s.stopFull()
+		return
+	}
+	s.addEdge(state, rational.WeightOf(owned))
 }
 
 // Refuse adds probability p that cannot be modelled. It leads to a state that
@@ -118,9 +126,9 @@ func (s *Successors) Refuse(p *big.Rat, cause error) {
 	if !s.isPositive(p) || s.Stopped() {
 		return
 	}
+	owned := new(big.Rat).Set(p)
 	if s.recorder != nil {
-		p := new(big.Rat).Set(p)
-		s.record(int(ratBytes(p)), func(out *Successors) { out.Refuse(p, cause) })
+		s.record(int(ratBytes(p)), func(out *Successors) { out.Refuse(owned, cause) })
 		return
 	}
 	message := cause.Error()
@@ -135,11 +143,7 @@ func (s *Successors) Refuse(p *big.Rat, cause error) {
 		s.graph.scattered += int64(len(message)) + mapEntryBytes
 		s.graph.refusals = append(s.graph.refusals, Refusal{state, cause})
 	}
-	if num, den, ok := fitsWords(p); ok {
-		s.massOf(state, den).add(num, den)
-	} else {
-		s.massOf(state, 1).addRat(p)
-	}
+	s.addEdge(state, rational.WeightOf(owned))
 	s.refusals++
 	if s.options.Review != nil && s.source != noState && s.refusals&(s.refusals-1) == 0 {
 		s.review()
@@ -214,23 +218,24 @@ func (s *Successors) stopFull() {
 	s.stopped.Store(true)
 }
 
-// massOf finds the edge to state, or starts one at 0/den.
-func (s *Successors) massOf(state int, den uint64) *mass {
+// addEdge adds to the edge to state, or starts one.
+func (s *Successors) addEdge(state int, mass rational.Weight) {
 	key := edgeKey{int32(state), s.payment}
 	if len(s.row)-s.first <= shortAction {
 		for i := s.first; i < len(s.row); i++ {
 			if s.row[i].edgeKey == key {
-				return &s.row[i].mass
+				s.row[i].mass = s.row[i].mass.Add(mass)
+				return
 			}
 		}
 	} else if i := s.lookUp(key); i >= s.first && i < len(s.row) && s.row[i].edgeKey == key {
-		return &s.row[i].mass
+		s.row[i].mass = s.row[i].mass.Add(mass)
+		return
 	}
-	s.row = push(s.row, entry{key, mass{den: den}})
+	s.row = push(s.row, entry{key, mass})
 	if len(s.row)%longRow == 0 && (s.options.MaxBytes > 0 || len(s.row)%(64*longRow) == 0) {
 		s.publish()
 	}
-	return &s.row[len(s.row)-1].mass
 }
 
 func (s *Successors) lookUp(key edgeKey) int {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A System is a model as an [explorer.System] and a [label.Observer]. It has no
@@ -78,7 +78,7 @@ func (s *System) allowedMoves(state []byte) []move {
 func probabilities(moves []move) []*big.Rat {
 	shares, total := make([]*big.Rat, len(moves)), new(big.Rat)
 	for i, m := range moves {
-		shares[i] = new(big.Rat).Set(lazy.FloatMeaning(m.weight, 64))
+		shares[i] = rational.FloatMeaning(m.weight, 64)
 		total.Add(total, shares[i])
 	}
 	for _, share := range shares {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/odds/odds"
-	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A verdict is ordered so that the greatest of several is that of all.
@@ -24,7 +24,7 @@ const (
 func (n number) rat() (*big.Rat, error) {
 	var value *big.Rat
 	if n.isFloat {
-		value = lazy.FloatMeaning(n.float, 64)
+		value = rational.FloatMeaning(n.float, 64)
 	} else {
 		value, _ = new(big.Rat).SetString(n.text)
 	}

@@ -3,11 +3,11 @@ package golang
 import (
 	"errors"
 	"math/big"
-	"math/bits"
 	"slices"
 
 	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // successors is the part of [explorer.Successors] that an expansion writes to.
@@ -17,49 +17,6 @@ type successors interface {
 	Refuse(p *big.Rat, cause error)
 	Pay(amounts []*big.Rat)
 	Stopped() bool
-}
-
-// A fraction is num/den, unless it is too large for that and in exact.
-type fraction struct {
-	num, den uint64
-	exact    *big.Rat
-}
-
-var certain = fraction{num: 1, den: 1}
-
-func (f fraction) rat() *big.Rat {
-	if f.exact != nil {
-		return f.exact
-	}
-	return new(big.Rat).SetFrac(new(big.Int).SetUint64(f.num), new(big.Int).SetUint64(f.den))
-}
-
-func (f fraction) float() float64 {
-	if f.exact == nil {
-		return float64(f.num) / float64(f.den)
-	}
-	nearest, _ := f.exact.Float64()
-	return nearest
-}
-
-func (f fraction) times(g fraction) fraction {
-	if f == certain {
-		return g
-	}
-	if f.exact == nil && g.exact == nil {
-		a, b := gcd(f.num, g.den), gcd(g.num, f.den)
-		if overflow, den := bits.Mul64(f.den/b, g.den/a); overflow == 0 {
-			return fraction{num: f.num / a * (g.num / b), den: den}
-		}
-	}
-	return fraction{exact: new(big.Rat).Mul(f.rat(), g.rat())}
-}
-
-func gcd(a, b uint64) uint64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }
 
 // An expansion lists the successors of one state.
@@ -79,7 +36,7 @@ type expansion struct {
 
 type nestedSplit struct {
 	from  []byte
-	reach fraction
+	reach rational.Weight
 	paid  []*big.Rat // on the way there
 }
 
@@ -94,7 +51,7 @@ type choice struct {
 }
 
 func (e *expansion) run(state []byte) error {
-	e.from, e.reach = state, certain
+	e.from, e.reach = state, rational.Weight{Num: 1, Den: 1}
 	err := e.proceed()
 	if err != nil && errors.Is(err, machine.ErrSealed) && !e.forked {
 		e.image.Own()
@@ -143,21 +100,21 @@ func (e *expansion) follow() {
 	if e.branch.Parts == 0 && !e.open() {
 		return
 	}
-	var chance fraction
+	var chance rational.Weight
 	even := e.branch.Split == nil && e.branch.Weights == nil
 	if even {
-		chance = e.reach.times(probability(&e.branch, 0))
+		chance = e.reach.Mul(probability(&e.branch, 0))
 	}
 	for fresh := e.branch.Split == nil; e.part < e.branch.Parts; e.part++ {
 		if !even {
-			chance = e.reach.times(probability(&e.branch, e.part))
+			chance = e.reach.Mul(probability(&e.branch, e.part))
 		}
 		switch {
-		case chance.exact != nil && chance.exact.Sign() == 0:
+		case chance.IsZero():
 			continue
 		case e.costly != nil:
 			e.out.Pay(nil)
-			e.out.Refuse(chance.rat(), e.costly)
+			e.out.Refuse(chance.Rat(), e.costly)
 			continue
 		case e.fatal != nil || (e.part%1024 == 1023 || m.Tracing) && e.out.Stopped():
 			return
@@ -174,19 +131,18 @@ func (e *expansion) follow() {
 	}
 }
 
-func probability(branch *machine.Branch, part uint64) fraction {
+func probability(branch *machine.Branch, part uint64) rational.Weight {
 	switch {
 	case branch.Split != nil:
-		num, den, exact := branch.Split.Probability(part)
-		return fraction{num, den, exact}
+		return branch.Split.Probability(part)
 	case branch.Weights != nil:
-		return fraction{exact: branch.Weights[part]}
+		return rational.WeightOf(branch.Weights[part])
 	}
-	return fraction{num: 1, den: branch.Parts}
+	return rational.Weight{Num: 1, Den: branch.Parts}
 }
 
 // arrive records where the machine has stopped.
-func (e *expansion) arrive(stop machine.Stop, chance fraction) {
+func (e *expansion) arrive(stop machine.Stop, chance rational.Weight) {
 	m := e.machine
 	var paid []*big.Rat
 	if len(e.plan.payers) > 0 {
@@ -194,23 +150,23 @@ func (e *expansion) arrive(stop machine.Stop, chance fraction) {
 		e.out.Pay(paid)
 	}
 	switch {
-	case stop == machine.Branched && m.Branch.Split == nil && chance.exact == nil: // nearly always
+	case stop == machine.Branched && m.Branch.Split == nil && chance.Large == nil: // nearly always
 		e.state = m.Save(e.state[:0])
-		e.out.Add(e.state, chance.num, chance.den)
+		e.out.Add(e.state, chance.Num, chance.Den)
 	case stop == machine.Interrupted:
 	case stop == machine.Refused && m.Refusal.Fatal:
 		e.fatal = m.Refusal
 	case stop == machine.Refused:
-		e.out.Refuse(chance.rat(), m.Refusal)
+		e.out.Refuse(chance.Rat(), m.Refusal)
 		if m.Refusal.Costly {
 			e.costly = m.Refusal
 		}
 	case stop == machine.Branched && m.Branch.Split != nil && m.Branch.Split.Focused():
 		e.nested = append(e.nested, nestedSplit{m.SaveWorking(nil), chance, slices.Clone(paid)})
 		e.splitsFor -= min(e.splitsFor, 1)
-	case chance.exact != nil:
-		e.out.AddRat(e.save(stop), chance.exact)
+	case chance.Large != nil:
+		e.out.AddRat(e.save(stop), chance.Rat())
 	default:
-		e.out.Add(e.save(stop), chance.num, chance.den)
+		e.out.Add(e.save(stop), chance.Num, chance.Den)
 	}
 }

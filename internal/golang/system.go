@@ -11,6 +11,7 @@ import (
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
@@ -221,7 +222,7 @@ func (s *System) StateReward(name string, state []byte) *big.Rat {
 	case value.Number != nil:
 		return value.Number
 	case value.Kind == label.Float:
-		return lazy.FloatMeaning(value.Float, 64)
+		return rational.FloatMeaning(value.Float, 64)
 	case value.Bool:
 		return wholeAmount(1)
 	}

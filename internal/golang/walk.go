@@ -166,7 +166,7 @@ func (s seededDraws) part(branch *machine.Branch) uint64 {
 	}
 	rest, chosen := s.Float64(), uint64(0)
 	for part := uint64(0); part < branch.Parts && rest >= 0; part++ {
-		if share := probability(branch, part).float(); share > 0 {
+		if share := probability(branch, part).Approx(); share > 0 {
 			chosen, rest = part, rest-share
 		}
 	}

@@ -1,6 +1,10 @@
 package liveness
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/odds/odds/internal/digraph"
+)
 
 // components are the strongly connected components of a graph. No edge leads to
 // a component with a higher number.
@@ -11,48 +15,19 @@ type components struct {
 	order []int32 // the states, by ascending component
 }
 
-// components runs Tarjan's algorithm, without recursion.
 func (g *graph) components() components {
-	const open = -1
-	c := components{graph: g, of: slices.Repeat([]int32{open}, g.len())}
-	type frame struct{ state, next, low int32 }
-	var (
-		frames  []frame
-		stack   []int32
-		visits  int32
-		visited = make([]int32, g.len())
-	)
-	enter := func(state int32) {
-		visits++
-		visited[state], stack, frames = visits, append(stack, state), append(frames, frame{state, 0, visits})
+	c := components{graph: g, of: make([]int32, g.len())}
+	plain := digraph.Graph{RowStart: g.starts, Target: make([]int32, len(g.edges))}
+	for i, e := range g.edges {
+		plain.Target[i] = e.to
 	}
-	for root := range int32(g.len()) {
-		if visited[root] == 0 {
-			enter(root)
+	plain.AllComponents(func(members []int32) {
+		for _, state := range members {
+			c.of[state] = int32(c.count)
 		}
-		for len(frames) > 0 {
-			f := &frames[len(frames)-1]
-			if row := g.row(f.state); int(f.next) < len(row) {
-				to := row[f.next].to
-				if f.next++; visited[to] == 0 {
-					enter(to)
-				} else if c.of[to] == open {
-					f.low = min(f.low, visited[to])
-				}
-				continue
-			}
-			if frames = frames[:len(frames)-1]; f.low < visited[f.state] {
-				parent := &frames[len(frames)-1]
-				parent.low = min(parent.low, f.low)
-				continue
-			}
-			for c.of[f.state] == open {
-				member := stack[len(stack)-1]
-				stack, c.of[member], c.order = stack[:len(stack)-1], int32(c.count), append(c.order, member)
-			}
-			c.count++
-		}
-	}
+		c.order = append(c.order, members...)
+		c.count++
+	})
 	return c
 }
 

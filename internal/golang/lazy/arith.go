@@ -1,6 +1,10 @@
 package lazy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
+)
 
 // Add returns a + b.
 func (s *Space) Add(a, b Value) (Value, error) { return s.short(s.plus(a, b)) }
@@ -39,7 +43,7 @@ func (s *Space) fewerFirst(a, b Value) (fewer, more Value) {
 	}
 	m, aFinite := s.count(a)
 	n, bFinite := s.count(b)
-	if bFinite && (!aFinite || n.less(m)) {
+	if bFinite && (!aFinite || n.Less(m)) {
 		return b, a
 	}
 	return a, b
@@ -47,7 +51,7 @@ func (s *Space) fewerFirst(a, b Value) (fewer, more Value) {
 
 func (s *Space) divisor(v Value) (Number, error) {
 	d, err := s.Pin(v)
-	if err == nil && d.isZero() {
+	if err == nil && d.IsZero() {
 		return zero, ErrDivideByZero
 	}
 	return d, err
@@ -59,7 +63,7 @@ func (s *Space) Quo(a, b Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return s.scaled(s.resolve(a), d.inverse()), nil
+	return s.scaled(s.resolve(a), d.Inv()), nil
 }
 
 // Floor returns the greatest integer that is at most v.
@@ -110,7 +114,7 @@ func (s *Space) RoundToEven(v Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	passed, err := s.Ceil(s.scaled(v.shifted(half.neg()), half))
+	passed, err := s.Ceil(s.scaled(v.shifted(half.Neg()), half))
 	if err != nil {
 		return Value{}, err
 	}
@@ -171,7 +175,7 @@ func (s *Space) Rem(a, b Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return s.symmetric(a, func(v Value) (Value, error) { return s.modulo(v, d.abs()) })
+	return s.symmetric(a, func(v Value) (Value, error) { return s.modulo(v, d.Abs()) })
 }
 
 // FloorDiv returns the floor of a / b.
@@ -190,7 +194,7 @@ func (s *Space) Mod(a, b Value) (Value, error) {
 	case err != nil:
 		return Value{}, err
 	case d.Sign() < 0:
-		return s.mirrored(a, func(v Value) (Value, error) { return s.modulo(v, d.neg()) })
+		return s.mirrored(a, func(v Value) (Value, error) { return s.modulo(v, d.Neg()) })
 	}
 	return s.modulo(a, d)
 }
@@ -205,28 +209,28 @@ func (s *Space) modulo(v Value, m Number) (Value, error) {
 	if m.IsInt() && s.isInteger(v) {
 		return s.modOf(v, m), nil
 	}
-	return s.combine(v, s.floorOf(s.scaled(v, m.inverse())), m.neg()), nil
+	return s.combine(v, s.floorOf(s.scaled(v, m.Inv())), m.Neg()), nil
 }
 
 // signedMinimums holds the least value of each signed size, to spare Wrap an allocation.
 var signedMinimums = func() (table [65]Number) {
 	for bits := 1; bits < len(table); bits++ {
-		table[bits] = powerOfTwo(bits - 1).neg()
+		table[bits] = rational.PowerOfTwo(bits - 1).Neg()
 	}
 	return table
 }()
 
 // Wrap reduces the integer v to the range of an integer type of 1 to 64 bits.
 func (s *Space) Wrap(v Value, bits int, signed bool) (Value, error) {
-	lowest, end := zero, powerOfTwo(bits)
+	lowest, end := zero, rational.PowerOfTwo(bits)
 	if signed {
-		lowest, end = signedMinimums[bits], powerOfTwo(bits-1)
+		lowest, end = signedMinimums[bits], rational.PowerOfTwo(bits-1)
 	}
 	v = s.resolve(v)
-	if r := s.bounds(v); !r.lo.less(lowest) && r.hi.less(end) {
+	if r := s.bounds(v); !r.lo.Less(lowest) && r.hi.Less(end) {
 		return v, nil
 	}
-	wrapped, err := s.modulo(v.shifted(lowest.neg()), powerOfTwo(bits))
+	wrapped, err := s.modulo(v.shifted(lowest.Neg()), rational.PowerOfTwo(bits))
 	if err != nil {
 		return Value{}, err
 	}

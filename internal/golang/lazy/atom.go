@@ -3,6 +3,8 @@ package lazy
 import (
 	"cmp"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // The functions in this file take resolved forms and rewrite no draw.
@@ -12,7 +14,7 @@ const maxAtomSearch = 32
 
 // atom returns the floor of f, or f mod m, as a single term.
 func (s *Space) atom(k kind, f Value, m Number) Value {
-	id, ok := s.findAtom(k, f, func(x *variable) bool { return k == floorAtom || x.modulus().equal(m) })
+	id, ok := s.findAtom(k, f, func(x *variable) bool { return k == floorAtom || x.modulus().Equal(m) })
 	if !ok {
 		id = s.newAtom(k, f, m)
 	}
@@ -56,11 +58,11 @@ func (s *Space) newAtom(k kind, f Value, m Number) variableID {
 			x.lo, x.hi = s.enclosure(f).floors()
 		}
 	} else {
-		x.hi = m.sub(one)
+		x.hi = m.Sub(one)
 	}
-	x.size = x.hi.sub(x.lo).add(one)
+	x.size = x.hi.Sub(x.lo).Add(one)
 	if n, finite := s.count(f); finite {
-		x.size = least(x.size, n)
+		x.size = rational.Min(x.size, n)
 	}
 	var inner *variable
 	for _, t := range f.terms {
@@ -81,21 +83,21 @@ func (s *Space) newAtom(k kind, f Value, m Number) variableID {
 // floorOf returns floor(f), with as little as possible left inside an atom.
 func (s *Space) floorOf(f Value) Value {
 	if f.isConstant() {
-		return f.constant.floor().Value()
+		return constant(f.constant.Floor())
 	}
 	if s.rounds && slices.ContainsFunc(f.terms, s.isFraction) {
 		return s.stepOf(operation{kind: floorStep, constant: 1}, f)
 	}
-	whole := s.filtered(f, s.isWhole).shifted(f.constant.floor())
+	whole := s.filtered(f, s.isWhole).shifted(f.constant.Floor())
 	part := s.minus(f, whole)
-	if first, last := s.bounds(part).floors(); first.equal(last) {
+	if first, last := s.bounds(part).floors(); first.Equal(last) {
 		return whole.shifted(first)
 	}
 	for _, t := range part.terms {
 		// floor(floor(x)/m) is floor(x/m).
-		if m := t.coefficient.inverse(); m.Sign() > 0 && m.IsInt() {
+		if m := t.coefficient.Inv(); m.Sign() > 0 && m.IsInt() {
 			if x, ok := s.unfloored(part, t); ok {
-				x = x.shifted(part.constant.mul(m).floor())
+				x = x.shifted(part.constant.Mul(m).Floor())
 				return s.plus(whole, s.floorOf(s.scaled(x, t.coefficient)))
 			}
 		}
@@ -113,9 +115,9 @@ func (s *Space) unfloored(f Value, t term) (x Value, ok bool) {
 	if atom.kind != floorAtom {
 		return Value{}, false
 	}
-	unit := t.coefficient.inverse()
+	unit := t.coefficient.Inv()
 	for _, other := range f.terms {
-		if s.isReal(other) || !other.coefficient.mul(unit).IsInt() {
+		if s.isReal(other) || !other.coefficient.Mul(unit).IsInt() {
 			return Value{}, false
 		}
 	}
@@ -125,20 +127,20 @@ func (s *Space) unfloored(f Value, t term) (x Value, ok bool) {
 
 // modOf returns f mod m, for an integer form and a positive integer.
 func (s *Space) modOf(f Value, m Number) Value {
-	f = s.filtered(f, func(t term) bool { return !t.coefficient.mod(m).isZero() }).shifted(f.constant.mod(m))
+	f = s.filtered(f, func(t term) bool { return !t.coefficient.Mod(m).IsZero() }).shifted(f.constant.Mod(m))
 	if f.isConstant() {
 		return f
 	}
 	r := s.bounds(f)
-	if base := r.lo.sub(r.lo.mod(m)); r.hi.sub(base).less(m) {
-		return f.shifted(base.neg())
+	if base := r.lo.Sub(r.lo.Mod(m)); r.hi.Sub(base).Less(m) {
+		return f.shifted(base.Neg())
 	}
 	if simpler := s.congruent(f, m); !simpler.identical(f) {
 		return s.modOf(simpler, m)
 	}
-	if high, steps, ok := s.highDigits(s.scaled(f, m.inverse())); ok && steps.less(m) {
-		low := s.combine(f, high, m.neg())
-		return s.combine(low, s.modOf(s.scaled(high, steps), steps), m.quo(steps))
+	if high, steps, ok := s.highDigits(s.scaled(f, m.Inv())); ok && steps.Less(m) {
+		low := s.combine(f, high, m.Neg())
+		return s.combine(low, s.modOf(s.scaled(high, steps), steps), m.Quo(steps))
 	}
 	return s.atom(modAtom, f, m)
 }
@@ -151,13 +153,13 @@ func (s *Space) congruent(f Value, m Number) Value {
 	for _, t := range f.terms {
 		x := s.variables[t.id]
 		switch {
-		case x.kind == modAtom && t.coefficient.mul(x.modulus()).mod(m).isZero():
+		case x.kind == modAtom && t.coefficient.Mul(x.modulus()).Mod(m).IsZero():
 			inner := s.scaled(x.form, t.coefficient)
-			constant, terms = constant.add(inner.constant), append(terms, inner.terms...)
-		case t.coefficient.abs().less(m) || s.isDigit(t, f):
+			constant, terms = constant.Add(inner.constant), append(terms, inner.terms...)
+		case t.coefficient.Abs().Less(m) || s.isDigit(t, f):
 			terms = append(terms, t)
 		default:
-			terms = append(terms, term{t.coefficient.mod(m), t.id})
+			terms = append(terms, term{t.coefficient.Mod(m), t.id})
 		}
 	}
 	return s.collect(constant, terms)
@@ -171,7 +173,7 @@ func (s *Space) isDigit(t term, f Value) bool {
 
 // carriesInto reports whether the draw low exactly fills one step of high.
 func (s *Space) carriesInto(low, high term) bool {
-	return low.coefficient.mul(s.variables[low.id].extent()).equal(high.coefficient)
+	return low.coefficient.Mul(s.variables[low.id].extent()).Equal(high.coefficient)
 }
 
 // byWeight returns the terms of v, greatest coefficient first, and reals after
@@ -182,7 +184,7 @@ func (s *Space) byWeight(v Value) []term {
 	}
 	terms := append(s.allocate(len(v.terms)), v.terms...)
 	slices.SortStableFunc(terms, func(a, b term) int {
-		return cmp.Or(b.coefficient.abs().Cmp(a.coefficient.abs()), compareBools(s.isReal(a), s.isReal(b)))
+		return cmp.Or(b.coefficient.Abs().Cmp(a.coefficient.Abs()), compareBools(s.isReal(a), s.isReal(b)))
 	})
 	return terms
 }
@@ -207,10 +209,10 @@ func (s *Space) highDigits(f Value) (high Value, steps Number, ok bool) {
 			break
 		}
 		lo, hi := s.termBounds(t)
-		rest.lo, rest.hi = rest.lo.sub(lo), rest.hi.sub(hi)
-		step = step.gcd(t.coefficient)
-		if first, last := rest.scaled(step.inverse()).floors(); first.equal(last) {
-			return s.collect(first.mul(step), terms[:i+1]), step.inverse(), true
+		rest.lo, rest.hi = rest.lo.Sub(lo), rest.hi.Sub(hi)
+		step = step.GCD(t.coefficient)
+		if first, last := rest.scaled(step.Inv()).floors(); first.Equal(last) {
+			return s.collect(first.Mul(step), terms[:i+1]), step.Inv(), true
 		}
 	}
 	return Value{}, zero, false
@@ -231,10 +233,10 @@ func (s *Space) recombined(v Value) Value {
 			continue
 		}
 		x := s.variables[t.id]
-		quotient := s.floorOf(s.scaled(x.form, x.modulus().inverse()))
-		spelled := s.combine(x.form, quotient, x.modulus().neg())
+		quotient := s.floorOf(s.scaled(x.form, x.modulus().Inv()))
+		spelled := s.combine(x.form, quotient, x.modulus().Neg())
 		w := s.combine(v, s.minus(spelled, s.single(t.id)), t.coefficient)
-		if after := s.bounds(w); len(w.terms) < len(v.terms) && !after.lo.less(before.lo) && !before.hi.less(after.hi) {
+		if after := s.bounds(w); len(w.terms) < len(v.terms) && !after.lo.Less(before.lo) && !before.hi.Less(after.hi) {
 			return s.recombined(w)
 		}
 	}

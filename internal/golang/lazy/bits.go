@@ -3,6 +3,8 @@ package lazy
 import (
 	"math/big"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // The operations in this file take integers, and treat negative ones as having
@@ -13,9 +15,9 @@ func (s *Space) And(a, b Value) (Value, error) {
 	a, b = s.resolve(a), s.resolve(b)
 	switch {
 	case a.isConstant():
-		return s.masked(b, a.constant.bigNum())
+		return s.masked(b, a.constant.Num())
 	case b.isConstant():
-		return s.masked(a, b.constant.bigNum())
+		return s.masked(a, b.constant.Num())
 	case a.identical(b):
 		return a, nil
 	}
@@ -42,13 +44,13 @@ func (s *Space) And(a, b Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return s.masked(b, mask.bigNum())
+	return s.masked(b, mask.Num())
 }
 
 // AndNot returns a &^ b.
 func (s *Space) AndNot(a, b Value) (Value, error) {
 	if mask, ok := s.Const(b); ok {
-		return s.masked(a, new(big.Int).Not(mask.bigNum()))
+		return s.masked(a, new(big.Int).Not(mask.Num()))
 	}
 	both, err := s.And(a, b)
 	if err != nil {
@@ -86,7 +88,7 @@ func (s *Space) Xor(a, b Value) (Value, error) {
 func (s *Space) masked(v Value, mask *big.Int) (Value, error) {
 	v = s.resolve(v)
 	if v.isConstant() {
-		return BigInt(new(big.Int).And(v.constant.bigNum(), mask)), nil
+		return BigInt(new(big.Int).And(v.constant.Num(), mask)), nil
 	}
 	var sum Value
 	length := mask.BitLen() // every bit from here up is the sign
@@ -98,22 +100,22 @@ func (s *Space) masked(v Value, mask *big.Int) (Value, error) {
 		for to <= length && mask.Bit(to) == 1 {
 			to++
 		}
-		field, err := s.Floor(s.scaled(v, powerOfTwo(from).inverse()))
+		field, err := s.Floor(s.scaled(v, rational.PowerOfTwo(from).Inv()))
 		if err == nil && to <= length {
-			field, err = s.modulo(field, powerOfTwo(to-from))
+			field, err = s.modulo(field, rational.PowerOfTwo(to-from))
 		}
 		if err != nil {
 			return Value{}, err
 		}
-		sum, from = s.combine(sum, field, powerOfTwo(from)), to
+		sum, from = s.combine(sum, field, rational.PowerOfTwo(from)), to
 	}
 	return s.resolve(sum), nil
 }
 
 // bitSpan returns the mask of the bits that a multiple of step in [0,most] may have.
 func bitSpan(step, most Number) *big.Int {
-	low := powerOfTwo(int(step.bigNum().TrailingZeroBits()))
-	return powerOfTwo(most.bigNum().BitLen()).sub(low).BigInt()
+	low := rational.PowerOfTwo(int(step.Num().TrailingZeroBits()))
+	return rational.PowerOfTwo(most.Num().BitLen()).Sub(low).BigInt()
 }
 
 // possibleBits returns a mask outside which the lazy integer v has no bit set.
@@ -123,11 +125,11 @@ func (s *Space) possibleBits(v Value) *big.Int {
 	mask := r.lo.BigInt()
 	for _, t := range v.terms {
 		lo, hi := s.termBounds(t)
-		field := bitSpan(t.coefficient, hi.sub(lo))
+		field := bitSpan(t.coefficient, hi.Sub(lo))
 		if new(big.Int).And(mask, field).Sign() != 0 {
-			step := stride(v).gcd(v.constant)
+			step := stride(v).GCD(v.constant)
 			if r.lo.Sign() < 0 {
-				return powerOfTwo(int(step.bigNum().TrailingZeroBits())).neg().BigInt()
+				return rational.PowerOfTwo(int(step.Num().TrailingZeroBits())).Neg().BigInt()
 			}
 			return bitSpan(step, r.hi)
 		}
@@ -143,9 +145,9 @@ func (s *Space) BitLen(v Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	length := s.bounds(v).hi.bigNum().BitLen()
+	length := s.bounds(v).hi.Num().BitLen()
 	for ; length > 0; length-- {
-		shorter, err := s.Less(v, powerOfTwo(length-1).Value())
+		shorter, err := s.Less(v, constant(rational.PowerOfTwo(length-1)))
 		if err != nil {
 			return Value{}, err
 		}
@@ -161,11 +163,11 @@ func (s *Space) BitLen(v Value) (Value, error) {
 func (s *Space) TrailingZeros(v Value, bits int) (Value, error) {
 	zeros := 0
 	v = s.resolve(v)
-	if step := stride(v).gcd(v.constant); !step.isZero() {
-		zeros = min(bits, int(step.bigNum().TrailingZeroBits()))
+	if step := stride(v).GCD(v.constant); !step.IsZero() {
+		zeros = min(bits, int(step.Num().TrailingZeroBits()))
 	}
 	for ; zeros < bits; zeros++ {
-		low, err := s.modulo(v, powerOfTwo(zeros+1))
+		low, err := s.modulo(v, rational.PowerOfTwo(zeros+1))
 		if err != nil {
 			return Value{}, err
 		}

@@ -3,6 +3,8 @@ package lazy
 import (
 	"math"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // An interval bounds a form. A continuous form has a real draw among its terms,
@@ -13,29 +15,29 @@ type interval struct {
 }
 
 func (r interval) scaled(positive Number) interval {
-	return interval{r.lo.mul(positive), r.hi.mul(positive), r.continuous}
+	return interval{r.lo.Mul(positive), r.hi.Mul(positive), r.continuous}
 }
 
-func (r interval) width() Number     { return r.hi.sub(r.lo) }
-func (r interval) magnitude() Number { return greatest(r.lo.abs(), r.hi.abs()) }
+func (r interval) width() Number     { return r.hi.Sub(r.lo) }
+func (r interval) magnitude() Number { return rational.Max(r.lo.Abs(), r.hi.Abs()) }
 
 // times bounds the product of a number in r and one in q.
 func (r interval) times(q interval) (lo, hi Number) {
-	a, b, c, d := r.lo.mul(q.lo), r.lo.mul(q.hi), r.hi.mul(q.lo), r.hi.mul(q.hi)
-	return least(least(a, b), least(c, d)), greatest(greatest(a, b), greatest(c, d))
+	a, b, c, d := r.lo.Mul(q.lo), r.lo.Mul(q.hi), r.hi.Mul(q.lo), r.hi.Mul(q.hi)
+	return rational.Min(rational.Min(a, b), rational.Min(c, d)), rational.Max(rational.Max(a, b), rational.Max(c, d))
 }
 
 // floors bounds the floor of a number in r.
 func (r interval) floors() (first, last Number) {
 	if r.continuous {
-		return r.lo.floor(), r.hi.ceil().sub(one)
+		return r.lo.Floor(), r.hi.Ceil().Sub(one)
 	}
-	return r.lo.floor(), r.hi.floor()
+	return r.lo.Floor(), r.hi.Floor()
 }
 
 func (s *Space) termBounds(t term) (lo, hi Number) {
 	x := s.variables[t.id]
-	lo, hi = x.lo.mul(t.coefficient), x.hi.mul(t.coefficient)
+	lo, hi = x.lo.Mul(t.coefficient), x.hi.Mul(t.coefficient)
 	if t.coefficient.Sign() < 0 {
 		return hi, lo
 	}
@@ -47,7 +49,7 @@ func (s *Space) bounds(v Value) interval {
 	r := interval{lo: v.constant, hi: v.constant}
 	for _, t := range v.terms {
 		lo, hi := s.termBounds(t)
-		r.lo, r.hi = r.lo.add(lo), r.hi.add(hi)
+		r.lo, r.hi = r.lo.Add(lo), r.hi.Add(hi)
 		r.continuous = r.continuous || s.isReal(t)
 	}
 	return r
@@ -75,7 +77,7 @@ func (s *Space) IsInteger(v Value) bool { return s.isInteger(s.resolve(v)) }
 func stride(v Value) Number {
 	g := zero
 	for _, t := range v.terms {
-		g = g.gcd(t.coefficient)
+		g = g.GCD(t.coefficient)
 	}
 	return g
 }
@@ -88,17 +90,17 @@ func (s *Space) count(v Value) (n Number, finite bool) {
 	if s.rounds && slices.ContainsFunc(v.terms, s.isFraction) {
 		n = one
 		for _, t := range v.terms {
-			n = n.mul(s.variables[t.id].size)
+			n = n.Mul(s.variables[t.id].size)
 		}
-		return n, !n.isZero()
+		return n, !n.IsZero()
 	}
 	r := s.bounds(v)
 	if r.continuous {
 		return zero, false
 	}
-	points, product := r.hi.sub(r.lo).quo(stride(v)).add(one), one
+	points, product := r.hi.Sub(r.lo).Quo(stride(v)).Add(one), one
 	for _, t := range v.terms {
-		product = least(points, product.mul(s.variables[t.id].size))
+		product = rational.Min(points, product.Mul(s.variables[t.id].size))
 	}
 	return product, true
 }
@@ -135,15 +137,15 @@ func (s *Space) Count(v Value) uint64 {
 
 // JointCount is Count for the combinations of several values.
 func (s *Space) JointCount(values []Value) uint64 {
-	most := fromUint(math.MaxUint64)
+	most := rational.Uint(math.MaxUint64)
 	byValue, byDraw := one, one
 	for _, v := range values {
-		byValue = least(most, byValue.mul(fromUint(s.Count(v))))
+		byValue = rational.Min(most, byValue.Mul(rational.Uint(s.Count(v))))
 	}
 	for _, id := range s.leaves(values...) {
-		byDraw = least(most, byDraw.mul(s.variables[id].size))
+		byDraw = rational.Min(most, byDraw.Mul(s.variables[id].size))
 	}
-	return saturated(least(byValue, byDraw))
+	return saturated(rational.Min(byValue, byDraw))
 }
 
 // Plain reports whether the range of v describes it: v is a constant, or an
@@ -194,7 +196,7 @@ func (s *Space) middle(id variableID) Number {
 // offMiddle avoids the very middle of a real, which is often where a floor jumps.
 func (s *Space) offMiddle(id variableID) Number {
 	if s.variables[id].kind == realDraw {
-		return half.add(powerOfTwo(127).sub(fromInt(2*int64(id) + 1)).inverse())
+		return half.Add(rational.PowerOfTwo(127).Sub(rational.Int(2*int64(id) + 1)).Inv())
 	}
 	return s.middle(id)
 }
@@ -211,12 +213,12 @@ func (s *Space) evaluate(v Value, at point, atoms map[variableID]Number) Number 
 			value = s.apply(x.step.operation, s.evaluate(x.form, at, atoms))
 			atoms[t.id] = value
 		case x.isAtom():
-			value = s.rebuild(x, s.evaluate(x.form, at, atoms).Value()).constant
+			value = s.rebuild(x, constant(s.evaluate(x.form, at, atoms))).constant
 			atoms[t.id] = value
 		default:
 			value = at(t.id)
 		}
-		sum = sum.add(value.mul(t.coefficient))
+		sum = sum.Add(value.Mul(t.coefficient))
 	}
 	return sum
 }

@@ -12,7 +12,7 @@ func (s *Space) cancelled(v Value) Value {
 	const deepest = 4 // enough for arithmetic on times, and too little for a hash
 	if atom, ok := s.deepest(v); ok && atom.depth <= deepest && len(v.terms) > 1 {
 		w := s.withoutMods(v)
-		if len(w.terms) < len(v.terms) && !s.bounds(v).width().less(s.bounds(w).width()) {
+		if len(w.terms) < len(v.terms) && !s.bounds(v).width().Less(s.bounds(w).width()) {
 			v = w
 		}
 		v = s.remaindered(v)
@@ -22,7 +22,7 @@ func (s *Space) cancelled(v Value) Value {
 
 // withoutMods spells each x mod m, at any depth, as x - m*floor(x/m).
 func (s *Space) withoutMods(v Value) Value {
-	sum := v.constant.Value()
+	sum := constant(v.constant)
 	for _, t := range v.terms {
 		part := s.single(t.id)
 		switch x := s.variables[t.id]; x.kind {
@@ -30,7 +30,7 @@ func (s *Space) withoutMods(v Value) Value {
 			part = s.floorOf(s.withoutMods(x.form))
 		case modAtom:
 			f := s.withoutMods(x.form)
-			part = s.combine(f, s.floorOf(s.scaled(f, x.modulus().inverse())), x.modulus().neg())
+			part = s.combine(f, s.floorOf(s.scaled(f, x.modulus().Inv())), x.modulus().Neg())
 		default:
 		}
 		sum = s.combine(sum, part, t.coefficient)
@@ -45,10 +45,10 @@ func (s *Space) remaindered(v Value) Value {
 		if x.kind != floorAtom || !x.opaque || s.isContinuous(x.form) {
 			continue
 		}
-		m := stride(x.form).gcd(x.form.constant).denominator()
-		spelled := s.combine(x.form, s.modOf(s.scaled(x.form, m), m), m.inverse().neg())
+		m := stride(x.form).GCD(x.form.constant).Denom()
+		spelled := s.combine(x.form, s.modOf(s.scaled(x.form, m), m), m.Inv().Neg())
 		w := s.combine(v, s.minus(spelled, s.single(t.id)), t.coefficient)
-		if s.isInteger(w) && s.bounds(w).width().mul(two).less(s.bounds(v).width()) {
+		if s.isInteger(w) && s.bounds(w).width().Mul(two).Less(s.bounds(v).width()) {
 			return s.remaindered(w)
 		}
 	}

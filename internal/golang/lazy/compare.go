@@ -1,6 +1,10 @@
 package lazy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
+)
 
 // Less reports whether a < b.
 func (s *Space) Less(a, b Value) (bool, error) { return s.negative(s.minus(a, b)) }
@@ -9,19 +13,19 @@ func (s *Space) Less(a, b Value) (bool, error) { return s.negative(s.minus(a, b)
 func (s *Space) Equal(a, b Value) (bool, error) {
 	d := s.Observed(s.minus(a, b))
 	if d.isConstant() {
-		return d.constant.isZero(), nil
+		return d.constant.IsZero(), nil
 	}
 	if s.hasSteps(d) {
 		return s.roundedZero(doubt{form: d, ideal: s.idealOf(d)})
 	}
 	r := s.bounds(d)
 	if r.continuous || r.lo.Sign() > 0 || r.hi.Sign() < 0 ||
-		!d.constant.quo(stride(d)).IsInt() || s.spansTwoObjects(d) {
+		!d.constant.Quo(stride(d)).IsInt() || s.spansTwoObjects(d) {
 		return false, nil
 	}
 	if t := d.terms[0]; len(d.terms) == 1 && s.variables[t.id].kind == integerDraw {
-		root := d.constant.neg().quo(t.coefficient)
-		return false, s.splitAt(t.id, root, root.add(one))
+		root := d.constant.Neg().Quo(t.coefficient)
+		return false, s.splitAt(t.id, root, root.Add(one))
 	}
 	if below, err := s.negative(d); below || err != nil {
 		return false, err
@@ -39,7 +43,7 @@ func (s *Space) spansTwoObjects(d Value) bool {
 	if a.coefficient.Sign() < 0 {
 		a, b = b, a
 	}
-	return s.isObject(a) && s.isObject(term{b.coefficient.neg(), b.id})
+	return s.isObject(a) && s.isObject(term{b.coefficient.Neg(), b.id})
 }
 
 // negative reports whether f < 0.
@@ -53,7 +57,7 @@ func (s *Space) negative(f Value) (bool, error) {
 		switch {
 		case r.lo.Sign() >= 0:
 			return false, nil
-		case r.hi.Sign() < 0 || r.hi.isZero() && r.continuous:
+		case r.hi.Sign() < 0 || r.hi.IsZero() && r.continuous:
 			return true, nil
 		case slices.ContainsFunc(f.terms, s.isOpaque):
 			return false, s.opaque(f)
@@ -71,11 +75,11 @@ func (s *Space) negative(f Value) (bool, error) {
 
 // negativeFloor reports whether a*floor(x) + b < 0. For an integer k, floor(x) < k is x < k.
 func (s *Space) negativeFloor(a Number, x Value, b Number) (bool, error) {
-	root := b.neg().quo(a)
+	root := b.Neg().Quo(a)
 	if a.Sign() > 0 {
-		return s.negative(x.shifted(root.ceil().neg()))
+		return s.negative(x.shifted(root.Ceil().Neg()))
 	}
-	below, err := s.negative(x.shifted(root.above().neg()))
+	below, err := s.negative(x.shifted(root.IntAbove().Neg()))
 	return !below && err == nil, err
 }
 
@@ -110,7 +114,7 @@ func (s *Space) narrow(f Value, r interval) error {
 // error or made a rewrite, and none if the answer was already evident.
 func (s *Space) cutAt(f Value, level Number) (progress bool, err error) {
 	before := s.version
-	_, err = s.negative(f.shifted(level.neg()))
+	_, err = s.negative(f.shifted(level.Neg()))
 	return err != nil || s.version != before, err
 }
 
@@ -121,8 +125,8 @@ func (s *Space) dominant(f Value) term {
 		return best
 	}
 	for _, t := range f.terms {
-		if lo, hi := s.termBounds(t); widest.less(hi.sub(lo)) {
-			best, widest = t, hi.sub(lo)
+		if lo, hi := s.termBounds(t); widest.Less(hi.Sub(lo)) {
+			best, widest = t, hi.Sub(lo)
 		}
 	}
 	return best
@@ -136,22 +140,22 @@ func (s *Space) undecided(t term, r interval) (from, to Number, worthwhile bool)
 	x := s.variables[t.id]
 	lo, hi := s.termBounds(t)
 	// The form is zero at these values when the other terms are least, and greatest.
-	atLeast, atGreatest := lo.sub(r.lo).quo(t.coefficient), hi.sub(r.hi).quo(t.coefficient)
-	rising, end := t.coefficient.Sign() > 0, x.hi.add(one)
+	atLeast, atGreatest := lo.Sub(r.lo).Quo(t.coefficient), hi.Sub(r.hi).Quo(t.coefficient)
+	rising, end := t.coefficient.Sign() > 0, x.hi.Add(one)
 	switch {
 	case x.kind == realDraw && rising:
 		from, to, end = atGreatest, atLeast, one
 	case x.kind == realDraw:
 		from, to, end = atLeast, atGreatest, one
 	case rising && r.continuous:
-		from, to = atGreatest.above(), atLeast.ceil()
+		from, to = atGreatest.IntAbove(), atLeast.Ceil()
 	case rising:
-		from, to = atGreatest.ceil(), atLeast.ceil()
+		from, to = atGreatest.Ceil(), atLeast.Ceil()
 	case r.continuous:
-		from, to = atLeast.above(), atGreatest.ceil()
+		from, to = atLeast.IntAbove(), atGreatest.Ceil()
 	default:
-		from, to = atLeast.above(), atGreatest.above()
+		from, to = atLeast.IntAbove(), atGreatest.IntAbove()
 	}
-	from, to = clamp(from, x.lo, end), clamp(to, x.lo, end)
-	return from, to, !end.sub(x.lo).less(to.sub(from).mul(two))
+	from, to = rational.Clamp(from, x.lo, end), rational.Clamp(to, x.lo, end)
+	return from, to, !end.Sub(x.lo).Less(to.Sub(from).Mul(two))
 }

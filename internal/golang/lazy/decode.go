@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A Decoder reads back what an Encoder wrote, in the same order. It trusts its
@@ -138,11 +140,11 @@ func (d *Decoder) number(buf []byte) (Number, []byte) {
 	tag, payload := head&(1<<numberTagBits-1), head>>numberTagBits
 	switch tag {
 	case inlineInteger:
-		return Number{num: int64(payload>>1) ^ -int64(payload&1)}, rest
+		return rational.FromLowestTerms(int64(payload>>1)^-int64(payload&1), 1), rest
 	case smallFraction:
 		num, i := binary.Varint(rest)
 		denLessOne, j := binary.Varint(rest[i:])
-		return Number{num: num, denLessOne: denLessOne}, rest[i+j:]
+		return rational.FromLowestTerms(num, denLessOne+1), rest[i+j:]
 	}
 	num := rest[:payload]
 	denLength, rest := readUvarint(rest[payload:])
@@ -150,9 +152,9 @@ func (d *Decoder) number(buf []byte) (Number, []byte) {
 	key := buf[:len(buf)-len(rest)]
 	x, ok := d.large[string(key)]
 	if !ok {
-		x.large = new(big.Rat).SetFrac(new(big.Int).SetBytes(num), new(big.Int).SetBytes(den))
+		x = rational.FromRat(new(big.Rat).SetFrac(new(big.Int).SetBytes(num), new(big.Int).SetBytes(den)))
 		if tag == largeNegative {
-			x = x.neg()
+			x = x.Neg()
 		}
 		if d.large == nil || len(d.large) >= maxRememberedNumbers {
 			d.large = map[string]Number{}

@@ -202,19 +202,20 @@ func (e *Encoder) family(buf []byte, family Family) []byte {
 }
 
 func appendNumber(buf []byte, x Number) []byte {
-	if x.large != nil {
+	num, den, small := x.Words()
+	if !small {
 		tag := uint64(largePositive)
 		if x.Sign() < 0 {
 			tag = largeNegative
 		}
-		num, den := x.large.Num(), x.large.Denom()
+		num, den := x.Rat().Num(), x.Rat().Denom()
 		buf = appendMagnitude(binary.AppendUvarint(buf, uint64(byteLen(num))<<numberTagBits|tag), num)
 		return appendMagnitude(binary.AppendUvarint(buf, uint64(byteLen(den))), den)
 	}
-	if zigzag := uint64(x.num<<1 ^ x.num>>63); x.IsInt() && zigzag < 1<<(64-numberTagBits) {
+	if zigzag := uint64(num<<1 ^ num>>63); den == 1 && zigzag < 1<<(64-numberTagBits) {
 		return binary.AppendUvarint(buf, zigzag<<numberTagBits) // tagged inlineInteger
 	}
-	return binary.AppendVarint(binary.AppendVarint(append(buf, smallFraction), x.num), x.denLessOne)
+	return binary.AppendVarint(binary.AppendVarint(append(buf, smallFraction), num), den-1)
 }
 
 func byteLen(n *big.Int) int { return (n.BitLen() + 7) / 8 }

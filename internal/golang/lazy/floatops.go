@@ -3,6 +3,8 @@ package lazy
 import (
 	"math"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A Grid says how a generator makes a float from its random bits.
@@ -54,7 +56,7 @@ type Operand struct {
 // Exact returns the number that Go holds for x.
 func (s *Space) Exact(x Operand) Value {
 	if !x.Lazy {
-		return exactly(x.Float).Value()
+		return constant(rational.FromFloat(x.Float))
 	}
 	return s.OnGrid(x.Value, x.Grid)
 }
@@ -68,7 +70,7 @@ func (x Operand) negated(s *Space) Operand {
 	if x.Lazy {
 		return Operand{Value: s.scaled(s.Exact(x), minusOne), Lazy: true}
 	}
-	return Operand{Value: x.constant.neg().Value(), Float: -x.Float, Bits: x.Bits}
+	return Operand{Value: constant(x.constant.Neg()), Float: -x.Float, Bits: x.Bits}
 }
 
 // FloatAdd returns x + y as a float64. One of them is lazy.
@@ -113,7 +115,7 @@ func (s *Space) Round32(v Value) (Value, error) {
 }
 
 func (s *Space) rounded(op operation, f Value) (Value, error) {
-	magnitude := s.bounds(f).magnitude().roughly()
+	magnitude := s.bounds(f).magnitude().Approx()
 	switch op.kind {
 	case addStep:
 		magnitude += math.Abs(op.constant)
@@ -138,10 +140,10 @@ func (s *Space) rounded(op operation, f Value) (Value, error) {
 
 func (s *Space) checkOverflow(v Value, bits uint8) error {
 	half := spacing(largest(bits), bits) / 2
-	limit := exactly(largest(bits)).add(exactly(half)) // which rounds up, to a power of two
+	limit := rational.FromFloat(largest(bits)).Add(rational.FromFloat(half)) // which rounds up, to a power of two
 	for _, sign := range []int64{+1, -1} {
-		past := s.scaled(v, fromInt(sign)).shifted(limit.neg())
-		within, err := s.roundedNegative(doubt{form: past, ideal: s.idealOf(past).shifted(exactly(-half)), error: half})
+		past := s.scaled(v, rational.Int(sign)).shifted(limit.Neg())
+		within, err := s.roundedNegative(doubt{form: past, ideal: s.idealOf(past).shifted(rational.FromFloat(-half)), error: half})
 		if err != nil {
 			return err
 		}
@@ -163,8 +165,8 @@ func (s *Space) isExact(op operation, f Value, magnitude float64) bool {
 	}
 	if scales := op.kind != addStep && isPowerOfTwo(op.constant); scales || op.constant == 0 {
 		// A float keeps its digits, but for a negligible few that underflow.
-		if t := f.terms; len(t) == 1 && f.constant.isZero() && s.precisionOf(t[0].id) <= precision {
-			if factor, ok := t[0].coefficient.exactFloat(); ok && isPowerOfTwo(factor) {
+		if t := f.terms; len(t) == 1 && f.constant.IsZero() && s.precisionOf(t[0].id) <= precision {
+			if factor, ok := t[0].coefficient.ExactFloat64(); ok && isPowerOfTwo(factor) {
 				return true
 			}
 		}
@@ -173,18 +175,18 @@ func (s *Space) isExact(op operation, f Value, magnitude float64) bool {
 		return false
 	}
 	v := s.argument(op, f)
-	unit, ok := stride(v).gcd(v.constant).exactFloat()
+	unit, ok := stride(v).GCD(v.constant).ExactFloat64()
 	if !ok || unit == 0 {
 		return ok
 	}
-	if meaning, _ := Float(op.constant, int(op.constantBits)); !meaning.constant.equal(exactly(op.constant)) {
+	if meaning, _ := Float(op.constant, int(op.constantBits)); !meaning.constant.Equal(rational.FromFloat(op.constant)) {
 		return false
 	}
 	mantissa, exponent := math.Frexp(unit)
 	for mantissa != math.Trunc(mantissa) {
 		mantissa, exponent = 2*mantissa, exponent-1
 	}
-	return exponent > -126 && !exactly(math.Ldexp(1, min(exponent+precision, 1023))).less(s.bounds(v).magnitude())
+	return exponent > -126 && !rational.FromFloat(math.Ldexp(1, min(exponent+precision, 1023))).Less(s.bounds(v).magnitude())
 }
 
 // precisionOf returns the most significant bits that a variable has, if it is a step that says.
@@ -215,7 +217,7 @@ func (s *Space) difference(x, y Operand) doubt {
 		} else if !exact.identical(ideal) {
 			d.error += spacing(math.Abs(operand.Float), uint8(operand.Bits)) / 2
 		}
-		sign := fromInt(int64(1 - 2*i))
+		sign := rational.Int(int64(1 - 2*i))
 		d.form, d.ideal = s.combine(d.form, exact, sign), s.combine(d.ideal, ideal, sign)
 	}
 	return d

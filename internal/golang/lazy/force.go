@@ -36,7 +36,7 @@ func (s *Space) distinguish(v Value) error {
 	if !finite {
 		return continuous(needsExactValue)
 	}
-	if !s.widthLimit.less(n) {
+	if !s.widthLimit.Less(n) {
 		if atom, ok := s.deepest(v); ok {
 			return s.separate(atom)
 		}
@@ -56,7 +56,7 @@ func (s *Space) enumerateOne(f Value) error {
 		return s.refuseSum(f)
 	}
 	t := slices.MinFunc(narrow.terms, func(a, b term) int {
-		return cmp.Or(b.coefficient.abs().Cmp(a.coefficient.abs()), s.bySize(a, b))
+		return cmp.Or(b.coefficient.Abs().Cmp(a.coefficient.Abs()), s.bySize(a, b))
 	})
 	if x := s.variables[t.id]; x.isAtom() {
 		return s.separate(x)
@@ -65,7 +65,7 @@ func (s *Space) enumerateOne(f Value) error {
 }
 
 func (s *Space) isEnumerable(t term) bool {
-	return !s.isReal(t) && !s.isFraction(t) && !s.isOpaque(t) && !s.widthLimit.less(s.variables[t.id].size)
+	return !s.isReal(t) && !s.isFraction(t) && !s.isOpaque(t) && !s.widthLimit.Less(s.variables[t.id].size)
 }
 
 func (s *Space) bySize(a, b term) int { return s.variables[a.id].size.Cmp(s.variables[b.id].size) }
@@ -96,7 +96,7 @@ func (s *Space) separate(atom *variable) error {
 		return s.force(atom)
 	}
 	// Halving the range may spare an inner floor of far more values.
-	if n, finite := s.count(f); !finite || atom.size.less(n) {
+	if n, finite := s.count(f); !finite || atom.size.Less(n) {
 		if progress, err := s.cutAt(f, midpoint(atom.lo, atom.hi)); progress {
 			return err
 		}
@@ -105,7 +105,7 @@ func (s *Space) separate(atom *variable) error {
 }
 
 // midpoint returns an integer in (first,last].
-func midpoint(first, last Number) Number { return first.add(last).mul(half).above() }
+func midpoint(first, last Number) Number { return first.Add(last).Mul(half).IntAbove() }
 
 // force works towards making an atom a linear form.
 func (s *Space) force(atom *variable) error {
@@ -118,10 +118,10 @@ func (s *Space) force(atom *variable) error {
 	// Either kind of atom is linear once floor(f) is.
 	f := atom.form
 	if atom.kind == modAtom {
-		f = s.scaled(f, atom.modulus().inverse())
+		f = s.scaled(f, atom.modulus().Inv())
 	}
 	first, last := s.bounds(f).floors()
-	levels := last.sub(first).add(one)
+	levels := last.Sub(first).Add(one)
 	if levels == two {
 		if progress, err := s.cutAt(f, last); progress {
 			return err
@@ -131,7 +131,7 @@ func (s *Space) force(atom *variable) error {
 		return s.force(inner)
 	}
 	for _, t := range f.terms {
-		if s.factorIfAligned(t, t.coefficient.denominator()) {
+		if s.factorIfAligned(t, t.coefficient.Denom()) {
 			return nil
 		}
 	}
@@ -146,7 +146,7 @@ func (s *Space) force(atom *variable) error {
 	switch {
 	case len(f.terms) == 1:
 		return s.splitByFloor(f)
-	case s.widthLimit.less(levels):
+	case s.widthLimit.Less(levels):
 		return s.enumerateOne(f)
 	}
 	_, err := s.cutAt(f, midpoint(first, last))
@@ -158,20 +158,20 @@ func (s *Space) force(atom *variable) error {
 func (s *Space) extractPeriods(t term) (progress bool, err error) {
 	x := s.variables[t.id]
 	if x.kind == integerDraw {
-		period := t.coefficient.denominator()
-		if period == one || !period.less(x.size) {
+		period := t.coefficient.Denom()
+		if period == one || !period.Less(x.size) {
 			return false, nil
 		}
-		return true, s.splitAt(t.id, x.size.sub(x.size.mod(period)))
+		return true, s.splitAt(t.id, x.size.Sub(x.size.Mod(period)))
 	}
-	periods := t.coefficient.abs()
+	periods := t.coefficient.Abs()
 	switch {
-	case !one.less(periods):
+	case !one.Less(periods):
 		return false, nil
-	case x.size.less(periods):
+	case x.size.Less(periods):
 		return true, tooFine()
 	case !periods.IsInt():
-		return true, s.splitAt(t.id, periods.floor().quo(periods))
+		return true, s.splitAt(t.id, periods.Floor().Quo(periods))
 	}
 	s.factor(t.id, periods)
 	return true, nil

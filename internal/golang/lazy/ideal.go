@@ -3,6 +3,8 @@ package lazy
 import (
 	"math"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A form with steps has two descriptions: its ideal, within an error, and the
@@ -15,7 +17,7 @@ func (s *Space) idealOf(v Value) Value {
 	if !s.hasSteps(v) {
 		return v
 	}
-	sum := v.constant.Value()
+	sum := constant(v.constant)
 	for _, t := range v.terms {
 		sum = s.combine(sum, s.idealOfVariable(t.id), t.coefficient)
 	}
@@ -28,7 +30,7 @@ func (s *Space) idealOfVariable(id variableID) Value {
 	case !x.rounded:
 		return s.single(id)
 	case x.step == nil:
-		x.setStep(step{ideal: s.idealOfAtom(x), error: x.hi.sub(x.lo).Float64()})
+		x.setStep(step{ideal: s.idealOfAtom(x), error: x.hi.Sub(x.lo).Float64()})
 		if x.kind == floorAtom {
 			x.step.error = math.Ceil(s.errorOf(x.form))
 		}
@@ -51,7 +53,7 @@ func (s *Space) errorOf(v Value) (sum float64) {
 			if x.step == nil {
 				s.idealOfVariable(t.id)
 			}
-			sum += math.Abs(t.coefficient.roughly()) * x.step.error
+			sum += math.Abs(t.coefficient.Approx()) * x.step.error
 		}
 	}
 	return min(sum*(1+1e-12), math.MaxFloat64)
@@ -65,7 +67,7 @@ func (s *Space) trimmed(v Value) interval {
 		if t.coefficient.Sign() < 0 {
 			lo, hi = hi, lo
 		}
-		r.lo, r.hi = r.lo.add(lo.mul(t.coefficient)), r.hi.add(hi.mul(t.coefficient))
+		r.lo, r.hi = r.lo.Add(lo.Mul(t.coefficient)), r.hi.Add(hi.Mul(t.coefficient))
 	}
 	return r
 }
@@ -77,9 +79,9 @@ func (s *Space) enclosure(v Value) interval {
 		return r
 	}
 	near := s.trimmed(s.idealOf(v)).widened(s.errorOf(v))
-	r.lo, r.hi = clamp(near.lo, r.lo, r.hi), clamp(near.hi, r.lo, r.hi)
-	if s.isInteger(v) && !r.hi.floor().less(r.lo) {
-		r.lo, r.hi = r.lo.ceil(), r.hi.floor()
+	r.lo, r.hi = rational.Clamp(near.lo, r.lo, r.hi), rational.Clamp(near.hi, r.lo, r.hi)
+	if s.isInteger(v) && !r.hi.Floor().Less(r.lo) {
+		r.lo, r.hi = r.lo.Ceil(), r.hi.Floor()
 	}
 	return r
 }
@@ -91,11 +93,11 @@ func (r interval) widened(by float64) interval {
 	// A power of two keeps the fractions short.
 	_, exponent := math.Frexp(by)
 	unit := math.Ldexp(1, exponent-3)
-	distance := exactly(min(max(math.Ceil(by/unit)*unit, by), math.MaxFloat64))
+	distance := rational.FromFloat(min(max(math.Ceil(by/unit)*unit, by), math.MaxFloat64))
 	if unit == 0 {
-		distance = exactly(by)
+		distance = rational.FromFloat(by)
 	}
-	return interval{lo: r.lo.sub(distance), hi: r.hi.add(distance)}
+	return interval{lo: r.lo.Sub(distance), hi: r.hi.Add(distance)}
 }
 
 // hull bounds a form for the user: the range of its ideal, and further if Go goes further.
@@ -104,7 +106,7 @@ func (s *Space) hull(v Value) interval {
 	if _, finite := s.count(v); finite && (!s.isInteger(v) || s.errorOf(v) > 1 || !s.isInteger(s.idealOf(v))) {
 		return actual
 	}
-	return interval{least(r.lo, actual.lo), greatest(r.hi, actual.hi), r.continuous}
+	return interval{rational.Min(r.lo, actual.lo), rational.Max(r.hi, actual.hi), r.continuous}
 }
 
 // drift bounds the mean distance between a resolved form and its ideal. A floor
@@ -118,14 +120,14 @@ func (s *Space) drift(v Value) (sum float64) {
 		distance := s.errorOf(s.single(t.id))
 		switch ideal := s.idealOf(x.form); {
 		case x.kind == floorAtom, x.kind == stepAtom && x.step.kind == floorStep:
-			if r := s.bounds(ideal); r.continuous && one.less(r.width()) {
+			if r := s.bounds(ideal); r.continuous && one.Less(r.width()) {
 				distance = min(distance, 8*s.drift(x.form))
 			}
 		case x.kind == stepAtom && x.step.kind != noiseStep:
-			gain := math.Abs(s.argument(x.step.operation, x.form).terms[0].coefficient.quo(x.form.terms[0].coefficient).Float64())
+			gain := math.Abs(s.argument(x.step.operation, x.form).terms[0].coefficient.Quo(x.form.terms[0].coefficient).Float64())
 			distance = max(0, distance-gain*s.errorOf(x.form)) + gain*s.drift(x.form)
 		}
-		sum += math.Abs(t.coefficient.roughly()) * distance
+		sum += math.Abs(t.coefficient.Approx()) * distance
 	}
 	return sum
 }

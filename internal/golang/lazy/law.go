@@ -3,6 +3,8 @@ package lazy
 import (
 	"math"
 	"math/big"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A Law is what is known of the distribution of a value. It belongs to no Space.
@@ -38,15 +40,15 @@ func (s *Space) Law(v Value) Law {
 	}
 	law, r := s.plainLaw(s.idealOf(v)), s.hull(v)
 	if drift := s.drift(v); drift > relativeTolerance/4*r.width().Float64() {
-		law.Least, law.Most = r.lo.Rat(), r.hi.Rat()
-		law.Drift, law.Error = exactly(min(drift, math.MaxFloat64)).Rat(), exactly(s.errorOf(v)).Rat()
+		law.Least, law.Most = r.lo.CopyRat(), r.hi.CopyRat()
+		law.Drift, law.Error = rational.FromFloat(min(drift, math.MaxFloat64)).CopyRat(), rational.FromFloat(s.errorOf(v)).CopyRat()
 	}
 	return law
 }
 
 func (s *Space) plainLaw(v Value) Law {
 	r := s.bounds(v)
-	law := Law{Least: r.lo.Rat(), Most: r.hi.Rat()}
+	law := Law{Least: r.lo.CopyRat(), Most: r.hi.CopyRat()}
 	if _, dependent := s.entangled(v); dependent {
 		return law
 	}
@@ -59,14 +61,14 @@ func (s *Space) plainLaw(v Value) Law {
 		first, second := zero, zero
 		for _, p := range pieces {
 			m1, m2 := p.moments()
-			first, second = first.add(p.weight.mul(m1)), second.add(p.weight.mul(m2))
+			first, second = first.Add(p.weight.Mul(m1)), second.Add(p.weight.Mul(m2))
 		}
 		low, high := extremes(pieces)
-		lo, hi, mean, variance = lo.add(low), hi.add(high), mean.add(first), variance.add(second.sub(first.mul(first)))
+		lo, hi, mean, variance = lo.Add(low), hi.Add(high), mean.Add(first), variance.Add(second.Sub(first.Mul(first)))
 	}
-	law = Law{Least: lo.Rat(), Most: hi.Rat(), Mean: mean.Rat(), Variance: variance.Rat()}
+	law = Law{Least: lo.CopyRat(), Most: hi.CopyRat(), Mean: mean.CopyRat(), Variance: variance.CopyRat()}
 	for _, p := range s.pieces(v) {
-		law.Pieces = append(law.Pieces, Piece{p.weight.Rat(), p.offset.Rat(), p.scale.Rat(), p.from.Rat(), p.to.Rat(), p.floored})
+		law.Pieces = append(law.Pieces, Piece{p.weight.CopyRat(), p.offset.CopyRat(), p.scale.CopyRat(), p.from.CopyRat(), p.to.CopyRat(), p.floored})
 	}
 	return law
 }
@@ -89,23 +91,23 @@ func (s *Space) pieces(v Value) []piece {
 		return piece{weight, v.constant, v.terms[0].coefficient, from, to, true}
 	}
 	n := inner.to
-	switch m := inner.scale.inverse(); {
+	switch m := inner.scale.Inv(); {
 	case atom.kind == floorAtom && !inner.floored:
 		return []piece{over(one, inner.from, inner.to)}
 	case atom.kind == floorAtom && m.IsInt():
-		first := inner.offset.mul(m).floor()
-		return []piece{over(one, first.quo(m), first.add(n).quo(m))}
-	case atom.kind == floorAtom || !inner.floored || !m.equal(one):
+		first := inner.offset.Mul(m).Floor()
+		return []piece{over(one, first.Quo(m), first.Add(n).Quo(m))}
+	case atom.kind == floorAtom || !inner.floored || !m.Equal(one):
 		return nil
 	}
 	// Whole periods, and then a last stretch that may wrap round.
 	m := atom.modulus()
-	start, left := inner.offset.mod(m), n.mod(m)
-	end := least(start.add(left), m)
-	wrapped := start.add(left).sub(end)
+	start, left := inner.offset.Mod(m), n.Mod(m)
+	end := rational.Min(start.Add(left), m)
+	wrapped := start.Add(left).Sub(end)
 	var pieces []piece
-	for _, p := range [...]piece{over(n.sub(left).quo(n), zero, m), over(end.sub(start).quo(n), start, end), over(wrapped.quo(n), zero, wrapped)} {
-		if !p.weight.isZero() {
+	for _, p := range [...]piece{over(n.Sub(left).Quo(n), zero, m), over(end.Sub(start).Quo(n), start, end), over(wrapped.Quo(n), zero, wrapped)} {
+		if !p.weight.IsZero() {
 			pieces = append(pieces, p)
 		}
 	}
@@ -122,7 +124,7 @@ func (s *Space) even(v Value) (piece, bool) {
 		return piece{one, zero, one, r.lo, r.hi, false}, true
 	}
 	step := stride(v)
-	return piece{one, r.lo, step, zero, r.hi.sub(r.lo).quo(step).add(one), true}, true
+	return piece{one, r.lo, step, zero, r.hi.Sub(r.lo).Quo(step).Add(one), true}, true
 }
 
 func extremes(pieces []piece) (lo, hi Number) {
@@ -131,14 +133,14 @@ func extremes(pieces []piece) (lo, hi Number) {
 		if p.floored {
 			a, b = interval{a, b, true}.floors()
 		}
-		a, b = p.offset.add(p.scale.mul(a)), p.offset.add(p.scale.mul(b))
-		if b.less(a) {
+		a, b = p.offset.Add(p.scale.Mul(a)), p.offset.Add(p.scale.Mul(b))
+		if b.Less(a) {
 			a, b = b, a
 		}
-		if i == 0 || a.less(lo) {
+		if i == 0 || a.Less(lo) {
 			lo = a
 		}
-		if i == 0 || hi.less(b) {
+		if i == 0 || hi.Less(b) {
 			hi = b
 		}
 	}
@@ -150,17 +152,17 @@ func (p piece) moments() (first, second Number) {
 	// integrals are those of u and of u², from 0 to x.
 	integrals := func(x Number) (Number, Number) {
 		if !p.floored {
-			return x.mul(x).mul(half), x.mul(x).mul(x).quo(fromInt(3))
+			return x.Mul(x).Mul(half), x.Mul(x).Mul(x).Quo(rational.Int(3))
 		}
-		k := x.floor()
-		sum, rest := k.mul(k.sub(one)).mul(half), x.sub(k).mul(k)
-		return sum.add(rest), sum.mul(k.add(k).sub(one)).quo(fromInt(3)).add(rest.mul(k))
+		k := x.Floor()
+		sum, rest := k.Mul(k.Sub(one)).Mul(half), x.Sub(k).Mul(k)
+		return sum.Add(rest), sum.Mul(k.Add(k).Sub(one)).Quo(rational.Int(3)).Add(rest.Mul(k))
 	}
 	a1, a2 := integrals(p.from)
 	b1, b2 := integrals(p.to)
-	width := p.to.sub(p.from)
-	first, second = b1.sub(a1).quo(width).mul(p.scale), b2.sub(a2).quo(width).mul(p.scale).mul(p.scale)
-	return first.add(p.offset), second.add(p.offset.mul(two.mul(first).add(p.offset)))
+	width := p.to.Sub(p.from)
+	first, second = b1.Sub(a1).Quo(width).Mul(p.scale), b2.Sub(a2).Quo(width).Mul(p.scale).Mul(p.scale)
+	return first.Add(p.offset), second.Add(p.offset.Mul(two.Mul(first).Add(p.offset)))
 }
 
 // AtMost returns the probability that the value is at most x. It needs Pieces.
@@ -168,17 +170,17 @@ func (l *Law) AtMost(x *big.Rat) *big.Rat {
 	number := func(r *big.Rat) Number { return Rat(r).constant }
 	total := zero
 	for _, p := range l.Pieces {
-		cut, from, rising := number(x).sub(number(p.Offset)).quo(number(p.Scale)), number(p.From), p.Scale.Sign() > 0
+		cut, from, rising := number(x).Sub(number(p.Offset)).Quo(number(p.Scale)), number(p.From), p.Scale.Sign() > 0
 		if p.Floored && rising {
-			cut = cut.above()
+			cut = cut.IntAbove()
 		} else if p.Floored {
-			cut = cut.ceil()
+			cut = cut.Ceil()
 		}
-		share := clamp(cut.sub(from).quo(number(p.To).sub(from)), zero, one)
+		share := rational.Clamp(cut.Sub(from).Quo(number(p.To).Sub(from)), zero, one)
 		if !rising {
-			share = one.sub(share)
+			share = one.Sub(share)
 		}
-		total = total.add(share.mul(number(p.Weight)))
+		total = total.Add(share.Mul(number(p.Weight)))
 	}
-	return total.Rat()
+	return total.CopyRat()
 }

@@ -3,6 +3,8 @@ package lazy
 import (
 	"math/big"
 	"testing"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // Each law is compared with one found by trying every value of a draw.
@@ -13,14 +15,14 @@ func TestLawAgreesWithEnumeration(t *testing.T) {
 			for b := int64(-7); b < 8; b += 2 {
 				for m := int64(1); m < 8; m++ {
 					s := new(Space)
-					x := s.scaled(s.uniform(fromInt(n)), fromInt(a)).shifted(fromInt(b))
+					x := s.scaled(s.uniform(rational.Int(n)), rational.Int(a)).shifted(rational.Int(b))
 					quotient, remainder := make([]int64, n), make([]int64, n)
 					for k := range n {
 						quotient[k] = -2 * floorDiv(a*k+b, m)
 						remainder[k] = a*k + b - m*floorDiv(a*k+b, m)
 					}
-					compareLaw(t, s.Law(s.scaled(s.floorOf(s.scaled(x, fromInt(m).inverse())), fromInt(-2))), quotient, a != 3)
-					compareLaw(t, s.Law(s.modOf(x, fromInt(m))), remainder, a == 1)
+					compareLaw(t, s.Law(s.scaled(s.floorOf(s.scaled(x, rational.Int(m).Inv())), rational.Int(-2))), quotient, a != 3)
+					compareLaw(t, s.Law(s.modOf(x, rational.Int(m))), remainder, a == 1)
 				}
 			}
 		}

@@ -81,13 +81,7 @@ func decode(s *lazy.Space, buf []byte) (values []lazy.Value) {
 	return values
 }
 
-func probability(sp *lazy.Split, i uint64) *big.Rat {
-	num, den, exact := sp.Probability(i)
-	if exact != nil {
-		return exact
-	}
-	return new(big.Rat).SetFrac(new(big.Int).SetUint64(num), new(big.Int).SetUint64(den))
-}
+func probability(sp *lazy.Split, i uint64) *big.Rat { return sp.Probability(i).Rat() }
 
 // A machine explores a program as the real one does: it saves its state at a
 // Split, and for each part restores that state and retries. The outcome is
@@ -214,7 +208,7 @@ func equal(s *lazy.Space, a, b lazy.Value) (lazy.Value, error)   { return truth(
 
 func pin(s *lazy.Space, v lazy.Value) (lazy.Value, error) {
 	n, err := s.Pin(v)
-	return n.Value(), err
+	return lazy.Rat(n.Rat()), err
 }
 
 func wrap(bits int, signed bool) unaryOp {

@@ -1,6 +1,10 @@
 package lazy
 
-import "math"
+import (
+	"math"
+
+	"github.com/odds/odds/internal/num/rational"
+)
 
 // Rounding moves the point at which a comparison cuts a draw. Where it moves it
 // so little that no probability changes by 1e-9 of itself, or else by 1e-15, the
@@ -19,10 +23,10 @@ type margins struct {
 }
 
 func freshMargins(size Number) margins {
-	if size.large == nil && size.num < 1/absoluteTolerance {
+	if n, _, small := size.Words(); small && n < 1/absoluteTolerance {
 		return margins{}
 	}
-	n := int64(min(size.roughly()*absoluteTolerance, 1<<62))
+	n := int64(min(size.Approx()*absoluteTolerance, 1<<62))
 	return margins{n, n, n}
 }
 
@@ -32,20 +36,20 @@ func (x *variable) core() (lo, hi Number) {
 	case x.kind == realDraw:
 		// The ends themselves have no probability, and are often where a rounding jumps.
 		end := func(margin int64) Number {
-			return least(greatest(fromInt(margin), hair).quo(x.size), quarter)
+			return rational.Min(rational.Max(rational.Int(margin), hair).Quo(x.size), quarter)
 		}
-		return end(x.margins.low), one.sub(end(x.margins.high))
+		return end(x.margins.low), one.Sub(end(x.margins.high))
 	case x.kind == integerDraw && x.margins != (margins{}) && !x.isSliver():
-		return fromInt(x.margins.low), x.hi.sub(fromInt(x.margins.high))
+		return rational.Int(x.margins.low), x.hi.Sub(rational.Int(x.margins.high))
 	}
 	return x.lo, x.hi
 }
 
-var hair, quarter = powerOfTwo(24).inverse(), half.mul(half)
+var hair, quarter = rational.PowerOfTwo(24).Inv(), half.Mul(half)
 
 // isSliver reports whether a draw is little but its margins.
 func (x *variable) isSliver() bool {
-	return x.kind <= realDraw && max(x.margins.low, x.margins.high) > 0 && x.size.roughly() < 4*float64(max(x.margins.low, x.margins.high))
+	return x.kind <= realDraw && max(x.margins.low, x.margins.high) > 0 && x.size.Approx() < 4*float64(max(x.margins.low, x.margins.high))
 }
 
 // A doubt describes the question that draws are being cut for.
@@ -62,7 +66,7 @@ func (s *Space) reach(id variableID) float64 {
 	consider := func(ideal Value, distance float64) {
 		for _, t := range s.resolve(ideal).terms {
 			if t.id == id && distance > 0 {
-				most = max(most, distance/math.Abs(t.coefficient.roughly()))
+				most = max(most, distance/math.Abs(t.coefficient.Approx()))
 			}
 		}
 	}
@@ -74,7 +78,7 @@ func (s *Space) reach(id variableID) float64 {
 		}
 	}
 	if x := s.variables[id]; x.kind == realDraw {
-		most *= x.size.roughly()
+		most *= x.size.Approx()
 	}
 	return most
 }
@@ -115,15 +119,15 @@ func (s *Space) setMargin(p *partition) {
 		return
 	}
 	// Of many equal parts, the first and the last may be cut short by the domain's ends.
-	smallest := p.step.roughly()
+	smallest := p.step.Approx()
 	if p.parts <= 3 {
-		smallest = min(p.cut(1).roughly(), p.extent.sub(p.cut(p.parts-1)).roughly())
+		smallest = min(p.cut(1).Approx(), p.extent.Sub(p.cut(p.parts-1)).Approx())
 		if p.parts == 3 {
-			smallest = min(smallest, p.step.roughly())
+			smallest = min(smallest, p.step.Approx())
 		}
 	}
 	if x.kind == realDraw {
-		smallest *= x.size.roughly()
+		smallest *= x.size.Approx()
 	}
 	p.margin, p.cost = s.marginFor(p.draw, smallest, p.parts <= 3)
 }

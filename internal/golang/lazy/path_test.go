@@ -70,7 +70,7 @@ func TestWidePathsReplay(t *testing.T) {
 		}
 		plain := make([]*big.Rat, registers)
 		for i := range plain {
-			plain[i] = s.Member(r[registers+i]).Rat()
+			plain[i] = s.Member(r[registers+i]).CopyRat()
 		}
 		for i, run := range p.exact[:done] {
 			if !run(plain) {
@@ -79,7 +79,7 @@ func TestWidePathsReplay(t *testing.T) {
 		}
 		for i, want := range plain {
 			lo, hi, _ := s.Range(r[i])
-			if got := s.Member(r[i]).Rat(); got.Cmp(want) != 0 || lo.Rat().Cmp(want) > 0 || hi.Rat().Cmp(want) < 0 {
+			if got := s.Member(r[i]).CopyRat(); got.Cmp(want) != 0 || lo.CopyRat().Cmp(want) > 0 || hi.CopyRat().Cmp(want) < 0 {
 				t.Fatalf("r%d is %v, from %v to %v; want %v", i, got, lo, hi, want)
 			}
 		}

@@ -1,6 +1,10 @@
 package lazy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
+)
 
 // minFusedSize is the least number of values for which fusing digits beats enumerating them.
 const minFusedSize = 257
@@ -28,19 +32,19 @@ func (s *Space) replace(x *variable, form Value) {
 // restrict confines a draw to [lo,hi). Each end that is new gets the margin.
 func (s *Space) restrict(x *variable, lo, hi Number, margin int64) {
 	ends := x.margins
-	if !lo.isZero() {
+	if !lo.IsZero() {
 		ends.low = margin
 	}
-	if !hi.equal(x.extent()) {
+	if !hi.Equal(x.extent()) {
 		ends.high = margin
 	}
 	var id variableID
-	width, slope := hi.sub(lo), one
+	width, slope := hi.Sub(lo), one
 	switch {
 	case x.kind == realDraw:
-		id, slope = s.newReal(x.size.mul(width)), width
+		id, slope = s.newReal(x.size.Mul(width)), width
 	case width == one:
-		s.replace(x, lo.Value())
+		s.replace(x, constant(lo))
 		return
 	default:
 		id = s.newInteger(width, x.family, x.fused)
@@ -56,7 +60,7 @@ func (s *Space) factor(draw variableID, radix Number) {
 	if x := s.variables[draw]; x.margins.negligible > 0 || s.rounds {
 		period := radix
 		if x.kind == realDraw {
-			period = x.size.quo(radix)
+			period = x.size.Quo(radix)
 		}
 		r.margin, _ = s.marginFor(draw, period.Float64(), false)
 	}
@@ -71,11 +75,11 @@ func (s *Space) perform(r rewrite) {
 	}
 	x, terms := s.variables[r.draw], s.allocate(2)
 	if x.kind == realDraw {
-		cell := r.radix.inverse()
+		cell := r.radix.Inv()
 		terms = append(terms, term{cell, s.newInteger(r.radix, noFamily, false)})
-		terms = append(terms, term{cell, s.newReal(x.size.mul(cell))})
+		terms = append(terms, term{cell, s.newReal(x.size.Mul(cell))})
 	} else {
-		terms = append(terms, term{r.radix, s.newInteger(x.size.quo(r.radix), x.family, x.fused)})
+		terms = append(terms, term{r.radix, s.newInteger(x.size.Quo(r.radix), x.family, x.fused)})
 		terms = append(terms, term{one, s.newInteger(r.radix, x.family, x.fused)})
 	}
 	s.variables[terms[1].id].margins = margins{r.margin, r.margin, min(r.margin, x.margins.negligible)}
@@ -85,7 +89,7 @@ func (s *Space) perform(r rewrite) {
 // factorIfAligned factors the integer draw t by a period that divides its size.
 func (s *Space) factorIfAligned(t term, period Number) bool {
 	x := s.variables[t.id]
-	if x.kind != integerDraw || period == one || !period.less(x.size) || !x.size.mod(period).isZero() {
+	if x.kind != integerDraw || period == one || !period.Less(x.size) || !x.size.Mod(period).IsZero() {
 		return false
 	}
 	s.factor(t.id, period)
@@ -96,7 +100,7 @@ func (s *Space) factorIfAligned(t term, period Number) bool {
 // multiples of m from the rest at no cost.
 func (s *Space) aligned(v Value, m Number) Value {
 	for _, t := range v.terms {
-		if period := m.quo(t.coefficient.abs()); period.IsInt() {
+		if period := m.Quo(t.coefficient.Abs()); period.IsInt() {
 			s.factorIfAligned(t, period)
 		}
 	}
@@ -116,10 +120,10 @@ func (s *Space) fuse(f Value) bool {
 		digits, size := []variableID{top.id}, s.variables[top.id].size
 		for _, t := range terms[i+1:] {
 			if s.carriesInto(t, top) {
-				top, digits, size = t, append(digits, t.id), size.mul(s.variables[t.id].size)
+				top, digits, size = t, append(digits, t.id), size.Mul(s.variables[t.id].size)
 			}
 		}
-		if len(digits) > 1 && !size.less(fromInt(minFusedSize)) {
+		if len(digits) > 1 && !size.Less(rational.Int(minFusedSize)) {
 			slices.Reverse(digits)
 			s.perform(rewrite{firstNew: len(s.variables), digits: digits})
 			return true
@@ -135,7 +139,7 @@ func (s *Space) fuseDigits(digits []variableID) {
 	lowest := s.variables[digits[0]]
 	size, family := one, lowest.family
 	for _, id := range digits {
-		size = size.mul(s.variables[id].size)
+		size = size.Mul(s.variables[id].size)
 		if s.variables[id].family != family {
 			family = noFamily
 		}
@@ -144,9 +148,9 @@ func (s *Space) fuseDigits(digits []variableID) {
 	rest, weight := whole, lowest.size
 	for _, id := range digits[1:] {
 		x := s.variables[id]
-		digit := s.modOf(s.floorOf(s.scaled(whole, weight.inverse())), x.size)
-		rest = s.combine(rest, digit, weight.neg())
-		weight = weight.mul(x.size)
+		digit := s.modOf(s.floorOf(s.scaled(whole, weight.Inv())), x.size)
+		rest = s.combine(rest, digit, weight.Neg())
+		weight = weight.Mul(x.size)
 		s.replace(x, digit)
 	}
 	s.replace(lowest, rest)

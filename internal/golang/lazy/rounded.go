@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A question about a form with steps is first asked of its ideal, which cuts the
@@ -66,7 +68,7 @@ func (s *Space) roundedZero(d doubt) (bool, error) {
 	switch r := s.enclosure(f); {
 	case err == nil && s.inSliver(f):
 		return ideal, nil
-	case r.lo.Sign() > 0 || r.hi.Sign() < 0 || s.isInteger(f.shifted(f.constant.neg())) && !f.constant.quo(stride(f)).IsInt():
+	case r.lo.Sign() > 0 || r.hi.Sign() < 0 || s.isInteger(f.shifted(f.constant.Neg())) && !f.constant.Quo(stride(f)).IsInt():
 		return false, nil
 	case err != nil:
 		return false, err
@@ -85,7 +87,7 @@ func (s *Space) seldomZero(d doubt) bool {
 	distance := d.error + s.errorOf(d.form)
 	return slices.ContainsFunc(d.ideal.terms, func(t term) bool {
 		x := s.variables[t.id]
-		return s.isReal(t) && distance*x.size.roughly() <= math.Abs(t.coefficient.roughly())*float64(x.margins.negligible)
+		return s.isReal(t) && distance*x.size.Approx() <= math.Abs(t.coefficient.Approx())*float64(x.margins.negligible)
 	})
 }
 
@@ -100,7 +102,7 @@ func (s *Space) follow(f Value) (bool, error) {
 			return s.negative(f)
 		}
 		if t := f.terms[0]; len(f.terms) == 1 && s.canUndo(t.id) {
-			level := f.constant.neg().quo(t.coefficient)
+			level := f.constant.Neg().Quo(t.coefficient)
 			if t.coefficient.Sign() > 0 {
 				return s.undo(s.variables[t.id], level, false)
 			}
@@ -126,20 +128,20 @@ func (s *Space) undo(x *variable, level Number, orEqual bool) (bool, error) {
 		op = x.step.operation
 	}
 	if op.isFloor() {
-		unit := exactly(op.constant)
-		bound := level.quo(unit).ceil()
+		unit := rational.FromFloat(op.constant)
+		bound := level.Quo(unit).Ceil()
 		if orEqual {
-			bound = level.quo(unit).above()
+			bound = level.Quo(unit).IntAbove()
 		}
-		return s.follow(x.form.shifted(bound.mul(unit).neg()))
+		return s.follow(x.form.shifted(bound.Mul(unit).Neg()))
 	}
-	last := level.nearest(op.bits) // the greatest float for which the answer is yes
-	if order := exactly(last).Cmp(level); order > 0 || order == 0 && !orEqual {
+	last := level.Nearest(op.bits) // the greatest float for which the answer is yes
+	if order := rational.FromFloat(last).Cmp(level); order > 0 || order == 0 && !orEqual {
 		last = neighbour(last, -1, op.bits)
 	}
-	tie := exactly(last).add(exactly(neighbour(last, +1, op.bits))).mul(half)
-	past := s.argument(op, x.form).shifted(tie.neg())
-	if tie.nearest(op.bits) != last {
+	tie := rational.FromFloat(last).Add(rational.FromFloat(neighbour(last, +1, op.bits))).Mul(half)
+	past := s.argument(op, x.form).shifted(tie.Neg())
+	if tie.Nearest(op.bits) != last {
 		return s.follow(past)
 	}
 	above, err := s.follow(s.scaled(past, minusOne))
@@ -152,8 +154,8 @@ func (s *Space) isolateDoubt(f Value) error {
 	ideal, band := s.idealOf(f), interval{}.widened(2*s.errorOf(f))
 	if _, hasAtom := s.deepest(ideal); !hasAtom && !ideal.isConstant() {
 		for _, level := range []Number{band.lo, band.hi} {
-			if below, decided := s.trimmed(ideal.shifted(level.neg())).below(); !below && !decided {
-				if _, err := s.negative(ideal.shifted(level.neg())); isSplit(err) {
+			if below, decided := s.trimmed(ideal.shifted(level.Neg())).below(); !below && !decided {
+				if _, err := s.negative(ideal.shifted(level.Neg())); isSplit(err) {
 					return err
 				}
 			}
@@ -166,7 +168,7 @@ func (s *Space) isolateDoubt(f Value) error {
 func (s *Space) enumerateRounded(f Value) error {
 	ids := slices.DeleteFunc(s.reachable(f), func(id variableID) bool {
 		x := s.variables[id]
-		return x.opaque || x.kind != integerDraw && (x.kind != stepAtom || x.size.isZero())
+		return x.opaque || x.kind != integerDraw && (x.kind != stepAtom || x.size.IsZero())
 	})
 	if len(ids) == 0 {
 		if slices.ContainsFunc(f.terms, s.isOpaque) {
@@ -176,14 +178,14 @@ func (s *Space) enumerateRounded(f Value) error {
 	}
 	cost := func(id variableID) float64 {
 		x := s.variables[id]
-		if x.kind == stepAtom && !s.widthLimit.less(x.size) {
-			return min(x.size.roughly()*stepCost, s.widthLimit.roughly()+0.5)
+		if x.kind == stepAtom && !s.widthLimit.Less(x.size) {
+			return min(x.size.Approx()*stepCost, s.widthLimit.Approx()+0.5)
 		}
-		return x.size.roughly()
+		return x.size.Approx()
 	}
 	id := slices.MinFunc(ids, func(a, b variableID) int { return cmp.Compare(cost(a), cost(b)) })
 	switch x := s.variables[id]; {
-	case s.widthLimit.less(x.size):
+	case s.widthLimit.Less(x.size):
 		refusal := s.tooWide(x.size)
 		refusal.Cause = roundingMatters + refusal.Cause
 		return refusal
@@ -202,15 +204,15 @@ const roundingMatters = "the result depends on how floats round, and "
 func (s *Space) pinStep(id variableID) error {
 	x := s.variables[id]
 	lo, hi := x.lo, x.hi
-	for op, version := x.step.operation, s.version; lo.less(hi); {
+	for op, version := x.step.operation, s.version; lo.Less(hi); {
 		// These are neighbours among the step's values, and lo <= last < next <= hi.
 		var last, next Number
-		if middle := lo.add(hi).mul(half); op.isFloor() {
+		if middle := lo.Add(hi).Mul(half); op.isFloor() {
 			last = s.apply(op, middle)
-			next = last.add(exactly(op.constant))
+			next = last.Add(rational.FromFloat(op.constant))
 		} else {
-			f := min(middle.nearest(op.bits), neighbour(hi.Float64(), -1, op.bits))
-			last, next = exactly(f), exactly(neighbour(f, +1, op.bits))
+			f := min(middle.Nearest(op.bits), neighbour(hi.Float64(), -1, op.bits))
+			last, next = rational.FromFloat(f), rational.FromFloat(neighbour(f, +1, op.bits))
 		}
 		below, err := s.undo(x, last, true)
 		switch {
@@ -222,7 +224,7 @@ func (s *Space) pinStep(id variableID) error {
 			lo = next
 		}
 	}
-	s.replace(x, lo.Value())
+	s.replace(x, constant(lo))
 	return nil
 }
 
@@ -233,9 +235,9 @@ func (s *Space) distinguishRounded(v Value) error {
 		return continuous(needsExactValue)
 	}
 	ideal := s.idealOf(v)
-	if n, finite := s.count(ideal); finite && !ideal.isConstant() && n.less(values.mul(fromInt(stepCost))) {
+	if n, finite := s.count(ideal); finite && !ideal.isConstant() && n.Less(values.Mul(rational.Int(stepCost))) {
 		_, err := s.inDoubt(doubt{form: v}, func() (bool, error) { return false, s.distinguish(ideal) })
-		if err == nil || isSplit(err) || s.widthLimit.less(values) {
+		if err == nil || isSplit(err) || s.widthLimit.Less(values) {
 			return err
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // The fewest values for which a seed is wide. A generator with fewer is far from
@@ -18,9 +20,9 @@ const seedSamples = 32
 
 // IsWideSeed reports whether the words of a seed take very many values together.
 func (s *Space) IsWideSeed(words []Value) bool {
-	enough := fromInt(wideSeed)
+	enough := rational.Int(wideSeed)
 	if slices.ContainsFunc(s.leaves(words...), func(id variableID) bool { return s.variables[id].handle != 0 }) {
-		enough = fromInt(wideUnknownSeed)
+		enough = rational.Int(wideUnknownSeed)
 	}
 	return s.spreads(words, enough, func(x *variable) bool { return !x.isMark() })
 }
@@ -29,7 +31,7 @@ func (s *Space) IsWideSeed(words []Value) bool {
 // seen: it has a mark, or very many values from draws, that none of them had.
 func (s *Space) IsFreshSeed(words []Value) bool {
 	return s.spreads(words, one, func(x *variable) bool { return !x.seeded && x.isMark() }) ||
-		s.spreads(words, fromInt(wideSeed), func(x *variable) bool { return !x.seeded && !x.isMark() && x.handle == 0 })
+		s.spreads(words, rational.Int(wideSeed), func(x *variable) bool { return !x.seeded && !x.isMark() && x.handle == 0 })
 }
 
 // IsMarked reports whether the words of a seed tell marks apart.
@@ -54,16 +56,16 @@ func (s *Space) spreads(words []Value, enough Number, varies func(*variable) boo
 	byVariable, byValue, varied, linear := one, one, false, true
 	for _, id := range s.leaves(words...) {
 		if x := s.variables[id]; varies(x) {
-			byVariable, varied = least(enough, byVariable.mul(x.size)), true
+			byVariable, varied = rational.Min(enough, byVariable.Mul(x.size)), true
 		}
 	}
 	for _, word := range words {
 		word = s.resolve(word)
 		n, _ := s.count(word)
-		byValue = least(enough, byValue.mul(n))
+		byValue = rational.Min(enough, byValue.Mul(n))
 		linear = linear && !slices.ContainsFunc(word.terms, s.isAtom)
 	}
-	return varied && !least(byVariable, byValue).less(enough) && (linear || s.differsAtSamples(words, varies))
+	return varied && !rational.Min(byVariable, byValue).Less(enough) && (linear || s.differsAtSamples(words, varies))
 }
 
 // differsAtSamples catches atoms that hide a variable, where counts are only upper bounds.
@@ -76,12 +78,12 @@ func (s *Space) differsAtSamples(words []Value, varies func(*variable) bool) boo
 			switch x := s.variables[id]; {
 			case !varies(x):
 				values[id] = s.offMiddle(id)
-			case x.isMark(), x.handle != 0 && x.size.less(fromInt(wideUnknownSeed)): // random values would meet by chance
-				values[id] = fromUint(sample)
+			case x.isMark(), x.handle != 0 && x.size.Less(rational.Int(wideUnknownSeed)): // random values would meet by chance
+				values[id] = rational.Uint(sample)
 			case x.kind == realDraw:
-				values[id] = adopt(new(big.Rat).SetFloat64(random.Float64()))
+				values[id] = rational.FromRat(new(big.Rat).SetFloat64(random.Float64()))
 			default:
-				values[id] = x.lo.add(fromUint(random.Uint64()).mod(x.size))
+				values[id] = x.lo.Add(rational.Uint(random.Uint64()).Mod(x.size))
 			}
 		}
 		var key []byte
@@ -108,7 +110,7 @@ func (s *Space) SameSeed(a, b []Value, m uint64) (bool, error) {
 	}
 	for _, d := range differences {
 		if m != 0 {
-			d = s.modOf(d, fromUint(m))
+			d = s.modOf(d, rational.Uint(m))
 		}
 		if same, err := s.Equal(d, Value{}); !same {
 			return false, err

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 const (
@@ -71,7 +73,7 @@ type variable struct {
 }
 
 func (x *variable) isAtom() bool    { return x.kind >= floorAtom }
-func (x *variable) modulus() Number { return x.hi.add(one) }
+func (x *variable) modulus() Number { return x.hi.Add(one) }
 
 // extent is the length of the domain of a draw.
 func (x *variable) extent() Number {
@@ -113,7 +115,7 @@ type Space struct {
 // NewSpace returns an empty Space, whose operations enumerate at most
 // widthLimit values in one Split.
 func NewSpace(widthLimit int64) *Space {
-	return &Space{widthLimit: fromInt(widthLimit), addresses: map[uint64]variableID{}, unknowns: map[Name]variableID{}}
+	return &Space{widthLimit: rational.Int(widthLimit), addresses: map[uint64]variableID{}, unknowns: map[Name]variableID{}}
 }
 
 // Reset empties the Space and keeps its memory. Its Values become invalid.
@@ -160,7 +162,7 @@ func (s *Space) newVariable(k kind) (variableID, *variable) {
 
 func (s *Space) newInteger(size Number, family Family, fused bool) variableID {
 	id, x := s.newVariable(integerDraw)
-	x.size, x.hi, x.family, x.fused = size, size.add(minusOne), family, fused
+	x.size, x.hi, x.family, x.fused = size, size.Add(minusOne), family, fused
 	x.margins = freshMargins(size)
 	return id
 }
@@ -174,7 +176,7 @@ func (s *Space) newReal(floats Number) variableID {
 func (s *Space) newAddress(alignment Number) variableID {
 	id, x := s.newVariable(addressVariable)
 	x.alignment, x.opaque, x.address = alignment, true, true
-	x.size = powerOfTwo(addressBits).quo(alignment).ceil().sub(one)
+	x.size = rational.PowerOfTwo(addressBits).Quo(alignment).Ceil().Sub(one)
 	x.lo, x.hi = one, x.size
 	return id
 }
@@ -184,9 +186,9 @@ func (s *Space) Uniform(n uint64) Value { return s.uniform(sizeOf(n)) }
 
 func sizeOf(n uint64) Number {
 	if n == 0 {
-		return powerOfTwo(64)
+		return rational.PowerOfTwo(64)
 	}
-	return fromUint(n)
+	return rational.Uint(n)
 }
 
 // UniformBig draws an integer from [0,n). It panics unless n is positive.
@@ -194,7 +196,7 @@ func (s *Space) UniformBig(n *big.Int) Value {
 	if n.Sign() <= 0 {
 		panic("lazy: a draw needs at least one value")
 	}
-	return s.uniform(fromBigInt(n))
+	return s.uniform(rational.FromBigInt(n))
 }
 
 func (s *Space) uniform(n Number) Value {
@@ -202,7 +204,7 @@ func (s *Space) uniform(n Number) Value {
 		return Value{}
 	}
 	family := noFamily
-	if !fromInt(maxFamilySize).less(n) {
+	if !rational.Int(maxFamilySize).Less(n) {
 		s.lastFamily++
 		family = s.lastFamily
 	}
@@ -211,8 +213,8 @@ func (s *Space) uniform(n Number) Value {
 
 // Real draws a real from [0,1), on behalf of a float of the given precision: 53 or 24.
 func (s *Space) Real(bits int) Value {
-	id := s.newReal(powerOfTwo(bits))
-	s.variables[id].margins = freshMargins(powerOfTwo(bits))
+	id := s.newReal(rational.PowerOfTwo(bits))
+	s.variables[id].margins = freshMargins(rational.PowerOfTwo(bits))
 	return s.single(id)
 }
 
@@ -223,20 +225,21 @@ func (s *Space) Opaque(handle, align uint64, offset int64) Value {
 	id, ok := s.addresses[handle]
 	if !ok {
 		// A smaller power of two is still a true alignment, and leaves the address unknown.
-		id = s.newAddress(powerOfTwo(min(bits.TrailingZeros64(max(align, 1)), addressBits/2)))
+		id = s.newAddress(rational.PowerOfTwo(min(bits.TrailingZeros64(max(align, 1)), addressBits/2)))
 		s.variables[id].handle = handle
 		s.addresses[handle] = id
 	}
-	return s.affine(id, s.variables[id].alignment, fromInt(offset))
+	return s.affine(id, s.variables[id].alignment, rational.Int(offset))
 }
 
 // Address reports whether v is a fixed offset into an object, as made by Opaque.
 func (s *Space) Address(v Value) (handle uint64, offset int64, ok bool) {
 	v = s.resolve(v)
-	if len(v.terms) != 1 || !s.isObject(v.terms[0]) || !v.constant.IsInt() || v.constant.large != nil {
+	offset, den, small := v.constant.Words()
+	if len(v.terms) != 1 || !s.isObject(v.terms[0]) || !small || den != 1 {
 		return 0, 0, false
 	}
-	return s.variables[v.terms[0].id].handle, v.constant.num, true
+	return s.variables[v.terms[0].id].handle, offset, true
 }
 
 // Displacement is like Address, for an offset that may itself be lazy.
@@ -257,7 +260,7 @@ func (s *Space) isObject(t term) bool {
 }
 
 func saturated(n Number) uint64 {
-	if !n.less(powerOfTwo(64)) {
+	if !n.Less(rational.PowerOfTwo(64)) {
 		return math.MaxUint64
 	}
 	return n.Uint64()

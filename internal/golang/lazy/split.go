@@ -2,7 +2,8 @@ package lazy
 
 import (
 	"fmt"
-	"math/big"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 const foreignSplit = "lazy: a Split was applied to a state other than its own"
@@ -47,13 +48,13 @@ const (
 func (p *partition) cut(i uint64) Number {
 	at := p.first
 	if i > 1 {
-		at = at.add(p.step.mul(fromUint(i - 1)))
+		at = at.Add(p.step.Mul(rational.Uint(i - 1)))
 	}
 	switch p.rounding {
 	case roundedUp:
-		return at.ceil()
+		return at.Ceil()
 	case roundedAbove:
-		return at.above()
+		return at.IntAbove()
 	}
 	return at
 }
@@ -75,21 +76,13 @@ func (sp *Split) Cost() int { return sp.cost }
 // Focused reports whether the draws that are split are of the family in focus.
 func (sp *Split) Focused() bool { return sp.focused }
 
-// Probability returns the probability of part i, in lowest terms: as num/den
-// with a nil exact where those fit, and otherwise as exact.
-func (sp *Split) Probability(i uint64) (num, den uint64, exact *big.Rat) {
+// Probability returns the probability of part i.
+func (sp *Split) Probability(i uint64) rational.Weight {
 	if sp.enumerated != nil {
-		return 1, sp.parts, nil
+		return rational.Weight{Num: 1, Den: sp.parts}
 	}
 	lo, hi := sp.part(i)
-	p := hi.sub(lo).quo(sp.extent)
-	switch {
-	case p.large == nil:
-		return uint64(p.num), uint64(p.den()), nil
-	case p.large.Denom().IsUint64():
-		return p.large.Num().Uint64(), p.large.Denom().Uint64(), nil
-	}
-	return 0, 0, p.Rat()
+	return hi.Sub(lo).Quo(sp.extent).Weight()
 }
 
 func (sp *Split) part(i uint64) (lo, hi Number) {
@@ -135,7 +128,7 @@ func (s *Space) inFocus(family Family) bool { return family != noFamily && famil
 // same few in every state.
 func (s *Space) split(id variableID, p partition) error {
 	x := s.variables[id]
-	if x.kind == realDraw && !one.less(x.size) && !s.doubt.exact {
+	if x.kind == realDraw && !one.Less(x.size) && !s.doubt.exact {
 		return tooFine()
 	}
 	p.draw, p.extent, p.family, p.focused = id, x.extent(), x.family, s.inFocus(x.family)
@@ -159,7 +152,7 @@ func (s *Space) split(id variableID, p partition) error {
 // splitEach splits an integer draw into its values.
 func (s *Space) splitEach(id variableID) error {
 	x := s.variables[id]
-	if s.widthLimit.less(x.size) {
+	if s.widthLimit.Less(x.size) {
 		return s.tooWide(x.size)
 	}
 	return s.split(id, partition{parts: x.size.Uint64(), rounding: eachValue})
@@ -169,14 +162,14 @@ func (s *Space) splitEach(id variableID) error {
 func (s *Space) splitAt(id variableID, points ...Number) error {
 	p := partition{parts: 1}
 	for _, point := range points {
-		if !p.first.less(point) || !point.less(s.variables[id].extent()) {
+		if !p.first.Less(point) || !point.Less(s.variables[id].extent()) {
 			continue
 		}
 		p.parts++
 		if p.parts == 2 {
 			p.first = point
 		} else {
-			p.step = point.sub(p.first)
+			p.step = point.Sub(p.first)
 		}
 	}
 	return s.split(id, p)
@@ -185,26 +178,26 @@ func (s *Space) splitAt(id variableID, points ...Number) error {
 // splitByFloor splits the only draw of f wherever floor(f) changes.
 func (s *Space) splitByFloor(f Value) error {
 	t := f.terms[0]
-	isReal, slope := s.isReal(t), t.coefficient.abs()
-	if !isReal && !slope.less(one) {
+	isReal, slope := s.isReal(t), t.coefficient.Abs()
+	if !isReal && !slope.Less(one) {
 		return s.splitEach(t.id)
 	}
-	if isReal && s.variables[t.id].size.less(slope) {
+	if isReal && s.variables[t.id].size.Less(slope) {
 		return tooFine()
 	}
 	first, last := s.bounds(f).floors()
-	parts := last.sub(first).add(one)
-	if s.widthLimit.less(parts) {
+	parts := last.Sub(first).Add(one)
+	if s.widthLimit.Less(parts) {
 		return s.tooWide(parts)
 	}
 	// Part i begins where f rises to first+i, or falls below last+1-i.
 	level, round := first, roundedUp
 	if t.coefficient.Sign() < 0 {
-		level, round = last.add(one), roundedAbove
+		level, round = last.Add(one), roundedAbove
 	}
 	if isReal {
 		round = notRounded
 	}
-	origin, step := level.sub(f.constant).quo(t.coefficient), slope.inverse()
-	return s.split(t.id, partition{parts: parts.Uint64(), first: origin.add(step), step: step, rounding: round})
+	origin, step := level.Sub(f.constant).Quo(t.coefficient), slope.Inv()
+	return s.split(t.id, partition{parts: parts.Uint64(), first: origin.Add(step), step: step, rounding: round})
 }

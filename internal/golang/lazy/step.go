@@ -3,6 +3,8 @@ package lazy
 import (
 	"math"
 	"math/bits"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A step is an atom for an operation that rounds. Its form is its operand, and
@@ -54,11 +56,11 @@ func (s *Space) isFraction(t term) bool {
 func (s *Space) argument(op operation, f Value) Value {
 	switch op.kind {
 	case addStep:
-		return f.shifted(exactly(op.constant))
+		return f.shifted(rational.FromFloat(op.constant))
 	case multiplyStep:
-		return s.scaled(f, exactly(op.constant))
+		return s.scaled(f, rational.FromFloat(op.constant))
 	case divideStep:
-		return s.scaled(f, exactly(op.constant).inverse())
+		return s.scaled(f, rational.FromFloat(op.constant).Inv())
 	}
 	return f
 }
@@ -69,15 +71,15 @@ func (s *Space) apply(op operation, x Number) Number {
 	case op.kind == noiseStep:
 		return x
 	case op.kind == floorStep:
-		return x.floor()
+		return x.Floor()
 	case op.kind == gridStep:
-		unit := exactly(op.constant)
-		return x.quo(unit).floor().mul(unit)
+		unit := rational.FromFloat(op.constant)
+		return x.Quo(unit).Floor().Mul(unit)
 	}
-	f, native := x.exactFloat()
+	f, native := x.ExactFloat64()
 	switch {
 	case !native || op.bits == 32:
-		f = s.argument(op, x.Value()).constant.nearest(op.bits)
+		f = s.argument(op, constant(x)).constant.Nearest(op.bits)
 	case op.kind == addStep:
 		f += op.constant
 	case op.kind == multiplyStep:
@@ -85,7 +87,7 @@ func (s *Space) apply(op operation, x Number) Number {
 	default:
 		f /= op.constant
 	}
-	return exactly(max(-largest(op.bits), min(f, largest(op.bits))))
+	return rational.FromFloat(max(-largest(op.bits), min(f, largest(op.bits))))
 }
 
 func largest(size uint8) float64 {
@@ -115,11 +117,11 @@ func spacing(magnitude float64, size uint8) float64 {
 // stepOf returns op of a resolved form, as simply as its domain allows.
 func (s *Space) stepOf(op operation, f Value) Value {
 	if f.isConstant() {
-		return s.apply(op, f.constant).Value()
+		return constant(s.apply(op, f.constant))
 	}
 	if op.isFloor() && !s.spansGrid(op, f) {
-		unit := exactly(op.constant)
-		if whole, ok := s.evidentFloor(s.scaled(f, unit.inverse())); ok {
+		unit := rational.FromFloat(op.constant)
+		if whole, ok := s.evidentFloor(s.scaled(f, unit.Inv())); ok {
 			return s.scaled(whole, unit)
 		}
 	}
@@ -127,15 +129,15 @@ func (s *Space) stepOf(op operation, f Value) Value {
 		return s.single(id)
 	}
 	id := s.newStep(op, f)
-	if x := s.variables[id]; x.lo.equal(x.hi) {
-		return x.lo.Value()
+	if x := s.variables[id]; x.lo.Equal(x.hi) {
+		return constant(x.lo)
 	}
 	return s.single(id)
 }
 
 // spansGrid reports whether op puts a bare draw on a grid of which it has many points left.
 func (s *Space) spansGrid(op operation, f Value) bool {
-	return op.kind == gridStep && len(f.terms) == 1 && s.isReal(f.terms[0]) && s.variables[f.terms[0].id].size.roughly() > fewFloats
+	return op.kind == gridStep && len(f.terms) == 1 && s.isReal(f.terms[0]) && s.variables[f.terms[0].id].size.Approx() > fewFloats
 }
 
 // onGrid bounds a float64 that has margins without the long fractions of [Space.trimmed].
@@ -144,14 +146,15 @@ func (s *Space) onGrid(op operation, f Value) (r interval, ok bool) {
 		return r, false
 	}
 	ends := s.variables[f.terms[0].id].margins
-	lo, hi := f.constant, f.constant.add(f.terms[0].coefficient)
-	if ends.low == 0 || ends.high == 0 || lo.large != nil || hi.large != nil {
+	lo, hi := f.constant, f.constant.Add(f.terms[0].coefficient)
+	if ends.low == 0 || ends.high == 0 || lo.BitLen() > 63 || hi.BitLen() > 63 {
 		return r, false
 	}
 	point := func(x Number, offset int64) Number {
-		high, low := bits.Mul64(uint64(x.num), 1<<53)
-		index, _ := bits.Div64(high, low, uint64(x.den()))
-		return exactly(float64(int64(index)+offset) * 0x1p-53)
+		num, den, _ := x.Words()
+		high, low := bits.Mul64(uint64(num), 1<<53)
+		index, _ := bits.Div64(high, low, uint64(den))
+		return rational.FromFloat(float64(int64(index)+offset) * 0x1p-53)
 	}
 	return interval{lo: point(lo, ends.low), hi: point(hi, -ends.high)}, true
 }
@@ -161,7 +164,7 @@ func (s *Space) evidentFloor(f Value) (Value, bool) {
 	ideal := s.idealOf(f)
 	whole := s.filtered(ideal, s.isWhole)
 	first, last := s.trimmed(s.minus(ideal, whole)).widened(s.errorOf(f)).floors()
-	return whole.shifted(first), first.equal(last)
+	return whole.shifted(first), first.Equal(last)
 }
 
 func (s *Space) newStep(op operation, f Value) variableID {
@@ -171,7 +174,7 @@ func (s *Space) newStep(op operation, f Value) variableID {
 		r = s.enclosure(f)
 		lo, hi = s.apply(op, r.lo), s.apply(op, r.hi)
 	}
-	if hi.less(lo) {
+	if hi.Less(lo) {
 		lo, hi = hi, lo
 	}
 	st := step{operation: op, ideal: ideal, error: inherited}
@@ -184,8 +187,8 @@ func (s *Space) newStep(op operation, f Value) variableID {
 	case floorStep:
 		st.ideal, st.error, st.whole = s.floorOf(ideal), math.Ceil(inherited), true
 	default:
-		s.describeArithmetic(&st, r.magnitude().roughly()+inherited)
-		st.error += spacing(interval{lo: lo, hi: hi}.magnitude().nearest(64), op.bits) / 2
+		s.describeArithmetic(&st, r.magnitude().Approx()+inherited)
+		st.error += spacing(interval{lo: lo, hi: hi}.magnitude().Nearest(64), op.bits) / 2
 		st.error = min(st.error*(1+1e-12)+math.SmallestNonzeroFloat64, math.MaxFloat64) // for the rounding of the bound itself
 		st.whole = op.kind != divideStep && op.constant == math.Trunc(op.constant) && s.isInteger(f)
 	}
@@ -211,7 +214,7 @@ func (s *Space) describeArithmetic(st *step, magnitude float64) {
 	c := math.Abs(st.constant)
 	meaning, _ := Float(st.constant, int(st.constantBits))
 	var relative float64 // between the constant and its meaning
-	if !meaning.constant.equal(exactly(st.constant)) {
+	if !meaning.constant.Equal(rational.FromFloat(st.constant)) {
 		relative = spacing(c, st.constantBits) / c / 2
 	}
 	switch st.kind {
@@ -220,13 +223,13 @@ func (s *Space) describeArithmetic(st *step, magnitude float64) {
 	case multiplyStep:
 		st.ideal, st.error = s.scaled(st.ideal, meaning.constant), (st.error+relative*magnitude)*c
 	default:
-		st.ideal, st.error = s.scaled(st.ideal, meaning.constant.inverse()), (st.error+relative/(1-relative)*magnitude)/c
+		st.ideal, st.error = s.scaled(st.ideal, meaning.constant.Inv()), (st.error+relative/(1-relative)*magnitude)/c
 	}
 }
 
 // valuesOf bounds the number of values of a step. It is zero if they count as a continuum.
 func (s *Space) valuesOf(x *variable) Number {
-	op, width := x.step.operation, x.hi.sub(x.lo)
+	op, width := x.step.operation, x.hi.Sub(x.lo)
 	if op.kind == noiseStep {
 		return zero
 	}
@@ -234,15 +237,15 @@ func (s *Space) valuesOf(x *variable) Number {
 	var byRange Number
 	switch {
 	case x.step.whole:
-		byRange = width.add(one)
-	case op.kind == gridStep && width.roughly() < fewFloats*op.constant:
-		byRange = width.quo(exactly(op.constant)).add(one)
+		byRange = width.Add(one)
+	case op.kind == gridStep && width.Approx() < fewFloats*op.constant:
+		byRange = width.Quo(rational.FromFloat(op.constant)).Add(one)
 	case op.kind != gridStep:
 		if floats := math.Abs(rank(x.hi, op.bits) - rank(x.lo, op.bits)); floats < fewFloats {
-			byRange = fromInt(int64(floats) + 1)
+			byRange = rational.Int(int64(floats) + 1)
 		}
 	}
-	if finite && (byRange.isZero() || n.less(byRange)) {
+	if finite && (byRange.IsZero() || n.Less(byRange)) {
 		return n
 	}
 	return byRange
@@ -269,6 +272,6 @@ func (s *Space) forgotten(v Value) Value {
 func (s *Space) newNoise(ideal Value, within float64, lo, hi Number) variableID {
 	id := s.newStep(operation{kind: noiseStep, constant: within}, ideal)
 	x := s.variables[id]
-	x.lo, x.hi = clamp(x.lo, lo, hi), clamp(x.hi, lo, hi)
+	x.lo, x.hi = rational.Clamp(x.lo, lo, hi), rational.Clamp(x.hi, lo, hi)
 	return id
 }

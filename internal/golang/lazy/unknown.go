@@ -1,6 +1,10 @@
 package lazy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
+)
 
 // An unknown is an integer that is not random, and differs between real runs,
 // such as the time at which a program starts. Arithmetic carries it along, and
@@ -16,7 +20,7 @@ type Name uint32
 func (s *Space) Unknown(name Name, size uint64) Value {
 	id, ok := s.unknowns[name]
 	if !ok {
-		id = s.newUnknown(name, fromUint(size))
+		id = s.newUnknown(name, rational.Uint(size))
 	}
 	return s.single(id)
 }
@@ -27,7 +31,7 @@ func (s *Space) Sampled(name Name, size, value uint64) Value {
 	id, ok := s.unknowns[name]
 	if !ok {
 		id = s.newUnknown(name, sizeOf(size))
-		s.setSample(id, fromUint(value))
+		s.setSample(id, rational.Uint(value))
 	}
 	return s.single(id)
 }
@@ -37,7 +41,7 @@ func (s *Space) Mark() Value { return s.Sampled(0, 1, 0) }
 
 func (s *Space) newUnknown(name Name, size Number) variableID {
 	id, x := s.newVariable(unknownVariable)
-	x.size, x.hi, x.handle, x.opaque = size, size.sub(one), uint64(name), true
+	x.size, x.hi, x.handle, x.opaque = size, size.Sub(one), uint64(name), true
 	if name != 0 {
 		s.unknowns[name] = id
 	}
@@ -61,7 +65,7 @@ func (s *Space) Observed(v Value) Value {
 }
 
 func (s *Space) instantiate(v Value, done map[variableID]Value) Value {
-	sum := v.constant.Value()
+	sum := constant(v.constant)
 	for _, t := range v.terms {
 		x := s.variables[t.id]
 		value, ok := done[t.id]
@@ -73,7 +77,7 @@ func (s *Space) instantiate(v Value, done map[variableID]Value) Value {
 			value = s.rebuild(x, s.instantiate(x.form, done))
 			done[t.id] = value
 		default:
-			value = x.sample.Value()
+			value = constant(x.sample)
 		}
 		sum = s.combine(sum, value, t.coefficient)
 	}

@@ -4,6 +4,19 @@ import (
 	"cmp"
 	"math/big"
 	"slices"
+
+	"github.com/odds/odds/internal/num/rational"
+)
+
+// A Number is an exact rational.
+type Number = rational.Number
+
+var (
+	zero     = rational.Int(0)
+	one      = rational.Int(1)
+	two      = rational.Int(2)
+	minusOne = rational.Int(-1)
+	half     = two.Inv()
 )
 
 // A Value is an immutable linear form over the variables of a Space.
@@ -18,25 +31,34 @@ type term struct {
 	id          variableID
 }
 
+func constant(x Number) Value { return Value{constant: x} }
+
 // Int returns the constant n.
-func Int(n int64) Value { return fromInt(n).Value() }
+func Int(n int64) Value { return constant(rational.Int(n)) }
 
 // Uint returns the constant n.
-func Uint(n uint64) Value { return fromUint(n).Value() }
+func Uint(n uint64) Value { return constant(rational.Uint(n)) }
 
 // BigInt returns the constant n.
-func BigInt(n *big.Int) Value { return fromBigInt(n).Value() }
+func BigInt(n *big.Int) Value { return constant(rational.FromBigInt(n)) }
 
 // Rat returns the constant r.
-func Rat(r *big.Rat) Value { return adopt(new(big.Rat).Set(r)).Value() }
+func Rat(r *big.Rat) Value { return constant(rational.FromRat(new(big.Rat).Set(r))) }
+
+// Float returns the constant that a float of the given size stands for (see
+// [rational.FloatMeaning]), and whether f is finite.
+func Float(f float64, bits int) (Value, bool) {
+	meaning, finite := rational.Meaning(f, bits)
+	return constant(meaning), finite
+}
 
 func (v Value) isConstant() bool { return len(v.terms) == 0 }
 
-func (v Value) shifted(by Number) Value { return Value{v.constant.add(by), v.terms} }
+func (v Value) shifted(by Number) Value { return Value{v.constant.Add(by), v.terms} }
 
 func (v Value) identical(w Value) bool {
-	return v.constant.equal(w.constant) && slices.EqualFunc(v.terms, w.terms, func(a, b term) bool {
-		return a.id == b.id && a.coefficient.equal(b.coefficient)
+	return v.constant.Equal(w.constant) && slices.EqualFunc(v.terms, w.terms, func(a, b term) bool {
+		return a.id == b.id && a.coefficient.Equal(b.coefficient)
 	})
 }
 
@@ -68,8 +90,8 @@ func (s *Space) minus(a, b Value) Value { return s.combine(a, b, minusOne) }
 
 // combine returns a + factor*b.
 func (s *Space) combine(a, b Value, factor Number) Value {
-	constant := a.constant.add(b.constant.mul(factor))
-	if b.isConstant() || factor.isZero() {
+	constant := a.constant.Add(b.constant.Mul(factor))
+	if b.isConstant() || factor.IsZero() {
 		return Value{constant, a.terms}
 	}
 	if a.isConstant() && factor == one {
@@ -80,11 +102,11 @@ func (s *Space) combine(a, b Value, factor Number) Value {
 		for len(rest) > 0 && rest[0].id < t.id {
 			terms, rest = append(terms, rest[0]), rest[1:]
 		}
-		t.coefficient = t.coefficient.mul(factor)
+		t.coefficient = t.coefficient.Mul(factor)
 		if len(rest) > 0 && rest[0].id == t.id {
-			t.coefficient, rest = t.coefficient.add(rest[0].coefficient), rest[1:]
+			t.coefficient, rest = t.coefficient.Add(rest[0].coefficient), rest[1:]
 		}
-		if !t.coefficient.isZero() {
+		if !t.coefficient.IsZero() {
 			terms = append(terms, t)
 		}
 	}
@@ -117,9 +139,9 @@ func (s *Space) collect(constant Number, terms []term) Value {
 	merged := s.allocate(len(terms))
 	for _, t := range terms {
 		if last := len(merged) - 1; last >= 0 && merged[last].id == t.id {
-			t.coefficient, merged = t.coefficient.add(merged[last].coefficient), merged[:last]
+			t.coefficient, merged = t.coefficient.Add(merged[last].coefficient), merged[:last]
 		}
-		if !t.coefficient.isZero() {
+		if !t.coefficient.IsZero() {
 			merged = append(merged, t)
 		}
 	}
@@ -167,9 +189,9 @@ func (s *Space) substitute(v Value) Value {
 			terms = append(terms, t)
 			continue
 		}
-		constant = constant.add(t.coefficient.mul(x.form.constant))
+		constant = constant.Add(t.coefficient.Mul(x.form.constant))
 		for _, inner := range x.form.terms {
-			terms = append(terms, term{t.coefficient.mul(inner.coefficient), inner.id})
+			terms = append(terms, term{t.coefficient.Mul(inner.coefficient), inner.id})
 		}
 	}
 	s.scratch = terms

@@ -6,6 +6,7 @@ import (
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A Branch is a random choice that the machine waits for. With neither Weights
@@ -221,7 +222,7 @@ func (m *Machine) probabilities(floats []byte, coin bool) []*big.Rat {
 	var weights []*big.Rat
 	total := new(big.Rat)
 	for float := range slices.Chunk(floats, code.Word) {
-		weights = append(weights, lazy.FloatMeaning(floatIn(float), 64))
+		weights = append(weights, rational.FloatMeaning(floatIn(float), 64))
 		total.Add(total, weights[len(weights)-1])
 	}
 	if coin {

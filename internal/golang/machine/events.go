@@ -11,8 +11,8 @@ import (
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/compile"
-	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/label"
 )
 
@@ -191,7 +191,7 @@ func (c call) namedEvents(pays bool) []int {
 
 func cost(c call) {
 	for _, i := range c.namedEvents(true) {
-		amount := lazy.FloatMeaning(c.float(1), 64)
+		amount := rational.FloatMeaning(c.float(1), 64)
 		if amount == nil {
 			c.refuse("choice.Cost: the amount is not a finite number", "")
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/label"
 )
 
@@ -84,7 +85,7 @@ func (m *Machine) readLevel(level *Level, results []place) {
 			return
 		}
 		value = m.evaluate(level.Spec, inputs)
-		if value.Float() && lazy.FloatMeaning(floatIn(m.concrete(value.view)), 64) == nil {
+		if value.Float() && rational.FloatMeaning(floatIn(m.concrete(value.view)), 64) == nil {
 			m.refuseSpec(level.Spec, "it is not a finite number")
 		}
 	case variable == nil:

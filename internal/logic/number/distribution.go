@@ -6,45 +6,23 @@ import (
 	"math/big"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 var (
 	// tolerance is PRISM's default for -sumroundoff.
-	tolerance = Real{num: 1, den: 100_000}
+	tolerance = Int(1).Div(Int(1e5))
 	// negligible is what printing doubles can explain.
-	negligible = Real{num: 1, den: 100_000_000_000_000}
+	negligible = Int(1).Div(Int(1e14))
 )
 
-// A Weight is a probability: Num/Den, not reduced, or Large if that is set.
-type Weight struct {
-	Num, Den uint64
-	Large    *big.Rat
-}
-
-// Zero reports whether w is 0.
-func (w Weight) Zero() bool { return w.Num == 0 && w.Large == nil }
-
-func (w Weight) rat() *big.Rat {
+// AddEdge adds an edge of a given weight.
+func AddEdge(out *explorer.Successors, target []byte, w rational.Weight) {
 	if w.Large != nil {
-		return w.Large
-	}
-	return new(big.Rat).SetFrac(new(big.Int).SetUint64(w.Num), new(big.Int).SetUint64(w.Den))
-}
-
-// Times returns the product of two weights that are not 0.
-func (w Weight) Times(v Weight) Weight {
-	if overflow, den := bits.Mul64(w.Den, v.Den); overflow == 0 && den != 0 {
-		return Weight{Num: w.Num * v.Num, Den: den}
-	}
-	return Weight{Large: new(big.Rat).Mul(w.rat(), v.rat())}
-}
-
-// AddTo adds an edge of this weight.
-func (w Weight) AddTo(out *explorer.Successors, target []byte) {
-	if w.Large != nil {
-		out.AddRat(target, w.Large)
+		out.AddRat(target, w.Rat())
 	} else {
 		out.Add(target, w.Num, w.Den)
 	}
@@ -52,7 +30,7 @@ func (w Weight) AddTo(out *explorer.Successors, target []byte) {
 
 // A Distribution is a list of weights that sum to exactly 1. Either they share
 // their Den, or all but the zeros are Large.
-type Distribution []Weight
+type Distribution []rational.Weight
 
 // Sum adds up numbers. It gives NaN rather than a Huge sum.
 func Sum(terms []Real) Real {
@@ -92,7 +70,7 @@ func Distribute(probabilities []Real) (d Distribution, note string, err error) {
 	d = make(Distribution, len(probabilities))
 	if !d.fitWords(probabilities) {
 		for i, p := range probabilities {
-			d[i] = (Weight{})
+			d[i] = rational.Weight{Den: 1}
 			if p.Sign() > 0 {
 				d[i].Large = p.Div(sum).Rat()
 			}
@@ -104,16 +82,19 @@ func Distribute(probabilities []Real) (d Distribution, note string, err error) {
 // fitWords brings probabilities to a common denominator, and then puts the sum
 // of the numerators in its place.
 func (d Distribution) fitWords(probabilities []Real) bool {
-	common, total := int64(1), uint64(0)
+	const mostBits = 62 // leaves room for the sum
+	common, total := uint64(1), uint64(0)
 	for _, p := range probabilities {
-		var ok bool
-		common, ok = product(common, p.den/int64(gcd(uint64(common), uint64(p.den))))
-		if !ok || p.large != nil {
+		_, den, small := p.value.Words()
+		overflow, multiple := bits.Mul64(common, uint64(den)/rational.GCD(common, uint64(den)))
+		if !small || overflow != 0 || multiple>>mostBits != 0 {
 			return false
 		}
+		common = multiple
 	}
 	for i, p := range probabilities {
-		d[i].Num = uint64(p.num) * uint64(common/p.den)
+		w := p.value.Weight()
+		d[i].Num = w.Num * (common / w.Den)
 		total += d[i].Num
 	}
 	for i := range d {
@@ -127,7 +108,7 @@ func (d Distribution) Draw(random *rand.Rand) int {
 	if len(d) == 1 {
 		return 0
 	}
-	if d[0].Den == 0 {
+	if d[0].Num == 0 && slices.ContainsFunc(d, func(w rational.Weight) bool { return w.Large != nil }) {
 		return d.drawLarge(random)
 	}
 	i := 0

@@ -3,27 +3,14 @@ package number
 import (
 	"math"
 	"math/big"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // Floor returns the greatest integer that is at most x, if that fits in 32 bits.
 func (x Real) Floor() (int64, bool) {
-	var floor int64
-	switch {
-	case x.den == 0:
-		return 0, false
-	case x.large != nil:
-		quotient := new(big.Int).Div(x.large.Num(), x.large.Denom())
-		if !quotient.IsInt64() {
-			return 0, false
-		}
-		floor = quotient.Int64()
-	default:
-		floor = x.num / x.den
-		if x.num%x.den < 0 {
-			floor--
-		}
-	}
-	return floor, floor == int64(int32(floor))
+	floor, _, small := x.value.Floor().Words()
+	return floor, x.finite && small && floor == int64(int32(floor))
 }
 
 // Ceil is like Floor, upwards.
@@ -33,7 +20,7 @@ func (x Real) Ceil() (int64, bool) {
 }
 
 // Round is like Floor, to the nearest integer, with ties going up.
-func (x Real) Round() (int64, bool) { return x.Add(Real{num: 1, den: 2}).Floor() }
+func (x Real) Round() (int64, bool) { return x.Add(fraction(rational.FromLowestTerms(1, 2))).Floor() }
 
 // Pow returns x to the power y. Where that is irrational or Huge, it returns a
 // double close to it, and false.
@@ -42,56 +29,33 @@ func Pow(x, y Real) (Real, bool) {
 		return power, true
 	}
 	power := fromFloat(math.Pow(x.Float(), y.Float()))
-	return power, !x.Finite() || !y.Finite() || x.num == 0 || power.NaN()
+	return power, !x.Finite() || !y.Finite() || x.Sign() == 0 || power.NaN()
 }
 
 func exactPow(x, y Real) (Real, bool) {
 	if x == Int(1) && y.Finite() {
 		return x, true
 	}
-	if !x.Finite() || !y.Finite() || y.large != nil || x.num == 0 || x.num < 0 && y.den != 1 {
+	const longestRooted = 1024 // bits; a root of a high degree is slow to find
+	times, degree, small := y.value.Words()
+	if !x.Finite() || !y.Finite() || !small || x.Sign() == 0 || x.Sign() < 0 && degree != 1 {
 		return Real{}, false
 	}
-	if magnitude(y.num) > MaxBits || int(magnitude(y.num))*(x.BitLen()-1) > MaxBits {
+	times = max(times, -times)
+	if times > MaxBits || int(times)*(x.BitLen()-1) > MaxBits || degree > 2 && x.BitLen() > longestRooted {
 		return Real{}, false
 	}
 	base := x.Rat()
-	num, den := root(base.Num(), y.den), root(base.Denom(), y.den)
+	num, den := rational.Root(base.Num(), big.NewInt(degree)), rational.Root(base.Denom(), big.NewInt(degree))
 	if num == nil || den == nil {
 		return Real{}, false
 	}
-	if y.num < 0 {
+	if y.Sign() < 0 {
 		num, den = den, num
 	}
-	exponent := new(big.Int).SetUint64(magnitude(y.num))
+	exponent := big.NewInt(times)
 	power := FromRat(new(big.Rat).SetFrac(new(big.Int).Exp(num, exponent, nil), new(big.Int).Exp(den, exponent, nil)))
 	return power, !power.Huge()
-}
-
-// root returns the integer whose given power is n, or nil.
-func root(n *big.Int, degree int64) *big.Int {
-	const longestSearched = 1024
-	length := int64(n.BitLen())
-	if degree == 1 || length == 1 {
-		return n
-	}
-	found, power, exponent := new(big.Int), new(big.Int), big.NewInt(degree)
-	switch {
-	case degree == 2:
-		found.Sqrt(n)
-	case degree >= length || length > longestSearched:
-		return nil
-	default:
-		for bit := int(length / degree); bit >= 0; bit-- {
-			if power.Exp(found.SetBit(found, bit, 1), exponent, nil).Cmp(n) > 0 {
-				found.SetBit(found, bit, 0)
-			}
-		}
-	}
-	if power.Exp(found, exponent, nil).Cmp(n) != 0 {
-		return nil
-	}
-	return found
 }
 
 // Log returns the logarithm of x to a base. Unless that is a simple fraction,

@@ -25,7 +25,7 @@ func TestArithmeticMatchesBigRat(t *testing.T) {
 		a, b := randomRat(r), randomRat(r)
 		x, y := FromRat(a), FromRat(b)
 		check := func(op string, got Real, want *big.Rat) {
-			if got.Rat().Cmp(want) != 0 || got.large == nil && got != FromRat(want) {
+			if got.Rat().Cmp(want) != 0 || got.BitLen() < 64 && got != FromRat(want) {
 				t.Fatalf("%v %s %v = %#v, want %v", a, op, b, got, want)
 			}
 		}

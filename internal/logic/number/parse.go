@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // longestText bounds both the digits of a number and its exponent.
@@ -38,7 +40,7 @@ func parseDecimal(text string) (x Real, place int, ok bool) {
 		return x, 0, false
 	}
 	place -= len(fraction)
-	if n, err := strconv.ParseInt(whole+fraction, 10, smallBits); err == nil {
+	if n, err := strconv.ParseInt(whole+fraction, 10, 64); err == nil {
 		return Int(n).Mul(powerOfTen(place)), place, true
 	}
 	n, ok := new(big.Int).SetString(whole+fraction, 10)
@@ -76,29 +78,5 @@ func Unround(text string) Real {
 		return x
 	}
 	half := powerOfTen(place).Div(Int(2))
-	return FromRat(simplest(x.Sub(half).Rat(), x.Add(half).Rat()))
-}
-
-// simplest returns the fraction of least denominator in [low, high], for low > 0:
-// it follows their continued fractions until they part.
-func simplest(low, high *big.Rat) *big.Rat {
-	a, b := new(big.Int).Set(low.Num()), new(big.Int).Set(low.Denom())
-	c, d := new(big.Int).Set(high.Num()), new(big.Int).Set(high.Denom())
-	num, lastNum, den, lastDen := big.NewInt(1), new(big.Int), new(big.Int), big.NewInt(1)
-	var term, rest, scratch big.Int
-	for {
-		term.QuoRem(a, b, &rest)
-		a.Set(&rest)
-		c.Sub(c, scratch.Mul(&term, d))
-		last := a.Sign() == 0 || c.Cmp(d) >= 0
-		if last && a.Sign() != 0 {
-			term.Add(&term, scratch.SetInt64(1))
-		}
-		num, lastNum = lastNum.Add(lastNum, scratch.Mul(&term, num)), num
-		den, lastDen = lastDen.Add(lastDen, scratch.Mul(&term, den)), den
-		if last {
-			return new(big.Rat).SetFrac(num, den)
-		}
-		a, b, c, d = d, c, b, a
-	}
+	return fraction(rational.SimplestBetween(x.Sub(half).value, x.Add(half).value))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // MaxBits limits a fraction's size, so that a short formula cannot take hours.
@@ -29,7 +31,7 @@ func (x Interval) Pow(y Interval) (Interval, error) {
 		return Everything, ErrZero
 	}
 	if base := x.Exact(); base != nil && exponent != nil {
-		if a, b := root(base.Num(), exponent.Denom()), root(base.Denom(), exponent.Denom()); a != nil && b != nil {
+		if a, b := rational.Root(base.Num(), exponent.Denom()), rational.Root(base.Denom(), exponent.Denom()); a != nil && b != nil {
 			return Point(Rat(new(big.Rat).SetFrac(a, b))).integerPower(exponent.Num())
 		}
 	}
@@ -57,31 +59,6 @@ func (x Interval) integerPower(n *big.Int) (Interval, error) {
 		}
 	}
 	return result, nil
-}
-
-// root returns the integer whose nth power is x, or nil.
-func root(x, n *big.Int) *big.Int {
-	if x.BitLen() <= 1 {
-		return x
-	}
-	if n.Cmp(big.NewInt(int64(x.BitLen()))) > 0 {
-		return nil
-	}
-	// Newton's method, from above.
-	less := new(big.Int).Sub(n, big.NewInt(1))
-	guess := new(big.Int).Lsh(big.NewInt(1), uint((int64(x.BitLen())+less.Int64())/n.Int64()))
-	for {
-		next := new(big.Int).Quo(x, new(big.Int).Exp(guess, less, nil))
-		next.Quo(next.Add(next, new(big.Int).Mul(guess, less)), n)
-		if next.Cmp(guess) >= 0 {
-			break
-		}
-		guess = next
-	}
-	if new(big.Int).Exp(guess, n, nil).Cmp(x) != 0 {
-		return nil
-	}
-	return guess
 }
 
 // Log returns the logarithm of x to a base. A simple rational result is exact.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/logic/number"
 	"github.com/odds/odds/label"
 )
 
@@ -65,8 +66,8 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 		if len(s.paid) > 0 {
 			out.Pay(s.payment(n, i))
 		}
-		if weight := s.rows[n][i]; !weight.Zero() {
-			weight.AddTo(out, s.encode(t.target))
+		if weight := s.rows[n][i]; !weight.IsZero() {
+			number.AddEdge(out, s.encode(t.target), weight)
 		}
 	}
 	return nil
@@ -98,7 +99,7 @@ func (s *System) Explain(from, to []byte) []string {
 	}
 	var causes []string
 	for i, end := s.between(n, decode(to)); i < end; i++ {
-		if t := s.transitions[i]; !s.rows[n][i-int(s.rowStart[n])].Zero() {
+		if t := s.transitions[i]; !s.rows[n][i-int(s.rowStart[n])].IsZero() {
 			causes = append(causes, fmt.Sprintf("%s: [%s]", s.lineOf(t), s.actions[t.action]))
 		}
 	}

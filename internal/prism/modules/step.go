@@ -8,6 +8,7 @@ import (
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A move is an action that can fire. Each way to take one enabled command from
@@ -20,7 +21,7 @@ type move struct {
 
 // A branch is one update of one party, worked out for the state in hand.
 type branch struct {
-	weight number.Weight
+	weight rational.Weight
 	flips  int // an offset into System.flips
 	cause  *command
 }
@@ -73,7 +74,7 @@ func (s *System) prepare(m *move) {
 				continue
 			}
 			for i, weight := range d {
-				if !weight.Zero() {
+				if !weight.IsZero() {
 					offset := len(s.flips)
 					s.flips = append(s.flips, make([]uint64, width)...)
 					c.updates[i].flip(s.flips[offset:], f)
@@ -122,7 +123,7 @@ func (s *System) expandAlone(c *command, out *explorer.Successors) {
 	d, width := s.distribution(c), s.words
 	s.flips = slices.Grow(s.flips[:0], len(d)*width)[:len(d)*width]
 	for i := range d {
-		if next := s.flips[i*width:][:width]; !d[i].Zero() {
+		if next := s.flips[i*width:][:width]; !d[i].IsZero() {
 			for w := range next {
 				next[w] = f.Words[w]
 			}
@@ -130,8 +131,8 @@ func (s *System) expandAlone(c *command, out *explorer.Successors) {
 		}
 	}
 	for i := 0; i < len(d) && f.Err == nil; i++ {
-		if !d[i].Zero() {
-			d[i].AddTo(out, s.encode(s.buffer, s.flips[i*width:][:width]))
+		if !d[i].IsZero() {
+			number.AddEdge(out, s.encode(s.buffer, s.flips[i*width:][:width]), d[i])
 		}
 	}
 }
@@ -151,21 +152,21 @@ func (s *System) expandMoves(state []byte, out *explorer.Successors) {
 		}
 		s.prepare(m)
 		if s.frame.Err == nil {
-			s.emit(out, s.levels, number.Weight{Num: 1, Den: total})
+			s.emit(out, s.levels, rational.Weight{Num: 1, Den: total})
 		}
 	}
 }
 
 // emit adds a successor for each way to take one branch from every level.
-func (s *System) emit(out *explorer.Successors, levels [][]branch, weight number.Weight) {
+func (s *System) emit(out *explorer.Successors, levels [][]branch, weight rational.Weight) {
 	if len(levels) == 0 {
-		weight.AddTo(out, s.encode(s.buffer, s.next))
+		number.AddEdge(out, s.encode(s.buffer, s.next), weight)
 		return
 	}
 	for i := 0; i < len(levels[0]) && !out.Stopped(); i++ {
 		b := &levels[0][i]
 		s.toggle(b)
-		s.emit(out, levels[1:], weight.Times(b.weight))
+		s.emit(out, levels[1:], weight.Mul(b.weight))
 		s.toggle(b)
 	}
 }

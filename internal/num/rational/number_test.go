@@ -1,4 +1,4 @@
-package lazy
+package rational
 
 import (
 	"math"
@@ -26,27 +26,31 @@ func rationals() *rapid.Generator[*big.Rat] {
 
 func checkNumbers(t *rapid.T) {
 	a, b := rationals().Draw(t, "a"), rationals().Draw(t, "b")
-	x, y := Rat(a).constant, Rat(b).constant
+	x, y := FromRat(a), FromRat(b)
 	check := func(name string, got Number, want *big.Rat) {
-		if !got.equal(Rat(want).constant) || got.String() != want.RatString() {
+		if !got.Equal(FromRat(want)) || got.String() != want.RatString() {
 			t.Fatalf("%s of %v and %v is %#v, want %v", name, a, b, got, want)
 		}
 	}
 	floor := new(big.Int).Div(a.Num(), a.Denom())
-	check("sum", x.add(y), new(big.Rat).Add(a, b))
-	check("difference", x.sub(y), new(big.Rat).Sub(a, b))
-	check("product", x.mul(y), new(big.Rat).Mul(a, b))
-	check("floor", x.floor(), new(big.Rat).SetInt(floor))
+	check("sum", x.Add(y), new(big.Rat).Add(a, b))
+	check("difference", x.Sub(y), new(big.Rat).Sub(a, b))
+	check("product", x.Mul(y), new(big.Rat).Mul(a, b))
+	check("floor", x.Floor(), new(big.Rat).SetInt(floor))
 	if b.Sign() != 0 {
-		check("quotient", x.quo(y), new(big.Rat).Quo(a, b))
+		check("quotient", x.Quo(y), new(big.Rat).Quo(a, b))
 	}
 	if b.Sign() > 0 && b.IsInt() {
-		check("remainder", x.floor().mod(y), new(big.Rat).SetInt(new(big.Int).Mod(floor, b.Num())))
+		check("remainder", x.Floor().Mod(y), new(big.Rat).SetInt(new(big.Int).Mod(floor, b.Num())))
 	}
 	common := new(big.Int).GCD(nil, nil, new(big.Int).Mul(a.Num(), b.Denom()), new(big.Int).Mul(b.Num(), a.Denom()))
-	check("gcd", x.gcd(y), new(big.Rat).SetFrac(common, new(big.Int).Mul(a.Denom(), b.Denom())))
-	decoded, _ := new(Decoder).number(appendNumber(nil, x))
-	check("encoding", decoded, a)
+	check("gcd", x.GCD(y), new(big.Rat).SetFrac(common, new(big.Int).Mul(a.Denom(), b.Denom())))
+	if num, den, ok := x.Words(); ok {
+		check("words", FromLowestTerms(num, den), a)
+	}
+	if want := max(a.Num().BitLen(), a.Denom().BitLen()); x.BitLen() != want {
+		t.Fatalf("%v has %d bits, want %d", a, x.BitLen(), want)
+	}
 
 	nearest, _ := a.Float64()
 	nearest32, _ := a.Float32()
@@ -105,6 +109,36 @@ func TestFloatMeaningRoundsBack(t *testing.T) {
 		}
 		if back, _ := FloatMeaning(float64(g), 32).Float32(); back != g {
 			t.Fatalf("%v comes back as %v", g, back)
+		}
+	})
+}
+
+func TestRootFindsOnlyExactRoots(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		root := new(big.Int).SetUint64(rapid.Uint64Min(2).Draw(t, "root"))
+		degree := big.NewInt(rapid.Int64Range(2, 40).Draw(t, "degree"))
+		power := new(big.Int).Exp(root, degree, nil)
+		if got := Root(power, degree); got == nil || got.Cmp(root) != 0 {
+			t.Fatalf("root %v of %v is %v", degree, power, got)
+		}
+		if got := Root(power.Add(power, big.NewInt(1)), degree); got != nil {
+			t.Fatalf("root %v of %v is %v, want none", degree, power, got)
+		}
+	})
+}
+
+func TestSimplestBetweenHasTheLeastDenominator(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		part := rapid.Int64Range(1, 200)
+		x := FromRat(big.NewRat(part.Draw(t, "a"), part.Draw(t, "b")))
+		y := FromRat(big.NewRat(part.Draw(t, "c"), part.Draw(t, "d")))
+		lo, hi := Min(x, y), Max(x, y)
+		want := lo.Ceil()
+		for den := Int(2); hi.Less(want); den = den.Add(one) {
+			want = lo.Mul(den).Ceil().Quo(den)
+		}
+		if got := SimplestBetween(lo, hi); got != want {
+			t.Fatalf("between %v and %v: got %v, want %v", lo, hi, got, want)
 		}
 	})
 }

@@ -1,4 +1,9 @@
-package lazy
+// Package rational is exact arithmetic on fractions, without allocation while they
+// fit in machine words.
+//
+// A [Number] is for general use. A [Weight] is a probability that is not reduced, for
+// the loops that run once for each transition and cannot afford a division.
+package rational
 
 import (
 	"cmp"
@@ -18,35 +23,36 @@ type Number struct {
 }
 
 var (
-	zero     = Number{}
-	one      = Number{num: 1}
-	two      = Number{num: 2}
-	minusOne = Number{num: -1}
-	half     = Number{num: 1, denLessOne: 1}
+	zero = Number{}
+	one  = Number{num: 1}
+	half = Number{num: 1, denLessOne: 1}
 
 	powersOfTwo = func() (table [129]Number) {
 		for i := range table {
-			table[i] = fromBigInt(new(big.Int).Lsh(big.NewInt(1), uint(i)))
+			table[i] = FromBigInt(new(big.Int).Lsh(big.NewInt(1), uint(i)))
 		}
 		return table
 	}()
 )
 
-func powerOfTwo(exponent int) Number {
+// PowerOfTwo returns 2 to an exponent that is not negative.
+func PowerOfTwo(exponent int) Number {
 	if exponent < len(powersOfTwo) {
 		return powersOfTwo[exponent]
 	}
-	return fromBigInt(new(big.Int).Lsh(big.NewInt(1), uint(exponent)))
+	return FromBigInt(new(big.Int).Lsh(big.NewInt(1), uint(exponent)))
 }
 
-func fromInt(n int64) Number {
+// Int returns n.
+func Int(n int64) Number {
 	if n == math.MinInt64 {
 		return Number{large: new(big.Rat).SetInt64(n)}
 	}
 	return Number{num: n}
 }
 
-func fromUint(n uint64) Number {
+// Uint returns n.
+func Uint(n uint64) Number {
 	if n > math.MaxInt64 {
 		return Number{large: new(big.Rat).SetUint64(n)}
 	}
@@ -55,15 +61,16 @@ func fromUint(n uint64) Number {
 
 func fitsSmall(n *big.Int) bool { return n.BitLen() < 64 }
 
-func fromBigInt(n *big.Int) Number {
+// FromBigInt returns n.
+func FromBigInt(n *big.Int) Number {
 	if fitsSmall(n) {
 		return Number{num: n.Int64()}
 	}
 	return Number{large: new(big.Rat).SetInt(n)}
 }
 
-// adopt takes ownership of r.
-func adopt(r *big.Rat) Number {
+// FromRat returns r, which must not be modified afterwards.
+func FromRat(r *big.Rat) Number {
 	switch {
 	case !fitsSmall(r.Num()):
 	case r.IsInt():
@@ -74,6 +81,21 @@ func adopt(r *big.Rat) Number {
 	return Number{large: r}
 }
 
+// FromLowestTerms returns num/den. It is the inverse of [Number.Words], and takes
+// only what that returns.
+func FromLowestTerms(num, den int64) Number { return Number{num: num, denLessOne: den - 1} }
+
+// Words returns the numerator and the denominator, if both have a magnitude below 2^63.
+func (x Number) Words() (num, den int64, ok bool) { return x.num, x.den(), x.large == nil }
+
+// BitLen returns the length of the longer of the numerator and the denominator.
+func (x Number) BitLen() int {
+	if x.large != nil {
+		return max(x.large.Num().BitLen(), x.large.Denom().BitLen())
+	}
+	return bits.Len64(magnitude(x.num) | uint64(x.den()))
+}
+
 func lowestTerms(num, den int64) Number {
 	g := gcd64(num, den)
 	return Number{num: num / g, denLessOne: den/g - 1}
@@ -81,8 +103,8 @@ func lowestTerms(num, den int64) Number {
 
 func (x Number) den() int64 { return x.denLessOne + 1 }
 
-// rat returns x as a big.Rat that must not be modified.
-func (x Number) rat() *big.Rat {
+// Rat returns x as a big.Rat that must not be modified.
+func (x Number) Rat() *big.Rat {
 	if x.large != nil {
 		return x.large
 	}
@@ -93,36 +115,33 @@ func (x Number) rat() *big.Rat {
 	return r
 }
 
-// bigNum returns the numerator, which must not be modified.
-func (x Number) bigNum() *big.Int {
+// Num returns the numerator, which must not be modified.
+func (x Number) Num() *big.Int {
 	if x.large != nil {
 		return x.large.Num()
 	}
 	return big.NewInt(x.num)
 }
 
-// Rat returns x as a new big.Rat.
-func (x Number) Rat() *big.Rat { return new(big.Rat).Set(x.rat()) }
+// CopyRat returns x as a new big.Rat.
+func (x Number) CopyRat() *big.Rat { return new(big.Rat).Set(x.Rat()) }
 
 // BigInt returns the floor of x as a new big.Int.
-func (x Number) BigInt() *big.Int { return new(big.Int).Set(x.floor().bigNum()) }
-
-// Value returns x as a constant.
-func (x Number) Value() Value { return Value{constant: x} }
+func (x Number) BigInt() *big.Int { return new(big.Int).Set(x.Floor().Num()) }
 
 // String formats x as an integer or as "a/b".
-func (x Number) String() string { return x.rat().RatString() }
+func (x Number) String() string { return x.Rat().RatString() }
 
 // Uint64 returns the low 64 bits of the floor of x, in two's complement.
 func (x Number) Uint64() uint64 {
-	x = x.floor()
+	x = x.Floor()
 	switch {
 	case x.large == nil:
 		return uint64(x.num)
 	case x.large.Num().IsUint64():
 		return x.large.Num().Uint64()
 	}
-	return x.mod(powerOfTwo(64)).bigNum().Uint64()
+	return x.Mod(PowerOfTwo(64)).Num().Uint64()
 }
 
 // Float64 returns the float64 nearest to x.
@@ -131,13 +150,13 @@ func (x Number) Float64() float64 {
 	if x.large == nil && (x.den()&x.denLessOne == 0 || magnitude(x.num) <= exact && x.den() <= exact) {
 		return float64(x.num) / float64(x.den())
 	}
-	f, _ := x.rat().Float64()
+	f, _ := x.Rat().Float64()
 	return f
 }
 
 // Float32 returns the float32 nearest to x.
 func (x Number) Float32() float32 {
-	f, _ := x.rat().Float32()
+	f, _ := x.Rat().Float32()
 	return f
 }
 
@@ -181,17 +200,22 @@ func (x Number) Cmp(y Number) int {
 	case x.IsInt() && y.IsInt():
 		return x.large.Num().Cmp(y.large.Num())
 	}
-	return x.rat().Cmp(y.rat())
+	return x.Rat().Cmp(y.Rat())
 }
 
-func (x Number) isZero() bool       { return x == zero }
-func (x Number) less(y Number) bool { return x.Cmp(y) < 0 }
-func (x Number) equal(y Number) bool {
+// IsZero reports whether x is 0.
+func (x Number) IsZero() bool { return x == zero }
+
+// Less reports whether x is below y.
+func (x Number) Less(y Number) bool { return x.Cmp(y) < 0 }
+
+// Equal reports whether x is y. The operator == says the same only of Numbers that fit in words.
+func (x Number) Equal(y Number) bool {
 	return x == y || x.large != nil && y.large != nil && x.Cmp(y) == 0
 }
 
-// roughly is Float64, to within 1e-15 of itself, and allocates nothing.
-func (x Number) roughly() float64 {
+// Approx is Float64, to within 1e-15 of itself, and allocates nothing.
+func (x Number) Approx() float64 {
 	if x.large == nil {
 		return float64(x.num) / float64(x.den())
 	}

@@ -1,4 +1,4 @@
-package lazy
+package rational
 
 import (
 	"math"
@@ -27,22 +27,22 @@ var floatCache struct {
 // fewer digits. So 0.1 is 1/10 and 1.0/3 is 1/3. It returns nil for NaN and the
 // infinities. A precision (24 or 53) is accepted in place of the size.
 func FloatMeaning(f float64, bits int) *big.Rat {
-	v, ok := Float(f, bits)
+	meaning, ok := Meaning(f, bits)
 	if !ok {
 		return nil
 	}
-	return v.constant.Rat()
+	return meaning.CopyRat()
 }
 
-// Float returns [FloatMeaning] as a constant, and whether f is finite.
-func Float(f float64, bits int) (Value, bool) {
+// Meaning returns [FloatMeaning] as a Number, and whether f is finite.
+func Meaning(f float64, bits int) (Number, bool) {
 	key := floatKey{f, 64}
 	if bits <= 32 {
 		key = floatKey{float64(float32(f)), 32}
 	}
 	f = key.value
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return Value{}, false
+		return zero, false
 	}
 	if f == math.Trunc(f) && math.Abs(f) < 1<<63 {
 		return Int(int64(f)), true
@@ -51,11 +51,11 @@ func Float(f float64, bits int) (Value, bool) {
 	meaning, ok := floatCache.meanings[key]
 	floatCache.RUnlock()
 	if ok {
-		return meaning.Value(), true
+		return meaning, true
 	}
 	meaning = positiveMeaning(math.Abs(f), key.bits)
 	if f < 0 {
-		meaning = meaning.neg()
+		meaning = meaning.Neg()
 	}
 	floatCache.Lock()
 	defer floatCache.Unlock()
@@ -63,11 +63,11 @@ func Float(f float64, bits int) (Value, bool) {
 		floatCache.meanings = map[floatKey]Number{}
 	}
 	floatCache.meanings[key] = meaning
-	return meaning.Value(), true
+	return meaning, true
 }
 
-// exactly returns the value of a finite float.
-func exactly(f float64) Number {
+// FromFloat returns the value of a finite float.
+func FromFloat(f float64) Number {
 	if f == math.Trunc(f) && math.Abs(f) < 1<<63 {
 		return Number{num: int64(f)}
 	}
@@ -77,11 +77,11 @@ func exactly(f float64) Number {
 	if shift := 53 - exponent - zeros; 0 < shift && shift < 63 {
 		return Number{num: mantissa >> zeros, denLessOne: 1<<shift - 1}
 	}
-	return adopt(new(big.Rat).SetFloat64(f))
+	return FromRat(new(big.Rat).SetFloat64(f))
 }
 
-// exactFloat returns x as a float64, and whether that is exact.
-func (x Number) exactFloat() (float64, bool) {
+// ExactFloat64 returns x as a float64, and whether that is exact.
+func (x Number) ExactFloat64() (float64, bool) {
 	if x.large != nil {
 		return x.large.Float64()
 	}
@@ -89,9 +89,9 @@ func (x Number) exactFloat() (float64, bool) {
 	return f / float64(x.den()), x.den()&x.denLessOne == 0 && math.Abs(f) < 1<<63 && int64(f) == x.num
 }
 
-// nearest returns the float of the given size that x rounds to.
-func (x Number) nearest(size uint8) float64 {
-	switch f, exact := x.exactFloat(); {
+// Nearest returns the float of the given size that x rounds to.
+func (x Number) Nearest(size uint8) float64 {
+	switch f, exact := x.ExactFloat64(); {
 	case size == 32 && exact:
 		return float64(float32(f))
 	case size == 32:
@@ -103,7 +103,7 @@ func (x Number) nearest(size uint8) float64 {
 }
 
 func positiveMeaning(f float64, bits int) Number {
-	exact := exactly(f)
+	exact := FromFloat(f)
 	if mantissa, _ := math.Frexp(f); mantissa == 0.5 || exact.IsInt() {
 		return exact
 	}
@@ -112,7 +112,7 @@ func positiveMeaning(f float64, bits int) Number {
 		below = float64(math.Nextafter32(float32(f), 0))
 		above = float64(math.Nextafter32(float32(f), math.MaxFloat32))
 	}
-	fraction := simplestBetween(exact.add(exactly(below)).mul(half), exact.add(exactly(above)).mul(half))
+	fraction := SimplestBetween(exact.Add(FromFloat(below)).Mul(half), exact.Add(FromFloat(above)).Mul(half))
 
 	text := strconv.FormatFloat(f, 'e', -1, bits)
 	significand, _, _ := strings.Cut(text, "e")
@@ -121,15 +121,15 @@ func positiveMeaning(f float64, bits int) Number {
 		return fraction
 	}
 	decimal, _ := new(big.Rat).SetString(text)
-	return adopt(decimal)
+	return FromRat(decimal)
 }
 
-// simplestBetween returns the fraction of least denominator in [lo,hi], for
+// SimplestBetween returns the fraction of least denominator in [lo,hi], for
 // 0 < lo <= hi, by following the continued fraction that the two ends share.
-func simplestBetween(lo, hi Number) Number {
-	if whole := lo.ceil(); !hi.less(whole) {
+func SimplestBetween(lo, hi Number) Number {
+	if whole := lo.Ceil(); !hi.Less(whole) {
 		return whole
 	}
-	whole := lo.floor()
-	return whole.add(simplestBetween(hi.sub(whole).inverse(), lo.sub(whole).inverse()).inverse())
+	whole := lo.Floor()
+	return whole.Add(SimplestBetween(hi.Sub(whole).Inv(), lo.Sub(whole).Inv()).Inv())
 }

@@ -1,4 +1,4 @@
-package lazy
+package rational
 
 import (
 	"math"
@@ -13,8 +13,8 @@ func magnitude(n int64) uint64 {
 	return uint64(n)
 }
 
-func gcd64(a, b int64) int64 {
-	x, y := magnitude(a), magnitude(b)
+// GCD returns the greatest common divisor of x and y. That of x and 0 is x.
+func GCD(x, y uint64) uint64 {
 	if x != 0 && y != 0 && (x&(x-1) == 0 || y&(y-1) == 0) { // as with the denominator of a float
 		return 1 << min(bits.TrailingZeros64(x), bits.TrailingZeros64(y))
 	}
@@ -24,8 +24,10 @@ func gcd64(a, b int64) int64 {
 	if y == 1 {
 		return 1
 	}
-	return int64(x)
+	return x
 }
+
+func gcd64(a, b int64) int64 { return int64(GCD(magnitude(a), magnitude(b))) }
 
 func add64(a, b int64) (sum int64, ok bool) {
 	sum = a + b
@@ -40,11 +42,12 @@ func mul64(a, b int64) (product int64, ok bool) {
 // onIntegers applies a big.Int method to two integers, sparing big.Rat's reduction.
 func onIntegers(op func(z, x, y *big.Int) *big.Int, x, y Number) Number {
 	z := new(big.Rat)
-	op(z.Num(), x.bigNum(), y.bigNum())
-	return adopt(z)
+	op(z.Num(), x.Num(), y.Num())
+	return FromRat(z)
 }
 
-func (x Number) add(y Number) Number {
+// Add returns x + y.
+func (x Number) Add(y Number) Number {
 	if x.large == nil && y.large == nil {
 		if x.denLessOne|y.denLessOne == 0 {
 			if sum, ok := add64(x.num, y.num); ok {
@@ -55,14 +58,14 @@ func (x Number) add(y Number) Number {
 		}
 	}
 	switch {
-	case x.isZero():
+	case x.IsZero():
 		return y
-	case y.isZero():
+	case y.IsZero():
 		return x
 	case x.IsInt() && y.IsInt():
 		return onIntegers((*big.Int).Add, x, y)
 	}
-	return adopt(new(big.Rat).Add(x.rat(), y.rat()))
+	return FromRat(new(big.Rat).Add(x.Rat(), y.Rat()))
 }
 
 func addFractions(x, y Number) (Number, bool) {
@@ -80,32 +83,36 @@ func addFractions(x, y Number) (Number, bool) {
 	return lowestTerms(num, den), true
 }
 
-func (x Number) sub(y Number) Number {
+// Sub returns x - y.
+func (x Number) Sub(y Number) Number {
 	if y.large != nil && x.IsInt() && y.IsInt() {
 		return onIntegers((*big.Int).Sub, x, y)
 	}
-	return x.add(y.neg())
+	return x.Add(y.Neg())
 }
 
-func (x Number) neg() Number {
+// Neg returns -x.
+func (x Number) Neg() Number {
 	if x.large != nil {
 		return Number{large: new(big.Rat).Neg(x.large)}
 	}
 	return Number{num: -x.num, denLessOne: x.denLessOne}
 }
 
-func (x Number) abs() Number {
+// Abs returns the absolute value of x.
+func (x Number) Abs() Number {
 	if x.Sign() < 0 {
-		return x.neg()
+		return x.Neg()
 	}
 	return x
 }
 
-func (x Number) mul(y Number) Number {
+// Mul returns x · y.
+func (x Number) Mul(y Number) Number {
 	switch {
-	case x == one || y.isZero():
+	case x == one || y.IsZero():
 		return y
-	case y == one || x.isZero():
+	case y == one || x.IsZero():
 		return x
 	case x.large != nil || y.large != nil:
 	case x.denLessOne|y.denLessOne == 0:
@@ -123,11 +130,11 @@ func (x Number) mul(y Number) Number {
 	if x.IsInt() && y.IsInt() {
 		return onIntegers((*big.Int).Mul, x, y)
 	}
-	return adopt(new(big.Rat).Mul(x.rat(), y.rat()))
+	return FromRat(new(big.Rat).Mul(x.Rat(), y.Rat()))
 }
 
-// inverse returns 1/x, for nonzero x.
-func (x Number) inverse() Number {
+// Inv returns 1/x, for nonzero x.
+func (x Number) Inv() Number {
 	switch {
 	case x.large != nil:
 		return Number{large: new(big.Rat).Inv(x.large)}
@@ -137,32 +144,35 @@ func (x Number) inverse() Number {
 	return Number{num: x.den(), denLessOne: x.num - 1}
 }
 
-func (x Number) quo(y Number) Number { return x.mul(y.inverse()) }
+// Quo returns x / y, for nonzero y.
+func (x Number) Quo(y Number) Number { return x.Mul(y.Inv()) }
 
-func (x Number) floor() Number {
+// Floor returns the greatest integer that is at most x.
+func (x Number) Floor() Number {
 	switch {
 	case x.IsInt():
 		return x
 	case x.large != nil:
-		return fromBigInt(new(big.Int).Div(x.large.Num(), x.large.Denom()))
+		return FromBigInt(new(big.Int).Div(x.large.Num(), x.large.Denom()))
 	case x.num < 0:
 		return Number{num: x.num/x.den() - 1}
 	}
 	return Number{num: x.num / x.den()}
 }
 
-func (x Number) ceil() Number {
+// Ceil returns the least integer that is at least x.
+func (x Number) Ceil() Number {
 	if x.IsInt() {
 		return x
 	}
-	return x.above()
+	return x.IntAbove()
 }
 
-// above returns the least integer greater than x.
-func (x Number) above() Number { return x.floor().add(one) }
+// IntAbove returns the least integer greater than x.
+func (x Number) IntAbove() Number { return x.Floor().Add(one) }
 
-// mod returns the integer x modulo the positive integer m, in [0,m).
-func (x Number) mod(m Number) Number {
+// Mod returns the integer x modulo the positive integer m, in [0,m).
+func (x Number) Mod(m Number) Number {
 	if x.large == nil && m.large == nil {
 		r := x.num % m.num
 		if r < 0 {
@@ -176,44 +186,74 @@ func (x Number) mod(m Number) Number {
 	return onIntegers((*big.Int).Mod, x, m)
 }
 
-func (x Number) denominator() Number {
+// Denom returns the denominator of x.
+func (x Number) Denom() Number {
 	switch {
 	case x.IsInt():
 		return one
 	case x.large != nil:
-		return fromBigInt(x.large.Denom())
+		return FromBigInt(x.large.Denom())
 	}
 	return Number{num: x.den()}
 }
 
-// gcd returns the greatest rational of which x and y are both integer multiples.
-func (x Number) gcd(y Number) Number {
+// GCD returns the greatest rational of which x and y are both integer multiples.
+func (x Number) GCD(y Number) Number {
 	switch {
-	case x.isZero():
-		return y.abs()
-	case y.isZero():
-		return x.abs()
+	case x.IsZero():
+		return y.Abs()
+	case y.IsZero():
+		return x.Abs()
 	}
-	return y.quo(x.quo(y).denominator()).abs()
+	return y.Quo(x.Quo(y).Denom()).Abs()
 }
 
-func least(x, y Number) Number {
-	if y.less(x) {
+// Min returns the lesser of x and y.
+func Min(x, y Number) Number {
+	if y.Less(x) {
 		return y
 	}
 	return x
 }
 
-func greatest(x, y Number) Number {
-	if x.less(y) {
+// Max returns the greater of x and y.
+func Max(x, y Number) Number {
+	if x.Less(y) {
 		return y
 	}
 	return x
 }
 
-func clamp(x, lo, hi Number) Number {
-	if x.less(lo) {
+// Clamp returns the number in [lo,hi] that is nearest to x.
+func Clamp(x, lo, hi Number) Number {
+	if x.Less(lo) {
 		return lo
 	}
-	return least(x, hi)
+	return Min(x, hi)
+}
+
+// Root returns the integer whose nth power is x, or nil. It takes a positive n, and a
+// negative x only if n is 1. The result may be x itself.
+func Root(x, n *big.Int) *big.Int {
+	if x.BitLen() <= 1 || n.BitLen() == 1 {
+		return x
+	}
+	if n.Cmp(big.NewInt(int64(x.BitLen()))) > 0 {
+		return nil
+	}
+	// Newton's method, from above.
+	less := new(big.Int).Sub(n, big.NewInt(1))
+	guess := new(big.Int).Lsh(big.NewInt(1), uint((int64(x.BitLen())+less.Int64())/n.Int64()))
+	for {
+		next := new(big.Int).Quo(x, new(big.Int).Exp(guess, less, nil))
+		next.Quo(next.Add(next, new(big.Int).Mul(guess, less)), n)
+		if next.Cmp(guess) >= 0 {
+			break
+		}
+		guess = next
+	}
+	if new(big.Int).Exp(guess, n, nil).Cmp(x) != 0 {
+		return nil
+	}
+	return guess
 }
