@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/spf13/cobra"
+
 	"github.com/odds/odds/internal/cli"
 )
 
@@ -81,9 +83,9 @@ const mainExamples = `  PROGRAM test --junit report.xml -- python3 system.py
 
 func (c commandLine) program() cli.Program {
 	named := strings.NewReplacer("PROGRAM", c.name).Replace
-	commands := []cli.Command{c.scenariosCommand(), c.testCommand(), c.replayCommand(), c.checkCommand(), c.exportCommand(), c.livenessCommand()}
-	for i := range commands {
-		commands[i].Help = named(commands[i].Help)
+	commands := []*cobra.Command{c.scenariosCommand(), c.testCommand(), c.replayCommand(), c.checkCommand(), c.exportCommand(), c.livenessCommand()}
+	for _, cmd := range commands {
+		cmd.Long = named(cmd.Long)
 	}
 	return cli.Program{
 		Name: c.name, Introduction: named(fmt.Sprintf(mainIntroduction, printable(c.definition.name))), Examples: named(mainExamples), Commands: commands,

@@ -5,59 +5,58 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
 )
 
-func (c commandLine) checkCommand() cli.Command {
-	return cli.Command{
-		Name: "check", Summary: "check the invariants, or answer properties of a random test",
-		Help: `Usage: PROGRAM check [flags]
+const checkHelp = `Usage: PROGRAM check [flags]
 
 Explores the model as a Markov chain, in which each step is one of the enabled
 events, drawn by its weight. Properties are in PRISM's syntax, over the model's
 labels and the fields of its state. With none, it checks the invariants.
-`,
-		Define: func(flags *pflag.FlagSet) cli.Action {
-			var e cli.Exploration
-			e.DefineProperties(flags, "answer")
-			e.DefineAnswers(flags)
-			defineExploration(&e, flags)
-			return func(ctx context.Context, arguments []string) (int, error) {
-				if err := cmp.Or(noArguments(arguments), e.ReadProperties(flags), e.Validate(flags)); err != nil {
-					return 0, err
-				}
-				cli.LimitGarbage(e.Options.MaxMemory)
-				report, err := c.check(ctx, e.Options)
-				if err != nil {
-					return 0, err
-				}
-				return e.PrintReport(report)
-			}
-		},
-	}
+`
+
+func (c commandLine) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "check", Short: "check the invariants, or answer properties of a random test", Long: checkHelp}
+	flags := cmd.Flags()
+	var e cli.Exploration
+	e.DefineProperties(flags, "answer")
+	e.DefineAnswers(flags)
+	defineExploration(&e, flags)
+	cmd.RunE = cli.RunE(func(ctx context.Context, arguments []string) (int, error) {
+		if err := cmp.Or(noArguments(arguments), e.ReadProperties(flags), e.Validate(flags)); err != nil {
+			return 0, err
+		}
+		cli.LimitGarbage(e.Options.MaxMemory)
+		report, err := c.check(ctx, e.Options)
+		if err != nil {
+			return 0, err
+		}
+		return e.PrintReport(report)
+	})
+	return cmd
 }
 
-func (c commandLine) exportCommand() cli.Command {
-	return cli.Command{
-		Name: "export", Summary: "write the Markov chain of a random test for PRISM, Storm or Graphviz",
-		Help: `Usage: PROGRAM export -o PREFIX [flags]
+const exportHelp = `Usage: PROGRAM export -o PREFIX [flags]
 
 Writes the chain that check explores, with the model's labels and the fields of
 its state, and prints the command that loads it.
-`,
-		Define: func(flags *pflag.FlagSet) cli.Action {
-			var e cli.Exploration
-			export := e.DefineExport(flags, func(_ context.Context, arguments []string) (*odds.Model, error) {
-				chain, err := c.asChain()
-				return chain, cmp.Or(noArguments(arguments), err)
-			})
-			defineExploration(&e, flags)
-			return export
-		},
-	}
+`
+
+func (c commandLine) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "export", Short: "write the Markov chain of a random test for PRISM, Storm or Graphviz", Long: exportHelp}
+	flags := cmd.Flags()
+	var e cli.Exploration
+	export := e.DefineExport(flags, func(_ context.Context, arguments []string) (*odds.Model, error) {
+		chain, err := c.asChain()
+		return chain, cmp.Or(noArguments(arguments), err)
+	})
+	defineExploration(&e, flags)
+	cmd.RunE = cli.RunE(export)
+	return cmd
 }
 
 func defineExploration(e *cli.Exploration, flags *pflag.FlagSet) {

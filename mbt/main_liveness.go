@@ -10,16 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/mbt/liveness"
 )
 
-func (c commandLine) livenessCommand() cli.Command {
-	return cli.Command{
-		Name: "liveness", Summary: "decide LTL properties within fairness, or judge recorded traces",
-		Help: `Usage: PROGRAM liveness -p PROPERTY [flags]
+const livenessHelp = `Usage: PROGRAM liveness -p PROPERTY [flags]
 
 Decides whether each prefix of a run extends to a run that satisfies PROPERTY,
 which is in LTL over the names of actions, such as G (request => F result). With
@@ -31,19 +29,21 @@ Exit status:
   1  it fails
   2  bad usage, or a model that is too large
   3  it holds on the abstraction, but that does not carry over to the system, or a budget came first
-`,
-		Define: func(flags *pflag.FlagSet) cli.Action {
-			f := &livenessFlags{definition: c.definition}
-			flags.StringArrayVarP(&f.properties, "prop", "p", nil, "decide this `PROPERTY` (repeats)")
-			flags.StringArrayVar(&f.traces, "trace", nil, "judge the trace in this `FILE`, which has an action on each line (repeats)")
-			f.abstraction.define(flags)
-			flags.IntVar(&f.abstraction.maxStates, "max-states", 0, "refuse a model or an automaton of more than `N` states (default 1000000)")
-			var budget cli.Budget
-			budget.Define(flags, "give up")
-			f.output.Define(flags)
-			return budget.Limit(f.decide)
-		},
-	}
+`
+
+func (c commandLine) livenessCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "liveness", Short: "decide LTL properties within fairness, or judge recorded traces", Long: livenessHelp}
+	flags := cmd.Flags()
+	f := &livenessFlags{definition: c.definition}
+	flags.StringArrayVarP(&f.properties, "prop", "p", nil, "decide this `PROPERTY` (repeats)")
+	flags.StringArrayVar(&f.traces, "trace", nil, "judge the trace in this `FILE`, which has an action on each line (repeats)")
+	f.abstraction.define(flags)
+	flags.IntVar(&f.abstraction.maxStates, "max-states", 0, "refuse a model or an automaton of more than `N` states (default 1000000)")
+	var budget cli.Budget
+	budget.Define(flags, "give up")
+	f.output.Define(flags)
+	cmd.RunE = cli.RunE(budget.Limit(f.decide))
+	return cmd
 }
 
 type abstractionFlags struct {

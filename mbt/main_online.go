@@ -8,16 +8,14 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/report/junit"
 )
 
-func (c commandLine) testCommand() cli.Command {
-	return cli.Command{
-		Name: "test", Summary: "test a running system online",
-		Help: `Usage: PROGRAM test [flags] [-- SYSTEM ...]
+const testHelp = `Usage: PROGRAM test [flags] [-- SYSTEM ...]
 
 Sends inputs, and checks each reply against the model. It steers towards what is
 not yet covered, or follows --scenarios or --reach. A failure is shrunk, and saved
@@ -28,49 +26,50 @@ Exit status:
   1  fail: a rule at level MUST was broken
   2  bad usage, or a mistake in the model
   3  inconclusive: a test could not be made, a goal was missed, or Ctrl-C came first
-`,
-		Define: func(flags *pflag.FlagSet) cli.Action {
-			f := &onlineFlags{commandLine: c}
-			o := &f.options
-			flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` that picks among inputs that are equally good (default: drawn at random, and printed)")
-			flags.IntVar(&o.Steps, "steps", 0, "make `N` inputs and observations (default 1000; a million with --scenarios or --until-covered)")
-			flags.IntVar(&o.Length, "length", 0, "reset the system after `N` steps (default 200)")
-			defineStrength(flags, &o.Strength)
-			flags.IntVar(&o.Horizon, "horizon", 0, "look ahead to `N` states (default 2000)")
-			flags.BoolVar(&o.Random, "random", false, "draw inputs by their weights, and do not steer")
-			flags.BoolVar(&o.UntilCovered, "until-covered", false, "stop once each label, input and output in reach is covered")
-			flags.StringVar(&o.Reach, "reach", "", "steer the system to a state where `PREDICATE` holds, and stop")
-			flags.StringVar(&f.scenarioFile, "scenarios", "", "run the scenarios in this JSON `FILE`")
-			flags.Float64Var(&o.ErrorRate, "error-rate", 0, "the probability `P` of failing a system whose frequencies are right; negative turns that check off (default 1e-6)")
-			flags.BoolVar(&o.KeepGoing, "keep-going", false, "go on after a failure, and group the failures by rule")
-			flags.Var((*cli.Seconds)(&o.ShrinkTime), "shrink-time", "shrink each failure for this `TIME` (default 30s)")
-			flags.StringVar(&o.Failures, "failures", "failures", "save failures in this `FOLDER`, or nowhere if it is empty")
-			f.define(flags)
-			return func(ctx context.Context, arguments []string) (int, error) {
-				return f.perform(ctx, arguments, 0, f.test)
-			}
-		},
-	}
+`
+
+func (c commandLine) testCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "test", Short: "test a running system online", Long: testHelp}
+	flags := cmd.Flags()
+	f := &onlineFlags{commandLine: c}
+	o := &f.options
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` that picks among inputs that are equally good (default: drawn at random, and printed)")
+	flags.IntVar(&o.Steps, "steps", 0, "make `N` inputs and observations (default 1000; a million with --scenarios or --until-covered)")
+	flags.IntVar(&o.Length, "length", 0, "reset the system after `N` steps (default 200)")
+	defineStrength(flags, &o.Strength)
+	flags.IntVar(&o.Horizon, "horizon", 0, "look ahead to `N` states (default 2000)")
+	flags.BoolVar(&o.Random, "random", false, "draw inputs by their weights, and do not steer")
+	flags.BoolVar(&o.UntilCovered, "until-covered", false, "stop once each label, input and output in reach is covered")
+	flags.StringVar(&o.Reach, "reach", "", "steer the system to a state where `PREDICATE` holds, and stop")
+	flags.StringVar(&f.scenarioFile, "scenarios", "", "run the scenarios in this JSON `FILE`")
+	flags.Float64Var(&o.ErrorRate, "error-rate", 0, "the probability `P` of failing a system whose frequencies are right; negative turns that check off (default 1e-6)")
+	flags.BoolVar(&o.KeepGoing, "keep-going", false, "go on after a failure, and group the failures by rule")
+	flags.Var((*cli.Seconds)(&o.ShrinkTime), "shrink-time", "shrink each failure for this `TIME` (default 30s)")
+	flags.StringVar(&o.Failures, "failures", "failures", "save failures in this `FOLDER`, or nowhere if it is empty")
+	f.define(flags)
+	cmd.RunE = cli.RunE(func(ctx context.Context, arguments []string) (int, error) {
+		return f.perform(ctx, arguments, 0, f.test)
+	})
+	return cmd
 }
 
-func (c commandLine) replayCommand() cli.Command {
-	return cli.Command{
-		Name: "replay", Summary: "run a saved failure again",
-		Help: `Usage: PROGRAM replay FILE [flags] [-- SYSTEM ...]
+const replayHelp = `Usage: PROGRAM replay FILE [flags] [-- SYSTEM ...]
 
 Runs a failure that test has saved, up to 100 times if it did not always recur.
 The exit status is as for test: 1 if the system still fails.
-`,
-		Define: func(flags *pflag.FlagSet) cli.Action {
-			f := &onlineFlags{commandLine: c}
-			f.define(flags)
-			return func(ctx context.Context, arguments []string) (int, error) {
-				return f.perform(ctx, arguments, 1, func(ctx context.Context, adapters []Adapter) (*Result, error) {
-					return c.replay(ctx, arguments[0], f.options, adapters[0])
-				})
-			}
-		},
-	}
+`
+
+func (c commandLine) replayCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "replay", Short: "run a saved failure again", Long: replayHelp}
+	flags := cmd.Flags()
+	f := &onlineFlags{commandLine: c}
+	f.define(flags)
+	cmd.RunE = cli.RunE(func(ctx context.Context, arguments []string) (int, error) {
+		return f.perform(ctx, arguments, 1, func(ctx context.Context, adapters []Adapter) (*Result, error) {
+			return c.replay(ctx, arguments[0], f.options, adapters[0])
+		})
+	})
+	return cmd
 }
 
 func defineStrength(flags *pflag.FlagSet, strength *int) {

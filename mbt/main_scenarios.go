@@ -11,16 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/engine/scenario"
 )
 
-func (c commandLine) scenariosCommand() cli.Command {
-	return cli.Command{
-		Name: "scenarios", Summary: "choose paths to test: a cover, a way to a state, or random or likely ones",
-		Help: `Usage: PROGRAM scenarios [flags] [-- SYSTEM ...]
+const scenariosHelp = `Usage: PROGRAM scenarios [flags] [-- SYSTEM ...]
 
 Chooses paths of the model, and lists the replies that each step allows. With no
 flag they cover every input and output. As JSON they are for test --scenarios.
@@ -32,20 +29,22 @@ Exit status:
   0  answered, even if some goal is unreachable
   2  bad usage, or a mistake in the model
   3  a limit or Ctrl-C came first; the scenarios written are still true
-`,
-		Define: func(flags *pflag.FlagSet) cli.Action {
-			f := &scenariosFlags{commandLine: c}
-			f.choice.Define(flags, &f.files, "100; 10 for a likely run")
-			defineStrength(flags, &f.options.Strength)
-			flags.IntVar(&f.options.MaxStates, "max-states", defaultMaxStates, "stop exploring at `N` states")
-			f.budget.Define(flags, "stop exploring")
-			f.output.Define(flags)
-			flags.StringVar(&f.model, "model", "", "in a Go test, take the model from this Go `EXPR`, and not from main")
-			flags.StringVar(&f.adapter, "adapter", "", "in a Go test, take the adapter from this Go `EXPR`")
-			f.system.define(flags)
-			return f.choose
-		},
-	}
+`
+
+func (c commandLine) scenariosCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "scenarios", Short: "choose paths to test: a cover, a way to a state, or random or likely ones", Long: scenariosHelp}
+	flags := cmd.Flags()
+	f := &scenariosFlags{commandLine: c}
+	f.choice.Define(flags, &f.files, "100; 10 for a likely run")
+	defineStrength(flags, &f.options.Strength)
+	flags.IntVar(&f.options.MaxStates, "max-states", defaultMaxStates, "stop exploring at `N` states")
+	f.budget.Define(flags, "stop exploring")
+	f.output.Define(flags)
+	flags.StringVar(&f.model, "model", "", "in a Go test, take the model from this Go `EXPR`, and not from main")
+	flags.StringVar(&f.adapter, "adapter", "", "in a Go test, take the adapter from this Go `EXPR`")
+	f.system.define(flags)
+	cmd.RunE = cli.RunE(f.choose)
+	return cmd
 }
 
 type scenariosFlags struct {

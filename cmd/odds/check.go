@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
@@ -15,10 +15,7 @@ import (
 	"github.com/odds/odds/program"
 )
 
-var checkCommand = cli.Command{
-	Name:    "check",
-	Summary: "print the distribution of outcomes, or answer properties",
-	Help: `Usage: odds check TARGET [CALL] [flags]
+const checkHelp = `Usage: odds check TARGET [CALL] [flags]
 
 Explores every way in which CALL can run. With no property, prints the
 probability of each outcome. Properties are in PRISM's syntax, such as
@@ -39,20 +36,23 @@ Exit status:
   1  a threshold is false
   2  bad usage, bad input, or a program that cannot be modelled
   3  a budget or Ctrl-C came first; the bounds printed are still true
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		var f checkFlags
-		f.DefineProperties(flags, "answer")
-		f.DefineAnswers(flags)
-		flags.StringVar(&f.where, "where", "", "sweep only the constants for which this Go `EXPR` is true")
-		flags.BoolVar(&f.csv, "csv", false, "print a table as CSV")
-		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
-		f.progress = f.Files.Define(flags, "progress", "", outfile.Mark{}, "record explored probability against states in this CSV `FILE`")
-		f.vector = f.Files.Define(flags, "vector", "", outfile.Mark{}, "write the property's value in every state to this CSV `FILE`")
-		f.html = definePage(flags, &f.Files)
-		f.define(flags)
-		return f.check
-	},
+`
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "check", Short: "print the distribution of outcomes, or answer properties", Long: checkHelp}
+	flags := cmd.Flags()
+	var f checkFlags
+	f.DefineProperties(flags, "answer")
+	f.DefineAnswers(flags)
+	flags.StringVar(&f.where, "where", "", "sweep only the constants for which this Go `EXPR` is true")
+	flags.BoolVar(&f.csv, "csv", false, "print a table as CSV")
+	flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
+	f.progress = f.Files.Define(flags, "progress", "", outfile.Mark{}, "record explored probability against states in this CSV `FILE`")
+	f.vector = f.Files.Define(flags, "vector", "", outfile.Mark{}, "write the property's value in every state to this CSV `FILE`")
+	f.html = definePage(flags, &f.Files)
+	f.define(flags)
+	cmd.RunE = cli.RunE(f.check)
+	return cmd
 }
 
 type checkFlags struct {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/classes"
@@ -16,10 +17,7 @@ import (
 	"github.com/odds/odds/program"
 )
 
-var classesCommand = cli.Command{
-	Name:    "classes",
-	Summary: "test that a program treats equivalent inputs alike",
-	Help: `Usage: odds classes MODEL [flags] -- COMMAND [ARGUMENT ...]
+const classesHelp = `Usage: odds classes MODEL [flags] -- COMMAND [ARGUMENT ...]
        odds classes MODEL TARGET CALL [flags]
 
 Tests a program without knowing its right answers. MODEL divides the values of
@@ -45,39 +43,42 @@ Exit status:
   1  a row failed: either the code or the classes are wrong
   2  bad usage, bad input, or every row gave the same output
   3  a limit or Ctrl-C left a row undecided
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		f := classesFlags{subject: classes.Command{Timeout: classes.DefaultTimeout}, maxOutput: classes.DefaultMaxOutput}
-		o := &f.options
-		flags.IntVarP(&o.Primary, "primary", "t", classes.DefaultPrimary, "cover every combination of the classes of `N` parameters")
-		flags.IntVarP(&o.Secondary, "secondary", "s", classes.DefaultSecondary, "in each row, cover every combination of the values of `N` parameters")
-		flags.IntVar(&o.Random, "random", 0, "add `N` inputs to each row, drawn from inside its classes")
-		flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the arrays and the random inputs")
-		flags.Float64Var(&o.Tolerance, "tolerance", 0, "let numbers in outputs differ by `X`")
-		flags.Float64Var(&o.RelativeTolerance, "relative-tolerance", 0, "let numbers in outputs differ by `X` times the larger")
-		flags.StringVar(&o.EquivalentCommand, "equivalent", "", "compare outputs with this `COMMAND`, which gets the files {a} and {b} and exits with 0 or 1")
-		var budget cli.Budget
-		budget.Define(flags, "stop")
-		flags.BoolVar(&f.json, "json", false, "print one JSON object")
-		f.junit = f.files.DefineJUnit(flags)
-		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
+`
 
-		f.forCommand = pflag.NewFlagSet("", pflag.ContinueOnError)
-		f.forCommand.StringVar(&f.subject.Stdin, "stdin", "", "write this `TEXT`, with its placeholders filled, and a newline to standard input")
-		f.forCommand.Var((*cli.Seconds)(&f.subject.Timeout), "timeout", "end a run of COMMAND, and its children, after `TIME`")
-		f.forCommand.Var(&f.maxOutput, "max-output", "give up on a row if COMMAND prints more than `SIZE`")
-		f.forCommand.IntVar(&o.Workers, "workers", 0, "run `N` commands at once (default one for each core)")
+func classesCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "classes", Short: "test that a program treats equivalent inputs alike", Long: classesHelp}
+	flags := cmd.Flags()
+	f := classesFlags{subject: classes.Command{Timeout: classes.DefaultTimeout}, maxOutput: classes.DefaultMaxOutput}
+	o := &f.options
+	flags.IntVarP(&o.Primary, "primary", "t", classes.DefaultPrimary, "cover every combination of the classes of `N` parameters")
+	flags.IntVarP(&o.Secondary, "secondary", "s", classes.DefaultSecondary, "in each row, cover every combination of the values of `N` parameters")
+	flags.IntVar(&o.Random, "random", 0, "add `N` inputs to each row, drawn from inside its classes")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the arrays and the random inputs")
+	flags.Float64Var(&o.Tolerance, "tolerance", 0, "let numbers in outputs differ by `X`")
+	flags.Float64Var(&o.RelativeTolerance, "relative-tolerance", 0, "let numbers in outputs differ by `X` times the larger")
+	flags.StringVar(&o.EquivalentCommand, "equivalent", "", "compare outputs with this `COMMAND`, which gets the files {a} and {b} and exits with 0 or 1")
+	var budget cli.Budget
+	budget.Define(flags, "stop")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	f.junit = f.files.DefineJUnit(flags)
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
 
-		forCall := pflag.NewFlagSet("", pflag.ContinueOnError)
-		forCall.IntVar(&f.maxStates, "max-states", classes.DefaultMaxStates, "give up on a row if CALL has more than `N` states")
-		f.call.define(forCall, program.DefaultSteps)
-		for _, set := range []*pflag.FlagSet{f.forCommand, forCall} {
-			set.SortFlags = false
-			flags.AddFlagSet(set)
-		}
-		f.flags = flags
-		return budget.Limit(f.test)
-	},
+	f.forCommand = pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.forCommand.StringVar(&f.subject.Stdin, "stdin", "", "write this `TEXT`, with its placeholders filled, and a newline to standard input")
+	f.forCommand.Var((*cli.Seconds)(&f.subject.Timeout), "timeout", "end a run of COMMAND, and its children, after `TIME`")
+	f.forCommand.Var(&f.maxOutput, "max-output", "give up on a row if COMMAND prints more than `SIZE`")
+	f.forCommand.IntVar(&o.Workers, "workers", 0, "run `N` commands at once (default one for each core)")
+
+	forCall := pflag.NewFlagSet("", pflag.ContinueOnError)
+	forCall.IntVar(&f.maxStates, "max-states", classes.DefaultMaxStates, "give up on a row if CALL has more than `N` states")
+	f.call.define(forCall, program.DefaultSteps)
+	for _, set := range []*pflag.FlagSet{f.forCommand, forCall} {
+		set.SortFlags = false
+		flags.AddFlagSet(set)
+	}
+	f.flags = flags
+	cmd.RunE = cli.RunE(budget.Limit(f.test))
+	return cmd
 }
 
 type classesFlags struct {

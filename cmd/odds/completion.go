@@ -1,36 +1,64 @@
 package main
 
 import (
-	"context"
 	"errors"
+	"fmt"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
-	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/complete"
+	"github.com/odds/odds/internal/suggest"
 )
 
-// completionCommand reads the program only when it runs, so it may be one of its commands.
-func completionCommand(program *cli.Program) cli.Command {
-	return cli.Command{
-		Name:    "completion",
-		Summary: "print a script that completes commands and flags in a shell",
-		Help: `Usage: odds completion bash|zsh|fish|powershell
+const completionHelp = `Usage: odds completion bash|zsh|fish|powershell
 
 Add the line for your shell to its start-up file:
   ~/.bashrc                   eval "$(odds completion bash)"
   ~/.zshrc, after compinit    eval "$(odds completion zsh)"
   ~/.config/fish/config.fish  odds completion fish | source
   $PROFILE                    odds completion powershell | Out-String | Invoke-Expression
-`,
-		Define: func(*pflag.FlagSet) cli.Action {
-			return func(_ context.Context, arguments []string) (int, error) {
-				if len(arguments) != 1 {
-					return 0, errors.New("completion needs one shell: bash, zsh, fish or powershell")
-				}
-				return cli.Answered, complete.Write(os.Stdout, arguments[0], *program)
-			}
-		},
+`
+
+// bashWords replaces the one function of cobra's script that needs the package
+// bash-completion, which macOS and most containers lack.
+const bashWords = `
+__odds_init_completion() {
+    local line=${COMP_LINE:0:COMP_POINT}
+    read -ra words <<<"$line"
+    [[ $line != *[[:space:]] ]] || words+=('')
+    cword=$((${#words[@]} - 1))
+    cur=${words[cword]}
+}
+`
+
+func completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "completion",
+		Short:     "print a script that completes commands and flags in a shell",
+		Long:      completionHelp,
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		RunE:      printCompletion,
+	}
+}
+
+func printCompletion(cmd *cobra.Command, arguments []string) error {
+	if len(arguments) != 1 {
+		return errors.New("completion needs one shell: bash, zsh, fish or powershell")
+	}
+	switch shell := arguments[0]; shell {
+	case "bash":
+		if err := cmd.Root().GenBashCompletionV2(os.Stdout, true); err != nil {
+			return err
+		}
+		_, err := fmt.Print(bashWords)
+		return err
+	case "zsh":
+		return cmd.Root().GenZshCompletion(os.Stdout)
+	case "fish":
+		return cmd.Root().GenFishCompletion(os.Stdout, true)
+	case "powershell":
+		return cmd.Root().GenPowerShellCompletionWithDesc(os.Stdout)
+	default:
+		return fmt.Errorf("unknown shell %q%s", shell, suggest.Hint(shell, cmd.ValidArgs))
 	}
 }

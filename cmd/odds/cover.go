@@ -10,16 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/covering"
 	"github.com/odds/odds/internal/cli"
 )
 
-var coverCommand = cli.Command{
-	Name:    "cover",
-	Summary: "print a covering array for a PICT or ACTS model",
-	Help: `Usage: odds cover MODEL [-t N] [flags]
+const coverHelp = `Usage: odds cover MODEL [-t N] [flags]
 
 Prints few rows in which every possible combination of the values of any N
 parameters appears. MODEL is a model file of PICT or a text file of ACTS. A
@@ -34,37 +32,42 @@ PICT's options work too: /o:N, /o:max, /d:C, /a:C, /n:C, /e:FILE, /r, /r:N,
 Examples:
   odds cover model.txt -t 3 > tests.tsv
   odds cover model.txt -t 3 --verify tests.tsv
-`,
-	Translate: translatePICT,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		var f coverFlags
-		flags.VarP((*strengthFlag)(&f.options.Strength), "strength", "t", "combine `N` parameters, or max for all (default 2)")
-		flags.StringVar(&f.format, "format", "tsv", "the table's `FORMAT`: tsv, csv, json or pict-json")
-		flags.BoolVar(&f.statistics, "statistics", false, "print the numbers of combinations and rows, and no table")
-		flags.StringArrayVar(&f.require, "require", nil, "start with the rows of `FILE`, which may be partial (PICT's /e)")
-		flags.StringVar(&f.verify, "verify", "", "measure the coverage of the table in `FILE`")
-		flags.Var(&f.seed, "seed", "another `N` gives another array; random draws one and prints it")
-		flags.Float64Var(&f.work, "work", 0, "search for `UNITS` of work, where 1e9 is about a second; 0 for no search (default: to suit the model)")
-		flags.BoolVar(&f.syntax.CaseSensitive, "case-sensitive", false, "tell upper from lower case in a PICT model")
-		flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model, or the word space or tab")
-		flags.StringVar(&f.syntax.AliasSeparator, "alias-separator", "|", "the `TEXT` between the names of a value, or the word space or tab")
-		flags.StringVar(&f.syntax.NegativePrefix, "negative-prefix", "~", "the `TEXT` before a negative value")
-		var budget cli.Budget
-		budget.Define(flags, "stop")
-		return budget.Limit(func(ctx context.Context, arguments []string) (int, error) {
-			if err := f.validate(flags, arguments); err != nil {
-				return 0, err
-			}
-			model, err := f.load(arguments[0])
-			if err != nil {
-				return 0, err
-			}
-			if flags.Changed("verify") {
-				return f.measure(ctx, model)
-			}
-			return cli.Answered, f.generate(ctx, model)
-		})
-	},
+`
+
+var coverFormats = []string{string(covering.TSV), string(covering.CSV), string(covering.JSON), string(covering.PICTJSON)}
+
+func coverCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "cover", Short: "print a covering array for a PICT or ACTS model", Long: coverHelp}
+	flags := cmd.Flags()
+	var f coverFlags
+	flags.VarP((*strengthFlag)(&f.options.Strength), "strength", "t", "combine `N` parameters, or max for all (default 2)")
+	flags.StringVar(&f.format, "format", "tsv", "the table's `FORMAT`: tsv, csv, json or pict-json")
+	cli.SetChoices(flags, "format", coverFormats...)
+	flags.BoolVar(&f.statistics, "statistics", false, "print the numbers of combinations and rows, and no table")
+	flags.StringArrayVar(&f.require, "require", nil, "start with the rows of `FILE`, which may be partial (PICT's /e)")
+	flags.StringVar(&f.verify, "verify", "", "measure the coverage of the table in `FILE`")
+	flags.Var(&f.seed, "seed", "another `N` gives another array; random draws one and prints it")
+	flags.Float64Var(&f.work, "work", 0, "search for `UNITS` of work, where 1e9 is about a second; 0 for no search (default: to suit the model)")
+	flags.BoolVar(&f.syntax.CaseSensitive, "case-sensitive", false, "tell upper from lower case in a PICT model")
+	flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model, or the word space or tab")
+	flags.StringVar(&f.syntax.AliasSeparator, "alias-separator", "|", "the `TEXT` between the names of a value, or the word space or tab")
+	flags.StringVar(&f.syntax.NegativePrefix, "negative-prefix", "~", "the `TEXT` before a negative value")
+	var budget cli.Budget
+	budget.Define(flags, "stop")
+	cmd.RunE = cli.RunE(budget.Limit(func(ctx context.Context, arguments []string) (int, error) {
+		if err := f.validate(flags, arguments); err != nil {
+			return 0, err
+		}
+		model, err := f.load(arguments[0])
+		if err != nil {
+			return 0, err
+		}
+		if flags.Changed("verify") {
+			return f.measure(ctx, model)
+		}
+		return cli.Answered, f.generate(ctx, model)
+	}))
+	return cmd
 }
 
 type coverFlags struct {
@@ -85,8 +88,8 @@ func (f *coverFlags) validate(flags *pflag.FlagSet, arguments []string) error {
 		return fmt.Errorf("%q is no option of PICT that odds takes; run 'odds help cover' for the list", arguments[1])
 	case len(arguments) > 1:
 		return fmt.Errorf("unexpected argument %q; run 'odds help cover' for usage", arguments[1])
-	case !slices.Contains([]covering.Format{covering.TSV, covering.CSV, covering.JSON, covering.PICTJSON}, covering.Format(f.format)):
-		return fmt.Errorf("unknown format %q; choose from tsv, csv, json, pict-json", f.format)
+	case !slices.Contains(coverFormats, f.format):
+		return fmt.Errorf("unknown format %q; choose from %s", f.format, strings.Join(coverFormats, ", "))
 	case math.IsNaN(f.work) || f.work < 0 || f.work > 1e18:
 		return errors.New("--work must be from 0 to 1e18")
 	}

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds/internal/cli"
 )
 
-var exportCommand = cli.Command{
-	Name:    "export",
-	Summary: "write the Markov chain for PRISM, Storm or Graphviz",
-	Help: `Usage: odds export TARGET [CALL] -o PREFIX [flags]
+const exportHelp = `Usage: odds export TARGET [CALL] -o PREFIX [flags]
 
 Writes the chain with its labels, rewards and watched variables, and prints the
 command that loads it. Properties are rewritten over the exported labels, into
@@ -26,12 +23,15 @@ Formats:
 Examples:
   odds export ./examples/knuthyao 'Roll()' -o die -p 'P=? [ F result=6 ]'
   odds export ./examples/knuthyao 'Roll()' -o die --format dot
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		var f exploreFlags
-		export := f.DefineExport(flags, f.loadWithin)
-		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
-		f.define(flags)
-		return export
-	},
+`
+
+func exportCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "export", Short: "write the Markov chain for PRISM, Storm or Graphviz", Long: exportHelp}
+	flags := cmd.Flags()
+	var f exploreFlags
+	export := f.DefineExport(flags, f.loadWithin)
+	flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
+	f.define(flags)
+	cmd.RunE = cli.RunE(export)
+	return cmd
 }

@@ -108,10 +108,13 @@ func (e *exploreFlags) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&e.labels, "label", nil, "define a label by `NAME=SPEC`, where SPEC is EXPR, in FUNC: EXPR, call FUNC, return FUNC or panic (repeats)")
 	flags.StringArrayVar(&e.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
 	e.Define(flags)
-	e.defineMapOrder(flags)
+	defineMapOrder(flags, &e.Options.MapOrder)
 	e.programFlags.define(flags, program.DefaultSteps)
 }
 
-func (e *exploreFlags) defineMapOrder(flags *pflag.FlagSet) {
-	flags.StringVar(&e.Options.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
+var mapOrders = []string{"ascending", "descending"}
+
+func defineMapOrder(flags *pflag.FlagSet, order *string) {
+	flags.StringVar(order, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
+	cli.SetChoices(flags, "map-order", mapOrders...)
 }

@@ -5,20 +5,10 @@ package main
 import (
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"github.com/odds/odds/internal/cli"
 )
-
-var commands = []cli.Command{
-	checkCommand,
-	simulateCommand,
-	mergeCommand,
-	exportCommand,
-	runCommand,
-	scenariosCommand,
-	coverCommand,
-	classesCommand,
-	tlsCommand,
-}
 
 const introduction = `odds computes the exact odds of what randomized Go code does.
 
@@ -34,11 +24,33 @@ const examples = `  odds check ./examples/shuffle 'Naive(3)'
 `
 
 func main() {
-	program := cli.Program{Name: "odds", Introduction: introduction, Examples: examples}
-	program.Commands = append(commands, completionCommand(&program), versionCommand)
+	cover := coverCommand()
+	program := cli.Program{
+		Name:         "odds",
+		Introduction: introduction,
+		Examples:     examples,
+		Commands: []*cobra.Command{
+			checkCommand(),
+			simulateCommand(),
+			mergeCommand(),
+			exportCommand(),
+			runCommand(),
+			scenariosCommand(),
+			cover,
+			classesCommand(),
+			tlsCommand(),
+			completionCommand(),
+			versionCommand(),
+		},
+	}
 	arguments := os.Args[1:]
-	if len(arguments) > 0 && arguments[0] == "--version" {
-		arguments[0] = versionCommand.Name
+	if len(arguments) > 0 {
+		switch arguments[0] {
+		case "--version":
+			arguments[0] = "version"
+		case cover.Name():
+			arguments = translatePICT(cover.Flags(), arguments)
+		}
 	}
 	os.Exit(program.Run(arguments))
 }

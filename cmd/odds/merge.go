@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
 )
 
-var mergeCommand = cli.Command{
-	Name:    "merge",
-	Summary: "join the shards of a simulation",
-	Help: `Usage: odds merge FILE... [flags]
+const mergeHelp = `Usage: odds merge FILE... [flags]
 
 Joins the files that odds simulate --shard wrote, and prints the intervals. It
 needs neither the program nor Go. A shard that is repeated, damaged, of another
@@ -23,21 +20,24 @@ names them, the wider bounds still hold, and the exit status is 3.
 Example:
   parallel -q odds simulate ./examples/knuthyao 'Roll()' --seed 7 --shard {}/4 -o die.{}.json ::: 1 2 3 4
   odds merge die.*.json
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		json := flags.Bool("json", false, "print one JSON object")
-		quiet := flags.BoolP("quiet", "q", false, "print no notes")
-		var budget cli.Budget
-		budget.Define(flags, "give up")
-		return budget.Limit(func(ctx context.Context, files []string) (int, error) {
-			if len(files) == 0 {
-				return 0, errors.New("merge needs the files that odds simulate --shard wrote")
-			}
-			simulation, err := odds.MergeContext(ctx, files...)
-			if err != nil {
-				return 0, err
-			}
-			return printSimulation(simulation, *json, *quiet)
-		})
-	},
+`
+
+func mergeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "merge", Short: "join the shards of a simulation", Long: mergeHelp}
+	flags := cmd.Flags()
+	json := flags.Bool("json", false, "print one JSON object")
+	quiet := flags.BoolP("quiet", "q", false, "print no notes")
+	var budget cli.Budget
+	budget.Define(flags, "give up")
+	cmd.RunE = cli.RunE(budget.Limit(func(ctx context.Context, files []string) (int, error) {
+		if len(files) == 0 {
+			return 0, errors.New("merge needs the files that odds simulate --shard wrote")
+		}
+		simulation, err := odds.MergeContext(ctx, files...)
+		if err != nil {
+			return 0, err
+		}
+		return printSimulation(simulation, *json, *quiet)
+	}))
+	return cmd
 }

@@ -7,17 +7,14 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/program"
 )
 
-var runCommand = cli.Command{
-	Name:    "run",
-	Summary: "execute the program once, from a seed or a list of draws",
-	Help: `Usage: odds run TARGET [CALL] [flags]
+const runHelp = `Usage: odds run TARGET [CALL] [flags]
 
 Executes the program once, and passes on its output and its exit status. With
 CALL, the last line is the outcome. With both --draws and --seed, the seed takes
@@ -26,18 +23,22 @@ over when the draws run out.
 Examples:
   odds run ./examples/shuffle 'Naive(3)' --seed 7
   odds run ./examples/shuffle 'Naive(3)' --draws 2,0,1
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		var f runFlags
-		flags.Uint64Var(&f.execution.Seed, "seed", 0, "draw from a generator with this `SEED` (default a random one, given in a note)")
-		flags.StringSliceVar(&f.execution.Draws, "draws", nil, "the `VALUES` that the draws return, in call order, separated by commas")
-		flags.StringVar(&f.mapOrder, "map-order", "ascending", "range over maps in this `ORDER`: ascending or descending")
-		flags.BoolVar(&f.execution.Detail, "detail", false, "show the outcome's types, its quotes and what its pointers point to")
-		flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
-		f.budget.Define(flags, "stop the program")
-		f.define(flags, 0)
-		return f.run
-	},
+`
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "run", Short: "execute the program once, from a seed or a list of draws", Long: runHelp}
+	flags := cmd.Flags()
+	var f runFlags
+	flags.Uint64Var(&f.execution.Seed, "seed", 0, "draw from a generator with this `SEED` (default a random one, given in a note)")
+	flags.StringSliceVar(&f.execution.Draws, "draws", nil, "the `VALUES` that the draws return, in call order, separated by commas")
+	flags.StringVar(&f.mapOrder, "map-order", "ascending", "range over maps in this `ORDER`: ascending or descending")
+	cli.SetChoices(flags, "map-order", mapOrders...)
+	flags.BoolVar(&f.execution.Detail, "detail", false, "show the outcome's types, its quotes and what its pointers point to")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
+	f.budget.Define(flags, "stop the program")
+	f.define(flags, 0)
+	cmd.RunE = cli.RunE(f.run)
+	return cmd
 }
 
 type runFlags struct {

@@ -5,16 +5,13 @@ import (
 	"errors"
 	"io"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/program"
 )
 
-var scenariosCommand = cli.Command{
-	Name:    "scenarios",
-	Summary: "choose runs to test: a cover, a way to a state, or random or likely ones",
-	Help: `Usage: odds scenarios TARGET [CALL] [flags]
+const scenariosHelp = `Usage: odds scenarios TARGET [CALL] [flags]
 
 Chooses runs from the chain. For a Go program each is a list of draws that
 odds run replays to the stated outcome; for a model it is a list of steps. Goals
@@ -31,21 +28,24 @@ Exit status:
   0  answered, even if some goal is unreachable
   2  bad usage, bad input, or a program that cannot be modelled
   3  a limit or Ctrl-C came first; the scenarios written are still true
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		var f scenariosFlags
-		f.scenarios.Define(flags, &f.Files, "100; 10000 for a random run of a program; 10 for a likely one that cannot end")
-		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
-		flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
-		f.Output.Define(flags)
-		f.html = definePage(flags, &f.Files)
-		f.DefineStopping(flags)
-		flags.Lookup("precision").Usage = "let a cover of a large or infinite chain leave out runs of probability `P` in all"
-		f.DefineBudgets(flags)
-		f.defineMapOrder(flags)
-		f.programFlags.define(flags, program.DefaultSteps)
-		return f.choose
-	},
+`
+
+func scenariosCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "scenarios", Short: "choose runs to test: a cover, a way to a state, or random or likely ones", Long: scenariosHelp}
+	flags := cmd.Flags()
+	var f scenariosFlags
+	f.scenarios.Define(flags, &f.Files, "100; 10000 for a random run of a program; 10 for a likely one that cannot end")
+	flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
+	flags.StringArrayVar(&f.Options.Watch, "watch", nil, "keep a package-level `VARIABLE` or a Func.local in the states (repeats)")
+	f.Output.Define(flags)
+	f.html = definePage(flags, &f.Files)
+	f.DefineStopping(flags)
+	flags.Lookup("precision").Usage = "let a cover of a large or infinite chain leave out runs of probability `P` in all"
+	f.DefineBudgets(flags)
+	defineMapOrder(flags, &f.Options.MapOrder)
+	f.programFlags.define(flags, program.DefaultSteps)
+	cmd.RunE = cli.RunE(f.choose)
+	return cmd
 }
 
 type scenariosFlags struct {

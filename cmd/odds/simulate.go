@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
@@ -18,10 +18,7 @@ import (
 	"github.com/odds/odds/program"
 )
 
-var simulateCommand = cli.Command{
-	Name:    "simulate",
-	Summary: "estimate the same by sampling, with confidence intervals",
-	Help: `Usage: odds simulate TARGET [CALL] [flags]
+const simulateHelp = `Usage: odds simulate TARGET [CALL] [flags]
 
 Samples runs of CALL on all cores, continuous draws included, until each interval
 is as narrow as --precision and each threshold is decided. With no property, it
@@ -40,33 +37,36 @@ Exit status:
   1  a threshold is false
   2  bad usage, bad input, or a program that cannot be modelled
   3  the precision was not reached, or a threshold is undecided; the bounds printed still hold
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		var f simulateFlags
-		o := &f.sampling
-		flags.StringArrayVarP(&o.Properties, "prop", "p", nil, "estimate this `PROPERTY`, in PRISM's syntax (repeats)")
-		flags.StringVar(&f.PropertyFile, "props", "", "estimate the properties in this `FILE`")
-		flags.StringArrayVar(&o.Picks, "property", nil, "estimate only the file's property of this `NAME` or number (repeats)")
-		flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
-		flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for check (repeats)")
-		flags.Float64Var(&o.RewardBound, "reward-bound", 0, "promise that, for each expected reward, every run reaches the goal and collects from 0 to `B`")
-		flags.Float64Var(&o.Precision, "precision", odds.DefaultSimulatePrecision, "the absolute `WIDTH` of an interval")
-		flags.Float64Var(&o.Confidence, "confidence", odds.DefaultConfidence, "the `CHANCE` that all the intervals hold together")
-		flags.Uint64Var(&o.Seed, "seed", 0, "draw from the seed `N` (default a random one, which a note gives)")
-		flags.IntVar(&o.Workers, "workers", 0, "make `N` runs at a time (default one for each core)")
-		flags.Int64Var(&o.MaxRuns, "max-runs", 0, "give up after `N` runs, and no sooner; with --shard, the runs of all shards together")
-		f.budget.Define(flags, "stop sampling")
-		flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
-		flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
-		f.output = f.Files.Define(flags, "output", "o", estimate.Mark, "write the shard to `FILE`")
-		flags.StringVar(&o.MapOrder, "map-order", "", "range over maps in this `ORDER` only: ascending or descending")
-		flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
-		flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")
-		f.html = definePage(flags, &f.Files)
-		f.programFlags.define(flags, odds.DefaultRunSteps)
-		flags.Lookup("max-steps").Usage = "cut a run of a Go program short after about `N` instructions, counted from its first draw"
-		return f.simulate
-	},
+`
+
+func simulateCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "simulate", Short: "estimate the same by sampling, with confidence intervals", Long: simulateHelp}
+	flags := cmd.Flags()
+	var f simulateFlags
+	o := &f.sampling
+	flags.StringArrayVarP(&o.Properties, "prop", "p", nil, "estimate this `PROPERTY`, in PRISM's syntax (repeats)")
+	flags.StringVar(&f.PropertyFile, "props", "", "estimate the properties in this `FILE`")
+	flags.StringArrayVar(&o.Picks, "property", nil, "estimate only the file's property of this `NAME` or number (repeats)")
+	flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
+	flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for check (repeats)")
+	flags.Float64Var(&o.RewardBound, "reward-bound", 0, "promise that, for each expected reward, every run reaches the goal and collects from 0 to `B`")
+	flags.Float64Var(&o.Precision, "precision", odds.DefaultSimulatePrecision, "the absolute `WIDTH` of an interval")
+	flags.Float64Var(&o.Confidence, "confidence", odds.DefaultConfidence, "the `CHANCE` that all the intervals hold together")
+	flags.Uint64Var(&o.Seed, "seed", 0, "draw from the seed `N` (default a random one, which a note gives)")
+	flags.IntVar(&o.Workers, "workers", 0, "make `N` runs at a time (default one for each core)")
+	flags.Int64Var(&o.MaxRuns, "max-runs", 0, "give up after `N` runs, and no sooner; with --shard, the runs of all shards together")
+	f.budget.Define(flags, "stop sampling")
+	flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
+	flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
+	f.output = f.Files.Define(flags, "output", "o", estimate.Mark, "write the shard to `FILE`")
+	defineMapOrder(flags, &o.MapOrder)
+	flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
+	flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")
+	f.html = definePage(flags, &f.Files)
+	f.programFlags.define(flags, odds.DefaultRunSteps)
+	flags.Lookup("max-steps").Usage = "cut a run of a Go program short after about `N` instructions, counted from its first draw"
+	cmd.RunE = cli.RunE(f.simulate)
+	return cmd
 }
 
 type simulateFlags struct {

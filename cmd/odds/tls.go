@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
@@ -14,10 +15,7 @@ import (
 	"github.com/odds/odds/mbt/tls13"
 )
 
-var tlsCommand = cli.Command{
-	Name:    "tls",
-	Summary: "test a TLS 1.3 server or client against RFC 8446 and RFC 9846",
-	Help: `Usage: odds tls server HOST:PORT [flags]
+const tlsHelp = `Usage: odds tls server HOST:PORT [flags]
        odds tls client [flags] -- COMMAND [ARGUMENT ...]
 
 Plays the other side of many handshakes, some with one planted violation, and
@@ -37,28 +35,31 @@ Exit status:
   1  a MUST is broken
   2  bad usage, or no valid handshake went through
   3  the run was cut short, or too many tests had no verdict
-`,
-	Define: func(flags *pflag.FlagSet) cli.Action {
-		f := tlsFlags{options: tls13.Options{Timeout: tls13.DefaultTimeout}}
-		o := &f.options
-		flags.StringVar(&o.ServerName, "sni", "", "send this server `NAME` (default HOST, unless it is an IP address)")
-		flags.StringSliceVar(&o.Protocols, "alpn", nil, "offer or select these `PROTOCOLS`, such as h2,http/1.1")
-		flags.StringVar(&o.CertFile, "cert", "", "show the certificate in this PEM `FILE` to a server that asks")
-		flags.StringVar(&o.KeyFile, "key", "", "the PEM `FILE` of that certificate's key (default the same file)")
-		flags.StringVar(&o.AcceptFile, "accept", "", "let the findings whose ids are in `FILE` pass")
-		flags.IntVarP(&o.Strength, "strength", "t", tls13.DefaultStrength, "combine every `N` parameters; 1 tries each value and violation alone")
-		flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the combinations")
-		flags.StringVar(&o.Only, "only", "", "learn the peer, and then run only this `TEST`, as a finding gives it")
-		flags.Var((*cli.Seconds)(&o.Timeout), "timeout", "wait this `TIME` for a reply")
-		var limits cli.Budget
-		limits.Define(flags, "stop")
-		flags.IntVar(&o.Workers, "workers", 1, fmt.Sprintf("keep `N` connections open at once, at most %d", tls13.MaxWorkers))
-		f.junit = f.files.DefineJUnit(flags)
-		f.html = definePage(flags, &f.files)
-		f.flags = flags
-		f.output.Define(flags)
-		return limits.Limit(f.test)
-	},
+`
+
+func tlsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "tls", Short: "test a TLS 1.3 server or client against RFC 8446 and RFC 9846", Long: tlsHelp, ValidArgs: []string{"server", "client"}}
+	flags := cmd.Flags()
+	f := tlsFlags{options: tls13.Options{Timeout: tls13.DefaultTimeout}}
+	o := &f.options
+	flags.StringVar(&o.ServerName, "sni", "", "send this server `NAME` (default HOST, unless it is an IP address)")
+	flags.StringSliceVar(&o.Protocols, "alpn", nil, "offer or select these `PROTOCOLS`, such as h2,http/1.1")
+	flags.StringVar(&o.CertFile, "cert", "", "show the certificate in this PEM `FILE` to a server that asks")
+	flags.StringVar(&o.KeyFile, "key", "", "the PEM `FILE` of that certificate's key (default the same file)")
+	flags.StringVar(&o.AcceptFile, "accept", "", "let the findings whose ids are in `FILE` pass")
+	flags.IntVarP(&o.Strength, "strength", "t", tls13.DefaultStrength, "combine every `N` parameters; 1 tries each value and violation alone")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the combinations")
+	flags.StringVar(&o.Only, "only", "", "learn the peer, and then run only this `TEST`, as a finding gives it")
+	flags.Var((*cli.Seconds)(&o.Timeout), "timeout", "wait this `TIME` for a reply")
+	var limits cli.Budget
+	limits.Define(flags, "stop")
+	flags.IntVar(&o.Workers, "workers", 1, fmt.Sprintf("keep `N` connections open at once, at most %d", tls13.MaxWorkers))
+	f.junit = f.files.DefineJUnit(flags)
+	f.html = definePage(flags, &f.files)
+	f.flags = flags
+	f.output.Define(flags)
+	cmd.RunE = cli.RunE(limits.Limit(f.test))
+	return cmd
 }
 
 type tlsFlags struct {

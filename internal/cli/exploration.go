@@ -38,6 +38,7 @@ func (e *Exploration) DefineStopping(flags *pflag.FlagSet) {
 	o := &e.Options
 	flags.Float64Var(&o.Precision, "precision", odds.DefaultPrecision, "the `WIDTH` of an interval: relative for a complete chain, absolute for a partial one")
 	flags.StringVar(&o.Search, "search", "", "explore in this `ORDER`, and stop as soon as the answers are good enough: "+strings.Join(search.Names(), ", "))
+	SetChoices(flags, "search", search.Names()...)
 }
 
 // DefineBudgets adds only the flags that limit time, states, memory and cores.

@@ -74,8 +74,7 @@ func (f *Files) Check(inputs ...string) error {
 	self, _ := os.Executable()
 	f.Inputs = slices.Concat(f.Inputs, inputs, f.flags.Args(), []string{self})
 	f.flags.Visit(func(flag *pflag.Flag) {
-		kind, _ := pflag.UnquoteUsage(flag)
-		if kind == "FILE" && !slices.ContainsFunc(f.outputs, func(output *FileFlag) bool { return output.flag == flag }) {
+		if takesPath(flag) && !slices.ContainsFunc(f.outputs, func(output *FileFlag) bool { return output.flag == flag }) {
 			f.Inputs = append(f.Inputs, flag.Value.String())
 		}
 	})

@@ -63,6 +63,7 @@ func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 	prefix := flags.StringP("output", "o", "", "begin the files' names with `PREFIX`")
 	e.Files.DefineForce(flags)
 	format := flags.String("format", string(export.PRISM), "the files' `FORMAT`: prism, pm, drn, dot or jpf")
+	SetChoices(flags, "format", "prism", "pm", "drn", "dot", "jpf")
 	flags.BoolVar(&e.Options.Exact, "exact", false, "write probabilities and rewards as fractions")
 	e.DefineProperties(flags, "export")
 	return func(ctx context.Context, arguments []string) (int, error) {

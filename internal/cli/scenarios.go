@@ -30,12 +30,14 @@ const textFormat, jsonFormat, goFormat = "text", "json", "go"
 func (s *Scenarios) Define(flags *pflag.FlagSet, files *Files, length string) {
 	c := &s.Criterion
 	flags.StringVar((*string)(&c.Cover), "cover", "", "meet all `GOALS` with few and short scenarios: outcomes (the default), states, transitions or labels")
+	SetChoices(flags, "cover", "outcomes", "states", "transitions", "labels")
 	flags.StringVar(&c.Reach, "reach", "", "find the shortest way to a state where `PREDICATE` holds; with --likely, the most probable ways")
 	flags.IntVar(&c.Random, "random", 0, "draw `N` runs by their probabilities")
 	flags.IntVar(&c.Likely, "likely", 0, "find the `N` most probable runs")
 	flags.Uint64Var(&c.Seed, "seed", 0, "the `SEED` of --random")
 	flags.IntVar(&c.MaxLength, "max-length", 0, "stop a random scenario, or a model's likely one, after `N` steps, and one of a cover N steps past its first goal (default "+length+")")
 	flags.StringVar(&s.format, "format", "", "write this `FORMAT`: text, json, or go for a test file (default text, or as the name of -o says)")
+	SetChoices(flags, "format", textFormat, jsonFormat, goFormat)
 	s.file = files.Define(flags, "output", "o", outfile.LastLine, "write the scenarios to `FILE`")
 }
 

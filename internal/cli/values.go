@@ -2,10 +2,13 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
 )
 
 // A ByteSize is a flag such as 512MiB. K, M, G and T are powers of 1024,
@@ -66,5 +69,17 @@ func (s *Seconds) Set(text string) error {
 		return errors.New("want a positive time, such as 30s or 5m")
 	}
 	*s = Seconds(d)
+	return nil
+}
+
+// RefuseEmpty reports a flag that was given as "" or as the number 0, which would pass for not given.
+func RefuseEmpty(flags *pflag.FlagSet, names ...string) error {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		text := flag.Value.String()
+		if flag.Changed && (text == "" || text == "0" && flag.Value.Type() != "string") {
+			return fmt.Errorf("--%s cannot be %q", name, text)
+		}
+	}
 	return nil
 }
