@@ -3,10 +3,15 @@
 package dtmc
 
 import (
+	"fmt"
 	"math/big"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/odds/odds/dtmc/internal/certify"
+	"github.com/odds/odds/dtmc/internal/gth"
+	"github.com/odds/odds/internal/num/wide"
 )
 
 // processorTime varies less than the clock on a machine that has other work.
@@ -113,5 +118,37 @@ func BenchmarkTotal(b *testing.B) {
 			b.ReportMetric(float64(m.States()), "states")
 			b.ReportMetric((value.Upper-value.Lower)/value.Upper*1e9, "width/1e-9")
 		})
+	}
+}
+
+// BenchmarkComponent shows the sizes at which LU can compete with elimination.
+func BenchmarkComponent(b *testing.B) {
+	for _, states := range []int{4, 16, 17, 32, 64, 128, 256} {
+		for _, degree := range []int{1, 3, states} {
+			system, weights := randomComponent(states, degree)
+			mass := make([]wide.Interval, states)
+			run := func(name string, solve func() bool) {
+				b.Run(fmt.Sprintf("states=%d/degree=%d/%s", states, degree, name), func(b *testing.B) {
+					before := processorTime(b)
+					for b.Loop() {
+						clear(mass)
+						mass[0] = wide.Around(wide.New(1))
+						if !solve() {
+							b.Fatal("no answer")
+						}
+					}
+					b.ReportMetric(float64(processorTime(b)-before)/float64(b.N), "cpu-ns/op")
+				})
+			}
+			run("LU", func() bool { return certify.Direct(system, weights, mass, 1e-9) })
+			run("elimination", func() bool {
+				p, err := plan(b.Context(), system, cheap(system))
+				if err != nil {
+					return false
+				}
+				e, err := gth.Eliminate(b.Context(), system, p, weights, 1)
+				return err == nil && e.Visits(b.Context(), false, mass) == nil
+			})
+		}
 	}
 }

@@ -51,7 +51,7 @@ func TestLimitHoldsTheAnswer(t *testing.T) {
 		if q.horizon == afterSteps && rapid.Bool().Draw(t, "payoff") {
 			run.Payoff = Indicator(stop)
 		}
-		num := newIntervals(c, quickChooser(Options{}, nil).visits)
+		num := newIntervals(c, quickChooser(m.Chain, Options{}, nil).visits)
 		s := newStepper[wide.Interval](run, q, num)
 		tail := tail{current: make([]wide.Interval, c.States()), next: make([]wide.Interval, c.States()), depth: make([]int32, c.States())}
 		_, _ = s.advance(ctx, 1)

@@ -5,11 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/big"
 
+	"github.com/odds/odds/dtmc/internal/certify"
 	"github.com/odds/odds/dtmc/internal/gth"
-	"github.com/odds/odds/dtmc/internal/iterate"
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/num/wide"
@@ -49,7 +50,16 @@ func plan(ctx context.Context, system *sparse.System, budget ordering.Budget) (*
 	return ordering.Sparse(ctx, system, budget)
 }
 
-// chooser eliminates the components that fit a budget, and iterates on the rest.
+// suitsLU reports whether dense LU is about as fast as finding an order and
+// eliminating, as BenchmarkComponent measures. Up to this size gonum starts no goroutine.
+func suitsLU(system *sparse.System) bool {
+	const mostStates, entriesPerTransition = 128, 16
+	n := system.States()
+	return denseStates < n && n <= mostStates && n*n <= entriesPerTransition*len(system.Target)
+}
+
+// A chooser picks the method for each component of one solve: LU for those that suit
+// it, elimination for those that fit a budget, and iteration for the rest.
 type chooser struct {
 	budget   func(*sparse.System) ordering.Budget
 	workers  int
@@ -57,10 +67,20 @@ type chooser struct {
 	cache    *Cache
 	checked  bool // the cache is for these weights
 	iterated bool
+
+	tolerance float64         // the relative width that LU may add for each state; 0 rules it out
+	met       map[uint32]bool // checksums of the components that LU has been given
 }
 
-func quickChooser(options Options, l *lumper) *chooser {
-	return &chooser{budget: cheap, workers: options.Workers, lumper: l, cache: cmp.Or(options.Cache, new(Cache))}
+// quickChooser returns the chooser for the first attempt on a chain.
+func quickChooser(chain *Chain, options Options, l *lumper) *chooser {
+	// Widths add up along a path, so LU takes at most an eighth of the precision in all.
+	const usualTolerance = 1e-13
+	tolerance := min(usualTolerance, options.precision()/8/float64(chain.States()))
+	return &chooser{
+		budget: cheap, workers: options.Workers, lumper: l, cache: cmp.Or(options.Cache, new(Cache)),
+		tolerance: tolerance, met: map[uint32]bool{},
+	}
 }
 
 // thorough returns the chooser for when iteration has missed the precision. It
@@ -74,6 +94,9 @@ func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []w
 	if err := c.lumper.consider(system, lumpStates); err != nil {
 		return err
 	}
+	if c.solveByLU(system, weights, mass) {
+		return nil
+	}
 	if !c.checked {
 		c.cache.use(weights)
 		c.checked = true
@@ -83,7 +106,7 @@ func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []w
 		p, err := plan(ctx, system, c.budget(system))
 		if errors.Is(err, ordering.ErrBudget) {
 			c.iterated = true
-			return iterate.Visits(ctx, system, weights, mass, c.workers)
+			return certify.Iterate(ctx, system, weights, mass, c.workers)
 		}
 		if err != nil {
 			return err
@@ -94,6 +117,21 @@ func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []w
 		c.cache.keep(system, elimination)
 	}
 	return elimination.Visits(ctx, system.Backward, mass)
+}
+
+// solveByLU reports whether it has solved a component. One that comes again is left to
+// elimination, whose factors are kept and need no certificate. That is judged within
+// this solve, since what the cache holds must change no answer.
+func (c *chooser) solveByLU(system *sparse.System, weights []wide.Float, mass []wide.Interval) bool {
+	if c.tolerance == 0 || !suitsLU(system) {
+		return false
+	}
+	checksum := crc32.ChecksumIEEE(c.cache.keyOf(system))
+	if c.met[checksum] {
+		return false
+	}
+	c.met[checksum] = true
+	return certify.Direct(system, weights, mass, c.tolerance*float64(system.States()))
 }
 
 // exactVisits is the exactMethod that chooses between fractions and lifting.

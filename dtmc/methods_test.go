@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/odds/odds/dtmc/internal/certify"
 	"github.com/odds/odds/dtmc/internal/gth"
-	"github.com/odds/odds/dtmc/internal/iterate"
 	"github.com/odds/odds/dtmc/internal/ordering"
 	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/num/wide"
@@ -62,7 +62,14 @@ func eliminating(dense bool, eliminate func(context.Context, *sparse.System, *or
 }
 
 func iterating(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
-	return iterate.Visits(ctx, system, weights, mass, 1)
+	return certify.Iterate(ctx, system, weights, mass, 1)
+}
+
+func factorizing(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+	if system.States() <= 128 && certify.Direct(system, weights, mass, narrow/100) {
+		return nil
+	}
+	return eliminating(false, gth.Eliminate)(ctx, system, weights, mass)
 }
 
 func bounding(name string, visits boundMethod) method {
@@ -83,6 +90,7 @@ var methods = []method{
 	bounding("dense wide", eliminating(true, gth.EliminateWide)),
 	bounding("sparse wide", eliminating(false, gth.EliminateWide)),
 	bounding("iteration", iterating),
+	bounding("LU, or else elimination", factorizing),
 	exactly("rational", planned[*big.Rat, *big.Rat](false, gth.VisitsRational)),
 	exactly("dense lifted", planned[*big.Rat, *big.Rat](true, gth.VisitsLifted)),
 	exactly("sparse lifted", planned[*big.Rat, *big.Rat](false, gth.VisitsLifted)),

@@ -123,8 +123,8 @@ func (r Run) solveWhole(ctx context.Context, q request, options Options, l *lump
 	case options.Exact:
 		return answer(ctx, r, q, rationals{r.Chain.Fractions, l.exactVisits}, limitFractions(q.steps))
 	}
-	precision := cmp.Or(options.Precision, defaultPrecision)
-	quick := quickChooser(options, l)
+	precision := options.precision()
+	quick := quickChooser(r.Chain, options, l)
 	num := newIntervals(r.Chain, quick.visits)
 	vector, err := answer(ctx, r, q, num, (&tail{precision: precision / 16, limit: limit{num: num}}).watch)
 	if err != nil || q.stepwise() || !quick.iterated || r.narrow(vector.bounds, precision/4) {

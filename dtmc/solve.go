@@ -1,10 +1,8 @@
 package dtmc
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -33,7 +31,7 @@ func (n *network) solveWhole(ctx context.Context, wanted int, options Options, l
 	if options.Exact || len(n.open) == 0 {
 		return n.solveExactly(ctx, l.exactVisits)
 	}
-	return n.solveTo(ctx, wanted, cmp.Or(options.Precision, defaultPrecision), quickChooser(options, l))
+	return n.solveTo(ctx, wanted, options.precision(), quickChooser(n.chain, options, l))
 }
 
 // solveTo tries the quick methods first. If iteration misses the precision, it
@@ -63,11 +61,4 @@ func (n *network) solveTo(ctx context.Context, wanted int, precision float64, qu
 		values[class].Wide = v.Wide
 	}
 	return values, nil
-}
-
-func (o Options) check() error {
-	if math.IsNaN(o.Precision) || o.Precision < 0 {
-		return fmt.Errorf("the precision is %v, but must be positive", o.Precision)
-	}
-	return nil
 }

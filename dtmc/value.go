@@ -1,6 +1,12 @@
 package dtmc
 
-import "github.com/odds/odds/internal/num/bounded"
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/odds/odds/internal/num/bounded"
+)
 
 // Interval holds a true value between two float64s: Lower ≤ truth ≤ Upper. Its
 // method Value returns the middle.
@@ -35,3 +41,12 @@ type Options struct {
 }
 
 const defaultPrecision = 1e-6
+
+func (o Options) precision() float64 { return cmp.Or(o.Precision, defaultPrecision) }
+
+func (o Options) check() error {
+	if math.IsNaN(o.Precision) || o.Precision < 0 {
+		return fmt.Errorf("the precision is %v, but must be positive", o.Precision)
+	}
+	return nil
+}

@@ -18,6 +18,8 @@ func TestWorkersAndCacheChangeNoBit(t *testing.T) {
 		{"grid", box(130, 2), big.NewRat(1, 4)},
 		{"ruin", ruin(20, 120, 3), ruinAnswer(20, 120, 3)},
 		{"ruin with other odds", ruin(20, 120, 2), ruinAnswer(20, 120, 2)},
+		{"small grid, by LU", box(6, 2), big.NewRat(1, 4)},
+		{"small and complete, by LU", complete(128), big.NewRat(1, 3)},
 		{"rings", rings(50), big.NewRat(1, 3)},
 		{"complete", complete(500), big.NewRat(1, 3)},
 		{"hypercube", hypercube(12, 3), hypercubeAnswer(12, 3)},

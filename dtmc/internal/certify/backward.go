@@ -1,4 +1,4 @@
-package iterate
+package certify
 
 import (
 	"context"
@@ -7,14 +7,14 @@ import (
 	"github.com/odds/odds/internal/num/wide"
 )
 
-// collect is Visits for a backward system. Up to the first arrival at cut, it
+// collect is Iterate for a backward system. Up to the first arrival at cut, it
 // finds what a run is paid, the chance that it arrives, and the chance that it
 // leaves instead. The value of cut then follows by a division.
 func collect(ctx context.Context, system *sparse.System, weights, leaving []wide.Float, cut int, pay []wide.Interval, workers int) error {
 	n := len(pay)
 	arrives, leaves := make([]wide.Interval, n), make([]wide.Interval, n)
+	perVisit(pay, leaving)
 	for state := range pay {
-		pay[state] = pay[state].Div(wide.Point(leaving[state]).Mul(rowSumError))
 		targets, probs := system.Row(state)
 		for k, target := range targets {
 			if target == sparse.Exit {
@@ -43,7 +43,8 @@ func collect(ctx context.Context, system *sparse.System, weights, leaving []wide
 
 // transposedJumps returns jumps for v = b + Pv, without the transitions into cut.
 func transposedJumps(system *sparse.System, weights, rowSums []wide.Float, cut int) *jumps {
-	j := &jumps{start: []int{0}}
+	most := len(system.Target)
+	j := &jumps{make([]int, 1, system.States()+1), make([]int32, 0, most), make([]float64, 0, most)}
 	for state := range system.States() {
 		targets, probs := system.Row(state)
 		for k, target := range targets {

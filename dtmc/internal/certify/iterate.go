@@ -1,7 +1,7 @@
-// Package iterate solves a sparse.System that is too tangled to eliminate. It
-// iterates to an approximate solution, and trusts nothing but a check of the
-// bounds put around it.
-package iterate
+// Package certify solves a sparse.System by methods that promise nothing, and then
+// proves bounds around their answer. [Direct] takes that answer from gonum's dense LU
+// factorization. [Iterate] is for a system that is too tangled to eliminate.
+package certify
 
 import (
 	"context"
@@ -11,14 +11,14 @@ import (
 	"github.com/odds/odds/internal/sys/huge"
 )
 
-// Visits replaces the mass that enters each state by bounds on its expected
+// Iterate replaces the mass that enters each state by bounds on its expected
 // visits. Each weight is a probability rounded to nearest. The bounds are true
 // even if iteration fails, but then they are very wide.
 //
 // A system that is hard to leave is ill-conditioned, so it is cut at a busy
 // state. The first arrival there and one excursion from there are solved apart,
 // and the number of excursions follows without subtraction.
-func Visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval, workers int) error {
+func Iterate(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval, workers int) error {
 	if err := huge.Afford(ctx, system.Bytes(250, 12)); err != nil {
 		return err
 	}
@@ -49,10 +49,16 @@ func Visits(ctx context.Context, system *sparse.System, weights []wide.Float, ma
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for state := range mass {
-		mass[state] = arrivals[state].Div(wide.Point(leaving[state]).Mul(rowSumError))
-	}
+	copy(mass, arrivals)
+	perVisit(mass, leaving)
 	return nil
+}
+
+// perVisit divides by the chance of leaving each state, which puts its self-loop back.
+func perVisit(mass []wide.Interval, leaving []wide.Float) {
+	for state := range mass {
+		mass[state] = mass[state].Div(wide.Point(leaving[state]).Mul(rowSumError))
+	}
 }
 
 // rowSumError covers the rounding of the weights, and of their compensated sum.
