@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/odds/odds/internal/golang/library"
 	"github.com/odds/odds/internal/golang/load"
 	"github.com/odds/odds/internal/golang/machine"
 	"github.com/odds/odds/internal/golang/stdlib"
@@ -110,7 +111,7 @@ func (p *Program) machineOptions() machine.Options {
 			Steps: cmp.Or(limits.Steps, program.DefaultSteps), Depth: cmp.Or(limits.Depth, program.DefaultDepth),
 			Allocation: cmp.Or(limits.Allocation, program.DefaultAllocation), Width: cmp.Or(limits.Width, program.DefaultWidth),
 		},
-		Env: p.config.Env, Skip: p.config.Skip, FixedSeeds: fixedSeeds, Seeds: p.seeds, Clock: p.config.Clock,
+		Library: library.New, Env: p.config.Env, Skip: p.config.Skip, FixedSeeds: fixedSeeds, Seeds: p.seeds, Clock: p.config.Clock,
 	}
 }
 

@@ -82,7 +82,10 @@ func (w *typeWriter) qualifier(pkg *types.Package) {
 
 // PackagePath returns the path by which a running program knows pkg.
 func PackagePath(pkg *types.Package) string {
-	if pkg.Name() == "main" {
+	switch {
+	case pkg == nil:
+		return ""
+	case pkg.Name() == "main":
 		return "main"
 	}
 	return pkg.Path()

@@ -242,7 +242,7 @@ func (c *compiler) compare(dst code.Operand, v *ssa.BinOp) {
 		c.native("equal", dst, c.operands(v.X, v.Y)...)
 	default:
 		sign := c.register(intType)
-		c.native("compareStrings", sign, c.operands(v.X, v.Y)...)
+		c.native("internal/bytealg.CompareString", sign, c.operands(v.X, v.Y)...)
 		in := wordComparison(v.Op, sign, c.number(intType, 0))
 		in.A = dst.At
 		c.emit(in)

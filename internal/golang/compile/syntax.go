@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+
+	"github.com/odds/odds/internal/golang/code"
 )
 
 // callAt returns the call or conversion of the function being compiled whose
@@ -22,17 +24,11 @@ func (c *compiler) callAt(pos token.Pos) *ast.CallExpr {
 
 // lookUp returns what a name in the function being compiled stands for, or nil.
 func (c *compiler) lookUp(name *ast.Ident) types.Object {
-	fn := c.fn.SSA
-	for fn.Parent() != nil {
-		fn = fn.Parent()
-	}
-	if generic := fn.Origin(); generic != nil {
-		fn = generic
-	}
-	if fn.Pkg == nil {
+	pkg := code.PackageOf(c.fn.SSA)
+	if pkg == nil {
 		return nil
 	}
-	scope := fn.Pkg.Pkg.Scope()
+	scope := pkg.Scope()
 	if inner := scope.Innermost(name.Pos()); inner != nil {
 		scope = inner
 	}

@@ -1,13 +1,14 @@
 package effects
 
 import (
-	"cmp"
 	"go/types"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/code"
 )
 
 // A function of the library is taken to write to what its arguments refer to, and
@@ -40,22 +41,14 @@ var (
 	decodingMethod = regexp.MustCompile(`^(Unmarshal\w+|Scan|GobDecode)$`)
 )
 
-// declared returns the function whose source holds that of fn.
-func declared(fn *ssa.Function) *ssa.Function {
-	for fn.Parent() != nil {
-		fn = fn.Parent()
-	}
-	return cmp.Or(fn.Origin(), fn)
-}
-
 func (a *Analysis) isLibrary(fn *ssa.Function) bool {
-	pkg := declared(fn).Pkg
+	pkg := code.Declaration(fn).Pkg
 	return pkg != nil && a.source.Standard(pkg.Pkg)
 }
 
 // nameOf returns the path of a function's package and its name, as in "sync.Lock".
 func nameOf(fn *ssa.Function) string {
-	fn = declared(fn)
+	fn = code.Declaration(fn)
 	if fn.Pkg == nil {
 		return fn.Name()
 	}

@@ -18,28 +18,28 @@ import (
 // refusal, if one did, and goes on with the next. The variables that the step
 // might have changed, or changed something through, are refused from then on.
 func (m *Machine) abandonInitialiser(cause *Refusal) bool {
-	depth := slices.IndexFunc(m.frames, func(f frame) bool { return f.fn.Init != nil })
+	depth := slices.IndexFunc(m.frames, func(f Frame) bool { return f.Fn.Init != nil })
 	if depth < 0 {
 		return false
 	}
 	f := &m.frames[depth]
-	initialisers, pkg := f.fn.Init, f.fn.SSA.Pkg
-	index := int(initialisers.StepOf[f.pc])
+	initialisers, pkg := f.Fn.Init, f.Fn.SSA.Pkg
+	index := int(initialisers.StepOf[f.PC])
 	if index < 0 {
 		return false
 	}
-	m.image.grow()
-	if !m.permanent {
-		m.image.assume(m.image.source.Where(stepPos(initialisers.Steps[index], f.pos())),
+	m.image.Grow()
+	if !m.writesImage {
+		m.image.assume(m.image.Source.Where(stepPos(initialisers.Steps[index], f.Pos())),
 			"an initialiser of package "+pkg.Pkg.Name()+" is skipped ("+cause.summary()+")")
 	}
-	m.forgetEffects(initialisers.Steps[index], pkg, cause)
-	m.frames, f.pc = m.frames[:depth+1], int(initialisers.End)
+	abandonment{m}.forgetEffects(initialisers.Steps[index], pkg, cause)
+	m.frames, f.PC = m.frames[:depth+1], int(initialisers.End)
 	if index+1 < len(initialisers.Steps) {
-		f.pc = int(initialisers.Steps[index+1].Start)
+		f.PC = int(initialisers.Steps[index+1].Start)
 	}
 	m.resetWatchdog()
-	m.account()
+	m.meter.Steps()
 	return true
 }
 
@@ -54,27 +54,27 @@ func stepPos(step code.InitStep, fallback token.Pos) token.Pos {
 }
 
 // initialisedSteps numbers the step that the initialisers have come to, in their order.
-func (m *Machine) initialisedSteps() int {
-	if m.permanent || len(m.frames) < 2 || m.frames[1].fn.Init == nil {
+func (m *Memory) initialisedSteps() int {
+	if m.writesImage || len(m.frames) < 2 || m.frames[1].Fn.Init == nil {
 		return afterInitialisers
 	}
 	f := &m.frames[1]
-	return slices.Index(m.image.initOrder, f.fn.SSA.Pkg)<<32 + int(f.fn.Init.StepOf[f.pc])
+	return slices.Index(m.image.initOrder, f.Fn.SSA.Pkg)<<32 + int(f.Fn.Init.StepOf[f.PC])
 }
 
 const afterInitialisers = math.MaxInt
 
 // isForgotten reports whether a static object has no value. After a draw in an initialiser,
 // one branch may have forgotten it at a step that another has still to come to.
-func (m *Machine) isForgotten(id uint32) bool {
+func (m *Memory) isForgotten(id uint32) bool {
 	s := m.image.static(id)
 	return s.unknown != nil && (s.unknownFrom == afterInitialisers || m.initialisedSteps() > s.unknownFrom)
 }
 
 // forget makes every later use of a variable a refusal.
 func (m *Machine) forget(global *ssa.Global, cause *Refusal) {
-	id := pointer(m.image.Global(global)).id()
-	if id == zeroBase.id() {
+	id := Pointer(m.image.Global(global)).ID()
+	if id == zeroBase.ID() {
 		return
 	}
 	if s := m.image.static(id); s.unknown == nil && !strings.Contains(global.Name(), "$") {
@@ -83,13 +83,13 @@ func (m *Machine) forget(global *ssa.Global, cause *Refusal) {
 		s.unknownFrom = min(s.unknownFrom, m.initialisedSteps())
 	}
 	for _, machine := range append(m.image.spare, m) {
-		*machine.entry(id), machine.snapshot.whole = object{}, false
+		*machine.entry(id), machine.moved = object{}, true
 		machine.dirty = slices.DeleteFunc(machine.dirty, func(other uint32) bool { return other == id })
 	}
 }
 
 func (im *Image) isStandardVariable(variable *ssa.Global) bool {
-	return im.source.Standard(variable.Pkg.Pkg)
+	return im.Source.Standard(variable.Pkg.Pkg)
 }
 
 // A loss is what a later initialiser might have come by through a forgotten variable.
@@ -100,10 +100,13 @@ type loss struct {
 	types     []types.Type
 }
 
+// An abandonment works out what is lost with one step of an initialiser.
+type abandonment struct{ *Machine }
+
 // forgetEffects forgets the variables that a step of pkg's initialiser might assign,
 // and those that lead to an object that it might write to.
-func (m *Machine) forgetEffects(step code.InitStep, pkg *ssa.Package, cause *Refusal) {
-	analysis := effects.New(m.image.source.SSA, initialiserSource{m.image, pkg.Pkg})
+func (m abandonment) forgetEffects(step code.InitStep, pkg *ssa.Package, cause *Refusal) {
+	analysis := effects.New(m.image.Source.SSA, initialiserSource{m.image, pkg.Pkg})
 	reached := m.followStep(step, analysis)
 	forgotten := slices.Concat(step.Variables, slices.DeleteFunc(slices.Clone(analysis.Variables), func(variable *ssa.Global) bool {
 		return !m.mayChange(analysis, variable, pkg)
@@ -113,23 +116,23 @@ func (m *Machine) forgetEffects(step code.InitStep, pkg *ssa.Package, cause *Ref
 		if !m.mayWriteThrough(analysis, ref) {
 			continue
 		}
-		if variable := m.image.variableAt(ref.to); variable != nil {
+		if variable := m.image.VariableAt(ref.to); variable != nil {
 			forgotten = append(forgotten, variable)
 		} else {
 			written = append(written, ref.to)
 		}
 	}
-	owners := owners{m: m}
+	owners := owners{m: &m.Memory}
 	for _, variable := range owners.of(written) {
 		if variable.Pkg == pkg || !m.image.isStandardVariable(variable) || slices.Contains(analysis.Variables, variable) {
 			forgotten = append(forgotten, variable) // the library's others are caches
 		}
 	}
-	if m.permanent {
+	if m.writesImage {
 		forgotten = slices.DeleteFunc(forgotten, func(variable *ssa.Global) bool { return variable.Pkg != pkg })
 	}
 
-	held := newObjectGraph(m)
+	held := newObjectGraph(&m.Memory)
 	for _, variable := range forgotten {
 		held.addVariable(variable)
 	}
@@ -141,7 +144,7 @@ func (m *Machine) forgetEffects(step code.InitStep, pkg *ssa.Package, cause *Ref
 	}
 	for _, variable := range forgotten {
 		m.forget(variable, cause)
-		if s := m.image.static(pointer(m.image.Global(variable)).id()); s.unknown != nil && !slices.Contains(s.losses, lost) {
+		if s := m.image.static(Pointer(m.image.Global(variable)).ID()); s.unknown != nil && !slices.Contains(s.losses, lost) {
 			s.losses = append(s.losses, lost)
 		}
 	}
@@ -149,13 +152,10 @@ func (m *Machine) forgetEffects(step code.InitStep, pkg *ssa.Package, cause *Ref
 
 // followStep gives the analysis a step's code, and in turn the functions and types in
 // the objects that the code might reach. It returns those objects.
-func (m *Machine) followStep(step code.InitStep, analysis *effects.Analysis) *objectGraph {
-	reached, recalled := newObjectGraph(m), map[*loss]bool{}
+func (m abandonment) followStep(step code.InitStep, analysis *effects.Analysis) *objectGraph {
+	reached, recalled := newObjectGraph(&m.Memory), map[*loss]bool{}
 	analysis.AddCode(step.Instrs)
-	for i := range m.frames[:m.userDepth()+1] {
-		f := &m.frames[i]
-		eachPointer(m.stack[f.base:], m.image.site(f, i+1 < len(m.frames)).Live, reached.addLocal)
-	}
+	m.eachPointer(m.image, m.UserDepth()+1, reached.addLocal)
 	var variables, functions, dynamic int
 	for variables < len(analysis.Variables) || functions < len(reached.functions) || dynamic < len(reached.types) {
 		for ; variables < len(analysis.Variables); variables++ {
@@ -178,9 +178,9 @@ func (m *Machine) followStep(step code.InitStep, analysis *effects.Analysis) *ob
 	return reached
 }
 
-func (m *Machine) lossesOf(variable *ssa.Global) []*loss {
-	if p, used := m.image.globals[variable]; used && m.isForgotten(p.id()) {
-		return m.image.static(p.id()).losses
+func (m abandonment) lossesOf(variable *ssa.Global) []*loss {
+	if p, used := m.image.globals[variable]; used && m.isForgotten(p.ID()) {
+		return m.image.static(p.ID()).losses
 	}
 	return nil
 }
@@ -200,20 +200,20 @@ func (l *loss) addTo(analysis *effects.Analysis) {
 
 // mayChange reports whether a variable that the code names must be forgotten. What the
 // standard library does to its own variables, such as os.Stderr, is taken to leave no trace.
-func (m *Machine) mayChange(analysis *effects.Analysis, variable *ssa.Global, initialised *ssa.Package) bool {
+func (m abandonment) mayChange(analysis *effects.Analysis, variable *ssa.Global, initialised *ssa.Package) bool {
 	if variable.Pkg == initialised || !m.image.isStandardVariable(variable) {
 		return analysis.Assigns(variable) != 0
 	}
 	held := variable.Type().(*types.Pointer).Elem() // which may have no value yet
-	return !m.permanent && (analysis.Assigns(variable)|analysis.WritesThrough(held, variable, ""))&effects.ByCode != 0
+	return !m.writesImage && (analysis.Assigns(variable)|analysis.WritesThrough(held, variable, ""))&effects.ByCode != 0
 }
 
-func (m *Machine) mayWriteThrough(analysis *effects.Analysis, ref reference) bool {
+func (m abandonment) mayWriteThrough(analysis *effects.Analysis, ref reference) bool {
 	writers := analysis.WritesThrough(ref.typ, ref.variable, ref.field)
 	if ref.local {
 		writers = analysis.WritesThroughAny(ref.typ)
 	}
-	if m.image.isLibraryObject(ref.to) && (m.permanent || writers&effects.ByCode == 0) {
+	if m.image.isLibraryObject(ref.to) && (m.writesImage || writers&effects.ByCode == 0) {
 		return false
 	}
 	return writers != 0
@@ -227,17 +227,17 @@ type initialiserSource struct {
 }
 
 func (s initialiserSource) Standard(pkg *types.Package) bool {
-	return pkg != s.pkg && s.im.source.Standard(pkg)
+	return pkg != s.pkg && s.im.Source.Standard(pkg)
 }
 
 // Build leaves a function that cannot be built without blocks, and so to be summarised.
-func (s initialiserSource) Build(fn *ssa.Function) { _ = s.im.source.Build(fn) }
+func (s initialiserSource) Build(fn *ssa.Function) { _ = s.im.Source.Build(fn) }
 
 func (s initialiserSource) Body(fn *ssa.Function) *ssa.Function {
-	if stub, stubbed := s.im.source.Stubs[origin(fn)]; stubbed {
+	if stub, stubbed := s.im.Source.Stubs[code.Origin(fn)]; stubbed {
 		return cmp.Or(stub.Replacement, fn)
 	}
-	if pkg := packageOf(fn); pkg != nil && s.im.skips(pkg) {
+	if pkg := code.PackageOf(fn); pkg != nil && s.im.skips(pkg) {
 		return nil
 	}
 	return fn

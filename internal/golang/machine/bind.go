@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // A restart is the state just after the initialisers, from which an image can be
@@ -20,7 +21,7 @@ type restart struct {
 // Reusable reports whether another machine can be started on the image: its
 // initialisers have run, without a draw, an event or a look at a constant.
 func (im *Image) Reusable() bool {
-	return im.restart != nil && len(im.seedNeeds) == len(im.options.Seeds.current())
+	return im.restart != nil && len(im.seedNeeds) == len(im.Options.Seeds.current())
 }
 
 // Bind gives values to the variables that stand for a sweep's constants.
@@ -29,32 +30,32 @@ func (im *Image) Bind(bindings []load.Binding) {
 	im.gates = nil
 	im.types.Seal(false)
 	im.bindings = bindings
-	im.edition++
+	im.version++
 	for _, binding := range bindings {
-		im.static(pointer(im.Global(binding.Global)).id()).data = nil
+		im.static(Pointer(im.Global(binding.Global)).ID()).data = nil
 	}
 }
 
 // bound returns the first value of a variable that stands for a constant, or nil.
-func (m *Machine) bound(id uint32) []byte {
-	im := m.image
+func (h *heap) bound(id uint32) []byte {
+	im := h.image
 	i := slices.IndexFunc(im.bindings, func(b load.Binding) bool { return b.Global == im.static(id).global })
 	if i < 0 {
 		return nil
 	}
-	im.boundEarly = im.boundEarly || m.pristine
+	im.boundEarly = im.boundEarly || h.unbranched
 	t, value := im.types.Of(im.bindings[i].Global.Type()).Elem(), im.bindings[i].Value
 	float := func(part constant.Value, size int) []byte {
 		f, _ := constant.Float64Val(constant.ToFloat(part))
 		if size == 4 {
 			narrow, _ := constant.Float32Val(constant.ToFloat(part))
-			return le.AppendUint32(nil, uint32(floatWord(float64(narrow), float32Kind)))
+			return le.AppendUint32(nil, uint32(arith.FloatWord(float64(narrow), reflect.Float32)))
 		}
-		return le.AppendUint64(nil, floatWord(f, float64Kind))
+		return le.AppendUint64(nil, arith.FloatWord(f, reflect.Float64))
 	}
 	switch {
 	case t.Kind == reflect.Bool:
-		return []byte{byte(truth(constant.BoolVal(value)))}
+		return []byte{byte(arith.Truth(constant.BoolVal(value)))}
 	case t.Kind == reflect.String:
 		text := constant.StringVal(value)
 		return le.AppendUint64(le.AppendUint64(nil, im.Text(text)), uint64(len(text)))
@@ -88,6 +89,6 @@ func (m *Machine) Start() {
 		return
 	}
 	m.reset()
-	m.pristine = true
+	m.unbranched = true
 	m.guard(func() { m.push(im.Function(im.Runtime("start"))) })
 }

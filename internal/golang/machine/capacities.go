@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/chunk"
 )
 
 // The gc compiler gives some slices a buffer on the stack, and so another capacity
@@ -26,65 +27,56 @@ const (
 	adviseCapacity  = "give the slice a capacity with make, or cut that to its length with slices.Clip"
 )
 
-func init() {
-	define(map[string]routine{
-		"capacity": capacity,
-		"reflect.oddsCheckBound": func(c call) {
-			c.checkBound(sliceIn(c.load(c.pointer(0), 3*code.Word)), c.int(1))
-		},
-	})
-}
+func (s Slice) uncertain() bool { return s.Cap < 0 }
 
-func (s slice) uncertain() bool { return s.cap < 0 }
-
-// least returns the capacity that s has for certain.
-func (s slice) least() int {
+// Least returns the capacity that s has for certain.
+func (s Slice) Least() int {
 	if s.uncertain() {
-		return s.cap & (1<<leastBits - 1)
+		return s.Cap & (1<<leastBits - 1)
 	}
-	return s.cap
+	return s.Cap
 }
 
 // capacities appends to list each capacity that s might have.
-func (m *Machine) capacities(list []int, s slice) []int {
+func (h *heap) capacities(list []int, s Slice) []int {
 	if !s.uncertain() {
-		return append(list, s.cap)
+		return append(list, s.Cap)
 	}
-	for more := range slices.Chunk(m.image.chunks.bytes(chunk(s.cap>>leastBits)), 4) {
-		list = append(list, s.least()+int(le.Uint32(more)))
+	for more := range slices.Chunk(h.chunks.Bytes(chunk.Name(s.Cap>>leastBits)), 4) {
+		list = append(list, s.Least()+int(le.Uint32(more)))
 	}
 	return list
 }
 
 // newSlice returns a slice of zeros with one of the given capacities, of which
 // the first is the heap's.
-func (m *Machine) newSlice(elem *code.Type, length int, capacities []int) slice {
+func (m *Memory) newSlice(elem *code.Type, length int, capacities []int) Slice {
 	least := slices.Min(capacities)
 	if least == slices.Max(capacities) {
-		start, _ := m.allocate(elem, least)
-		return slice{start, length, least}
+		start, _ := m.Allocate(elem, least)
+		return Slice{start, length, least}
 	}
 	if least >= 1<<leastBits {
-		m.refuse("a slice of more than two billion elements has "+unknownCapacity, adviseCapacity)
+		Refuse("a slice of more than two billion elements has "+unknownCapacity, adviseCapacity)
 	}
-	start, _ := m.allocate(elem, least+1)
-	return slice{start, length, m.packCapacities(capacities)}
+	start, _ := m.Allocate(elem, least+1)
+	return Slice{start, length, m.packCapacities(capacities)}
 }
 
 // packCapacities returns the last word of a slice. It reorders capacities.
-func (m *Machine) packCapacities(capacities []int) int {
+func (h *heap) packCapacities(capacities []int) int {
 	least, heap := slices.Min(capacities), capacities[0]
 	if least == slices.Max(capacities) {
 		return least
 	}
 	slices.Sort(capacities)
-	m.packed = le.AppendUint32(m.packed[:0], uint32(heap-least))
+	h.packed = le.AppendUint32(h.packed[:0], uint32(heap-least))
 	for _, other := range slices.Compact(capacities) {
 		if other != heap {
-			m.packed = le.AppendUint32(m.packed, uint32(other-least))
+			h.packed = le.AppendUint32(h.packed, uint32(other-least))
 		}
 	}
-	return math.MinInt | int(m.chunkOf(m.packed))<<leastBits | least
+	return math.MinInt | int(h.chunks.Name(h.packed))<<leastBits | least
 }
 
 // heapCapacity returns what append gives on the heap, where capacity is too little.
@@ -102,9 +94,9 @@ func fittedCapacity(elem *code.Type, length int) int {
 
 // grownCapacities appends to list each capacity that s might have once append has
 // made room for needed elements. It also reports whether s might have had that room.
-func (m *Machine) grownCapacities(list []int, elem *code.Type, s slice, needed int, growth code.Growth) (_ []int, fits bool) {
-	list = m.capacities(list, s)
-	small := elem.Size > 0 && needed <= stackBuffer/elem.Size && !m.permanent
+func (h *heap) grownCapacities(list []int, elem *code.Type, s Slice, needed int, growth code.Growth) (_ []int, fits bool) {
+	list = h.capacities(list, s)
+	small := elem.Size > 0 && needed <= stackBuffer/elem.Size && !h.writesImage
 	for i, capacity := range list {
 		switch {
 		case capacity >= needed:
@@ -115,7 +107,7 @@ func (m *Machine) grownCapacities(list []int, elem *code.Type, s slice, needed i
 			list[i] = heapCapacity(elem, capacity, needed)
 		}
 	}
-	if small && growth&code.Buffered != 0 && s.len == 0 {
+	if small && growth&code.Buffered != 0 && s.Len == 0 {
 		list = append(list, stackBuffer/elem.Size)
 	}
 	if small && growth&code.Moved != 0 && (growth&code.Buffered != 0 || fits) {
@@ -125,15 +117,15 @@ func (m *Machine) grownCapacities(list []int, elem *code.Type, s slice, needed i
 }
 
 // convertedCapacities appends to list each capacity that a conversion from a string might give.
-func (m *Machine) convertedCapacities(list []int, elem *code.Type, length int, growth code.Growth) []int {
+func (h *heap) convertedCapacities(list []int, elem *code.Type, length int, growth code.Growth) []int {
 	if growth&code.Constant != 0 {
 		return append(list, length)
 	}
 	list = append(list, fittedCapacity(elem, length))
-	if growth&code.Buffered != 0 && length <= stackBuffer && !m.permanent {
+	if growth&code.Buffered != 0 && length <= stackBuffer && !h.writesImage {
 		list = append(list, stackBuffer)
 	}
-	if growth&code.Exact != 0 && !m.permanent {
+	if growth&code.Exact != 0 && !h.writesImage {
 		list = append(list, length)
 	}
 	return list
@@ -144,16 +136,16 @@ var showsCapacity = map[string]bool{"(reflect.Value).Cap": true, "(*bytes.Buffer
 
 // capacity is cap of a slice that has several. The standard library only asks
 // whether it must append, and may do that sooner than it needs to.
-func capacity(c call) {
-	if c.top().fn.Users || showsCapacity[c.libraryEntry()] {
-		c.refuse("the program reads "+unknownCapacity, adviseCapacity)
+func capacity(c Call) {
+	if c.top().Fn.Users || showsCapacity[c.LibraryEntry()] {
+		Refuse("the program reads "+unknownCapacity, adviseCapacity)
 	}
-	c.giveInt(slice{cap: c.int(0)}.least())
+	c.GiveInt(Slice{Cap: c.Int(0)}.Least())
 }
 
-// checkBound refuses to reslice s up to a bound that it may not have room for.
-func (m *Machine) checkBound(s slice, bound int) {
-	if s.uncertain() && bound > s.least() {
-		m.refuse("the program reslices past the length, and so relies on "+unknownCapacity, adviseCapacity)
+// CheckBound refuses to reslice s up to a bound that it may not have room for.
+func CheckBound(s Slice, bound int) {
+	if s.uncertain() && bound > s.Least() {
+		Refuse("the program reslices past the length, and so relies on "+unknownCapacity, adviseCapacity)
 	}
 }

@@ -1,139 +1,166 @@
 package machine
 
 import (
-	"cmp"
 	"go/token"
-	"math"
-	"strings"
-	"time"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
-// The clock starts in one of these seconds of Unix time: from 2026 to 2099.
-const earliestStart, startsInAll = 1767225600, 4102444800 - 1767225600
-
-// clockSeconds gives the whole seconds of the clock's start.
-func clockSeconds(c call) {
-	first, start := int64(earliestStart), c.image.options.Clock
-	if !start.IsZero() {
-		first = start.Unix()
-	}
-	c.giveLazy(c.must(c.space.Add(c.unknown(startSeconds, startsInAll, !start.IsZero(), 0), lazy.Int(first))))
-}
-
-// clockFraction gives the nanoseconds past those seconds.
-func clockFraction(c call) {
-	var sum lazy.Value
-	start, weight := c.image.options.Clock, uint64(1)
-	for _, name := range [...]lazy.Name{startNanos, startMicros, startMillis} {
-		digits := c.unknown(name, 1000, !start.IsZero(), uint64(start.Nanosecond())/weight%1000)
-		sum = c.must(c.space.Add(sum, c.must(c.space.Mul(digits, lazy.Uint(weight)))))
-		weight *= 1000
-	}
-	c.giveLazy(sum)
-}
-
-// localZone is func(seconds int64) (name string, offset int, start, end int64, isDST bool).
-func localZone(c call) {
-	zone := time.Local
-	for _, pair := range c.image.options.Env {
-		if name, ok := strings.CutPrefix(pair, "TZ="); ok {
-			named, _ := time.LoadLocation(strings.TrimPrefix(name, ":"))
-			zone = cmp.Or(named, time.UTC) // as Go does with a name that it cannot find
-		}
-	}
-	t := time.Unix(int64(c.word(0)), 0).In(zone)
-	name, offset := t.Zone()
-	bound := func(t time.Time, open int64) uint64 {
-		if t.IsZero() {
-			return uint64(open)
-		}
-		return uint64(t.Unix())
-	}
-	start, end := t.ZoneBounds()
-	c.give(uint64(c.newString([]byte(name))), uint64(len(name)), uint64(offset), bound(start, math.MinInt64), bound(end, math.MaxInt64), truth(t.IsDST()))
-}
-
-// A clockWatch is how a run has used the clock since its last state or draw.
-// Virtual time stands still until the program sleeps, so a loop that waits for
-// it to move would get another answer than a real one.
+// A clockWatch is how a run has used the clock. Virtual time stands still until the
+// program sleeps, so a loop that waits for it to move would get another answer than a real one.
 type clockWatch struct {
-	clockRead     token.Pos // where it last read the clock
-	comparedTimes bool
+	// These two are since the last state or draw.
+	lastRead token.Pos
+	compared bool // some times have been
+
+	readInRound token.Pos // of the search for a cycle
+	stillReads  int64     // readings since the clock last moved
 }
 
-// stillReadsLimit is how often the clock may be read, between two states, while it stands still.
-func (m *Machine) stillReadsLimit() int64 { return max(1<<20, m.image.options.Limits.Steps>>10) }
+func (w *clockWatch) forget() { w.lastRead, w.compared = token.NoPos, false }
 
-// stillLooksLimit is after how many random choices a program may still look at a clock that has not moved.
-func (m *Machine) stillLooksLimit() int {
-	return int(max(1000, m.image.options.Limits.Steps/1_000_000))
-}
-
-func noteClockRead(c call) {
-	if c.permanent {
+// noteClockRead refuses to read the clock too often, between two states, while it stands still.
+func noteClockRead(c Call) {
+	if c.writesImage {
 		return
 	}
-	c.clockRead = c.userPos()
-	c.clockInRound = c.clockRead
-	c.stillReads++
-	if c.stillReads > c.stillReadsLimit() {
-		refusal := c.image.watchesClock(c.clockRead)
+	c.m.clock.lastRead = c.UserPos()
+	c.m.clock.readInRound = c.m.clock.lastRead
+	c.m.clock.stillReads++
+	if c.m.clock.stillReads > max(1<<20, c.image.Options.Limits.Steps>>10) {
+		refusal := c.image.watchesClock(c.m.clock.lastRead)
 		refusal.Advice, refusal.Costly = refusal.Advice+" or, if it does end, raise the limit with --max-steps", true
 		panic(refusal)
 	}
 }
 
 // noteDifference notices times that are compared as numbers.
-func (m *Machine) noteDifference(x, y lazy.Value) {
-	s := m.space
-	if m.clockRead.IsValid() && s.DependsOn(x, startSeconds) && !s.DependsOn(m.must(s.Sub(x, y)), startSeconds) {
-		m.comparedTimes = true
+func (w *clockWatch) noteDifference(s *lazy.Space, x, y lazy.Value) {
+	if w.lastRead.IsValid() && s.DependsOn(x, StartSeconds) && !s.DependsOn(arith.Must(s.Sub(x, y)), StartSeconds) {
+		w.compared = true
 	}
 }
 
 // watchesClock reports whether the run has looked at the clock. To go on while a
 // timer has a function to call is to do so, as a loop does that polls a context.
 func (m *Machine) watchesClock() bool {
-	return m.comparedTimes && m.clockRead.IsValid() || m.image.startedTimer && m.awaitsFunction()
+	return m.clock.compared && m.clock.lastRead.IsValid() || m.image.startedTimer && m.timers().awaitsFunction()
 }
 
 // countLook counts a look at the clock in the state, and refuses one too many.
 func (m *Machine) countLook() {
-	where := m.clockRead
+	where := m.clock.lastRead
 	if !where.IsValid() {
-		where = m.userPos()
+		where = m.UserPos()
 	}
-	m.clockWatch = clockWatch{}
-	looks := m.writable(pointer(m.image.Global(m.image.pkg(intrinsics).Var("stillLooks"))), code.Word)
-	count := intIn(looks.bytes, 0) + 1
-	if count > m.stillLooksLimit() {
+	m.clock.forget()
+	looks := m.Writable(m.image.runtimeVariable("stillLooks"), code.Word)
+	count := intIn(looks.Bytes, 0) + 1
+	if int64(count) > max(1000, m.image.Options.Limits.Steps/1_000_000) {
 		refusal := m.image.watchesClock(where)
 		refusal.Advice, refusal.Fatal = refusal.Advice+" or, if it ends long before its deadline, raise the limit with --max-steps", true
 		panic(refusal)
 	}
-	m.setWords(looks, uint64(count))
+	m.SetWords(looks, uint64(count))
 }
 
 // watchesClock returns the refusal of a loop that reads the clock at pos.
 func (im *Image) watchesClock(pos token.Pos) *Refusal {
 	return &Refusal{
-		Where:  im.source.Where(pos),
+		Where:  im.Source.Where(pos),
 		Cause:  "a loop watches the clock, but time is virtual and moves only when the program sleeps or waits",
 		Advice: "call time.Sleep in the loop",
 	}
 }
 
-func init() {
-	define(map[string]routine{
-		"machine.StartSeconds":   clockSeconds,
-		"machine.StartFraction":  clockFraction,
-		"machine.LocalZone":      localZone,
-		"machine.mark":           func(c call) { c.giveLazy(c.space.Mark()) },
-		"machine.noteClockRead":  noteClockRead,
-		"machine.NoteComparison": func(c call) { c.comparedTimes = true },
-		"machine.noteTimePassed": func(c call) { c.stillReads, c.clockWatch = 0, clockWatch{} },
-	})
+var clockRoutines = Routines{
+	"machine.noteClockRead":  noteClockRead,
+	"machine.noteTimer":      func(c Call) { c.image.note(&c.image.startedTimer) },
+	"machine.NoteComparison": func(c Call) { c.m.clock.compared = true },
+	"machine.noteTimePassed": func(c Call) { c.m.clock = clockWatch{readInRound: c.m.clock.readInRound} },
+}
+
+// A timerList says where package odds/machine keeps the timers that are running.
+type timerList struct {
+	head           *ssa.Global
+	function, next int // offsets in a timer
+}
+
+func (im *Image) timerList() *timerList {
+	if im.timers == nil {
+		im.Grow()
+		pkg := im.Package(Intrinsics)
+		timer := pkg.Type("Timer").Type()
+		offset := func(field string) int {
+			_, path, _ := types.LookupFieldOrMethod(timer, false, pkg.Pkg, field)
+			return im.types.Of(timer).Fields[path[0]].Offset
+		}
+		im.timers = &timerList{pkg.Var("timers"), offset("Func"), offset("next")}
+	}
+	return im.timers
+}
+
+// timers reads the list of running timers in one state.
+type timers struct{ *Memory }
+
+func (m *Memory) timers() timers { return timers{m} }
+
+// runningTimers lists the timers that have still to fire, in the order started.
+func (m timers) runningTimers() (running []Pointer) {
+	if !m.image.startedTimer {
+		return nil
+	}
+	list := m.image.timerList()
+	for t := m.pointerAt(Pointer(m.image.Global(list.head))); t != 0; t = m.pointerAt(t.Add(list.next)) {
+		running = append(running, t)
+	}
+	return running
+}
+
+func (m timers) pointerAt(p Pointer) Pointer { return PointerIn(m.Read(p, code.Word).Bytes) }
+
+func (m timers) callsFunction(timer Pointer) bool {
+	return m.pointerAt(timer.Add(m.image.timerList().function)) != 0
+}
+
+// mayBeAbandoned reports whether a timer matters only while the program can reach it.
+func (m timers) mayBeAbandoned(timer Pointer) bool {
+	return !timer.Static() && !m.callsFunction(timer)
+}
+
+// dropAbandonedTimers stops the timers that only their list refers to. Otherwise
+// each time.After that lost its select would tell states apart until it fired.
+func (m timers) dropAbandonedTimers() {
+	running := m.runningTimers()
+	if !slices.ContainsFunc(running, m.mayBeAbandoned) {
+		return
+	}
+	list := m.image.timerList()
+	link := Pointer(m.image.Global(list.head))
+	set := func(at, to Pointer) { m.SetWords(m.Writable(at, code.Word), uint64(to)) }
+	set(link, 0)
+	for _, t := range running {
+		set(t.Add(list.next), 0)
+	}
+	live := m.markLive(slices.DeleteFunc(slices.Clone(running), m.mayBeAbandoned)...)
+	for _, t := range running {
+		if t.Static() || m.objects[t.ID()].mark == live {
+			set(link, t)
+			link = t.Add(list.next)
+		}
+	}
+}
+
+func (m timers) awaitsFunction() bool {
+	return slices.ContainsFunc(m.runningTimers(), m.callsFunction)
+}
+
+func (m timers) anyMayBeAbandoned() bool {
+	return slices.ContainsFunc(m.runningTimers(), m.mayBeAbandoned)
 }

@@ -8,28 +8,23 @@ import (
 	"reflect"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
-
-func init() {
-	define(map[string]routine{
-		"equal": func(c call) { c.giveBool(c.equal(c.Args[0].Type, c.value(0), c.value(1), 0)) },
-	})
-}
 
 // maxNesting bounds the host's own recursion over values inside interfaces.
 const maxNesting = 100_000
 
-func (m *Machine) nest(depth int) int {
-	m.fuel--
+func (m *Memory) nest(depth int) int {
+	m.Spend(1)
 	if depth > maxNesting {
-		m.refuse("a value holds itself, or nests more than 100000 deep", "")
+		Refuse("a value holds itself, or nests more than 100000 deep", "")
 	}
 	return depth + 1
 }
 
-// members calls visit for each element or named field of an array or a struct,
+// EachMember calls visit for each element or named field of an array or a struct,
 // until it returns false, and reports whether it never did.
-func members(t *code.Type, visit func(member *code.Type, offset int) bool) bool {
+func EachMember(t *code.Type, visit func(member *code.Type, offset int) bool) bool {
 	if t.Kind == reflect.Array && (t.Size > 0 || t.Len == 0) {
 		for i, elem := 0, t.Elem(); i < t.Len; i++ {
 			if !visit(elem, i*elem.Size) {
@@ -45,47 +40,47 @@ func members(t *code.Type, visit func(member *code.Type, offset int) bool) bool 
 	return true
 }
 
-// equal is Go's ==. It splits a lazy number no further than it must.
-func (m *Machine) equal(t *code.Type, a, b view, depth int) bool {
+// Equal is Go's ==. It splits a lazy number no further than it must.
+func (m *Memory) Equal(t *code.Type, a, b View, depth int) bool {
 	switch t.Kind {
 	case reflect.String:
-		x, y := m.concrete(a), m.concrete(b)
+		x, y := m.Concrete(a), m.Concrete(b)
 		length := intIn(x, 1)
-		return length == intIn(y, 1) && m.equalBytes(m.read(pointerIn(x), length), m.read(pointerIn(y), length))
+		return length == intIn(y, 1) && m.EqualBytes(m.Read(PointerIn(x), length), m.Read(PointerIn(y), length))
 	case reflect.Interface:
-		if descriptor := pointerIn(a.bytes); descriptor == 0 || descriptor != pointerIn(b.bytes) {
-			return descriptor == pointerIn(b.bytes)
+		if descriptor := PointerIn(a.Bytes); descriptor == 0 || descriptor != PointerIn(b.Bytes) {
+			return descriptor == PointerIn(b.Bytes)
 		}
-		info, x := m.held(a)
+		info, x := m.Held(a)
 		if !info.Comparable {
-			m.panicRuntime("comparing uncomparable type " + info.name)
+			PanicRuntime("comparing uncomparable type " + info.Name)
 		}
-		_, y := m.held(b)
-		return m.equal(info.Type, x, y, m.nest(depth))
+		_, y := m.Held(b)
+		return m.Equal(info.Type, x, y, m.nest(depth))
 	case reflect.Struct, reflect.Array:
-		return members(t, func(member *code.Type, at int) bool {
-			m.fuel--
-			return m.equal(member, a.part(at, member.Size), b.part(at, member.Size), depth)
+		return EachMember(t, func(member *code.Type, at int) bool {
+			m.Spend(1)
+			return m.Equal(member, a.Part(at, member.Size), b.Part(at, member.Size), depth)
 		})
 	case reflect.Complex64, reflect.Complex128:
-		return complexIn(m.concrete(a)) == complexIn(m.concrete(b))
+		return arith.ComplexIn(m.Concrete(a)) == arith.ComplexIn(m.Concrete(b))
 	}
 	switch {
-	case m.tagged(a) || m.tagged(b):
+	case m.Tagged(a) || m.Tagged(b):
 		return m.lazyEqual(t, a, b)
 	case t.Float():
-		return floatIn(a.bytes) == floatIn(b.bytes)
+		return arith.FloatIn(a.Bytes) == arith.FloatIn(b.Bytes)
 	}
-	return bytes.Equal(a.bytes, b.bytes)
+	return bytes.Equal(a.Bytes, b.Bytes)
 }
 
-func (m *Machine) equalBytes(a, b view) bool {
-	m.fuel -= int64(len(a.bytes) / 32)
-	if !m.tagged(a) && !m.tagged(b) {
-		return bytes.Equal(a.bytes, b.bytes)
+func (m *Memory) EqualBytes(a, b View) bool {
+	m.Spend(len(a.Bytes) / 32)
+	if !m.Tagged(a) && !m.Tagged(b) {
+		return bytes.Equal(a.Bytes, b.Bytes)
 	}
-	for i := range a.bytes {
-		if !m.lazyEqual(m.image.byteType, a.part(i, 1), b.part(i, 1)) {
+	for i := range a.Bytes {
+		if !m.lazyEqual(m.image.ByteType, a.Part(i, 1), b.Part(i, 1)) {
 			return false
 		}
 	}
@@ -100,34 +95,34 @@ func mix(hash, word uint64) uint64 {
 }
 
 // hash folds a map key into hash, and makes all of the key concrete on the way.
-func (m *Machine) hash(hash uint64, t *code.Type, key view, depth int) uint64 {
+func (m *Memory) hash(hash uint64, t *code.Type, key View, depth int) uint64 {
 	switch t.Kind {
 	case reflect.String:
-		text := m.text(m.concrete(key))
-		m.fuel -= int64(len(text) / 32)
+		text := m.LoadText(m.Concrete(key))
+		m.Spend(len(text) / 32)
 		return mix(hash, maphash.Bytes(hashSeed, text))
 	case reflect.Interface:
-		if pointerIn(key.bytes) == 0 {
+		if PointerIn(key.Bytes) == 0 {
 			return hash
 		}
-		info, value := m.held(key)
+		info, value := m.Held(key)
 		if !info.Comparable {
-			m.panicRuntime("hash of unhashable type " + info.name)
+			PanicRuntime("hash of unhashable type " + info.Name)
 		}
 		return m.hash(mix(hash, uint64(info.ID)), info.Type, value, m.nest(depth))
 	case reflect.Struct, reflect.Array:
-		members(t, func(member *code.Type, at int) bool {
-			hash = m.hash(hash, member, key.part(at, member.Size), depth)
+		EachMember(t, func(member *code.Type, at int) bool {
+			hash = m.hash(hash, member, key.Part(at, member.Size), depth)
 			return true
 		})
 		return hash
 	case reflect.Complex64, reflect.Complex128:
-		z := complexIn(m.concrete(key))
+		z := arith.ComplexIn(m.Concrete(key))
 		return hashFloat(hashFloat(hash, real(z)), imag(z))
 	case reflect.Float32, reflect.Float64:
-		return hashFloat(hash, floatIn(m.concrete(key)))
+		return hashFloat(hash, arith.FloatIn(m.Concrete(key)))
 	}
-	return mix(hash, numberIn(m.concrete(key), false))
+	return mix(hash, arith.NumberIn(m.Concrete(key), false))
 }
 
 func hashFloat(hash uint64, f float64) uint64 {
@@ -139,54 +134,54 @@ func hashFloat(hash uint64, f float64) uint64 {
 
 // ordered reports whether a key has a place in ascending order: whether it
 // holds no address and no NaN.
-func (m *Machine) ordered(t *code.Type, key []byte) bool {
+func (m *Memory) ordered(t *code.Type, key []byte) bool {
 	switch t.Kind {
 	case reflect.Pointer, reflect.Chan, reflect.UnsafePointer:
-		return pointerIn(key) == 0
+		return PointerIn(key) == 0
 	case reflect.Float32, reflect.Float64:
-		return !math.IsNaN(floatIn(key))
+		return !math.IsNaN(arith.FloatIn(key))
 	case reflect.Complex64, reflect.Complex128:
-		z := complexIn(key)
+		z := arith.ComplexIn(key)
 		return !math.IsNaN(real(z)) && !math.IsNaN(imag(z))
 	case reflect.Interface:
-		if pointerIn(key) == 0 {
+		if PointerIn(key) == 0 {
 			return true
 		}
-		info, value := m.held(hostView(key))
-		return m.ordered(info.Type, value.bytes)
+		info, value := m.Held(hostView(key))
+		return m.ordered(info.Type, value.Bytes)
 	}
-	return members(t, func(member *code.Type, at int) bool { return m.ordered(member, key[at:at+member.Size]) })
+	return EachMember(t, func(member *code.Type, at int) bool { return m.ordered(member, key[at:at+member.Size]) })
 }
 
 // compare orders two concrete values that are ordered.
-func (m *Machine) compare(t *code.Type, a, b []byte) (order int) {
+func (m *Memory) compare(t *code.Type, a, b []byte) (order int) {
 	switch t.Kind {
 	case reflect.String:
-		return bytes.Compare(m.text(a), m.text(b))
+		return bytes.Compare(m.LoadText(a), m.LoadText(b))
 	case reflect.Float32, reflect.Float64:
-		return cmp.Compare(floatIn(a), floatIn(b))
+		return cmp.Compare(arith.FloatIn(a), arith.FloatIn(b))
 	case reflect.Complex64, reflect.Complex128:
-		x, y := complexIn(a), complexIn(b)
+		x, y := arith.ComplexIn(a), arith.ComplexIn(b)
 		return cmp.Or(cmp.Compare(real(x), real(y)), cmp.Compare(imag(x), imag(y)))
 	case reflect.Interface:
-		if pointerIn(a) == 0 || pointerIn(b) == 0 {
-			return cmp.Compare(pointerIn(a), pointerIn(b))
+		if PointerIn(a) == 0 || PointerIn(b) == 0 {
+			return cmp.Compare(PointerIn(a), PointerIn(b))
 		}
-		left, x := m.held(hostView(a))
-		right, y := m.held(hostView(b))
+		left, x := m.Held(hostView(a))
+		right, y := m.Held(hostView(b))
 		if left != right {
-			return cmp.Or(cmp.Compare(left.name, right.name), cmp.Compare(left.ID, right.ID))
+			return cmp.Or(cmp.Compare(left.Name, right.Name), cmp.Compare(left.ID, right.ID))
 		}
-		return m.compare(left.Type, x.bytes, y.bytes)
+		return m.compare(left.Type, x.Bytes, y.Bytes)
 	case reflect.Struct, reflect.Array:
-		members(t, func(member *code.Type, at int) bool {
+		EachMember(t, func(member *code.Type, at int) bool {
 			order = m.compare(member, a[at:at+member.Size], b[at:at+member.Size])
 			return order == 0
 		})
 		return order
 	}
 	if t.Signed() {
-		return cmp.Compare(int64(numberIn(a, true)), int64(numberIn(b, true)))
+		return cmp.Compare(int64(arith.NumberIn(a, true)), int64(arith.NumberIn(b, true)))
 	}
-	return cmp.Compare(numberIn(a, false), numberIn(b, false))
+	return cmp.Compare(arith.NumberIn(a, false), arith.NumberIn(b, false))
 }

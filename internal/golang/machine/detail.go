@@ -13,8 +13,8 @@ import (
 )
 
 // resultsKey returns the key of the outcome that returns results, which print as plain.
-func (m *Machine) resultsKey(plain []byte, results []place) []byte {
-	f := &formatter{Machine: m}
+func (m *Memory) resultsKey(plain []byte, results []typedView) []byte {
+	f := &formatter{Memory: m}
 	values := make([]outcome.Value, len(results))
 	for i, result := range results {
 		values[i] = detailed{f, result}
@@ -27,13 +27,13 @@ func (m *Machine) resultsKey(plain []byte, results []place) []byte {
 }
 
 // panicKey returns the key of a panic with a value, which prints as plain.
-func (m *Machine) panicKey(plain []byte, thrown view) []byte {
-	info, held := m.held(thrown)
-	if info.name == "string" {
+func (m *Memory) panicKey(plain []byte, thrown View) []byte {
+	info, held := m.Held(thrown)
+	if info.Name == "string" {
 		return plain
 	}
-	f := &formatter{Machine: m}
-	return []byte(outcome.NewKey(string(plain), panicPrefix+f.finishDetail(outcome.Typed(detailed{f, place{info.Type, held}}))))
+	f := &formatter{Memory: m}
+	return []byte(outcome.NewKey(string(plain), panicPrefix+f.finishDetail(outcome.Typed(detailed{f, typedView{info.Type, held}}))))
 }
 
 // crashKey returns the key of a failure that its kind and its message say all about.
@@ -43,7 +43,7 @@ func crashKey(kind string, message []byte) []byte {
 
 func (f *formatter) finishDetail(detail string, err error) string {
 	if err != nil {
-		f.refuseAtLimit(err.Error(), "")
+		refuseAtLimit(err.Error(), "")
 	}
 	f.listFew()
 	return detail
@@ -52,7 +52,7 @@ func (f *formatter) finishDetail(detail string, err error) string {
 // detailed is a value of the program's as an [outcome.Value].
 type detailed struct {
 	f     *formatter
-	value place
+	value typedView
 }
 
 func (d detailed) Kind() reflect.Kind { return d.value.Kind }
@@ -60,9 +60,9 @@ func (d detailed) PrintsItself() bool { return d.f.image.printingOf(d.value.Type
 
 // Type adds the line to a type that a function declares, since its name may be another's too.
 func (d detailed) Type() string {
-	name := d.f.image.info(d.value.Type).name
+	name := d.f.image.Info(d.value.Type).Name
 	if declared := d.declaration(); declared != nil && declared.Parent() != nil && declared.Parent() != declared.Pkg().Scope() {
-		name += "@" + strconv.Itoa(d.f.image.source.SSA.Fset.Position(declared.Pos()).Line)
+		name += "@" + strconv.Itoa(d.f.image.Source.SSA.Fset.Position(declared.Pos()).Line)
 	}
 	return name
 }
@@ -83,10 +83,10 @@ func (d detailed) declaration() *types.TypeName {
 
 func (d detailed) Reference() (address uint64, length int) {
 	if d.value.Kind == reflect.Slice {
-		s := sliceIn(d.f.concrete(d.value.view))
-		return uint64(s.start), s.len
+		s := SliceIn(d.f.Concrete(d.value.View))
+		return uint64(s.Start), s.Len
 	}
-	return uint64(pointerIn(d.value.bytes)), 0
+	return uint64(PointerIn(d.value.Bytes)), 0
 }
 
 func (d detailed) Quoted() string {
@@ -103,24 +103,24 @@ func (d detailed) Text() string {
 	f.out = f.out[:0]
 	switch v.Kind {
 	case reflect.String:
-		f.stringIn(v.view)
+		f.stringIn(v.View)
 	case reflect.Func:
-		fn := f.closureFunction(pointerIn(v.bytes)).SSA
+		fn := f.ClosureFunction(PointerIn(v.Bytes)).SSA
 		if fn == nil {
 			return "0x?"
 		}
-		return "func " + fn.RelString(f.image.source.Entry.Pkg.Pkg)
+		return "func " + fn.RelString(f.image.Source.Entry.Pkg.Pkg)
 	case reflect.Chan:
 		// Two channels that hold the same are still two, so the address stays in sight.
-		f.out = fmt.Appendf(f.out, "chan(0x?, cap %d", intIn(f.concrete(d.channelField("cap").view), 0))
-		if d.channelField("closed").bytes[0] != 0 {
+		f.out = fmt.Appendf(f.out, "chan(0x?, cap %d", intIn(f.Concrete(d.channelField("cap").View), 0))
+		if d.channelField("closed").Bytes[0] != 0 {
 			f.text(", closed")
 		}
 		f.text(")")
 	case reflect.UnsafePointer:
-		f.reference(v.Type, pointerIn(v.bytes), 1)
+		f.reference(v.Type, PointerIn(v.Bytes), 1)
 	default:
-		f.scalar(v.Type, v.view)
+		f.scalar(v.Type, v.View)
 	}
 	return string(f.out)
 }
@@ -135,35 +135,35 @@ func (d detailed) Parts() iter.Seq[outcome.Value] {
 	}
 }
 
-func (d detailed) places() iter.Seq[place] {
-	m, v := d.f.Machine, d.value
-	var parts []place
+func (d detailed) places() iter.Seq[typedView] {
+	m, v := d.f, d.value
+	var parts []typedView
 	switch v.Kind {
 	case reflect.Array:
-		return elementsOf(v.Elem(), v.Len, v.view)
+		return elementsOf(v.Elem(), v.Len, v.View)
 	case reflect.Slice:
-		s := sliceIn(m.concrete(v.view))
-		return elementsOf(v.Elem(), s.len, m.read(s.start, s.len*v.Elem().Size))
+		s := SliceIn(m.Concrete(v.View))
+		return elementsOf(v.Elem(), s.Len, m.Read(s.Start, s.Len*v.Elem().Size))
 	case reflect.Struct:
 		parts = fieldsOf(v)
 		if d.Declared() == "sync/atomic.Pointer" { // its first field has the type of its last
-			parts = []place{{parts[0].Elem(), parts[len(parts)-1].view}}
+			parts = []typedView{{parts[0].Elem(), parts[len(parts)-1].View}}
 		}
 	case reflect.Interface:
-		if pointerIn(v.bytes) != 0 {
-			info, held := m.held(v.view)
-			parts = []place{{info.Type, held}}
+		if PointerIn(v.Bytes) != 0 {
+			info, held := m.Held(v.View)
+			parts = []typedView{{info.Type, held}}
 		}
 	case reflect.Pointer:
-		parts = []place{m.pointee(v.Elem(), pointerIn(v.bytes))}
+		parts = []typedView{m.pointee(v.Elem(), PointerIn(v.Bytes))}
 	case reflect.Map:
-		tb := m.table(v.Type, pointerIn(v.bytes))
+		tb := m.Map(v.Type, PointerIn(v.Bytes))
 		for _, position := range tb.sorted(nil) {
 			entry := tb.at(int(position))
-			parts = append(parts, place{v.Key(), tb.key(entry)}, place{v.Elem(), tb.value(entry)})
+			parts = append(parts, typedView{v.Key(), tb.Key(entry)}, typedView{v.Elem(), tb.Value(entry)})
 		}
 	case reflect.Func:
-		parts = m.captured(pointerIn(v.bytes))
+		parts = m.captured(PointerIn(v.Bytes))
 	case reflect.Chan:
 		parts = d.buffered()
 	}
@@ -171,35 +171,35 @@ func (d detailed) places() iter.Seq[place] {
 }
 
 // pointee gives the descriptor of a type as that type's name.
-func (m *Machine) pointee(t *code.Type, p pointer) place {
-	if info := m.image.described(p); info != nil {
-		name := le.AppendUint64(le.AppendUint64(nil, uint64(m.newString([]byte(info.name)))), uint64(len(info.name)))
-		return place{m.image.types.Basic(types.String), hostView(name)}
+func (f *formatter) pointee(t *code.Type, p Pointer) typedView {
+	if info := f.image.described(p); info != nil {
+		name := le.AppendUint64(le.AppendUint64(nil, uint64(f.NewString([]byte(info.Name)))), uint64(len(info.Name)))
+		return typedView{f.image.types.Basic(types.String), hostView(name)}
 	}
-	return place{t, m.read(p, t.Size)}
+	return typedView{t, f.Read(p, t.Size)}
 }
 
-func elementsOf(elem *code.Type, length int, v view) iter.Seq[place] {
-	return func(yield func(place) bool) {
+func elementsOf(elem *code.Type, length int, v View) iter.Seq[typedView] {
+	return func(yield func(typedView) bool) {
 		for i := range length {
-			if !yield(place{elem, v.part(i*elem.Size, elem.Size)}) {
+			if !yield(typedView{elem, v.Part(i*elem.Size, elem.Size)}) {
 				return
 			}
 		}
 	}
 }
 
-func fieldsOf(record place) []place {
-	fields := make([]place, len(record.Fields))
+func fieldsOf(record typedView) []typedView {
+	fields := make([]typedView, len(record.Fields))
 	for i, field := range record.Fields {
-		fields[i] = place{field.Type, record.part(field.Offset, field.Type.Size)}
+		fields[i] = typedView{field.Type, record.Part(field.Offset, field.Type.Size)}
 	}
 	return fields
 }
 
 // captured returns what a closure holds after the number of its function.
-func (m *Machine) captured(closure pointer) []place {
-	fn := m.closureFunction(closure).SSA
+func (f *formatter) captured(closure Pointer) []typedView {
+	fn := f.ClosureFunction(closure).SSA
 	if fn == nil || len(fn.FreeVars) == 0 {
 		return nil
 	}
@@ -207,26 +207,26 @@ func (m *Machine) captured(closure pointer) []place {
 	for _, variable := range fn.FreeVars {
 		layout = append(layout, variable.Type())
 	}
-	return fieldsOf(m.pointee(m.image.types.Record(layout...), closure))[1:]
+	return fieldsOf(f.pointee(f.image.types.Record(layout...), closure))[1:]
 }
 
-func (d detailed) channelField(name string) place {
+func (d detailed) channelField(name string) typedView {
 	model := d.f.image.types.Of(d.f.image.Runtime("MakeChan").Signature.Results().At(0).Type()).Elem()
-	return fieldNamed(d.f.pointee(model, pointerIn(d.value.bytes)), name)
+	return fieldNamed(d.f.pointee(model, PointerIn(d.value.Bytes)), name)
 }
 
-func fieldNamed(record place, name string) place {
+func fieldNamed(record typedView, name string) typedView {
 	fields := slices.Collect(record.Go.Underlying().(*types.Struct).Fields())
 	return fieldsOf(record)[slices.IndexFunc(fields, func(field *types.Var) bool { return field.Name() == name })]
 }
 
 // buffered returns the values that wait in a channel.
-func (d detailed) buffered() (values []place) {
+func (d detailed) buffered() (values []typedView) {
 	elem := d.value.Elem()
-	for link := d.channelField("first"); pointerIn(link.bytes) != 0; {
-		element := d.f.pointee(link.Elem(), pointerIn(link.bytes))
-		value := place{elem, hostView(make([]byte, elem.Size))}
-		if p := pointerIn(fieldNamed(element, "value").bytes); p != 0 {
+	for link := d.channelField("first"); PointerIn(link.Bytes) != 0; {
+		element := d.f.pointee(link.Elem(), PointerIn(link.Bytes))
+		value := typedView{elem, hostView(make([]byte, elem.Size))}
+		if p := PointerIn(fieldNamed(element, "value").Bytes); p != 0 {
 			value = d.f.pointee(elem, p)
 		}
 		values, link = append(values, value), fieldNamed(element, "next")

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // An EndKind is a way for a program to end, or to be known never to.
@@ -28,12 +30,12 @@ type Ending struct {
 }
 
 // finish ends the program. One that is stuck stays as it was last observed.
-func (m *Machine) finish(ending Ending, results []place) {
+func (m *Machine) finish(ending Ending, results []typedView) {
 	switch {
-	case m.permanent:
-		m.refuse("an initialiser of the standard library does not return", "")
+	case m.writesImage:
+		Refuse("an initialiser of the standard library does not return", "")
 	case m.evaluation != nil:
-		m.refuse("it does not return", "")
+		Refuse("it does not return", "")
 	case ending.Kind < NeverReturns && len(m.Levels) > 0:
 		m.readFinalLevels(results)
 		m.levels = append(m.levels[:0], m.reading...)
@@ -41,10 +43,10 @@ func (m *Machine) finish(ending Ending, results []place) {
 	m.stop, m.Ending = Ended, ending
 }
 
-func (m *Machine) readFinalLevels(results []place) {
-	m.ending = true
-	defer func() { m.ending = false }()
-	m.readLevels(results)
+func (o *observer) readFinalLevels(results []typedView) {
+	o.ending = true
+	defer func() { o.ending = false }()
+	o.readLevels(results)
 }
 
 // SaveEnding appends the final state that the machine has reached.
@@ -53,27 +55,25 @@ func (m *Machine) SaveEnding(buf []byte) []byte {
 	return append(appendObservation(buf, nil, m.levels), m.Ending.Outcome...)
 }
 
-func init() {
-	define(map[string]routine{
-		"machine.returnPlain": returnPlain,
-		"machine.returnAs": func(c call) {
-			results := c.callResults()
-			c.finish(Ending{Kind: Returned, Outcome: c.resultsKey(c.shown(nil, 1), results)}, results)
-		},
-		"machine.Crash":          func(c call) { c.crash(crashKey("fatal", c.shown(nil, 0))) },
-		"machine.crashInRuntime": func(c call) { c.crash(crashKey("runtime.Error", c.shown(nil, 0))) },
-		"machine.crashWith":      func(c call) { c.crash(c.panicKey(c.shown([]byte(panicPrefix), 1), c.arg(0))) },
-		"machine.plainText": func(c call) {
-			f := formatter{Machine: c.Machine}
-			f.value(c.Args[0].Type, c.arg(0), 0)
-			f.listFew()
-			c.give(uint64(c.newString(f.out)), uint64(len(f.out)), truth(f.printing == byKind))
-		},
-		"machine.Exit": func(c call) {
-			c.finish(Ending{Kind: Exited, Status: c.int(0), Outcome: strconv.AppendInt([]byte("exit "), int64(c.int(0)), 10)}, nil)
-		},
-		"machine.deadlock": func(c call) { c.finish(Ending{Kind: Deadlocked}, nil) },
-	})
+var endRoutines = Routines{
+	"machine.returnPlain": returnPlain,
+	"machine.returnAs": func(c Call) {
+		results := c.callResults()
+		c.m.finish(Ending{Kind: Returned, Outcome: c.resultsKey(c.shown(nil, 1), results)}, results)
+	},
+	"machine.Crash":          func(c Call) { c.m.crash(crashKey("fatal", c.shown(nil, 0))) },
+	"machine.crashInRuntime": func(c Call) { c.m.crash(crashKey("runtime.Error", c.shown(nil, 0))) },
+	"machine.crashWith":      func(c Call) { c.m.crash(c.panicKey(c.shown([]byte(panicPrefix), 1), c.Arg(0))) },
+	"machine.plainText": func(c Call) {
+		f := formatter{Memory: c.Memory}
+		f.value(c.Args[0].Type, c.Arg(0), 0)
+		f.listFew()
+		c.Give(uint64(c.NewString(f.out)), uint64(len(f.out)), arith.Truth(f.printing == byKind))
+	},
+	"machine.Exit": func(c Call) {
+		c.m.finish(Ending{Kind: Exited, Status: c.Int(0), Outcome: strconv.AppendInt([]byte("exit "), int64(c.Int(0)), 10)}, nil)
+	},
+	"machine.deadlock": func(c Call) { c.m.finish(Ending{Kind: Deadlocked}, nil) },
 }
 
 const panicPrefix = "panic: "
@@ -86,45 +86,45 @@ func (m *Machine) crash(key []byte) {
 }
 
 // shown appends a string argument, as an outcome shows it.
-func (c call) shown(out []byte, i int) []byte {
-	f := formatter{Machine: c.Machine, out: out}
-	f.letters(c.contents(i))
-	c.checkOutcome(len(f.out))
+func (c Call) shown(out []byte, i int) []byte {
+	f := formatter{Memory: c.Memory, out: out}
+	f.letters(c.Contents(i))
+	checkOutcome(len(f.out))
 	return f.out
 }
 
 // returnPlain is func(results []any). It ends the program, unless a method has
 // a say in how the results print. Either way it makes the splits that they need.
-func returnPlain(c call) {
+func returnPlain(c Call) {
 	results := c.callResults()
-	if len(c.Levels) > 0 {
-		c.readFinalLevels(results)
+	if len(c.m.Levels) > 0 {
+		c.m.readFinalLevels(results)
 	}
-	f := formatter{Machine: c.Machine, out: c.outcome[:0], printing: byKind}
+	f := formatter{Memory: c.Memory, out: c.m.outcome[:0], printing: byKind}
 	f.results(results)
 	f.listFew()
-	c.outcome = f.out
+	c.m.outcome = f.out
 	if f.printing != byKind {
 		return
 	}
 	if f.hides {
 		f.out = c.resultsKey(f.out, results)
 	}
-	c.levels = append(c.levels[:0], c.reading...)
-	c.stop, c.Ending = Ended, Ending{Kind: Returned, Outcome: f.out}
+	c.m.levels = append(c.m.levels[:0], c.m.reading...)
+	c.m.stop, c.m.Ending = Ended, Ending{Kind: Returned, Outcome: f.out}
 }
 
 // callResults unpacks the []any that is the first argument. The list is never nil,
 // and is good until the next call.
-func (c call) callResults() []place {
-	boxes, boxType := c.slice(0), c.Args[0].Type.Elem()
-	c.results = slices.Grow(c.results[:0], 1)
-	for i := range boxes.len {
-		result := place{c.image.resultTypes[i], c.read(boxes.start.add(i*boxType.Size), boxType.Size)}
+func (c Call) callResults() []typedView {
+	boxes, boxType := c.Slice(0), c.Args[0].Type.Elem()
+	c.m.results = slices.Grow(c.m.results[:0], 1)
+	for i := range boxes.Len {
+		result := typedView{c.image.resultTypes[i], c.Read(boxes.Start.Add(i*boxType.Size), boxType.Size)}
 		if result.Kind != reflect.Interface {
-			_, result.view = c.held(result.view)
+			_, result.View = c.Held(result.View)
 		}
-		c.results = append(c.results, result)
+		c.m.results = append(c.m.results, result)
 	}
-	return c.results
+	return c.m.results
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/compile"
 	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/golang/machine/arith"
 	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/label"
 )
@@ -34,16 +35,17 @@ type Payment struct {
 // payments counts how often rewards were paid, by the sign of the amount.
 type payments struct{ gains, losses uint64 }
 
-func (m *Machine) paymentsSoFar() payments {
-	total := m.payments
-	if m.image.options.CountsDraws {
-		total.gains += m.Draws
+func (o *observer) paymentsSoFar() payments {
+	total := o.payments
+	if o.m.image.Options.CountsDraws {
+		total.gains += o.m.Draws
 	}
 	return total
 }
 
-// observing is the part of a machine that labels, variables and rewards use.
-type observing struct {
+// observer is the part of a machine that labels, variables and rewards use.
+type observer struct {
+	m *Machine
 	// Levels are those of the image's options, whose cuts may be replaced.
 	Levels []Level
 	// Paid has an entry for each event, since the last Restore.
@@ -51,26 +53,20 @@ type observing struct {
 
 	events, levels  []byte // of the state, as they are saved
 	reading, field  []byte
-	inputs, results []place
+	inputs, results []typedView
 	fired           []int
 	ending          bool // the levels are being read for a final state
 	payments        payments
-	evaluation      *evaluation // the one in progress
-	spareEvaluation evaluation
 }
 
 // Hooks tells the compiler what is observed of fn.
 func (im *Image) Hooks(fn *ssa.Function) compile.Hooks {
 	hooks := compile.Hooks{Call: im.hasEvent(label.Call, fn), Return: im.hasEvent(label.Return, fn)}
-	outermost := fn
-	for outermost.Parent() != nil {
-		outermost = outermost.Parent()
-	}
-	for _, level := range im.options.Levels {
+	for _, level := range im.Options.Levels {
 		if !level.running() {
 			continue
 		}
-		if fn == im.source.Entry {
+		if fn == im.Source.Entry {
 			// The call itself is not observed, so that the first state is inside its
 			// function and the last follows the return at once. It may draw, though.
 			hooks.BeforeCall = func(call *ssa.CallCommon) bool {
@@ -79,9 +75,9 @@ func (im *Image) Hooks(fn *ssa.Function) compile.Hooks {
 			continue
 		}
 		hooks.Statements = hooks.Statements || im.isUserCode(fn) && (fn.Synthetic != "package initializer" || level.ofFunction())
-		if level.Variable != nil && level.Variable.Function == origin(outermost) {
+		if level.Variable != nil && level.Variable.Function == code.Declaration(fn) {
 			hooks.Statements, hooks.Locals = true, append(hooks.Locals, level.Variable.Locals...)
-		} else if level.Spec != nil && level.Spec.Function == origin(outermost) {
+		} else if level.Spec != nil && level.Spec.Function == code.Declaration(fn) {
 			for _, input := range level.Spec.Inputs {
 				hooks.Locals = append(hooks.Locals, input.Locals...)
 			}
@@ -92,56 +88,51 @@ func (im *Image) Hooks(fn *ssa.Function) compile.Hooks {
 }
 
 func (im *Image) hasEvent(kind label.SpecKind, fn *ssa.Function) bool {
-	return slices.ContainsFunc(im.options.Events, func(event Event) bool {
-		return event.Spec != nil && event.Spec.Kind == kind && (kind == label.Panic || event.Spec.Function == origin(fn))
+	return slices.ContainsFunc(im.Options.Events, func(event Event) bool {
+		return event.Spec != nil && event.Spec.Kind == kind && (kind == label.Panic || event.Spec.Function == code.Origin(fn))
 	})
 }
 
 // isHooked reports whether calls of fn must really happen, in a frame of their own.
 func (im *Image) isHooked(fn *ssa.Function) bool {
 	inside := func(level Level) bool {
-		return level.Spec != nil && level.Spec.Kind == label.In && level.Spec.Function == origin(fn)
+		return level.Spec != nil && level.Spec.Kind == label.In && level.Spec.Function == code.Origin(fn)
 	}
-	return im.hasEvent(label.Call, fn) || im.hasEvent(label.Return, fn) || slices.ContainsFunc(im.options.Levels, inside)
+	return im.hasEvent(label.Call, fn) || im.hasEvent(label.Return, fn) || slices.ContainsFunc(im.Options.Levels, inside)
 }
 
-func init() {
-	define(map[string]routine{
-		"observe":       func(c call) { c.happen(nil) },
-		"observeCall":   func(c call) { c.happen(c.functionEvents(label.Call)) },
-		"observeReturn": func(c call) { c.happen(c.functionEvents(label.Return)) },
+var eventRoutines = Routines{
+	"observe":       func(c Call) { c.happen(nil) },
+	"observeCall":   func(c Call) { c.happen(c.functionEvents(label.Call)) },
+	"observeReturn": func(c Call) { c.happen(c.functionEvents(label.Return)) },
 
-		"machine.observePanic": func(c call) { c.happen(c.panicEvents()) },
-		"machine.unwind": func(c call) {
-			c.unwind(c.iface(0))
-			c.redirected = true
-		},
-
-		choicePackage + ".Label": func(c call) { c.happen(c.namedEvents(false)) },
-		choicePackage + ".Cost":  cost,
-	})
+	"machine.observePanic": func(c Call) { c.happen(c.panicEvents()) },
+	"machine.unwind": func(c Call) {
+		c.unwind(c.Interface(0))
+		c.m.redirected = true
+	},
 }
 
 // counting reports whether events count now. They do in initialisers, whose
 // draws are part of the chain too.
-func (m *Machine) counting() bool {
-	return m.inCall() || len(m.frames) > 1 && m.frames[1].fn.Init != nil && m.evaluation == nil && !m.permanent
+func (m *Memory) counting() bool {
+	return m.inCall() || len(m.frames) > 1 && m.frames[1].Fn.Init != nil && m.evaluation == nil && !m.writesImage
 }
 
 // functionEvents returns the events of the running function that have happened.
 // The hook's arguments are its parameters or its results.
-func (c call) functionEvents(kind label.SpecKind) []int {
-	fired, fn := c.fired[:0], c.top().fn
+func (c Call) functionEvents(kind label.SpecKind) []int {
+	fired, fn := c.m.fired[:0], c.top().Fn
 	// How often the standard library locks depends on how it is modelled.
-	if !c.counting() || packageOf(fn.Declared).Path() == "sync" && c.calledByLibrary() {
+	if !c.counting() || code.PackageOf(fn.Declared).Path() == "sync" && c.calledByLibrary() {
 		return nil
 	}
-	for i, event := range c.image.options.Events {
+	for i, event := range c.image.Options.Events {
 		if spec := event.Spec; spec != nil && spec.Kind == kind && runs(fn, spec.Function) && isInstance(fn, spec) && c.satisfies(spec) {
 			fired = append(fired, i)
 		}
 	}
-	c.fired = fired
+	c.m.fired = fired
 	return fired
 }
 
@@ -149,27 +140,27 @@ func isInstance(fn *code.Function, spec *load.Spec) bool {
 	return len(spec.TypeArguments) == 0 || slices.EqualFunc(fn.Declared.TypeArgs(), spec.TypeArguments, types.Identical)
 }
 
-func (c call) satisfies(spec *load.Spec) bool {
+func (c Call) satisfies(spec *load.Spec) bool {
 	if spec.Test == nil {
 		return true
 	}
-	c.inputs = c.inputs[:0]
+	c.m.inputs = c.m.inputs[:0]
 	for _, input := range spec.Inputs {
-		c.inputs = append(c.inputs, place{c.Args[input.Index].Type, c.value(input.Index)})
+		c.m.inputs = append(c.m.inputs, typedView{c.Args[input.Index].Type, c.Value(input.Index)})
 	}
-	return c.concrete(c.evaluate(spec, c.inputs).view)[0] != 0
+	return c.Concrete(c.m.evaluate(spec, c.m.inputs).View)[0] != 0
 }
 
-func (c call) panicEvents() (fired []int) {
-	thrown := c.dynamicType(c.iface(0).descriptor)
-	for i, event := range c.image.options.Events {
+func (c Call) panicEvents() (fired []int) {
+	thrown := c.image.DynamicType(c.Interface(0).Descriptor)
+	for i, event := range c.image.Options.Events {
 		if event.Spec == nil || event.Spec.Kind != label.Panic {
 			continue
 		}
 		matches := event.Spec.Type == nil
 		if !matches {
 			wanted := c.image.types.Of(event.Spec.Type)
-			matches = wanted == thrown.Type || wanted.Kind == reflect.Interface && c.image.lacks(thrown, wanted) == ""
+			matches = wanted == thrown.Type || wanted.Kind == reflect.Interface && c.image.Lacks(thrown, wanted) == ""
 		}
 		if matches {
 			fired = append(fired, i)
@@ -179,60 +170,64 @@ func (c call) panicEvents() (fired []int) {
 }
 
 // namedEvents returns the event that the first argument names, if it is tracked.
-func (c call) namedEvents(pays bool) []int {
-	c.fired = c.fired[:0]
-	for i, event := range c.image.options.Events {
-		if event.Spec == nil && event.Pays == pays && c.counting() && event.Name == stringOf(c.text(0)) {
-			c.fired = append(c.fired, i)
+func (c Call) namedEvents(pays bool) []int {
+	c.m.fired = c.m.fired[:0]
+	for i, event := range c.image.Options.Events {
+		if event.Spec == nil && event.Pays == pays && c.counting() && event.Name == stringOf(c.Bytes(0)) {
+			c.m.fired = append(c.m.fired, i)
 		}
 	}
-	return c.fired
+	return c.m.fired
 }
 
-func cost(c call) {
+// Label makes the event happen that the first argument names, if it is tracked.
+func (c Call) Label() { c.happen(c.namedEvents(false)) }
+
+// Cost pays the second argument to the reward that the first names, if it is tracked.
+func (c Call) Cost() {
 	for _, i := range c.namedEvents(true) {
-		amount := rational.FloatMeaning(c.float(1), 64)
+		amount := rational.FloatMeaning(c.Float(1), 64)
 		if amount == nil {
-			c.refuse("choice.Cost: the amount is not a finite number", "")
+			Refuse("choice.Cost: the amount is not a finite number", "")
 		}
-		c.payments.gains += truth(amount.Sign() > 0)
-		c.payments.losses += truth(amount.Sign() < 0)
-		if paid := c.Paid[i].Extra; paid != nil {
+		c.m.payments.gains += arith.Truth(amount.Sign() > 0)
+		c.m.payments.losses += arith.Truth(amount.Sign() < 0)
+		if paid := c.m.Paid[i].Extra; paid != nil {
 			amount.Add(amount, paid)
 		}
-		c.Paid[i].Extra = amount
+		c.m.Paid[i].Extra = amount
 	}
 }
 
 // happen records events, and stops if one is a label or a level has changed.
-func (c call) happen(fired []int) {
+func (c Call) happen(fired []int) {
 	changed := false
 	if c.image.levelsRun && c.counting() {
-		changed = c.readLevels(nil)
-		c.dropOutOfScope()
+		changed = c.m.readLevels(nil)
+		c.m.dropOutOfScope()
 	}
 	for _, i := range fired {
-		if c.image.options.Events[i].Pays {
-			c.Paid[i].Count++
-			c.payments.gains++
+		if c.image.Options.Events[i].Pays {
+			c.m.Paid[i].Count++
+			c.m.payments.gains++
 		} else {
-			c.events = binary.AppendUvarint(c.events, uint64(i))
+			c.m.events = binary.AppendUvarint(c.m.events, uint64(i))
 		}
 	}
 	if changed {
-		c.levels = append(c.levels[:0], c.reading...)
+		c.m.levels = append(c.m.levels[:0], c.m.reading...)
 	}
-	if c.evaluation == nil && (changed || len(c.events) > 0) {
-		c.top().pc++
-		c.stop = Observed
-		c.progressed()
+	if c.evaluation == nil && (changed || len(c.m.events) > 0) {
+		c.top().PC++
+		c.m.stop = Observed
+		c.m.progressed()
 	}
 }
 
 // throw starts a panic, by way of the hook for it if there is one.
-func (m *Machine) throw(value iface) {
+func (m *Memory) throw(value Interface) {
 	m.notePanic()
-	if value.descriptor == 0 {
+	if value.Descriptor == 0 {
 		value = m.nilPanic()
 	}
 	if !m.counting() || !m.image.hasEvent(label.Panic, nil) {
@@ -240,7 +235,7 @@ func (m *Machine) throw(value iface) {
 		return
 	}
 	m.push(m.image.Function(m.image.Runtime("panicking")))
-	m.setWords(m.register(0, 2*code.Word), uint64(value.descriptor), uint64(value.data))
+	m.SetWords(m.register(0, 2*code.Word), uint64(value.Descriptor), uint64(value.Data))
 }
 
 // ClearEvents passes the instant at which the machine stopped.
@@ -250,7 +245,7 @@ func (m *Machine) ClearEvents() { m.events = m.events[:0] }
 func (m *Machine) ClearPayments() {
 	m.Draws = 0
 	clear(m.Paid)
-	m.forgetStates()
+	m.cycles.Forget()
 }
 
 // SaveObservation appends a state that can be observed, but not restored.

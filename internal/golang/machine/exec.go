@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // registers is the start of a frame. The compiler keeps every offset inside it.
@@ -13,36 +14,6 @@ func (r registers) at(offset int32) unsafe.Pointer { return unsafe.Add(r.start, 
 func (r registers) int(offset int32) *int64        { return (*int64)(r.at(offset)) }
 func (r registers) uint(offset int32) *uint64      { return (*uint64)(r.at(offset)) }
 func (r registers) float(offset int32) *float64    { return (*float64)(r.at(offset)) }
-
-func (m *Machine) registersAt(base int) registers {
-	return registers{unsafe.Add(unsafe.Pointer(unsafe.SliceData(m.stack)), base)}
-}
-
-func truth(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// readAt returns where size bytes at p lie, or nil if that takes a fault.
-func (m *Machine) readAt(p uint64, size uint64) unsafe.Pointer {
-	if id := p >> 32; id < uint64(len(m.objects)) {
-		if o := &m.objects[id]; p&maxObject+size <= uint64(o.readable) {
-			return unsafe.Add(o.data, p&maxObject)
-		}
-	}
-	return nil
-}
-
-func (m *Machine) writeAt(p uint64, size uint64) unsafe.Pointer {
-	if id := p >> 32; id < uint64(len(m.unguarded)) {
-		if o := &m.unguarded[id]; p&maxObject+size <= uint64(o.writable) {
-			return unsafe.Add(o.data, p&maxObject)
-		}
-	}
-	return nil
-}
 
 // transfer copies small values without the call that would spill exec's registers.
 func transfer(dst, src unsafe.Pointer, size int) {
@@ -71,12 +42,12 @@ func distance(start, in *code.Instr) int {
 func (m *Machine) exec() {
 	for m.stop == running {
 		switch in := m.dispatch(); {
-		case m.fuel >= 0:
+		case m.meter.Fuel >= 0:
 			if in.Op != code.CallNative || !m.branchesAt(in) {
 				m.step(in)
 			}
 		case m.pause(in):
-			m.fuel++ // for the instruction that pause has seen
+			m.meter.Fuel++ // for the instruction that pause has seen
 		}
 	}
 }
@@ -86,8 +57,8 @@ func (m *Machine) exec() {
 // calls nothing, so its variables stay in the processor's registers.
 func (m *Machine) dispatch() *code.Instr {
 	top := m.top()
-	start, r, fuel := unsafe.SliceData(top.fn.Code), m.registersAt(top.base), m.fuel
-	in := &top.fn.Code[top.pc]
+	start, r, fuel := unsafe.SliceData(top.Fn.Code), m.registersAt(top.base), m.meter.Fuel
+	in := &top.Fn.Code[top.PC]
 	for ; ; in = instruction(in, 1) {
 	dispatch:
 		if fuel--; fuel < 0 {
@@ -204,22 +175,22 @@ func (m *Machine) dispatch() *code.Instr {
 			*r.uint(in.A) = *r.uint(in.B) >> (in.K & 63)
 			continue
 		case code.Eq:
-			*r.uint(in.A) = truth(*r.int(in.B) == *r.int(in.C))
+			*r.uint(in.A) = arith.Truth(*r.int(in.B) == *r.int(in.C))
 			continue
 		case code.Ne:
-			*r.uint(in.A) = truth(*r.int(in.B) != *r.int(in.C))
+			*r.uint(in.A) = arith.Truth(*r.int(in.B) != *r.int(in.C))
 			continue
 		case code.LtS:
-			*r.uint(in.A) = truth(*r.int(in.B) < *r.int(in.C))
+			*r.uint(in.A) = arith.Truth(*r.int(in.B) < *r.int(in.C))
 			continue
 		case code.LeS:
-			*r.uint(in.A) = truth(*r.int(in.B) <= *r.int(in.C))
+			*r.uint(in.A) = arith.Truth(*r.int(in.B) <= *r.int(in.C))
 			continue
 		case code.LtU:
-			*r.uint(in.A) = truth(*r.uint(in.B) < *r.uint(in.C))
+			*r.uint(in.A) = arith.Truth(*r.uint(in.B) < *r.uint(in.C))
 			continue
 		case code.LeU:
-			*r.uint(in.A) = truth(*r.uint(in.B) <= *r.uint(in.C))
+			*r.uint(in.A) = arith.Truth(*r.uint(in.B) <= *r.uint(in.C))
 			continue
 
 		case code.FAdd:
@@ -238,13 +209,13 @@ func (m *Machine) dispatch() *code.Instr {
 			*r.float(in.A) = -*r.float(in.B)
 			continue
 		case code.FEq:
-			*r.uint(in.A) = truth(*r.float(in.B) == *r.float(in.C))
+			*r.uint(in.A) = arith.Truth(*r.float(in.B) == *r.float(in.C))
 			continue
 		case code.FLt:
-			*r.uint(in.A) = truth(*r.float(in.B) < *r.float(in.C))
+			*r.uint(in.A) = arith.Truth(*r.float(in.B) < *r.float(in.C))
 			continue
 		case code.FLe:
-			*r.uint(in.A) = truth(*r.float(in.B) <= *r.float(in.C))
+			*r.uint(in.A) = arith.Truth(*r.float(in.B) <= *r.float(in.C))
 			continue
 
 		case code.Jump:
@@ -388,11 +359,11 @@ func (m *Machine) dispatch() *code.Instr {
 		case code.Call:
 			depth, callee := len(m.frames), m.image.functions[in.K]
 			caller := &m.frames[depth-1]
-			base := caller.base + caller.fn.FrameSize
+			base := caller.base + caller.Fn.FrameSize
 			if callee.Code != nil && base+callee.Room < len(m.stack) && depth < cap(m.frames) {
-				caller.pc = distance(start, in)
+				caller.PC = distance(start, in)
 				m.frames = m.frames[:depth+1]
-				m.frames[depth] = frame{fn: callee, base: base}
+				m.frames[depth] = Frame{Fn: callee, base: base}
 				start, r = unsafe.SliceData(callee.Code), m.registersAt(base)
 				in = start
 				goto dispatch
@@ -401,8 +372,8 @@ func (m *Machine) dispatch() *code.Instr {
 			if depth := len(m.frames) - 1; depth > 0 && in.C <= smallValue {
 				m.frames = m.frames[:depth]
 				caller, result := &m.frames[depth-1], r.at(in.B)
-				start, r = unsafe.SliceData(caller.fn.Code), m.registersAt(caller.base)
-				in = instruction(start, caller.pc)
+				start, r = unsafe.SliceData(caller.Fn.Code), m.registersAt(caller.base)
+				in = instruction(start, caller.PC)
 				if in.C == code.Word {
 					*r.int(in.A) = *(*int64)(result)
 				} else if in.C > 0 {
@@ -413,6 +384,6 @@ func (m *Machine) dispatch() *code.Instr {
 		}
 		break
 	}
-	m.top().pc, m.fuel = distance(start, in), fuel
+	m.top().PC, m.meter.Fuel = distance(start, in), fuel
 	return in
 }

@@ -37,7 +37,7 @@ func (im *Image) FixedSeed() string { return im.fixedSeed }
 // note sets one of the image's flags.
 func (im *Image) note(flag *bool) {
 	if !*flag {
-		im.grow()
+		im.Grow()
 		*flag = true
 	}
 }
@@ -48,18 +48,18 @@ func (im *Image) assume(where, text string) {
 	}
 }
 
-// assume lists text under the user's line, and reports whether that is new.
-func (m *Machine) assume(text string) bool {
-	im, key := m.image, finding{m.userPos(), text}
-	if m.permanent || im.noted[key] {
+// Assume lists text under the user's line, and reports whether that is new.
+func (m *Memory) Assume(text string) bool {
+	im, key := m.image, finding{m.UserPos(), text}
+	if m.writesImage || im.noted[key] {
 		return false
 	}
-	im.grow()
+	im.Grow()
 	if im.noted == nil {
 		im.noted = map[finding]bool{}
 	}
 	im.noted[key] = true
-	im.assume(im.source.Where(key.pos), text)
+	im.assume(im.Source.Where(key.pos), text)
 	return true
 }
 
@@ -72,18 +72,18 @@ var orderBlind = map[string]bool{
 	"flag.sortFlags": true, "text/template.addFuncs": true, "text/template.addValueFuncs": true,
 }
 
-func (m *Machine) noteMapRange() {
-	for _, f := range m.frames[m.userDepth()+1:] {
-		if f.fn.SSA != nil && orderBlind[m.image.originName(f.fn)] {
+func (m *Memory) noteMapRange() {
+	for _, f := range m.frames[m.UserDepth()+1:] {
+		if f.Fn.SSA != nil && orderBlind[m.image.originName(f.Fn)] {
 			return
 		}
 	}
 	order := "ascending"
-	if m.image.options.DescendingMaps {
+	if m.image.Options.DescendingMaps {
 		order = "descending"
 	}
-	if m.assume("a map is ranged over in " + order + " order of keys, though Go leaves the order open") {
-		m.image.mapRanges = append(m.image.mapRanges, m.image.source.Where(m.userPos()))
+	if m.Assume("a map is ranged over in " + order + " order of keys, though Go leaves the order open") {
+		m.image.mapRanges = append(m.image.mapRanges, m.image.Source.Where(m.UserPos()))
 	}
 }
 
@@ -93,7 +93,7 @@ func (im *Image) unique(refusal *Refusal) *Refusal {
 	if known, ok := im.refusals[key]; ok {
 		return known
 	}
-	im.grow()
+	im.Grow()
 	if im.refusals == nil {
 		im.refusals = map[string]*Refusal{}
 	}

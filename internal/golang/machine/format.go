@@ -9,6 +9,7 @@ import (
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine/arith"
 	"github.com/odds/odds/internal/outcome"
 )
 
@@ -22,13 +23,13 @@ const (
 )
 
 func (im *Image) printingOf(t *code.Type) printing {
-	info := im.info(t)
+	info := im.Info(t)
 	if info.printing != notYetKnown {
 		return info.printing
 	}
-	im.grow()
+	im.Grow()
 	info.printing = byKind
-	methods := im.source.SSA.MethodSets.MethodSet(t.Go)
+	methods := im.Source.SSA.MethodSets.MethodSet(t.Go)
 	for _, name := range [...]string{"Format", "Error", "String"} {
 		if methods.Lookup(nil, name) != nil && t.Kind != reflect.Interface {
 			info.printing = byMethod
@@ -40,7 +41,7 @@ func (im *Image) printingOf(t *code.Type) printing {
 // A formatter prints values as %v does, for as long as no method has a say.
 // Outcomes can number millions, and the program's own fmt is far slower.
 type formatter struct {
-	*Machine
+	*Memory
 	out      []byte
 	printing printing     // the most that any value met asks for
 	ranges   []lazy.Value // the lazy numbers, which are printed as ranges
@@ -50,14 +51,14 @@ type formatter struct {
 
 func (f *formatter) text(s string) { f.out = append(f.out, s...) }
 
-func (m *Machine) checkOutcome(size int) {
+func checkOutcome(size int) {
 	if size > outcome.Longest {
-		m.refuseAtLimit("a value takes more than 64 MiB to print", "")
+		refuseAtLimit("a value takes more than 64 MiB to print", "")
 	}
 }
 
-func (f *formatter) value(t *code.Type, v view, depth int) {
-	f.checkOutcome(len(f.out))
+func (f *formatter) value(t *code.Type, v View, depth int) {
+	checkOutcome(len(f.out))
 	own := f.image.printingOf(t)
 	f.printing = max(f.printing, own)
 	if own != byKind && !t.Scalar() {
@@ -69,104 +70,104 @@ func (f *formatter) value(t *code.Type, v view, depth int) {
 		f.stringIn(v)
 		f.hides = f.hides || !outcome.IsWord(f.out[start:])
 	case reflect.Interface:
-		if pointerIn(v.bytes) == 0 {
+		if PointerIn(v.Bytes) == 0 {
 			f.text("<nil>")
 		} else {
-			info, held := f.held(v)
+			info, held := f.Held(v)
 			f.hides = true
 			f.value(info.Type, held, depth)
 		}
 	case reflect.Array:
 		f.list(t.Elem(), t.Len, v, depth)
 	case reflect.Slice:
-		s := sliceIn(f.concrete(v))
-		f.hides = f.hides || s.start == 0
-		f.list(t.Elem(), s.len, f.read(s.start, s.len*t.Elem().Size), depth)
+		s := SliceIn(f.Concrete(v))
+		f.hides = f.hides || s.Start == 0
+		f.list(t.Elem(), s.Len, f.Read(s.Start, s.Len*t.Elem().Size), depth)
 	case reflect.Struct:
 		f.structure(t, v, depth)
 	case reflect.Map:
-		f.hides = f.hides || pointerIn(v.bytes) == 0 || !outcome.IsBasic(t.Key().Kind)
-		f.pairs(f.table(t, pointerIn(v.bytes)), depth)
+		f.hides = f.hides || PointerIn(v.Bytes) == 0 || !outcome.IsBasic(t.Key().Kind)
+		f.pairs(f.Map(t, PointerIn(v.Bytes)), depth)
 	case reflect.Pointer, reflect.Chan, reflect.Func, reflect.UnsafePointer:
-		f.reference(t, pointerIn(v.bytes), depth)
+		f.reference(t, PointerIn(v.Bytes), depth)
 	default:
 		f.scalar(t, v)
 	}
 }
 
-func (f *formatter) stringIn(v view) {
-	header := f.concrete(v)
-	f.checkOutcome(len(f.out) + intIn(header, 1))
-	f.letters(f.read(pointerIn(header), intIn(header, 1)))
+func (f *formatter) stringIn(v View) {
+	header := f.Concrete(v)
+	checkOutcome(len(f.out) + intIn(header, 1))
+	f.letters(f.Read(PointerIn(header), intIn(header, 1)))
 }
 
 // letters prints a string. In one that has too many values to list, such as a
 // random token, each lazy byte is a question mark.
-func (f *formatter) letters(text view) {
-	if f.tagged(text) {
+func (f *formatter) letters(text View) {
+	if f.Tagged(text) {
 		var letters []lazy.Value
-		shown := slices.Clone(text.bytes)
+		shown := slices.Clone(text.Bytes)
 		for i := range shown {
-			if letter := text.part(i, 1); f.tagged(letter) {
+			if letter := text.Part(i, 1); f.Tagged(letter) {
 				letters, shown[i] = append(letters, f.integer(letter, false)), '?'
 			}
 		}
-		if !slices.ContainsFunc(letters, f.space.HasAddress) && f.space.JointCount(letters) > fewValues {
+		if !slices.ContainsFunc(letters, f.space.HasAddress) && f.space.JointCount(letters) > arith.FewValues {
 			f.out, f.masked = append(f.out, shown...), true
 			return
 		}
 	}
-	f.out = append(f.out, f.concrete(text)...)
+	f.out = append(f.out, f.Concrete(text)...)
 }
 
-func (f *formatter) list(elem *code.Type, length int, v view, depth int) {
+func (f *formatter) list(elem *code.Type, length int, v View, depth int) {
 	f.text("[")
-	plain := length > 0 && elem.Kind == reflect.Int && !f.tagged(v) && f.image.printingOf(elem) == byKind
+	plain := length > 0 && elem.Kind == reflect.Int && !f.Tagged(v) && f.image.printingOf(elem) == byKind
 	for i := range length {
 		if i > 0 {
 			f.text(" ")
 		}
 		if !plain {
-			f.value(elem, v.part(i*elem.Size, elem.Size), f.nest(depth))
-		} else if n := intIn(v.bytes, i); uint(n) < 10 {
+			f.value(elem, v.Part(i*elem.Size, elem.Size), f.nest(depth))
+		} else if n := intIn(v.Bytes, i); uint(n) < 10 {
 			f.out = append(f.out, '0'+byte(n))
 		} else {
-			f.checkOutcome(len(f.out))
+			checkOutcome(len(f.out))
 			f.out = strconv.AppendInt(f.out, int64(n), 10)
 		}
 	}
 	f.text("]")
 }
 
-func (f *formatter) structure(t *code.Type, v view, depth int) {
+func (f *formatter) structure(t *code.Type, v View, depth int) {
 	f.text("{")
 	for i, field := range t.Fields {
 		if i > 0 {
 			f.text(" ")
 		}
-		f.value(field.Type, v.part(field.Offset, field.Type.Size), f.nest(depth))
+		f.value(field.Type, v.Part(field.Offset, field.Type.Size), f.nest(depth))
 	}
 	f.text("}")
 }
 
-func (f *formatter) pairs(tb table, depth int) {
+func (f *formatter) pairs(tb Map, depth int) {
 	f.text("map[")
 	for i, position := range tb.sorted(nil) {
 		if i > 0 {
 			f.text(" ")
 		}
-		key := tb.key(tb.at(int(position)))
-		if tb.count > 1 && (tb.typ.Key().Interfaces || !tb.ordered(tb.typ.Key(), key.bytes)) {
+		key := tb.Key(tb.at(int(position)))
+		if tb.count > 1 && (tb.Type.Key().Interfaces || !tb.ordered(tb.Type.Key(), key.Bytes)) {
 			f.printing = max(f.printing, byMethod) // fmt has an order of its own for these
 		}
-		f.value(tb.typ.Key(), key, f.nest(depth))
+		f.value(tb.Type.Key(), key, f.nest(depth))
 		f.text(":")
-		f.value(tb.typ.Elem(), tb.value(tb.at(int(position))), f.nest(depth))
+		f.value(tb.Type.Elem(), tb.Value(tb.at(int(position))), f.nest(depth))
 	}
 	f.text("]")
 }
 
-func (f *formatter) reference(t *code.Type, p pointer, depth int) {
+func (f *formatter) reference(t *code.Type, p Pointer, depth int) {
 	if p == 0 {
 		f.text("<nil>")
 		return
@@ -176,16 +177,16 @@ func (f *formatter) reference(t *code.Type, p pointer, depth int) {
 		switch elem := t.Elem(); elem.Kind {
 		case reflect.Array, reflect.Slice, reflect.Struct, reflect.Map:
 			f.text("&")
-			f.value(elem, f.read(p, elem.Size), 1)
+			f.value(elem, f.Read(p, elem.Size), 1)
 			return
 		}
 	}
 	f.text("0x?")
 }
 
-func (f *formatter) scalar(t *code.Type, v view) {
-	if !f.tagged(v) || !t.Integer() && !t.Float() {
-		f.out = appendNumber(f.out, t, f.concrete(v))
+func (f *formatter) scalar(t *code.Type, v View) {
+	if !f.Tagged(v) || !t.Integer() && !t.Float() {
+		f.out = appendNumber(f.out, t, f.Concrete(v))
 		return
 	}
 	number := f.number(t, v)
@@ -193,7 +194,7 @@ func (f *formatter) scalar(t *code.Type, v view) {
 		f.text("0x?")
 		return
 	}
-	low, high := f.span(t, number)
+	low, high := arith.Bounds(f.space, t, number)
 	f.out = appendNumber(f.out, t, le.AppendUint64(nil, low)[:t.Size])
 	if low != high {
 		f.out = appendNumber(append(f.out, ".."...), t, le.AppendUint64(nil, high)[:t.Size])
@@ -201,19 +202,9 @@ func (f *formatter) scalar(t *code.Type, v view) {
 	}
 }
 
-// span returns the bits of the least and the greatest value of a lazy number.
-func (m *Machine) span(t *code.Type, number lazy.Value) (low, high uint64) {
-	value := lazyValue{}
-	if t.Float() {
-		value.floatSize = byte(t.Size)
-	}
-	least, greatest, _ := m.space.Range(number)
-	return value.bits(least), value.bits(greatest)
-}
-
 // listFew splits one of the ranges into its values, if together they are few.
 func (f *formatter) listFew() {
-	limit, product := f.image.options.ListedResults, uint64(1)
+	limit, product := f.image.Options.ListedResults, uint64(1)
 	few := slices.DeleteFunc(f.ranges, func(v lazy.Value) bool { return f.space.Count(v) > limit })
 	for _, v := range few {
 		product *= f.space.Count(v)
@@ -223,7 +214,7 @@ func (f *formatter) listFew() {
 	}
 	slices.SortStableFunc(few, func(a, b lazy.Value) int { return cmp.Compare(f.space.Count(a), f.space.Count(b)) })
 	for _, v := range few {
-		f.pin(v)
+		arith.Must(f.space.Pin(v))
 	}
 }
 
@@ -232,53 +223,51 @@ func appendNumber(out []byte, t *code.Type, b []byte) []byte {
 	case t.Kind == reflect.Bool:
 		return strconv.AppendBool(out, b[0] != 0)
 	case t.Signed():
-		return strconv.AppendInt(out, int64(numberIn(b, true)), 10)
+		return strconv.AppendInt(out, int64(arith.NumberIn(b, true)), 10)
 	case t.Integer():
-		return strconv.AppendUint(out, numberIn(b, false), 10)
+		return strconv.AppendUint(out, arith.NumberIn(b, false), 10)
 	case t.Kind == reflect.Float32:
-		return fmt.Append(out, float32(floatIn(b)))
+		return fmt.Append(out, float32(arith.FloatIn(b)))
 	case t.Kind == reflect.Float64:
-		return fmt.Append(out, floatIn(b))
+		return fmt.Append(out, arith.FloatIn(b))
 	case t.Kind == reflect.Complex64:
-		return fmt.Append(out, complex64(complexIn(b)))
+		return fmt.Append(out, complex64(arith.ComplexIn(b)))
 	}
-	return fmt.Append(out, complexIn(b))
+	return fmt.Append(out, arith.ComplexIn(b))
 }
 
 // results formats the results of the call, joined by commas.
-func (f *formatter) results(results []place) {
+func (f *formatter) results(results []typedView) {
 	for i, result := range results {
 		if i > 0 {
 			f.text(", ")
 		}
-		f.value(result.Type, result.view, 0)
+		f.value(result.Type, result.View, 0)
 	}
 	if len(results) == 0 {
 		f.text("returned")
 	}
 }
 
-func init() {
-	define(map[string]routine{
-		// Span is func(any) (low, high any): the ends of a lazy number, or nil.
-		"machine.Span": func(c call) {
-			var ends [2]iface
-			if c.iface(0).descriptor != 0 {
-				if info, v := c.held(c.arg(0)); c.tagged(v) && (info.Integer() || info.Float()) && !c.space.HasAddress(c.number(info.Type, v)) {
-					low, high := c.span(info.Type, c.number(info.Type, v))
-					for i, end := range [...]uint64{low, high} {
-						ends[i] = c.box(info.Type, hostView(le.AppendUint64(nil, end)[:info.Size]))
-					}
+var formatRoutines = Routines{
+	// Span is func(any) (low, high any): the ends of a lazy number, or nil.
+	"machine.Span": func(c Call) {
+		var ends [2]Interface
+		if c.Interface(0).Descriptor != 0 {
+			if info, v := c.Held(c.Arg(0)); c.Tagged(v) && (info.Integer() || info.Float()) && !c.space.HasAddress(c.number(info.Type, v)) {
+				low, high := arith.Bounds(c.space, info.Type, c.number(info.Type, v))
+				for i, end := range [...]uint64{low, high} {
+					ends[i] = c.box(info.Type, hostView(le.AppendUint64(nil, end)[:info.Size]))
 				}
 			}
-			c.give(uint64(ends[0].descriptor), uint64(ends[0].data), uint64(ends[1].descriptor), uint64(ends[1].data))
-		},
-		"machine.IsMany": func(c call) {
-			info, v := c.held(c.arg(0))
-			c.giveBool(c.tagged(v) && c.space.Count(c.number(info.Type, v)) > c.image.options.ListedResults && !c.space.HasAddress(c.number(info.Type, v)))
-		},
-		"machine.formatter": func(c call) {
-			c.give(c.image.FuncValue(c.image.Function(c.image.pkg("fmt").Func("oddsOutcome"))))
-		},
-	})
+		}
+		c.Give(uint64(ends[0].Descriptor), uint64(ends[0].Data), uint64(ends[1].Descriptor), uint64(ends[1].Data))
+	},
+	"machine.IsMany": func(c Call) {
+		info, v := c.Held(c.Arg(0))
+		c.GiveBool(c.Tagged(v) && c.space.Count(c.number(info.Type, v)) > c.image.Options.ListedResults && !c.space.HasAddress(c.number(info.Type, v)))
+	},
+	"machine.formatter": func(c Call) {
+		c.Give(c.image.FuncValue(c.image.Function(c.image.Package("fmt").Func("oddsOutcome"))))
+	},
 }

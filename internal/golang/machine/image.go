@@ -10,18 +10,13 @@ import (
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/golang/machine/chunk"
 )
-
-// Limits bound what a program may do between two states.
-type Limits struct {
-	Steps      int64 // instructions
-	Depth      int   // calls in progress
-	Allocation int64 // bytes in use
-	Width      int64 // values of one draw to enumerate
-}
 
 // Options are the rules under which an image runs.
 type Options struct {
+	// Library is called once for each image; see package library.
+	Library    func(*Image) Library
 	Limits     Limits
 	Env        []string
 	Skip       []string // packages whose functions do nothing
@@ -48,37 +43,40 @@ type Options struct {
 // An Image is a loaded program with all that its states have in common. It
 // grows as code and data are first reached.
 type Image struct {
-	source  *load.Program
-	options Options
+	Source  *load.Program
+	Options Options
 	types   code.Types
 
-	byteType    *code.Type
-	infos       []*typeInfo // by type number
-	standInType *typeInfo
+	library      Library
+	routines     []Routine
+	routineIndex map[string]int
+
+	ByteType    *code.Type
+	infos       []*TypeInfo // by type number
+	standInType *TypeInfo
 
 	functions   []*code.Function
 	bySSA       map[*ssa.Function]*code.Function
-	funcValues  map[*code.Function]pointer
+	funcValues  map[*code.Function]Pointer
 	methods     []*types.Func
 	methodIndex map[string]int
 	synthetic   map[syntheticKey]*code.Function
 	sites       []*code.Site
 
-	// edition changes whenever the data of static objects may have.
-	edition  int
+	// version changes whenever the data of static objects may have.
+	version  int
 	statics  []static
-	globals  map[*ssa.Global]pointer
-	texts    map[string]pointer
-	alphabet pointer // every byte in order, for strings of length 1
+	globals  map[*ssa.Global]Pointer
+	texts    map[string]Pointer
+	alphabet Pointer // every byte in order, for strings of length 1
 
 	packages    map[string]*ssa.Package
-	precomputed map[precomputation]bool
 	initialised map[*ssa.Package]bool
 	initOrder   []*ssa.Package
 	embedded    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile
 	spare       []*Machine // for initialising standard packages
 
-	seedNeeds    []seedNeed // that it meets
+	seedNeeds    []SeedNeed // that it meets
 	unknowns     []unknown
 	timers       *timerList
 	startedTimer bool // some run has
@@ -86,19 +84,18 @@ type Image struct {
 	lenderTypes map[*code.Type]*code.Type // see loans.go
 
 	ageType    *code.Type // once a model has made an Age
-	staticAges []pointer
+	staticAges []Pointer
 
-	resultTypes   []*code.Type
-	levelsRun     bool // some level can change before the program ends
-	sourceWatched bool // see Machine.checkSourceIsCalled
-	bindings      []load.Binding
-	boundEarly    bool // an initialiser has read one
-	restart       *restart
+	resultTypes []*code.Type
+	levelsRun   bool // some level can change before the program ends
+	bindings    []load.Binding
+	boundEarly  bool // an initialiser has read one
+	restart     *restart
 
 	standing []string // assumptions that hold for as long as the compiled code does
 	findings
 	sharing
-	chunks chunkStore
+	chunks chunk.Store
 }
 
 // A static is an object that exists in every state.
@@ -111,7 +108,7 @@ type static struct {
 	heldLazy bool // some of its bytes stand for a draw, so they differ between states
 
 	global      *ssa.Global // if it is a variable; data is nil until first use
-	describes   *typeInfo   // if it is a type descriptor; likewise
+	describes   *TypeInfo   // if it is a type descriptor; likewise
 	unknown     *Refusal    // why the variable's initialiser was abandoned
 	unknownFrom int         // at which step; see initialisedSteps
 	losses      []*loss     // of each initialiser that might have changed it
@@ -120,39 +117,40 @@ type static struct {
 // NewImage prepares a program to be run under the given options.
 func NewImage(source *load.Program, options Options) *Image {
 	im := &Image{
-		source: source, options: options, sites: []*code.Site{nil}, edition: 1,
-		bySSA: map[*ssa.Function]*code.Function{}, funcValues: map[*code.Function]pointer{},
+		Source: source, Options: options, sites: []*code.Site{nil}, version: 1,
+		bySSA: map[*ssa.Function]*code.Function{}, funcValues: map[*code.Function]Pointer{},
 		methodIndex: map[string]int{}, synthetic: map[syntheticKey]*code.Function{},
-		globals: map[*ssa.Global]pointer{}, texts: map[string]pointer{},
-		packages: map[string]*ssa.Package{}, precomputed: map[precomputation]bool{},
+		globals: map[*ssa.Global]Pointer{}, texts: map[string]Pointer{},
+		packages: map[string]*ssa.Package{}, routineIndex: map[string]int{},
 		initialised: map[*ssa.Package]bool{},
 		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
 	im.seedNeeds = options.Seeds.current()
 	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
-	im.sourceWatched = im.watchesSource()
 	for _, t := range source.Results {
 		im.resultTypes = append(im.resultTypes, im.types.Of(t))
 	}
-	im.byteType = im.types.Basic(types.Uint8)
-	im.addStatic(static{data: []byte{}, typ: im.byteType}) // zeroBase
+	im.ByteType = im.types.Basic(types.Uint8)
+	im.addStatic(static{data: []byte{}, typ: im.ByteType}) // zeroBase
 	alphabet := make([]byte, 256)
 	for i := range alphabet {
 		alphabet[i] = byte(i)
 	}
-	im.alphabet = im.addStatic(static{data: alphabet, typ: im.byteType, readOnly: true})
+	im.alphabet = im.AddConstant(alphabet)
 	for _, pkg := range source.InitOrder() {
 		if !im.skips(pkg.Pkg) {
 			im.initOrder = append(im.initOrder, pkg)
 		}
 	}
+	im.library = options.Library(im)
+	im.define(slices.Concat(builtins, im.library.Routines))
 	return im
 }
 
-func (im *Image) addStatic(s static) pointer {
-	im.grow()
+func (im *Image) addStatic(s static) Pointer {
+	im.Grow()
 	im.statics = append(im.statics, s)
-	p := pointerTo(uint32(2*len(im.statics) - 1))
+	p := PointerTo(uint32(2*len(im.statics) - 1))
 	if s.typ != nil && s.typ == im.ageType {
 		im.staticAges = append(im.staticAges, p)
 	}
@@ -178,13 +176,13 @@ func (im *Image) Global(global *ssa.Global) uint64 {
 }
 
 // Text returns the address of the one static copy of text.
-func (im *Image) Text(text string) uint64 { return uint64(im.intern([]byte(text))) }
+func (im *Image) Text(text string) uint64 { return uint64(im.Intern([]byte(text))) }
 
-func (im *Image) intern(text []byte) pointer {
+func (im *Image) Intern(text []byte) Pointer {
 	p, ok := im.texts[string(text)]
 	if !ok {
 		kept := string(text)
-		p = im.addStatic(static{data: bytesOf(kept), typ: im.byteType, readOnly: true})
+		p = im.AddConstant(bytesOf(kept))
 		im.texts[kept] = p
 	}
 	return p
@@ -201,12 +199,25 @@ func (im *Image) FuncValue(fn *code.Function) uint64 {
 }
 
 // site returns the numbered site at which a frame stands.
-func (im *Image) site(f *frame, calling bool) *code.Site {
-	if known := f.fn.KnownSite(f.pc, calling); known != nil {
+func (im *Image) site(f *Frame, calling bool) *code.Site {
+	if known := f.Fn.KnownSite(f.PC, calling); known != nil {
 		return known
 	}
-	im.grow()
-	site := f.fn.Site(f.pc, calling)
+	im.Grow()
+	site := f.Fn.Site(f.PC, calling)
 	site.ID, im.sites = len(im.sites), append(im.sites, site)
 	return site
 }
+
+// runtimeVariable returns the address of a variable of package odds/machine.
+func (im *Image) runtimeVariable(name string) Pointer {
+	return Pointer(im.Global(im.Package(Intrinsics).Var(name)))
+}
+
+// AddConstant returns a new static object that holds data, and cannot be written to.
+func (im *Image) AddConstant(data []byte) Pointer {
+	return im.addStatic(static{data: data, typ: im.ByteType, readOnly: true})
+}
+
+// Functions returns the functions that have a number so far, in its order.
+func (im *Image) Functions() []*code.Function { return im.functions }

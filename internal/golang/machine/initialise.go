@@ -1,43 +1,47 @@
 package machine
 
 import (
+	"cmp"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/load"
 )
 
-func init() {
-	define(map[string]routine{
-		"machine.initialiser": func(c call) {
-			var fn uint64
-			if i := c.int(0); i < len(c.image.initOrder) {
-				fn = c.image.FuncValue(c.image.Function(c.image.initOrder[i].Func("init")))
-			}
-			c.give(fn)
-		},
-		"machine.entry": func(c call) {
-			c.give(c.image.FuncValue(c.image.Function(c.image.source.Entry)))
-			if c.pristine {
-				c.top().pc++
-				c.freeze()
-				c.noteRestart()
-				c.redirected = true
-			}
-		},
-	})
+var startRoutines = Routines{
+	"machine.initialiser": func(c Call) {
+		var fn uint64
+		if i := c.Int(0); i < len(c.image.initOrder) {
+			fn = c.image.FuncValue(c.image.Function(c.image.initOrder[i].Func("init")))
+		}
+		c.Give(fn)
+	},
+	"machine.entry": func(c Call) {
+		c.Give(c.image.FuncValue(c.image.Function(c.image.Source.Entry)))
+		if c.unbranched {
+			c.top().PC++
+			c.m.freeze()
+			c.m.noteRestart()
+			c.m.redirected = true
+		}
+	},
 }
 
 // prepareVariable gives a package-level variable its first value.
-func (m *Machine) prepareVariable(id uint32) {
+func (m *Memory) prepareVariable(id uint32) {
 	im := m.image
 	global := im.static(id).global
-	if !im.initialised[global.Pkg] && im.source.Standard(global.Pkg.Pkg) {
-		m.initialiseStandard(global.Pkg)
+	if !im.initialised[global.Pkg] && im.Source.Standard(global.Pkg.Pkg) {
+		m.image.initialiseStandard(global.Pkg)
 	}
 	if unknown := im.static(id).unknown; m.isForgotten(id) {
-		m.refuse(qualified(global)+" has no value, since an initialiser that may set it cannot be modelled ("+unknown.summary()+")", im.adviceOn(global, unknown))
+		Refuse(qualified(global)+" has no value, since an initialiser that may set it cannot be modelled ("+unknown.summary()+")", im.adviceOn(global, unknown))
 	}
 	if im.static(id).unknown != nil {
 		m.forgottenLater = append(m.forgottenLater, id)
@@ -45,23 +49,23 @@ func (m *Machine) prepareVariable(id uint32) {
 	if im.static(id).data != nil {
 		return
 	}
-	im.grow()
+	im.Grow()
 	t := im.types.Of(global.Type()).Elem()
-	m.checkAllocation(t, 1)
+	m.image.checkAllocation(t, 1)
 	data := m.bound(id)
 	if data == nil {
 		data = make([]byte, t.Size)
 	}
 	im.static(id).data, im.static(id).typ = data, flatten(t)
 	if im.skips(global.Pkg.Pkg) || im.embeds(global) {
-		m.inImage(func(w *Machine) { w.fillVariable(global, t) })
+		m.image.inImage(func(w *Machine) { w.fillVariable(global, t) })
 	}
 }
 
 // adviceOn names the dependency to skip, if its variable has no value for want of the outside world.
 func (im *Image) adviceOn(global *ssa.Global, cause *Refusal) string {
 	pkg := global.Pkg.Pkg
-	if !strings.Contains(cause.Advice, "--stub") || im.source.Standard(pkg) || Skips(pkg.Path(), im.source.Target.Pkg) {
+	if !strings.Contains(cause.Advice, "--stub") || im.Source.Standard(pkg) || Skips(pkg.Path(), im.Source.Target.Pkg) {
 		return cause.Advice
 	}
 	return "if the answer does not rest on that package, use --skip " + pkg.Path() + "; otherwise replace the call with --stub 'FUNC=EXPR'"
@@ -69,8 +73,8 @@ func (im *Image) adviceOn(global *ssa.Global, cause *Refusal) string {
 
 func qualified(global *ssa.Global) string { return global.Pkg.Pkg.Name() + "." + global.Name() }
 
-func (m *Machine) fillVariable(global *ssa.Global, t *code.Type) {
-	variable := m.writable(pointer(m.image.Global(global)), t.Size)
+func (m *Memory) fillVariable(global *ssa.Global, t *code.Type) {
+	variable := m.Writable(Pointer(m.image.Global(global)), t.Size)
 	if m.image.skips(global.Pkg.Pkg) {
 		m.fillSkipped(variable, t, true)
 	} else {
@@ -80,9 +84,8 @@ func (m *Machine) fillVariable(global *ssa.Global, t *code.Type) {
 
 // inImage runs work on another machine, which writes straight to the image.
 // Whatever it does is then true in every state, and shown by none.
-func (m *Machine) inImage(work func(*Machine)) {
-	im := m.image
-	im.grow()
+func (im *Image) inImage(work func(*Machine)) {
+	im.Grow()
 	var other *Machine
 	if last := len(im.spare) - 1; last >= 0 {
 		other, im.spare = im.spare[last], im.spare[:last]
@@ -90,24 +93,24 @@ func (m *Machine) inImage(work func(*Machine)) {
 		other = New(im)
 	}
 	other.reset()
-	other.permanent = true
+	other.writesImage = true
 	first := len(im.statics)
 	work(other)
 	for i := range im.statics[first:] {
 		im.statics[first+i].library = true
 	}
-	im.edition++
+	im.version++
 	im.spare = append(im.spare, other)
 }
 
 // initialiseStandard initialises a standard package, if that is not done or under way.
-func (m *Machine) initialiseStandard(pkg *ssa.Package) {
-	if m.image.initialised[pkg] {
+func (im *Image) initialiseStandard(pkg *ssa.Package) {
+	if im.initialised[pkg] {
 		return
 	}
-	m.image.grow()
-	m.image.initialised[pkg] = true
-	m.inImage(func(w *Machine) {
+	im.Grow()
+	im.initialised[pkg] = true
+	im.inImage(func(w *Machine) {
 		w.guard(func() { w.push(w.image.Function(pkg.Func("init"))) })
 		if w.Run() == Refused {
 			for _, member := range pkg.Members {
@@ -117,7 +120,79 @@ func (m *Machine) initialiseStandard(pkg *ssa.Package) {
 			}
 		}
 	})
-	for _, registrant := range m.image.source.Registrants(pkg) {
-		m.initialiseStandard(registrant)
+	for _, registrant := range im.Source.Registrants(pkg) {
+		im.initialiseStandard(registrant)
 	}
+}
+
+// Precompute calls a static closure on the image, so that what it does is true in every state.
+func (im *Image) Precompute(closure Pointer, args ...uint64) {
+	var refusal *Refusal
+	im.inImage(func(w *Machine) {
+		w.guard(func() {
+			w.push(w.ClosureFunction(closure))
+			w.SetWords(w.register(0, (len(args)+1)*code.Word), append(args, uint64(closure))...)
+		})
+		if w.Run() == Refused {
+			refusal = w.Refusal
+		}
+	})
+	if refusal != nil {
+		Refuse(refusal.Cause, refusal.Advice)
+	}
+}
+
+// embeds reports whether a variable has a //go:embed line.
+func (im *Image) embeds(global *ssa.Global) bool {
+	files, read := im.embedded[global.Pkg]
+	if !read {
+		im.Grow()
+		var err error
+		if files, err = im.Source.Embedded(global.Pkg); err != nil {
+			panic(&Refusal{Cause: err.Error()})
+		}
+		im.embedded[global.Pkg] = files
+	}
+	_, ok := files[global]
+	return ok
+}
+
+func (m *Memory) fillEmbedded(variable View, t *code.Type, global *ssa.Global) {
+	files := m.image.embedded[global.Pkg][global]
+	switch t.Kind {
+	case reflect.String:
+		m.SetText(variable, files[0].Data)
+	case reflect.Slice:
+		start, data := m.Allocate(m.image.ByteType, len(files[0].Data))
+		copy(data, files[0].Data)
+		m.SetWords(variable, uint64(start), uint64(len(data)), uint64(len(data)))
+	default:
+		m.fillFileSystem(variable, t.Fields[0].Type.Elem(), files)
+	}
+}
+
+// fillFileSystem fills an embed.FS: a pointer to a list of (name, data), with
+// an entry for each folder too, sorted by folder and then by name.
+func (m *Memory) fillFileSystem(variable View, listType *code.Type, files []load.EmbeddedFile) {
+	contents := map[string][]byte{}
+	for _, file := range files {
+		contents[file.Name] = file.Data
+		for folder := path.Dir(file.Name); folder != "."; folder = path.Dir(folder) {
+			contents[folder+"/"] = nil
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(contents), func(a, b string) int {
+		a, b = strings.TrimSuffix(a, "/"), strings.TrimSuffix(b, "/")
+		return cmp.Or(cmp.Compare(path.Dir(a), path.Dir(b)), cmp.Compare(path.Base(a), path.Base(b)))
+	})
+	fileType := listType.Elem()
+	start, _ := m.Allocate(fileType, len(names))
+	for i, name := range names {
+		file := m.Writable(start.Add(i*fileType.Size), fileType.Size)
+		m.SetText(file, []byte(name))
+		m.SetText(file.Part(fileType.Fields[1].Offset, 2*code.Word), contents[name])
+	}
+	list, _ := m.Allocate(listType, 1)
+	m.SetWords(m.Writable(list, listType.Size), uint64(start), uint64(len(names)), uint64(len(names)))
+	m.SetWords(variable, uint64(list))
 }

@@ -5,94 +5,91 @@ import (
 	"reflect"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
-// An iface is the two words of an interface value.
-type iface struct{ descriptor, data pointer }
+// An Interface is the two words of an interface value.
+type Interface struct{ Descriptor, Data Pointer }
 
-func interfaceIn(b []byte) iface { return iface{pointerIn(b), pointerIn(b[code.Word:])} }
+func interfaceIn(b []byte) Interface { return Interface{PointerIn(b), PointerIn(b[code.Word:])} }
 
-// A typeInfo is what the machine has worked out about a dynamic type.
-type typeInfo struct {
+// A TypeInfo is what the machine has worked out about a dynamic type.
+type TypeInfo struct {
 	*code.Type
-	descriptor pointer
-	name       string
+	Descriptor Pointer
+	Name       string
 	methods    map[int]*code.Function
 	missing    map[*code.Type]string // for each interface asked about, a method that it lacks
 	printing   printing
-	reach      reach
 	standIn    bool // it stands for a value from a skipped package
 }
 
-func (im *Image) info(t *code.Type) *typeInfo {
+func (im *Image) Info(t *code.Type) *TypeInfo {
 	if t.ID < len(im.infos) && im.infos[t.ID] != nil {
 		return im.infos[t.ID]
 	}
-	im.grow()
+	im.Grow()
 	if t.ID >= len(im.infos) {
-		im.infos = append(im.infos, make([]*typeInfo, len(im.types.ByID)-len(im.infos))...)
+		im.infos = append(im.infos, make([]*TypeInfo, len(im.types.ByID)-len(im.infos))...)
 	}
-	info := &typeInfo{Type: t, name: t.String()}
-	info.descriptor = im.addStatic(static{describes: info, typ: im.byteType, readOnly: true})
+	info := &TypeInfo{Type: t, Name: t.String()}
+	info.Descriptor = im.addStatic(static{describes: info, typ: im.ByteType, readOnly: true})
 	im.infos[t.ID] = info
 	return info
 }
 
 // described returns the type that p is the descriptor of, or nil.
-func (im *Image) described(p pointer) *typeInfo {
-	if !p.static() || int(p.id()/2) >= len(im.statics) {
+func (im *Image) described(p Pointer) *TypeInfo {
+	if !p.Static() || int(p.ID()/2) >= len(im.statics) {
 		return nil
 	}
-	return im.static(p.id()).describes
+	return im.static(p.ID()).describes
 }
 
-func (m *Machine) dynamicType(descriptor pointer) *typeInfo {
-	info := m.image.described(descriptor)
+func (im *Image) DynamicType(descriptor Pointer) *TypeInfo {
+	info := im.described(descriptor)
 	if info == nil {
 		if descriptor == 0 {
-			m.panicNil()
+			panicNil()
 		}
-		m.refuse("the program uses package unsafe to forge an interface value", "")
+		Refuse("the program uses package unsafe to forge an interface value", "")
 	}
 	return info
 }
 
-// held returns the value inside a non-nil interface.
-func (m *Machine) held(v view) (*typeInfo, view) {
-	i := interfaceIn(v.bytes)
-	info := m.dynamicType(i.descriptor)
+// Held returns the value inside a non-nil interface.
+func (m *Memory) Held(v View) (*TypeInfo, View) {
+	i := interfaceIn(v.Bytes)
+	info := m.image.DynamicType(i.Descriptor)
 	if info.Direct() {
-		return info, v.part(code.Word, code.Word)
+		return info, v.Part(code.Word, code.Word)
 	}
-	return info, m.read(i.data, info.Size)
+	return info, m.Read(i.Data, info.Size)
 }
 
-func (m *Machine) box(t *code.Type, value view) iface {
-	boxed := iface{descriptor: m.image.info(t).descriptor}
+func (m *Memory) box(t *code.Type, value View) Interface {
+	descriptor := m.image.Info(t).Descriptor
 	if t.Direct() {
-		boxed.data = pointerIn(m.concrete(value))
-		return boxed
+		return Interface{descriptor, PointerIn(m.Concrete(value))}
 	}
-	boxed.data, _ = m.allocate(t, 1)
-	m.copy(m.writable(boxed.data, t.Size), value)
-	return boxed
+	return Interface{descriptor, m.Duplicate(t, value)}
 }
 
-func (c call) giveInterface(i iface) { c.give(uint64(i.descriptor), uint64(i.data)) }
+func (c Call) giveInterface(i Interface) { c.Give(uint64(i.Descriptor), uint64(i.Data)) }
 
-// method returns the function that takes an interface's data word as its receiver.
-func (m *Machine) method(descriptor pointer, index int) *code.Function {
-	info := m.dynamicType(descriptor)
+// MethodOf returns the function that takes an interface's data word as its receiver.
+func (im *Image) MethodOf(descriptor Pointer, index int) *code.Function {
+	info := im.DynamicType(descriptor)
 	if known, ok := info.methods[index]; ok {
 		return known
 	}
-	m.image.grow()
+	im.Grow()
 	if info.methods == nil {
 		info.methods = map[int]*code.Function{}
 	}
-	wanted, receiver, prog := m.image.methods[index], info.Go, m.image.source.SSA
+	wanted, receiver, prog := im.methods[index], info.Go, im.Source.SSA
 	if info.standIn {
-		info.methods[index] = m.skippedMethod(wanted.Signature())
+		info.methods[index] = im.skippedMethod(wanted.Signature())
 		return info.methods[index]
 	}
 	if !info.Direct() {
@@ -100,19 +97,19 @@ func (m *Machine) method(descriptor pointer, index int) *code.Function {
 	}
 	selection := prog.MethodSets.MethodSet(receiver).Lookup(wanted.Pkg(), wanted.Name())
 	if selection == nil {
-		m.refuse("the program calls "+wanted.Name()+" on a "+info.name+", which has no such method", "")
+		Refuse("the program calls "+wanted.Name()+" on a "+info.Name+", which has no such method", "")
 	}
-	info.methods[index] = m.image.Function(prog.MethodValue(selection))
+	info.methods[index] = im.Function(prog.MethodValue(selection))
 	return info.methods[index]
 }
 
-// lacks names a method of the interface that the type does not have, if any.
-func (im *Image) lacks(info *typeInfo, wanted *code.Type) string {
+// Lacks names a method of the interface that the type does not have, if any.
+func (im *Image) Lacks(info *TypeInfo, wanted *code.Type) string {
 	name, known := info.missing[wanted]
 	if known || info.standIn {
 		return name
 	}
-	im.grow()
+	im.Grow()
 	if method, _ := types.MissingMethod(info.Go, wanted.Go.Underlying().(*types.Interface), true); method != nil {
 		name = method.Name()
 	}
@@ -123,42 +120,41 @@ func (im *Image) lacks(info *typeInfo, wanted *code.Type) string {
 	return name
 }
 
-func init() {
-	define(map[string]routine{
-		"box":    func(c call) { c.giveInterface(c.box(c.Args[0].Type, c.value(0))) },
-		"assert": assert,
-	})
+var interfaceRoutines = Routines{
+	"box":    func(c Call) { c.giveInterface(c.box(c.Args[0].Type, c.Value(0))) },
+	"assert": assert,
+	"equal":  func(c Call) { c.GiveBool(c.Equal(c.Args[0].Type, c.Value(0), c.Value(1), 0)) },
 }
 
 // assert is x.(c.Type), with or without the comma and ok.
-func assert(c call) {
-	x, wanted := c.iface(0), c.Type
-	var info *typeInfo
-	if x.descriptor != 0 {
-		info = c.dynamicType(x.descriptor)
+func assert(c Call) {
+	x, wanted := c.Interface(0), c.Type
+	var info *TypeInfo
+	if x.Descriptor != 0 {
+		info = c.image.DynamicType(x.Descriptor)
 	}
 	toInterface := wanted.Kind == reflect.Interface
-	ok := info != nil && (info.Type == wanted || toInterface && c.image.lacks(info, wanted) == "")
+	ok := info != nil && (info.Type == wanted || toInterface && c.image.Lacks(info, wanted) == "")
 	result := c.result()
 	if c.Result.Type != wanted {
 		flag, _ := c.resultPart(1)
-		c.setWords(flag, truth(ok))
+		c.SetWords(flag, arith.Truth(ok))
 		result, _ = c.resultPart(0)
 	} else if !ok {
 		panic(programPanic{"TypeAssertionError", c.image.failedAssertion(c.Args[0].Type, info, wanted)})
 	}
 	switch {
 	case !ok:
-		c.setZero(result)
+		c.SetZero(result)
 	case toInterface:
-		c.copy(result, c.arg(0))
+		c.Copy(result, c.Arg(0))
 	default:
-		_, value := c.held(c.arg(0))
+		_, value := c.Held(c.Arg(0))
 		c.fill(result, wanted, value)
 	}
 }
 
-func (im *Image) failedAssertion(static *code.Type, held *typeInfo, wanted *code.Type) string {
+func (im *Image) failedAssertion(static *code.Type, held *TypeInfo, wanted *code.Type) string {
 	const prefix = "interface conversion: "
 	switch toInterface := wanted.Kind == reflect.Interface; {
 	case held == nil && toInterface:
@@ -166,20 +162,20 @@ func (im *Image) failedAssertion(static *code.Type, held *typeInfo, wanted *code
 	case held == nil:
 		return prefix + static.String() + " is nil, not " + wanted.String()
 	case toInterface:
-		return prefix + held.name + " is not " + wanted.String() + ": missing method " + im.lacks(held, wanted)
+		return prefix + held.Name + " is not " + wanted.String() + ": missing method " + im.Lacks(held, wanted)
 	}
-	message := prefix + static.String() + " is " + held.name + ", not " + wanted.String()
+	message := prefix + static.String() + " is " + held.Name + ", not " + wanted.String()
 	switch {
-	case held.name != wanted.String():
+	case held.Name != wanted.String():
 		return message
-	case declaringPackage(held.Go) != declaringPackage(wanted.Go):
+	case DeclaringPackage(held.Go) != DeclaringPackage(wanted.Go):
 		return message + " (types from different packages)"
 	}
 	return message + " (types from different scopes)"
 }
 
-// declaringPackage returns the package of a named type, and otherwise nil.
-func declaringPackage(t types.Type) *types.Package {
+// DeclaringPackage returns the package of a named type, and otherwise nil.
+func DeclaringPackage(t types.Type) *types.Package {
 	if named, ok := types.Unalias(t).(*types.Named); ok {
 		return named.Obj().Pkg()
 	}

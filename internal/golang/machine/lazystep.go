@@ -1,17 +1,22 @@
 package machine
 
 import (
-	"math/big"
+	"hash/crc32"
+	"math"
 	"reflect"
+	"slices"
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
-// lazyStep looks at an instruction while the state holds lazy values. It
-// reports whether it has carried it out; if not, exec can, on concrete words.
-func (m *Machine) lazyStep(in *code.Instr) bool {
-	word := func(at int32) view { return m.register(at, code.Word) }
+// A lazyStepper looks at each instruction first, while the state holds lazy values.
+type lazyStepper struct{ *Machine }
+
+// lazyStep reports whether it has carried an instruction out; if not, dispatch can, on concrete words.
+func (m lazyStepper) lazyStep(in *code.Instr) bool {
+	word := func(at int32) View { return m.register(at, code.Word) }
 	switch op, shape := in.Op, in.Op.Shape(); {
 	case op == code.Zero, op == code.Move, op == code.MoveN, op >= code.Load:
 		m.step(in)
@@ -19,18 +24,21 @@ func (m *Machine) lazyStep(in *code.Instr) bool {
 	case code.ExtendS8 <= op && op <= code.ExtendU32:
 		size, signed := op.Narrow()
 		m.extend(word(in.A), m.register(in.B, size), signed)
-	case (op == code.SliceAddr || op == code.ArrayAddr) && m.tagged(word(in.C)) && m.lookUp(in):
-		m.top().pc++
-	case op == code.CheckIndex && m.tagged(word(in.B)) && m.inRange(m.integer(word(in.B), code.Signed(in.Kind())), int(in.K)):
+	case (op == code.SliceAddr || op == code.ArrayAddr) && m.Tagged(word(in.C)) && m.lookUp(in):
+		m.top().PC++
+	case op == code.CheckIndex && m.Tagged(word(in.B)) && arith.InRange(m.space, m.integer(word(in.B), code.Signed(in.Kind())), int(in.K)):
 	case op == code.SliceAddr:
-		m.checkLazyIndex(word(in.C), in.Kind(), intIn(m.concrete(m.register(in.B, 2*code.Word)), 1))
-		m.concrete(word(in.C))
+		length := intIn(m.Concrete(m.register(in.B, 2*code.Word)), 1)
+		if m.Tagged(word(in.C)) { // split off what panics, so that a wide index costs only the values in range
+			arith.InRange(m.space, m.integer(word(in.C), code.Signed(in.Kind())), length)
+		}
+		m.Concrete(word(in.C))
 		m.untag(word(in.A))
 		return false
 	case op == code.FieldAddr, op == code.ArrayAddr, op == code.CheckIndex, op == code.CheckShift:
-		m.concrete(word(in.B))
+		m.Concrete(word(in.B))
 		if op == code.ArrayAddr {
-			m.concrete(word(in.C))
+			m.Concrete(word(in.C))
 		}
 		if shape != code.Test {
 			m.untag(word(in.A))
@@ -43,107 +51,121 @@ func (m *Machine) lazyStep(in *code.Instr) bool {
 		return false
 	case op.Jumps():
 		if m.lazyComparison(in) {
-			m.top().pc = int(in.A)
+			m.top().PC = int(in.A)
 			return true
 		}
 	case code.Eq <= op && op <= code.LeU:
-		m.setWords(word(in.A), truth(m.lazyComparison(in)))
+		m.SetWords(word(in.A), arith.Truth(m.lazyComparison(in)))
 	case op == code.Convert:
-		m.lazyConvert(word(in.A), word(in.B), in.Kind(), kindOf(in.K))
+		m.setResult(word(in.A), m.lazyConvert(word(in.B), in.Kind(), reflect.Kind(in.K)))
 	case op >= code.FAdd:
-		m.lazyFloat(in)
+		m.setResult(word(in.A), m.lazyFloat(in))
 	default:
-		m.setLazy(word(in.A), lazyValue{Value: m.lazyInteger(in)})
+		m.setResult(word(in.A), m.lazyInteger(in))
 	}
-	m.top().pc++
+	m.top().PC++
 	return true
 }
 
-func (m *Machine) readsLazy(in *code.Instr) bool {
+func (m lazyStepper) readsLazy(in *code.Instr) bool {
 	switch in.Op.Shape() {
 	case code.Unary, code.BranchOne:
-		return m.tagged(m.register(in.B, code.Word))
+		return m.Tagged(m.register(in.B, code.Word))
 	case code.Binary, code.BranchBoth:
-		return m.tagged(m.register(in.B, code.Word)) || m.tagged(m.register(in.C, code.Word))
+		return m.Tagged(m.register(in.B, code.Word)) || m.Tagged(m.register(in.C, code.Word))
 	}
 	return false
 }
 
-// checkLazyIndex parts the indices that panic from those that do not, so that a
-// wide index costs only the values in range.
-func (m *Machine) checkLazyIndex(index view, kind reflect.Kind, length int) {
-	if m.tagged(index) {
-		m.inRange(m.integer(index, code.Signed(kind)), length)
-	}
-}
-
-func (m *Machine) inRange(index lazy.Value, length int) bool {
-	return !m.decided(m.space.Less(index, lazy.Int(0))) && m.decided(m.space.Less(index, lazy.Int(int64(length))))
-}
-
 // integers returns the operands of an integer instruction. Narrow ones are in
 // range as signed words.
-func (m *Machine) integers(in *code.Instr) (x, y lazy.Value, signed bool) {
+func (m lazyStepper) integers(in *code.Instr) (x, y lazy.Value, signed bool) {
 	signed = code.Signed(in.Kind()) || code.Bits(in.Kind()) < 64
 	x = m.integer(m.register(in.B, code.Word), signed)
 	if shape := in.Op.Shape(); shape == code.Unary || shape == code.BranchOne {
 		// Adding -1 and adding 2^64-1 wrap alike, and the first stays in range.
-		return x, constantOf(uint64(in.K), signed || in.Op == code.AddK || in.Op == code.MulK), signed
+		return x, arith.Constant(uint64(in.K), signed || in.Op == code.AddK || in.Op == code.MulK), signed
 	}
 	return x, m.integer(m.register(in.C, code.Word), signed), signed
 }
 
-func (m *Machine) lazyComparison(in *code.Instr) bool {
+func (m lazyStepper) lazyComparison(in *code.Instr) bool {
 	x, y, _ := m.integers(in)
-	m.noteDifference(x, y)
-	switch in.Op {
-	case code.Eq, code.JumpEq, code.JumpEqK:
-		return m.decided(m.space.Equal(x, y))
-	case code.Ne, code.JumpNe, code.JumpNeK:
-		return !m.decided(m.space.Equal(x, y))
-	case code.LtS, code.LtU, code.JumpLtS, code.JumpLtU, code.JumpLtK:
-		return m.decided(m.space.Less(x, y))
-	case code.JumpGeK:
-		return !m.decided(m.space.Less(x, y))
-	}
-	return !m.decided(m.space.Less(y, x))
+	m.clock.noteDifference(m.space, x, y)
+	return arith.CompareIntegers(m.space, in.Op, x, y)
 }
 
-func powerOfTwo(exponent uint64) lazy.Value {
-	if exponent < 64 {
-		return lazy.Uint(1 << exponent)
-	}
-	return lazy.BigInt(new(big.Int).Lsh(big.NewInt(1), 64))
-}
-
-func (m *Machine) lazyInteger(in *code.Instr) lazy.Value {
-	s := m.space
+func (m lazyStepper) lazyInteger(in *code.Instr) arith.Result {
 	x, y, signed := m.integers(in)
-	var result lazy.Value
-	switch in.Op {
-	case code.Add, code.AddK:
-		result = m.must(s.Add(x, y))
-	case code.Sub:
-		m.noteDifference(x, y)
-		result = m.must(s.Sub(x, y))
-	case code.Mul, code.MulK:
-		result = m.must(s.Mul(x, y))
-	case code.DivS, code.DivU, code.DivK:
-		result = m.must(s.Div(x, y))
-	case code.RemS, code.RemU, code.RemK:
-		result = m.must(s.Rem(x, y))
-	case code.And, code.AndK:
-		result = m.must(s.And(x, y))
-	case code.Or:
-		result = m.must(s.Or(x, y))
-	case code.Xor, code.XorK:
-		result = m.must(s.Xor(x, y))
-	case code.AndNot:
-		result = m.must(s.AndNot(x, y))
-	case code.Shl:
-		result = m.must(s.Mul(x, powerOfTwo(m.pin(y).Uint64())))
-	default:
-		result = m.must(s.FloorDiv(x, powerOfTwo(m.pin(y).Uint64())))
+	if in.Op == code.Sub {
+		m.clock.noteDifference(m.space, x, y)
 	}
-	return m.must(s.Wrap(result, 64, signed))
+	return arith.Integer(arith.IntegerOp(m.space, in.Op, x, y, signed))
+}
+
+func (m lazyStepper) lazyFloat(in *code.Instr) arith.Result {
+	bits := code.Bits(in.Kind())
+	x := m.float(m.register(in.B, code.Word), bits)
+	switch {
+	case in.Op != code.FNeg:
+		return arith.FloatOp(m.space, in.Op, x, m.float(m.register(in.C, code.Word), bits), bits)
+	case x.Lazy:
+		return arith.Negate(m.space, x.Exact(m.space))
+	}
+	return arith.Word(math.Float64bits(-x.Float))
+}
+
+func (m lazyStepper) lazyConvert(src View, from, to reflect.Kind) arith.Result {
+	s := m.space
+	var x arith.Float
+	if arith.IsFloat(from) {
+		x = m.float(src.Part(0, code.Bits(from)/8), code.Bits(from))
+	} else {
+		x.Value = s.Observed(m.integer(src, code.Signed(from)))
+		x.Lazy = (s.Count(x.Value) > arith.FewValues || s.IsUnknown(x.Value)) && !s.HasAddress(x.Value)
+	}
+	if x.Lazy {
+		return arith.ConvertLazy(s, x, from, to)
+	}
+	return arith.Word(arith.Convert(le.Uint64(m.Concrete(src)), from, to))
+}
+
+// lookUp reads a table of bytes at a lazy index, if it can without choosing the
+// index. It carries out both the address and the load after it.
+func (m lazyStepper) lookUp(in *code.Instr) bool {
+	top := m.top()
+	load := &top.Fn.Code[top.PC+1]
+	if load.Op != code.LoadU8 || load.B != in.A || load.K != 0 || in.K != 1 || m.image.site(&Frame{Fn: top.Fn, PC: top.PC + 1}, true).Holds(in.A) {
+		return false
+	}
+	table := PointerIn(m.Concrete(m.register(in.B, code.Word)))
+	index := m.integer(m.register(in.C, code.Word), in.Op == code.ArrayAddr || code.Signed(in.Kind()))
+	length := 0
+	if in.Op == code.SliceAddr {
+		length = intIn(m.Concrete(m.register(in.B, 2*code.Word)), 1)
+	}
+	var entry lazy.Value
+	var ok bool
+	switch {
+	case m.space.IsUnknown(index):
+		ok = table != 0 && (in.Op == code.ArrayAddr || arith.InRange(m.space, index, length))
+		if ok {
+			entry = m.lookUpUnknown(table, index)
+		}
+	case in.Op == code.SliceAddr && length <= 256 && arith.InRange(m.space, index, length):
+		if entries := m.Read(table, length); !m.Tagged(entries) {
+			entry, ok = arith.LookUp(m.space, entries.Bytes, index)
+		}
+	}
+	if ok {
+		m.setLazy(m.register(load.A, code.Word), arith.Number{Value: entry})
+	}
+	return ok
+}
+
+// lookUpUnknown knows no more of an entry than its range. That serves code that formats a number.
+func (m lazyStepper) lookUpUnknown(table Pointer, index lazy.Value) lazy.Value {
+	first, last, _ := m.space.Range(index)
+	entries := m.Concrete(m.Read(table.Add(int(first.Uint64())), int(last.Uint64()-first.Uint64())+1))
+	return m.space.Derived(crc32.ChecksumIEEE(entries), index, int64(slices.Min(entries)), int64(slices.Max(entries)))
 }

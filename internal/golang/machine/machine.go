@@ -1,26 +1,12 @@
-// Package machine runs the register code of package code, stops wherever the
-// program branches at random, and saves and restores its state as bytes that are
-// equal exactly when the states are equal up to addresses.
-//
-// An [Image] holds what never differs between states: code, types, and static
-// objects as initialisation left them. A [Machine] holds one state: a stack, a
-// heap, and private copies of the static objects that it has written to.
-//
-// One loop, in exec.go, dispatches on concrete words. While a state holds a
-// lazy draw, lazystep.go looks at each instruction first. An instruction that
-// cannot go on panics with a [programPanic], a *lazy.Split or a *[Refusal]
-// before it has changed anything, so it can run again once the choice is made.
-//
-// The machine has no way to reach the operating system: a function runs only if
-// it has Go source or a routine in this package.
 package machine
 
 import (
-	"math/big"
-	"slices"
+	"errors"
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine/arith"
+	"github.com/odds/odds/internal/golang/machine/watchdog"
 )
 
 // A Stop says why the machine stopped.
@@ -45,7 +31,6 @@ type Machine struct {
 	Stopped func() bool
 	// RunSteps, if positive, limits the steps of a sampled run in place of Limits.Steps.
 	RunSteps int64
-
 	// HoldsDraws stops the machine before any draw, as if it had branched, so that
 	// sampled runs can share all that comes before. It goes with a nil Sampler.
 	HoldsDraws bool
@@ -58,54 +43,35 @@ type Machine struct {
 	// Draws counts the draws since the last Restore.
 	Draws uint64
 
-	image  *Image
-	gate   *gate // of a fork
-	stack  []byte
-	frames []frame
-	heap
-	lazyState
-	watchdog
-	clockWatch
-	observing
-	encoder  encoder
-	decoder  decoder
-	snapshot snapshot
-
-	// These serve large objects, in the middle of the other two.
-	pageEncoder  encoder
-	pageDecoder  decoder
-	slotList     []code.Slot
-	changedNodes []int32
-	recent       *[recentChunks]uint64 // each hash<<32 | chunk
-	weights      map[string][]*big.Rat // see Machine.probabilities
+	Memory
+	observer
+	evaluator evaluator
+	saver     saver
+	restorer  restorer
+	snapshot  snapshot
+	clock     clockWatch
+	cycles    watchdog.Cycles[payments] // with what had been paid by each state
+	weights   weightCache
+	gate      *gate // of a fork
 
 	stop        Stop
-	redirected  bool              // a native routine has moved the program counter itself
-	pristine    bool              // nothing has branched yet, so the state can still become static
-	sampledWide bool              // a sampled run has made a draw that would be lazy
-	panickedAt  string            // for the message of a sampled run
-	leftCalls   map[int]*leftCall // by the depth to which a panic has unwound
-	scratch     []byte
-	trace       pointer
+	redirected  bool // a routine has moved the program counter itself
+	sampledWide bool // a sampled run has made a draw that would be lazy
 	// observedHere says that the restored state stopped to be observed, and does not branch.
-	observedHere bool
-	outcome      []byte
-}
-
-type frame struct {
-	fn   *code.Function
-	pc   int // of the instruction in progress, which in a caller is the call
-	base int
+	observedHere   bool
+	probe, outcome []byte
 }
 
 // New returns a machine with no state. Start or Restore gives it one.
 func New(image *Image) *Machine {
-	m := &Machine{image: image, stack: make([]byte, 1<<12), frames: make([]frame, 0, min(64, image.options.Limits.Depth))}
-	m.Levels, m.Paid = image.options.Levels, make([]Payment, len(image.options.Events))
-	m.space = lazy.NewSpace(image.options.Limits.Width)
-	m.space.Spent = func() int { return intIn(m.load(m.spent(), code.Word), 0) }
-	m.encoder.init(m)
-	m.decoder.init(m)
+	m := new(Machine)
+	m.thread, m.heap = newThread(image.Options.Limits.Depth), newHeap(image)
+	m.observer.m = m
+	m.Levels, m.Paid = image.Options.Levels, make([]Payment, len(image.Options.Events))
+	m.space = lazy.NewSpace(image.Options.Limits.Width)
+	m.space.Spent = func() int { return intIn(m.Load(m.image.runtimeVariable("spent"), code.Word), 0) }
+	m.saver.init(m)
+	m.restorer.init(m)
 	m.reset()
 	return m
 }
@@ -120,7 +86,8 @@ func (m *Machine) reset() {
 func (m *Machine) begin() {
 	m.untilAging = agingUnit
 	m.stop, m.Draws, m.events = running, 0, m.events[:0]
-	m.clockWatch, m.sampledWide = clockWatch{}, false
+	m.clock.forget()
+	m.sampledWide = false
 	if len(m.Paid) > 0 {
 		clear(m.Paid)
 	}
@@ -128,13 +95,13 @@ func (m *Machine) begin() {
 		m.leftCalls = nil
 	}
 	m.resetWatchdog()
-	if m.careful {
-		m.account()
+	if m.hasLazy {
+		m.meter.Steps()
 	}
 }
 
 // clear empties the state, and leaves what is counted about the run.
-func (m *Machine) clear() {
+func (m *Memory) clear() {
 	m.frames, m.trace = m.frames[:0], 0
 	m.resetLazy()
 	m.resetHeap()
@@ -151,9 +118,9 @@ func (m *Machine) Run() Stop {
 	if (m.stop == Branched && !m.HoldsDraws || m.stop == Observed) && m.watchesClock() {
 		m.guard(m.countLook)
 	}
-	if m.pristine && (m.stop == Branched || m.stop == Observed) {
-		m.pristine = false
-		if !slices.ContainsFunc(m.runningTimers(), m.mayBeAbandoned) { // nothing static is ever garbage
+	if m.unbranched && (m.stop == Branched || m.stop == Observed) {
+		m.unbranched = false
+		if !m.timers().anyMayBeAbandoned() { // nothing static is ever garbage
 			m.freeze()
 		}
 	}
@@ -167,12 +134,12 @@ func (m *Machine) Resume() (stop Stop, moved bool) {
 		return m.Run(), true
 	}
 	top := m.top()
-	in := &top.fn.Code[top.pc]
-	if in.Op == code.CallNative && !m.careful && m.branchesAt(in) {
+	in := &top.Fn.Code[top.PC]
+	if in.Op == code.CallNative && !m.hasLazy && m.branchesAt(in) {
 		return Branched, false
 	}
 	m.guard(func() {
-		if m.careful && m.lazyStep(in) {
+		if m.hasLazy && (lazyStepper{m}).lazyStep(in) {
 			return
 		}
 		if in.Op == code.CallNative {
@@ -184,8 +151,6 @@ func (m *Machine) Resume() (stop Stop, moved bool) {
 	}
 	return m.Run(), true
 }
-
-func (m *Machine) top() *frame { return &m.frames[len(m.frames)-1] }
 
 // An interruption passes on that Machine.Stopped said so.
 type interruption struct{}
@@ -202,16 +167,20 @@ func (m *Machine) guard(work func()) {
 			m.guard(func() { m.raise(cause) })
 		case *lazy.Split:
 			m.stop, m.Branch = Branched, Branch{Parts: cause.Parts(), Split: cause}
+		case arith.Failure:
+			if errors.Is(cause.Err, lazy.ErrDivideByZero) {
+				m.guard(PanicDivide)
+			} else {
+				m.refused(m.explain(cause))
+			}
 		case heldDraw:
 			m.stop, m.Branch = Branched, Branch{}
 		case code.Sealed:
 			panic(cause)
 		case interruption:
 			m.stop = Interrupted
-		case *Refusal:
-			m.refused(cause)
 		default:
-			m.refused(m.internalError(cause))
+			m.refused(m.explain(cause))
 		}
 	}()
 	work()
@@ -226,12 +195,10 @@ func (m *Machine) Catch(err *error) {
 	case code.Sealed:
 		m.giveUp()
 		*err = ErrSealed
-	case *Refusal:
-		*err = cause
 	case programPanic:
-		*err = m.refusal("the program uses package unsafe to make a value that points nowhere", "")
+		*err = m.explain(newRefusal("the program uses package unsafe to make a value that points nowhere", ""))
 	default:
-		*err = m.internalError(cause)
+		*err = m.explain(cause)
 	}
 }
 

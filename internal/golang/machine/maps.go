@@ -6,16 +6,17 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
-// A table is a map as the machine sees it. Its entries lie in order of
+// A Map is a map as the machine sees it. Its entries lie in order of
 // insertion, and a deleted one stays as a gap until the array is full.
-type table struct {
-	*Machine
-	typ, entry  *code.Type
-	header      pointer
+type Map struct {
+	*Memory
+	Type, entry *code.Type
+	header      Pointer
 	count, used int
-	entries     pointer
+	entries     Pointer
 }
 
 // mapIndex is a hash table of positions in an array of entries. It is a cache:
@@ -28,36 +29,36 @@ type mapIndex struct {
 // maxScanned is the most entries that are searched without an index.
 const maxScanned = 8
 
-func (m *Machine) table(t *code.Type, header pointer) table {
-	tb := table{Machine: m, typ: t, entry: t.Entry(), header: header}
+func (m *Memory) Map(t *code.Type, header Pointer) Map {
+	tb := Map{Memory: m, Type: t, entry: t.Entry(), header: header}
 	if header != 0 {
-		tb.readHeader(m.read(header, 3*code.Word).bytes)
+		tb.readHeader(m.Read(header, 3*code.Word).Bytes)
 	}
 	return tb
 }
 
-func (tb *table) readHeader(fields []byte) {
-	tb.count, tb.used, tb.entries = intIn(fields, 0), intIn(fields, 1), pointer(intIn(fields, 2))
+func (tb *Map) readHeader(fields []byte) {
+	tb.count, tb.used, tb.entries = intIn(fields, 0), intIn(fields, 1), Pointer(intIn(fields, 2))
 }
 
-func (tb *table) commit() {
-	tb.setWords(tb.writable(tb.header, 3*code.Word), uint64(tb.count), uint64(tb.used), uint64(tb.entries))
+func (tb *Map) commit() {
+	tb.SetWords(tb.Writable(tb.header, 3*code.Word), uint64(tb.count), uint64(tb.used), uint64(tb.entries))
 }
 
-func (tb *table) at(i int) view         { return tb.read(tb.entries.add(i*tb.entry.Size), tb.entry.Size) }
-func (tb *table) key(entry view) view   { return entry.part(0, tb.entry.Fields[0].Type.Size) }
-func (tb *table) flag(entry view) *byte { return &entry.bytes[tb.entry.Fields[2].Offset] }
-func (tb *table) value(entry view) view {
-	return entry.part(tb.entry.Fields[1].Offset, tb.entry.Fields[1].Type.Size)
+func (tb *Map) at(i int) View         { return tb.Read(tb.entries.Add(i*tb.entry.Size), tb.entry.Size) }
+func (tb *Map) Key(entry View) View   { return entry.Part(0, tb.entry.Fields[0].Type.Size) }
+func (tb *Map) flag(entry View) *byte { return &entry.Bytes[tb.entry.Fields[2].Offset] }
+func (tb *Map) Value(entry View) View {
+	return entry.Part(tb.entry.Fields[1].Offset, tb.entry.Fields[1].Type.Size)
 }
 
 // find returns the position of key, or -1.
-func (tb *table) find(key view) int {
-	keyType := tb.typ.Key()
+func (tb *Map) find(key View) int {
+	keyType := tb.Type.Key()
 	hash := tb.hash(0, keyType, key, 0)
 	holds := func(i int) bool {
 		entry := tb.at(i)
-		return *tb.flag(entry) != 0 && tb.equal(keyType, tb.key(entry), key, 0)
+		return *tb.flag(entry) != 0 && tb.Equal(keyType, tb.Key(entry), key, 0)
 	}
 	if tb.used <= maxScanned {
 		for i := range tb.used {
@@ -76,27 +77,45 @@ func (tb *table) find(key view) int {
 	return -1
 }
 
-func (tb *table) capacity() int {
+// Get returns the value under a key.
+func (tb *Map) Get(key View) (value View, ok bool) {
+	i := tb.find(key)
+	if i < 0 {
+		return View{}, false
+	}
+	return tb.Value(tb.at(i)), true
+}
+
+// All yields each key and its value, in an order that the program must not see.
+func (tb *Map) All(yield func(key, value View) bool) {
+	for i := range tb.used {
+		if entry := tb.at(i); *tb.flag(entry) != 0 && !yield(tb.Key(entry), tb.Value(entry)) {
+			return
+		}
+	}
+}
+
+func (tb *Map) capacity() int {
 	if tb.entries == 0 {
 		return 0
 	}
-	tb.read(tb.entries, 1)
-	return int(tb.objects[tb.entries.id()].readable) / tb.entry.Size
+	tb.Read(tb.entries, 1)
+	return int(tb.objects[tb.entries.ID()].readable) / tb.entry.Size
 }
 
 // index brings the index up to date.
-func (tb *table) index() []int32 {
+func (tb *Map) index() []int32 {
 	capacity := tb.capacity()
-	index := &tb.extraOf(tb.entries.id()).index
+	index := &tb.extraOf(tb.entries.ID()).index
 	if index.positions == nil {
-		index.positions = words[int32](tb.Machine, tb.entries.id(), 2<<bits.Len(uint(capacity-1)))
+		index.positions = words[int32](&tb.heap, tb.entries.ID(), 2<<bits.Len(uint(capacity-1)))
 	}
 	// Whether an index is at hand depends on earlier states, so it costs no steps.
-	mask, keyType, fuel := len(index.positions)-1, tb.typ.Key(), tb.fuel
+	mask, keyType, fuel := len(index.positions)-1, tb.Type.Key(), tb.meter.Fuel
 	for ; index.covered < tb.used; index.covered++ {
 		entry := tb.at(index.covered)
-		key := tb.key(entry)
-		if *tb.flag(entry) == 0 || keyType.Floats && !tb.equal(keyType, key, key, 0) {
+		key := tb.Key(entry)
+		if *tb.flag(entry) == 0 || keyType.Floats && !tb.Equal(keyType, key, key, 0) {
 			continue // nothing will find it, and NaNs would all share one slot
 		}
 		slot := int(tb.hash(0, keyType, key, 0)) & mask
@@ -105,17 +124,17 @@ func (tb *table) index() []int32 {
 		}
 		index.positions[slot] = int32(index.covered + 1)
 	}
-	tb.fuel = fuel
+	tb.meter.Fuel = fuel
 	return index.positions
 }
 
 // rebuild moves the entries to a new array, without the gaps.
-func (tb *table) rebuild(capacity int) {
-	entries, _ := tb.allocate(tb.entry, capacity)
+func (tb *Map) rebuild(capacity int) {
+	entries, _ := tb.Allocate(tb.entry, capacity)
 	kept := 0
 	for i := range tb.used {
 		if entry := tb.at(i); *tb.flag(entry) != 0 {
-			tb.copy(tb.writable(entries.add(kept*tb.entry.Size), tb.entry.Size), entry)
+			tb.Copy(tb.Writable(entries.Add(kept*tb.entry.Size), tb.entry.Size), entry)
 			kept++
 		}
 	}
@@ -124,19 +143,19 @@ func (tb *table) rebuild(capacity int) {
 }
 
 // own keeps static entries unchanged, so that only the header can differ from the image.
-func (tb *table) own() {
-	if tb.entries.static() && !tb.permanent {
+func (tb *Map) own() {
+	if tb.entries.Static() && !tb.writesImage {
 		tb.rebuild(tb.count + tb.count/4 + 1)
 	}
 }
 
-func (tb *table) writableAt(i int) view {
-	return tb.writable(tb.entries.add(i*tb.entry.Size), tb.entry.Size)
+func (tb *Map) writableAt(i int) View {
+	return tb.Writable(tb.entries.Add(i*tb.entry.Size), tb.entry.Size)
 }
 
-func (tb *table) set(key, value view) {
+func (tb *Map) Set(key, value View) {
 	if tb.header == 0 {
-		tb.panicPlain("assignment to entry in nil map")
+		PanicPlain("assignment to entry in nil map")
 	}
 	tb.own()
 	i := tb.find(key)
@@ -150,17 +169,17 @@ func (tb *table) set(key, value view) {
 		tb.commit()
 	}
 	entry := tb.writableAt(i)
-	tb.copy(tb.key(entry), key)
-	tb.copy(tb.value(entry), value)
+	tb.Copy(tb.Key(entry), key)
+	tb.Copy(tb.Value(entry), value)
 	*tb.flag(entry) = 1
 }
 
-func (tb *table) remove(key view) {
+func (tb *Map) Remove(key View) {
 	if tb.find(key) < 0 {
 		return
 	}
 	tb.own()
-	tb.setZero(tb.writableAt(tb.find(key)))
+	tb.SetZero(tb.writableAt(tb.find(key)))
 	tb.count--
 	tb.commit()
 	if tb.used > 4*tb.count+maxScanned {
@@ -168,16 +187,16 @@ func (tb *table) remove(key view) {
 	}
 }
 
-func (m *Machine) clearMap(header pointer) {
+func (m *Memory) ClearMap(header Pointer) {
 	if header != 0 {
-		m.setZero(m.writable(header, 3*code.Word))
+		m.SetZero(m.Writable(header, 3*code.Word))
 	}
 }
 
 // sorted appends the positions of the entries in ascending order of key. Keys
 // that have no order follow, in order of insertion.
-func (tb *table) sorted(positions []int32) []int32 {
-	all, keyType := tb.read(tb.entries, tb.used*tb.entry.Size).bytes, tb.typ.Key()
+func (tb *Map) sorted(positions []int32) []int32 {
+	all, keyType := tb.Read(tb.entries, tb.used*tb.entry.Size).Bytes, tb.Type.Key()
 	key := func(i int32) []byte { return all[int(i)*tb.entry.Size:][:keyType.Size] }
 	alwaysOrdered := keyType.Kind == reflect.String || !keyType.Pointers && !keyType.Floats
 	var unordered []int32
@@ -194,108 +213,106 @@ func (tb *table) sorted(positions []int32) []int32 {
 	return append(positions, unordered...)
 }
 
-// snapshot returns the entries that a range loop will visit. They hold a value
+// Entries returns the entries that a range loop will visit. They hold a value
 // only if their key cannot be looked up again.
-func (tb *table) snapshot() slice {
+func (tb *Map) Entries() Slice {
 	positions := tb.sorted(nil)
-	if tb.image.options.DescendingMaps {
+	if tb.image.Options.DescendingMaps {
 		slices.Reverse(positions)
 	}
 	if len(positions) > 1 {
 		tb.noteMapRange()
 	}
-	tb.fuel -= int64(4 * len(positions))
-	start, _ := tb.allocate(tb.entry, len(positions))
+	tb.Spend(4 * len(positions))
+	start, _ := tb.Allocate(tb.entry, len(positions))
 	for i, position := range positions {
 		entry := tb.at(int(position))
-		if key := tb.key(entry); tb.equal(tb.typ.Key(), key, key, 0) {
+		if key := tb.Key(entry); tb.Equal(tb.Type.Key(), key, key, 0) {
 			entry = key
 		}
-		tb.copy(tb.writable(start.add(i*tb.entry.Size), tb.entry.Size), entry)
+		tb.Copy(tb.Writable(start.Add(i*tb.entry.Size), tb.entry.Size), entry)
 	}
-	return slice{start, len(positions), len(positions)}
+	return Slice{start, len(positions), len(positions)}
 }
 
-// next returns the first entry of pending that is still in the map, and the rest.
-func (tb *table) next(pending slice) (entry view, rest slice, ok bool) {
-	for pending.len > 0 && tb.count > 0 {
-		entry = tb.read(pending.start, tb.entry.Size)
-		pending = slice{pending.start.add(tb.entry.Size), pending.len - 1, pending.len - 1}
+// Next returns the first entry of pending that is still in the map, and the rest.
+func (tb *Map) Next(pending Slice) (entry View, rest Slice, ok bool) {
+	for pending.Len > 0 && tb.count > 0 {
+		entry = tb.Read(pending.Start, tb.entry.Size)
+		pending = Slice{pending.Start.Add(tb.entry.Size), pending.Len - 1, pending.Len - 1}
 		if *tb.flag(entry) != 0 {
 			return entry, pending, true
 		}
-		if i := tb.find(tb.key(entry)); i >= 0 {
+		if i := tb.find(tb.Key(entry)); i >= 0 {
 			return tb.at(i), pending, true
 		}
 	}
 	if tb.count > 1 { // it may have had one entry at the start, and Go may visit those added since
 		tb.noteMapRange()
 	}
-	return view{}, slice{}, false
+	return View{}, Slice{}, false
 }
 
-func (c call) tableArg() table { return c.table(c.Args[0].Type, c.pointer(0)) }
+func (c Call) tableArg() Map { return c.Map(c.Args[0].Type, c.Pointer(0)) }
 
-func init() {
-	define(map[string]routine{
-		"makeMap": func(c call) {
-			header, _ := c.allocate(c.Result.Type.Header(), 1)
-			c.givePointer(header)
-		},
-		"mapUpdate": func(c call) {
-			tb := c.tableArg()
-			tb.set(c.value(1), c.value(2))
-		},
-		"delete": func(c call) {
-			tb := c.tableArg()
-			tb.remove(c.value(1))
-		},
-		"lookup":    lookup,
-		"range":     startRange,
-		"nextInMap": nextInMap,
-	})
+var mapRoutines = Routines{
+	"makeMap": func(c Call) {
+		header, _ := c.Allocate(c.Result.Type.Header(), 1)
+		c.GivePointer(header)
+	},
+	"mapUpdate": func(c Call) {
+		tb := c.tableArg()
+		tb.Set(c.Value(1), c.Value(2))
+	},
+	"delete": func(c Call) {
+		tb := c.tableArg()
+		tb.Remove(c.Value(1))
+	},
+	"lookup":    lookup,
+	"range":     startRange,
+	"nextInMap": nextInMap,
 }
 
-func lookup(c call) {
+func lookup(c Call) {
 	tb, result := c.tableArg(), c.result()
-	i := tb.find(c.value(1))
-	if c.Result.Type != tb.typ.Elem() {
+	value, ok := tb.Get(c.Value(1))
+	if c.Result.Type != tb.Type.Elem() {
 		flag, _ := c.resultPart(1)
-		c.setWords(flag, truth(i >= 0))
+		c.SetWords(flag, arith.Truth(ok))
 		result, _ = c.resultPart(0)
 	}
-	if i < 0 {
-		c.setZero(result)
+	if ok {
+		c.fill(result, tb.Type.Elem(), value)
 	} else {
-		c.fill(result, tb.typ.Elem(), tb.value(tb.at(i)))
+		c.SetZero(result)
 	}
 }
 
 // startRange gives an iterator: (string, index) or (map, pending entries).
-func startRange(c call) {
+func startRange(c Call) {
 	if c.Args[0].Type.Kind == reflect.String {
-		s := c.slice(0)
-		c.give(uint64(s.start), uint64(s.len), 0)
+		s := c.Slice(0)
+		c.Give(uint64(s.Start), uint64(s.Len), 0)
 		return
 	}
 	tb := c.tableArg()
-	pending := tb.snapshot()
-	c.give(uint64(tb.header), uint64(pending.start), uint64(pending.len), uint64(pending.cap))
+	pending := tb.Entries()
+	c.Give(uint64(tb.header), uint64(pending.Start), uint64(pending.Len), uint64(pending.Cap))
 }
 
 // nextInMap advances the iterator, and gives (ok, key, value).
-func nextInMap(c call) {
-	iterator := c.arg(0)
-	tb := c.table(c.Type, pointerIn(iterator.bytes))
-	entry, rest, ok := tb.next(sliceIn(iterator.bytes[code.Word:]))
-	c.setZero(c.result())
+func nextInMap(c Call) {
+	iterator := c.Arg(0)
+	tb := c.Map(c.Type, PointerIn(iterator.Bytes))
+	entry, rest, ok := tb.Next(SliceIn(iterator.Bytes[code.Word:]))
+	c.SetZero(c.result())
 	if ok {
-		c.give(1)
-		for i, value := range [...]view{tb.key(entry), tb.value(entry)} {
+		c.Give(1)
+		for i, value := range [...]View{tb.Key(entry), tb.Value(entry)} {
 			if part, t := c.resultPart(i + 1); t.Size > 0 {
 				c.fill(part, t, value)
 			}
 		}
 	}
-	c.setWords(iterator, uint64(tb.header), uint64(rest.start), uint64(rest.len), uint64(rest.cap))
+	c.SetWords(iterator, uint64(tb.header), uint64(rest.Start), uint64(rest.Len), uint64(rest.Cap))
 }

@@ -12,14 +12,14 @@ import (
 // An objectGraph is the objects that some roots lead to, with the types by which they
 // are reached. It leaves out the bytes of strings.
 type objectGraph struct {
-	m          *Machine
+	m          *Memory
 	references []reference
 	functions  []*ssa.Function // of the function values met
 	types      []types.Type    // in the interfaces met
 	parents    map[uint32][]uint32
 
 	seen     map[uint32]bool
-	seenType map[*typeInfo]bool
+	seenType map[*TypeInfo]bool
 	work     []uint32
 	current  uint32 // the object being read, or 0
 }
@@ -33,12 +33,12 @@ type reference struct {
 	local    bool        // it is in a frame
 }
 
-func newObjectGraph(m *Machine) *objectGraph {
-	return &objectGraph{m: m, parents: map[uint32][]uint32{}, seen: map[uint32]bool{}, seenType: map[*typeInfo]bool{}}
+func newObjectGraph(m *Memory) *objectGraph {
+	return &objectGraph{m: m, parents: map[uint32][]uint32{}, seen: map[uint32]bool{}, seenType: map[*TypeInfo]bool{}}
 }
 
-// variableAt returns the package-level variable that an object is, or nil.
-func (im *Image) variableAt(id uint32) *ssa.Global {
+// VariableAt returns the package-level variable that an object is, or nil.
+func (im *Image) VariableAt(id uint32) *ssa.Global {
 	if id&1 == 0 || int(id/2) >= len(im.statics) {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (im *Image) variableAt(id uint32) *ssa.Global {
 }
 
 func (im *Image) isLibraryObject(id uint32) bool {
-	if variable := im.variableAt(id); variable != nil {
+	if variable := im.VariableAt(id); variable != nil {
 		return im.isStandardVariable(variable)
 	}
 	return id&1 == 1 && int(id/2) < len(im.statics) && im.static(id).library
@@ -59,18 +59,18 @@ func (g *objectGraph) addVariable(variable *ssa.Global) {
 }
 
 // addLocal adds what a frame refers to, by each type that such a reference could have.
-func (g *objectGraph) addLocal(p pointer) {
+func (g *objectGraph) addLocal(p Pointer) {
 	g.addObject(p)
-	switch _, t := g.m.peek(p.id()); {
-	case t == nil || p.static() && g.m.image.static(p.id()).readOnly:
+	switch _, t := g.m.peek(p.ID()); {
+	case t == nil || p.Static() && g.m.image.static(p.ID()).readOnly:
 	case t.Go != nil:
-		g.references = append(g.references, reference{local: true, to: p.id(), typ: types.NewPointer(t.Go)}, reference{local: true, to: p.id(), typ: types.NewSlice(t.Go)})
+		g.references = append(g.references, reference{local: true, to: p.ID(), typ: types.NewPointer(t.Go)}, reference{local: true, to: p.ID(), typ: types.NewSlice(t.Go)})
 	case len(t.Slots) == 1 && t.Slots[0].Kind == code.SlotMap:
-		g.references = append(g.references, reference{local: true, to: p.id(), typ: t.Slots[0].Type.Go})
+		g.references = append(g.references, reference{local: true, to: p.ID(), typ: t.Slots[0].Type.Go})
 	}
 }
 
-func (g *objectGraph) addObject(p pointer) {
+func (g *objectGraph) addObject(p Pointer) {
 	g.current = 0
 	g.follow(p)
 	for len(g.work) > 0 {
@@ -83,8 +83,8 @@ func (g *objectGraph) addObject(p pointer) {
 	}
 }
 
-func (g *objectGraph) follow(p pointer) {
-	id := p.id()
+func (g *objectGraph) follow(p Pointer) {
+	id := p.ID()
 	if id == 0 || p == zeroBase {
 		return
 	}
@@ -113,9 +113,9 @@ func (g *objectGraph) value(b []byte, t *code.Type, field string) {
 	case reflect.Interface:
 		g.dynamic(b)
 	case reflect.Func:
-		g.function(pointerIn(b))
+		g.function(PointerIn(b))
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Slice, reflect.Map, reflect.Chan:
-		g.refer(pointerIn(b), t, field)
+		g.refer(PointerIn(b), t, field)
 	default: // one of the machine's own
 		eachPointer(b, t.Slots, g.follow)
 	}
@@ -123,7 +123,7 @@ func (g *objectGraph) value(b []byte, t *code.Type, field string) {
 
 func (g *objectGraph) dynamic(b []byte) {
 	i := interfaceIn(b)
-	info := g.m.image.described(i.descriptor)
+	info := g.m.image.described(i.Descriptor)
 	if info == nil {
 		return
 	}
@@ -133,12 +133,12 @@ func (g *objectGraph) dynamic(b []byte) {
 	if info.Direct() {
 		g.value(b[code.Word:], info.Type, "")
 	} else {
-		g.follow(i.data)
+		g.follow(i.Data)
 	}
 }
 
-func (g *objectGraph) function(closure pointer) {
-	if contents, _ := g.m.peek(closure.id()); len(contents) >= code.Word {
+func (g *objectGraph) function(closure Pointer) {
+	if contents, _ := g.m.peek(closure.ID()); len(contents) >= code.Word {
 		if fn := g.m.image.functions[intIn(contents, 0)]; fn.Declared != nil {
 			g.functions = append(g.functions, fn.Declared)
 		}
@@ -146,14 +146,14 @@ func (g *objectGraph) function(closure pointer) {
 	}
 }
 
-func (g *objectGraph) refer(p pointer, t *code.Type, field string) {
-	id, im := p.id(), g.m.image
-	if id == 0 || p == zeroBase || p.static() && (int(id/2) >= len(im.statics) || im.static(id).readOnly) {
+func (g *objectGraph) refer(p Pointer, t *code.Type, field string) {
+	id, im := p.ID(), g.m.image
+	if id == 0 || p == zeroBase || p.Static() && (int(id/2) >= len(im.statics) || im.static(id).readOnly) {
 		return
 	}
 	g.follow(p)
 	ref := reference{to: id, typ: t.Go, field: field}
-	if variable := im.variableAt(g.current); variable != nil && im.static(g.current).typ == t && field == "" {
+	if variable := im.VariableAt(g.current); variable != nil && im.static(g.current).typ == t && field == "" {
 		ref.variable = variable
 	}
 	g.references = append(g.references, ref)
@@ -175,7 +175,7 @@ func (g *objectGraph) mutableObjects() (objects []uint32) {
 
 // owners finds the variables that lead to objects. It walks the whole heap, when first it must.
 type owners struct {
-	m     *Machine
+	m     *Memory
 	graph *objectGraph
 }
 
@@ -196,7 +196,7 @@ func (o *owners) of(objects []uint32) (variables []*ssa.Global) {
 			continue
 		}
 		seen[id] = true
-		if variable := o.m.image.variableAt(id); variable != nil {
+		if variable := o.m.image.VariableAt(id); variable != nil {
 			variables = append(variables, variable)
 		} else {
 			objects = append(objects, o.graph.parents[id]...)

@@ -1,9 +1,12 @@
 package machine
 
 import (
+	"bytes"
+	"slices"
 	"unsafe"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/chunk"
 )
 
 // A large object is cut into pages, and the machine notes which it writes to. Its
@@ -28,10 +31,10 @@ type pages struct {
 
 	// tree holds the chunk of each page, then of each fanOut of those, and so on
 	// up to the root. It is true of the pages that have not been touched.
-	tree [][]chunk
+	tree [][]chunk.Name
 
-	edition  int   // of the image that a static object was copied from
-	original chunk // the root that it has there
+	version  int        // of the image that a static object was copied from
+	original chunk.Name // the root that it has there
 }
 
 // A pagesShape says which objects can use the same memory.
@@ -41,12 +44,20 @@ type pagesShape struct {
 	static uint32 // or 0
 }
 
-// pagePool keeps the memory of large objects between states.
-type pagePool struct {
+// pager keeps the memory of large objects between states, and turns it into chunks and back.
+type pager struct {
+	chunks chunk.Cache
+
 	paged      []*pages // in use
 	pagedBytes int64
 	idle       map[pagesShape][]*pages
 	idleBytes  int64
+
+	// A page is saved or restored in the middle of a state. It has no pointers, so these need no machine.
+	pageSaver    saver
+	pageRestorer restorer
+	slotList     []code.Slot
+	changedNodes []int32
 }
 
 func (o *object) pages() *pages {
@@ -58,9 +69,9 @@ func (o *object) pages() *pages {
 
 func (p *pages) count() int { return (len(p.data) + pageSize - 1) / pageSize }
 
-// span returns the bytes of a page. They are counted from the end, since the
+// extent returns the bytes of a page. They are counted from the end, since the
 // start of an array may become garbage.
-func (p *pages) span(page int32) (from, to int) {
+func (p *pages) extent(page int32) (from, to int) {
 	to = len(p.data) - int(page)*pageSize
 	return max(0, to-pageSize), to
 }
@@ -98,17 +109,17 @@ func (p *pages) write(o *object, at, size int) {
 }
 
 // acquire returns memory of the given shape, with whatever it last held.
-func (m *Machine) acquire(shape pagesShape) *pages {
+func (pg *pager) acquire(shape pagesShape) *pages {
 	var p *pages
-	if idle := m.idle[shape]; len(idle) > 0 {
-		p, m.idle[shape] = idle[len(idle)-1], idle[:len(idle)-1]
-		m.idleBytes -= int64(shape.size)
+	if idle := pg.idle[shape]; len(idle) > 0 {
+		p, pg.idle[shape] = idle[len(idle)-1], idle[:len(idle)-1]
+		pg.idleBytes -= int64(shape.size)
 	} else {
 		p = new(pages)
 		p.cover(make([]byte, shape.size), shape)
 	}
 	p.extra = extra{pages: p}
-	m.paged, m.pagedBytes = append(m.paged, p), m.pagedBytes+int64(shape.size)
+	pg.paged, pg.pagedBytes = append(pg.paged, p), pg.pagedBytes+int64(shape.size)
 	return p
 }
 
@@ -122,19 +133,21 @@ func (p *pages) cover(data []byte, shape pagesShape) {
 	}
 }
 
-func zeroed[T bool | chunk](list []T, length int) []T { return append(list[:0], make([]T, length)...) }
+func zeroed[T bool | chunk.Name](list []T, length int) []T {
+	return append(list[:0], make([]T, length)...)
+}
 
 // releasePages puts the memory of the large objects aside, for the same requests
 // to get it again.
-func (m *Machine) releasePages() {
-	if m.idle == nil || m.idleBytes > 2*m.pagedBytes+16<<20 {
-		m.idle, m.idleBytes = map[pagesShape][]*pages{}, 0
+func (pg *pager) releasePages() {
+	if pg.idle == nil || pg.idleBytes > 2*pg.pagedBytes+16<<20 {
+		pg.idle, pg.idleBytes = map[pagesShape][]*pages{}, 0
 	}
-	for i := len(m.paged) - 1; i >= 0; i-- {
-		p := m.paged[i]
-		m.idle[p.shape], m.paged[i] = append(m.idle[p.shape], p), nil
+	for i := len(pg.paged) - 1; i >= 0; i-- {
+		p := pg.paged[i]
+		pg.idle[p.shape], pg.paged[i] = append(pg.idle[p.shape], p), nil
 	}
-	m.paged, m.idleBytes, m.pagedBytes = m.paged[:0], m.idleBytes+m.pagedBytes, 0
+	pg.paged, pg.idleBytes, pg.pagedBytes = pg.paged[:0], pg.idleBytes+pg.pagedBytes, 0
 }
 
 // attach makes p the memory of an object, whose every write then takes the slow path.
@@ -144,40 +157,206 @@ func (p *pages) attach(o *object) {
 
 // ownPages gives the machine its own memory for a large static object. The caller
 // must revert it, or else make it become something.
-func (m *Machine) ownPages(id uint32) *pages {
-	s := m.image.static(id)
-	p := m.acquire(pagesShape{s.typ, len(s.data), id})
-	if p.edition != m.image.edition {
+func (h *heap) ownPages(id uint32) *pages {
+	s := h.image.static(id)
+	p := h.acquire(pagesShape{s.typ, len(s.data), id})
+	if p.version != h.image.version {
 		copy(p.data, s.data)
-		p.edition = m.image.edition
+		p.version = h.image.version
 		if !s.typ.Pointers {
 			p.touch(0, len(p.data))
-			p.original = m.root(p)
+			p.original = h.root(p)
 		}
 		p.untouch()
 	}
-	p.attach(m.entry(id))
-	m.dirty = append(m.dirty, id)
+	p.attach(h.entry(id))
+	h.dirty = append(h.dirty, id)
 	return p
 }
 
 // revert makes a static object as the image has it.
-func (m *Machine) revert(p *pages) {
+func (h *heap) revert(p *pages) {
 	if !p.shape.typ.Pointers {
-		m.become(p, p.original)
+		h.become(p, p.original)
 		return
 	}
-	original := m.image.static(p.shape.static).data
+	original := h.image.static(p.shape.static).data
 	for _, page := range p.touched {
-		from, to := p.span(page)
+		from, to := p.extent(page)
 		copy(p.data[from:to], original[from:to])
 	}
 	p.untouch()
 }
 
 // pageSlots lists the slots that start in a page. They are good until the next call.
-func (m *Machine) pageSlots(p *pages, page int32) []code.Slot {
-	from, to := p.span(page)
-	m.slotList = code.AppendSlotsBetween(m.slotList[:0], code.Slot{Size: len(p.data), Kind: code.SlotRepeat, Type: p.shape.typ}, from, to)
-	return m.slotList
+func (pg *pager) pageSlots(p *pages, page int32) []code.Slot {
+	from, to := p.extent(page)
+	pg.slotList = code.AppendSlotsBetween(pg.slotList[:0], code.Slot{Size: len(p.data), Kind: code.SlotRepeat, Type: p.shape.typ}, from, to)
+	return pg.slotList
+}
+
+// fanOut is how many names a node of a tree holds. A page or a node that is all
+// zeros is chunk.None.
+const fanOut = 16
+
+// savedAsTree reports whether a state that shares chunks holds only the root of such an object.
+func savedAsTree(t *code.Type, size int) bool { return size >= pagedFrom && !t.Pointers }
+
+func (p *pages) clearTree() {
+	p.tree = p.tree[:0]
+	for width := p.count(); ; width = (width + fanOut - 1) / fanOut {
+		depth := len(p.tree)
+		p.tree = slices.Grow(p.tree, 1)[:depth+1]
+		p.tree[depth] = zeroed(p.tree[depth], width)
+		if width == 1 {
+			return
+		}
+	}
+}
+
+func (pg *pager) chunkUnlessZero(data []byte) chunk.Name {
+	if isZero(data) {
+		return chunk.None
+	}
+	return pg.chunks.Name(data)
+}
+
+// root brings the tree up to date, and returns its root.
+func (pg *pager) root(p *pages) chunk.Name {
+	e, changed := &pg.pageSaver, pg.changedNodes[:0]
+	slices.Sort(p.touched)
+	for _, page := range p.touched {
+		e.out = e.out[:0]
+		if from, to := p.extent(page); !isZero(p.data[from:to]) {
+			e.slots(p.data, pg.pageSlots(p, page))
+		}
+		if name := pg.chunkUnlessZero(e.out); name != p.tree[0][page] {
+			p.tree[0][page], changed = name, append(changed, page)
+		}
+	}
+	for depth, level := range p.tree[1:] {
+		for i := range changed {
+			changed[i] /= fanOut
+		}
+		changed = slices.Compact(changed)
+		for _, node := range changed {
+			children := p.tree[depth][node*fanOut:]
+			e.out = e.out[:0]
+			for _, child := range children[:min(fanOut, len(children))] {
+				e.out = child.Append(e.out)
+			}
+			level[node] = pg.chunkUnlessZero(e.out)
+		}
+	}
+	pg.changedNodes = changed
+	return p.tree[len(p.tree)-1][0]
+}
+
+// become gives an object the contents that a root stands for.
+func (pg *pager) become(p *pages, root chunk.Name) {
+	pg.graft(p, len(p.tree)-1, 0, root)
+	d := &pg.pageRestorer
+	for _, page := range p.touched {
+		from, to := p.extent(page)
+		clear(p.data[from:to])
+		if p.tree[0][page] != chunk.None {
+			d.read(pg.chunks.Bytes(p.tree[0][page]))
+			d.slots(p.data, pg.pageSlots(p, page))
+		}
+	}
+	p.untouch()
+}
+
+// graft replaces a node of the tree, and touches the pages that this changes.
+func (pg *pager) graft(p *pages, depth, node int, name chunk.Name) {
+	if p.tree[depth][node] == name {
+		return
+	}
+	p.tree[depth][node] = name
+	if depth == 0 {
+		p.touchPage(int32(node))
+		return
+	}
+	var children [fanOut * chunk.NameSize]byte
+	if name != chunk.None {
+		copy(children[:], pg.chunks.Bytes(name))
+	}
+	first := node * fanOut
+	for i, old := range p.tree[depth-1][first:min(first+fanOut, len(p.tree[depth-1]))] {
+		if child := chunk.NameIn(children[i*chunk.NameSize:]); child != old {
+			pg.graft(p, depth-1, first+i, child)
+		}
+	}
+}
+
+// tree saves what can be reached of a large heap object without pointers.
+func (e *saver) tree(o *object, v View) {
+	p := o.pages()
+	if p == nil || o.low > 0 { // it is new, or has shrunk
+		p = &e.passing
+		p.cover(v.Bytes, pagesShape{typ: o.typ})
+		p.touch(0, len(v.Bytes))
+	}
+	e.out = e.m.root(p).Append(e.out)
+	e.passing.data = nil
+	e.allTags(v)
+}
+
+// changedPages saves a large static object, unless it is as the image has it.
+func (e *saver) changedPages(p *pages) {
+	start, v := len(e.out), View{Bytes: p.data, owner: p.shape.static}
+	e.number(uint64(v.owner))
+	changed := e.m.Tagged(v)
+	if p.shape.typ.Pointers {
+		slices.Sort(p.touched)
+		for _, page := range p.touched {
+			changed = e.changedPage(p, page) || changed
+		}
+		e.number(0)
+	} else {
+		root := e.m.root(p)
+		e.out, changed = root.Append(e.out), changed || root != p.original
+	}
+	e.allTags(v)
+	if !changed {
+		e.out = e.out[:start]
+	}
+}
+
+func (e *saver) changedPage(p *pages, page int32) bool {
+	original := e.m.image.static(p.shape.static).data
+	from, to := p.extent(page)
+	to = min(to+overhang, len(original))
+	if bytes.Equal(p.data[from:to], original[from:to]) {
+		return false
+	}
+	start, slots := len(e.out), e.m.pageSlots(p, page)
+	e.number(uint64(page) + 1)
+	body := len(e.out)
+	e.slots(p.data, slots)
+	end := len(e.out)
+	e.comparing, e.unlike = true, false
+	e.slots(original, slots)
+	same := !e.unlike && bytes.Equal(e.out[body:end], e.out[end:])
+	e.comparing, e.out = false, e.out[:end]
+	if same {
+		e.out = e.out[:start]
+	}
+	return !same
+}
+
+func (d *restorer) changedPages(id uint32) {
+	m := d.m
+	p := m.ownPages(id)
+	if p.shape.typ.Pointers {
+		m.revert(p)
+		for page := int32(d.number()) - 1; page >= 0; page = int32(d.number()) - 1 {
+			from, to := p.extent(page)
+			p.touch(from, to+overhang)
+			d.slots(p.data, m.pageSlots(p, page))
+		}
+	} else {
+		m.become(p, d.chunk())
+	}
+	d.tags(View{Bytes: p.data, owner: id})
 }

@@ -1,13 +1,17 @@
 package machine
 
 import (
+	"errors"
 	"fmt"
-	"go/token"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine/arith"
+	"github.com/odds/odds/internal/golang/machine/chunk"
 )
 
 // A Refusal says why a program cannot be modelled from some state on.
@@ -22,7 +26,8 @@ type Refusal struct {
 	// Fatal marks a mistake in what was asked, which no precision excuses.
 	Fatal bool
 
-	restart bool
+	restart  bool
+	unplaced bool // Where and Stack are still to be set
 }
 
 // Is reports whether the refusal is an [ErrRestart].
@@ -49,125 +54,96 @@ func located(where, text string) string {
 }
 
 const (
-	adviseStub     = "replace the call with --stub 'FUNC=EXPR', or its package with --skip PACKAGE"
-	adviseSimulate = "estimate the odds by sampling, with odds simulate"
+	AdviseStub     = "replace the call with --stub 'FUNC=EXPR', or its package with --skip PACKAGE"
+	AdviseSimulate = "estimate the odds by sampling, with odds simulate"
 )
 
-func (m *Machine) refusal(cause, advice string) *Refusal {
-	return &Refusal{Where: m.image.source.Where(m.userPos()), Cause: cause, Advice: advice, Stack: m.userStack()}
+// newRefusal returns a refusal that [Machine.explain] has still to give a place.
+func newRefusal(cause, advice string) *Refusal {
+	return &Refusal{Cause: cause, Advice: advice, unplaced: true}
 }
 
-func (m *Machine) refuse(cause, advice string) { panic(m.refusal(cause, advice)) }
+// explain turns what an instruction panicked with into a refusal, at the user's line.
+func (m *Memory) explain(cause any) *Refusal {
+	var refusal *Refusal
+	switch cause := cause.(type) {
+	case *Refusal:
+		refusal = cause
+	case arith.Failure:
+		refusal = m.image.explainArithmetic(cause.Err)
+	case missingBody:
+		refusal = m.explainMissing(cause.fn)
+	case chunk.Full:
+		refusal = newRefusal("the states have more than four billion different parts", AdviseSimulate)
+	default:
+		refusal = internalError(cause)
+	}
+	if refusal.unplaced {
+		stack := append(m.userStack(m.image), refusal.Stack...)
+		refusal.Where, refusal.Stack, refusal.unplaced = m.Where(), stack[:min(len(stack), 2*shownCalls)], false
+	}
+	return refusal
+}
 
-func (m *Machine) refuseAtLimit(cause, advice string) {
-	refusal := m.refusal(cause, advice)
-	refusal.Costly = true
-	panic(refusal)
+func (im *Image) explainArithmetic(err error) *Refusal {
+	refusal, refused := errors.AsType[*lazy.Refusal](err)
+	switch {
+	case errors.Is(err, arith.ErrProduct):
+		return newRefusal(err.Error(), AdviseSimulate)
+	case errors.Is(err, arith.ErrOutOfRange):
+		return newRefusal(err.Error(), "")
+	case !refused:
+		return internalError(err)
+	case refusal.Kind == lazy.Opaque:
+		return newRefusal("the result depends on an address, which Go does not define", "")
+	case refusal.Kind == lazy.Unknown:
+		u := im.unknown(refusal.Name)
+		return newRefusal("the result depends on "+u.what+", which differs from run to run", u.advice)
+	case refusal.Kind == lazy.TooWide:
+		return newRefusal(refusal.Cause, "raise the limit with --max-width, or "+AdviseSimulate)
+	}
+	return newRefusal(refusal.Cause, AdviseSimulate)
+}
+
+// Refuse stops the instruction in progress, and gives up on the state. The advice may be empty.
+func Refuse(cause, advice string) { panic(newRefusal(cause, advice)) }
+
+// RefuseFatally is Refuse for what no precision excuses, and no skipped initialiser may hide.
+func RefuseFatally(cause, advice string) {
+	panic(&Refusal{Cause: cause, Advice: advice, Fatal: true, unplaced: true})
+}
+
+func refuseAtLimit(cause, advice string) {
+	panic(&Refusal{Cause: cause, Advice: advice, Costly: true, unplaced: true})
 }
 
 // internalError turns a fault of the machine's own into a refusal.
-func (m *Machine) internalError(cause any) *Refusal {
-	refusal := m.refusal(fmt.Sprintf("internal error: %v", cause), "this is a fault in odds; please report it")
+func internalError(cause any) *Refusal {
+	refusal := newRefusal(fmt.Sprintf("internal error: %v", cause), "this is a fault in odds; please report it")
 	for line := range strings.Lines(string(debug.Stack())) {
-		if _, file, ours := strings.Cut(line, "/internal/"); ours && line[0] == '\t' && len(refusal.Stack) < 2*shownCalls {
+		if _, file, ours := strings.Cut(line, "/internal/"); ours && line[0] == '\t' {
 			refusal.Stack = append(refusal.Stack, "at "+strings.Fields(file)[0])
 		}
 	}
 	return refusal
 }
 
-func (m *Machine) missingBody(fn *ssa.Function) *Refusal {
-	if pkg := packageOf(fn); pkg != nil && m.image.source.Standard(pkg) {
-		entry := m.libraryEntry()
+// A missingBody is the panic of a call of a function that has no Go source.
+type missingBody struct{ fn *ssa.Function }
+
+func (m *Memory) explainMissing(fn *ssa.Function) *Refusal {
+	if pkg := code.PackageOf(fn); pkg != nil && m.image.Source.Standard(pkg) {
+		entry := m.LibraryEntry()
 		if entry == "" {
 			entry = fn.String()
 		}
-		return m.refusal(entry+" needs the operating system or Go's runtime, which odds does not model", adviseStub)
+		return newRefusal(entry+" needs the operating system or Go's runtime, which odds does not model", AdviseStub)
 	}
-	return m.refusal(fn.String()+" cannot run: "+m.image.source.Missing(fn), adviseStub)
+	return newRefusal(fn.String()+" cannot run: "+m.image.Source.Missing(fn), AdviseStub)
 }
 
 // isUserCode reports whether fn was written outside the standard library.
 func (im *Image) isUserCode(fn *ssa.Function) bool {
-	pkg := packageOf(fn)
-	return pkg != nil && !im.source.Standard(pkg) && pkg.Path() != choicePackage && !im.source.Modelled(fn.Pos())
-}
-
-func (f *frame) pos() token.Pos { return f.fn.Pos[f.pc] }
-
-// userDepth returns the index of the innermost frame in the user's code, or -1.
-func (m *Machine) userDepth() int {
-	depth := len(m.frames) - 1
-	for depth >= 0 && !m.frames[depth].fn.Users {
-		depth--
-	}
-	return depth
-}
-
-// userPos returns the place in the user's code that is responsible for what
-// the machine is doing.
-func (m *Machine) userPos() token.Pos {
-	if depth := m.userDepth(); depth >= 0 {
-		return m.frames[depth].pos()
-	}
-	for _, f := range slices.Backward(m.frames) {
-		if f.fn.SSA == m.image.source.Entry {
-			return f.pos()
-		}
-	}
-	return m.image.calledPos()
-}
-
-// calledPos returns the function that gives the call its result, for what
-// happens to that result after the return.
-func (im *Image) calledPos() token.Pos {
-	pos := im.source.Entry.Pos()
-	for _, block := range im.source.Entry.Blocks {
-		for _, instr := range block.Instrs {
-			if call, ok := instr.(*ssa.Call); ok && call.Call.StaticCallee() != nil && im.isUserCode(call.Call.StaticCallee()) {
-				pos = call.Call.StaticCallee().Pos()
-			}
-		}
-	}
-	return pos
-}
-
-// libraryEntry names the standard function that the user's code is calling, if any.
-func (m *Machine) libraryEntry() string {
-	for _, f := range m.frames[m.userDepth()+1:] {
-		if !f.fn.Wrapper && f.fn.SSA != nil && !strings.HasPrefix(f.fn.Name, intrinsics) && f.fn.SSA != m.image.source.Entry {
-			return strings.Replace(f.fn.Name, "oddsDiscarding_", "", 1)
-		}
-	}
-	return ""
-}
-
-const shownCalls = 10
-
-func (m *Machine) userStack() []string {
-	var lines []string
-	var last *frame
-	repeats := 0
-	for i := len(m.frames) - 1; i >= 0; i-- {
-		f := &m.frames[i]
-		if last != nil && f.fn == last.fn && f.pc == last.pc {
-			repeats++
-			continue
-		}
-		if f.fn.SSA == m.image.source.Entry || !f.fn.Users {
-			continue
-		}
-		if repeats > 0 {
-			lines = append(lines, fmt.Sprintf("and %d more calls from that line", repeats))
-		}
-		if len(lines) >= shownCalls {
-			return append(lines, "...")
-		}
-		name := strings.ReplaceAll(f.fn.Name, packageOf(f.fn.SSA).Path()+".", packageOf(f.fn.SSA).Name()+".")
-		lines, last, repeats = append(lines, "in "+name+", "+m.image.source.Where(f.pos())), f, 0
-	}
-	if repeats > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more calls from that line", repeats))
-	}
-	return lines
+	pkg := code.PackageOf(fn)
+	return pkg != nil && !im.Source.Standard(pkg) && pkg.Path() != ChoicePackage && !im.Source.Modelled(fn.Pos())
 }

@@ -2,12 +2,15 @@ package machine
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/lazy"
+	"github.com/odds/odds/internal/golang/machine/arith"
+	"github.com/odds/odds/internal/golang/machine/chunk"
 )
 
 // The contents of a saved machine are the frames, each a site and its live slots;
@@ -24,13 +27,14 @@ const (
 )
 
 const (
-	longString = 32  // longer ones are saved as chunks
-	smallBox   = 128 // larger values in interfaces are saved as objects
+	foldedFrom = 1024 // bytes of contents, which are then saved as one name
+	longString = 32   // longer ones are saved as chunks
+	smallBox   = 128  // larger values in interfaces are saved as objects
 )
 
 func savedInPlace(t *code.Type) bool { return !t.Interfaces && t.Size <= smallBox && !t.Direct() }
 
-type encoder struct {
+type saver struct {
 	m     *Machine
 	out   []byte
 	queue []uint32
@@ -56,11 +60,11 @@ type encoder struct {
 	forms   lazy.Encoder
 }
 
-func (e *encoder) init(m *Machine) {
+func (e *saver) init(m *Machine) {
 	e.m = m
 	e.forms.Handle = func(buf []byte, handle uint64) []byte {
 		e.out = buf
-		e.pointer(pointer(handle), false)
+		e.pointer(Pointer(handle), false)
 		return e.out
 	}
 }
@@ -69,7 +73,7 @@ func (e *encoder) init(m *Machine) {
 type saveMode uint8
 
 const (
-	saveProbe saveMode = 1 << iota // see encoder.probing
+	saveProbe saveMode = 1 << iota // see saver.probing
 	saveFocus
 	saveTrace
 	saveShared // in chunks, which are kept for ever
@@ -78,80 +82,75 @@ const (
 // Save appends the state to buf. What it has in common with other states, if
 // that is large, stays in the image.
 func (m *Machine) Save(buf []byte) []byte {
-	saved := m.save(buf, saveShared)
+	saved := m.saver.save(buf, saveShared)
 	if len(saved)-len(buf) < foldedFrom {
 		return saved
 	}
 	// A few larger states would exhaust the host before any budget noticed.
-	if limit := max(64<<20, m.image.options.Limits.Allocation/16); int64(len(saved)-len(buf)) > limit {
-		m.refuse(fmt.Sprintf("a state takes more than %d bytes", limit), "raise the limit, a sixteenth of --max-alloc, or "+adviseSimulate)
+	if limit := max(64<<20, m.image.Options.Limits.Allocation/16); int64(len(saved)-len(buf)) > limit {
+		Refuse(fmt.Sprintf("a state takes more than %d bytes", limit), "raise the limit, a sixteenth of --max-alloc, or "+AdviseSimulate)
 	}
-	return m.fold(saved, len(buf))
+	_, contents := takeField(saved[len(buf)+1:])
+	if len(contents) < foldedFrom {
+		return saved
+	}
+	saved[len(buf)] |= savedFolded
+	return saved[:len(saved)-len(contents)+len(m.chunks.Fold(contents))]
 }
 
 // SaveWorking is Save for a state that is not the chain's: it keeps the draw in
 // focus, and the trace.
-func (m *Machine) SaveWorking(buf []byte) []byte { return m.save(buf, saveFocus|saveTrace|saveShared) }
+func (m *Machine) SaveWorking(buf []byte) []byte {
+	return m.saver.save(buf, saveFocus|saveTrace|saveShared)
+}
 
 // SaveTraced is Save for a state that keeps the trace, and is soon forgotten.
-func (m *Machine) SaveTraced(buf []byte) []byte { return m.save(buf, saveTrace) }
+func (m *Machine) SaveTraced(buf []byte) []byte { return m.saver.save(buf, saveTrace) }
 
-func (m *Machine) save(buf []byte, mode saveMode) []byte {
-	e := &m.encoder
-	m.settle()
-	if len(m.twins) > 0 {
-		m.liftGuards()
-		defer m.guardTwins()
+func (e *saver) save(buf []byte, mode saveMode) []byte {
+	e.m.settle()
+	if len(e.m.twins) > 0 {
+		e.m.liftGuards()
+		defer e.m.guardTwins()
 	}
-	if m.image.startedTimer {
-		m.dropAbandonedTimers()
+	if e.m.image.startedTimer {
+		e.m.timers().dropAbandonedTimers()
 	}
-	if len(m.dirty) > 1 {
-		slices.Sort(m.dirty)
+	if len(e.m.dirty) > 1 {
+		slices.Sort(e.m.dirty)
 	}
 	e.sharing, e.comparing = mode&saveShared != 0, false
-	e.firstEpoch, e.lazy, e.probing, e.tracing = m.nextEpoch(), m.careful, mode&saveProbe != 0, mode&saveTrace != 0 && m.trace != 0
+	e.firstEpoch, e.lazy, e.probing, e.tracing = e.m.nextEpoch(), e.m.hasLazy, mode&saveProbe != 0, mode&saveTrace != 0 && e.m.trace != 0
 	for {
 		e.out, e.queue, e.again, e.sawLazy = buf, e.queue[:0], false, false
 		if e.lazy {
-			e.forms.Reset(m.space, mode&saveFocus != 0)
+			e.forms.Reset(e.m.space, mode&saveFocus != 0)
 		}
 		e.state()
 		if !e.again && e.lazy == e.sawLazy {
 			return e.out
 		}
 		e.lazy = e.lazy && (e.sawLazy || e.again)
-		m.epoch++
+		e.m.epoch++
 	}
 }
 
-func (m *Machine) nextEpoch() uint32 {
-	if m.epoch > math.MaxUint32/2 {
-		for i := range m.objects {
-			m.objects[i].mark = 0
-		}
-		m.epoch = 0
-	}
-	m.epoch++
-	return m.epoch
-}
-
-func (e *encoder) number(n uint64) {
+func (e *saver) number(n uint64) {
 	for ; n >= 0x80; n >>= 7 {
 		e.out = append(e.out, byte(n)|0x80)
 	}
 	e.out = append(e.out, byte(n))
 }
 
-func (e *encoder) state() {
+func (e *saver) state() {
 	m, start := e.m, len(e.out)
-	header := truth(e.lazy)*savedLazy | truth(m.stop == Observed)*savedObserved | truth(e.tracing)*savedTrace | truth(e.sharing)*savedShared
+	header := arith.Truth(e.lazy)*savedLazy | arith.Truth(m.stop == Observed)*savedObserved | arith.Truth(e.tracing)*savedTrace | arith.Truth(e.sharing)*savedShared
 	if len(m.events)+len(m.levels) == 0 {
 		e.out = append(e.out, byte(header), 0)
 	} else {
 		e.out = appendObservation(append(e.out, byte(header)), m.events, m.levels)
 	}
-	e.frames()
+	e.thread()
 	for _, id := range m.dirty {
 		e.changedStatic(id)
 	}
@@ -168,10 +167,10 @@ func (e *encoder) state() {
 	}
 }
 
-func (e *encoder) objects(first int) {
+func (e *saver) objects(first int) {
 	for i := first; i < len(e.queue); i++ {
 		o := &e.m.objects[e.queue[i]]
-		if v := (view{o.bytes()[o.low:], e.queue[i], o.low}); e.sharing && savedAsTree(o.typ, len(v.bytes)) {
+		if v := (View{o.bytes()[o.low:], e.queue[i], o.low}); e.sharing && savedAsTree(o.typ, len(v.Bytes)) {
 			e.tree(o, v)
 		} else {
 			e.array(v, o.typ)
@@ -180,14 +179,14 @@ func (e *encoder) objects(first int) {
 }
 
 // changedStatic saves a static object unless it is as the image has it.
-func (e *encoder) changedStatic(id uint32) {
+func (e *saver) changedStatic(id uint32) {
 	o, original := &e.m.objects[id], e.m.image.static(id).data
-	current, t := view{bytes: o.bytes(), owner: id}, o.typ
+	current, t := View{Bytes: o.bytes(), owner: id}, o.typ
 	if p := o.pages(); p != nil && e.sharing {
 		e.changedPages(p)
 		return
 	}
-	if (!t.Pointers || !e.probing) && !e.m.tagged(current) && bytes.Equal(current.bytes, original) {
+	if (!t.Pointers || !e.probing) && !e.m.Tagged(current) && bytes.Equal(current.Bytes, original) {
 		return
 	}
 	start := len(e.out)
@@ -204,28 +203,28 @@ func (e *encoder) changedStatic(id uint32) {
 
 // original returns the saved form of a static object as the image has it, or
 // nothing if that is not alike in every state.
-func (e *encoder) original(id uint32) []byte {
+func (e *saver) original(id uint32) []byte {
 	im, end := e.m.image, len(e.out)
 	if missing := int(id/2) + 1 - len(e.originals); missing > 0 {
 		e.originals = append(e.originals, make([]original, missing)...)
 	}
 	known := &e.originals[id/2]
-	if known.edition != im.edition || known.lazy != e.lazy {
+	if known.version != im.version || known.lazy != e.lazy {
 		e.comparing, e.unlike = true, false
 		e.array(hostView(im.static(id).data), im.static(id).typ)
 		e.comparing = false
 		if e.unlike {
 			e.out = e.out[:end]
 		}
-		*known = original{append(known.saved[:0], e.out[end:]...), im.edition, e.lazy}
+		*known = original{append(known.saved[:0], e.out[end:]...), im.version, e.lazy}
 		e.out = e.out[:end]
 	}
 	return known.saved
 }
 
 // varies reports whether what the image has at p, which is saved in place, cannot be compared.
-func (e *encoder) varies(p pointer) bool {
-	if e.comparing && p.static() && e.m.image.static(p.id()).heldLazy {
+func (e *saver) varies(p Pointer) bool {
+	if e.comparing && p.Static() && e.m.image.static(p.ID()).heldLazy {
 		e.unlike = true
 		return true
 	}
@@ -234,12 +233,12 @@ func (e *encoder) varies(p pointer) bool {
 
 type original struct {
 	saved   []byte
-	edition int
+	version int
 	lazy    bool
 }
 
-func (e *encoder) value(v view, slots []code.Slot) {
-	e.slots(v.bytes, slots)
+func (e *saver) value(v View, slots []code.Slot) {
+	e.slots(v.Bytes, slots)
 	if e.lazy {
 		for _, slot := range slots {
 			e.tags(v, slot.Offset, slot.Size)
@@ -248,21 +247,21 @@ func (e *encoder) value(v view, slots []code.Slot) {
 	}
 }
 
-func (e *encoder) array(v view, elem *code.Type) {
-	e.repeat(v.bytes, elem)
+func (e *saver) array(v View, elem *code.Type) {
+	e.repeat(v.Bytes, elem)
 	e.allTags(v)
 }
 
-func (e *encoder) allTags(v view) {
+func (e *saver) allTags(v View) {
 	if e.lazy {
-		e.tags(v, 0, len(v.bytes))
+		e.tags(v, 0, len(v.Bytes))
 		e.number(0)
 	}
 }
 
 func zigzag(word uint64) uint64 { return word<<1 ^ uint64(int64(word)>>63) }
 
-func (e *encoder) repeat(b []byte, elem *code.Type) {
+func (e *saver) repeat(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 0:
 	case len(b) >= sparseArray && !elem.Pointers:
@@ -276,7 +275,7 @@ func isWord(t *code.Type) bool {
 	return t.Size == code.Word && len(t.Slots) == 1 && t.Slots[0].Kind == code.SlotWord
 }
 
-func (e *encoder) dense(b []byte, elem *code.Type) {
+func (e *saver) dense(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 1:
 		e.out = append(e.out, b...)
@@ -295,7 +294,7 @@ const sparseArray = 1024
 
 func blockSize(elem *code.Type) int { return max(1, 128/elem.Size) * elem.Size }
 
-func (e *encoder) sparse(b []byte, elem *code.Type) {
+func (e *saver) sparse(b []byte, elem *code.Type) {
 	skipped := uint64(0)
 	for block := range slices.Chunk(b, blockSize(elem)) {
 		skipped++
@@ -317,7 +316,7 @@ func (e *encoder) sparse(b []byte, elem *code.Type) {
 
 func isZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && bytes.Equal(b[1:], b[:len(b)-1]) }
 
-func (e *encoder) slots(value []byte, slots []code.Slot) {
+func (e *saver) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
 		if slot := &slots[i]; slot.Kind == code.SlotWord {
 			e.number(zigzag(le.Uint64(value[slot.Offset:])))
@@ -327,7 +326,7 @@ func (e *encoder) slots(value []byte, slots []code.Slot) {
 	}
 }
 
-func (e *encoder) slot(b []byte, slot *code.Slot) {
+func (e *saver) slot(b []byte, slot *code.Slot) {
 	switch slot.Kind {
 	case code.SlotByte:
 		e.out = append(e.out, b[0])
@@ -338,11 +337,11 @@ func (e *encoder) slot(b []byte, slot *code.Slot) {
 	case code.SlotRepeat:
 		e.repeat(b[:slot.Size], slot.Type)
 	case code.SlotPointer:
-		e.pointer(pointerIn(b), false)
+		e.pointer(PointerIn(b), false)
 	case code.SlotString:
-		e.string(pointerIn(b), intIn(b, 1))
+		e.string(PointerIn(b), intIn(b, 1))
 	case code.SlotSlice:
-		e.slice(slice{pointerIn(b), intIn(b, 1), intIn(b, 2)})
+		e.slice(Slice{PointerIn(b), intIn(b, 1), intIn(b, 2)})
 	case code.SlotInterface:
 		e.iface(interfaceIn(b))
 	case code.SlotMap:
@@ -352,13 +351,13 @@ func (e *encoder) slot(b []byte, slot *code.Slot) {
 
 // pointer saves p. A slice cannot reach what lies before it, so elements that
 // only precede slices are garbage.
-func (e *encoder) pointer(p pointer, ofSlice bool) {
-	id := p.id()
+func (e *saver) pointer(p Pointer, ofSlice bool) {
+	id := p.ID()
 	switch {
 	case p == 0:
 		e.number(savedNil)
 		return
-	case p.static():
+	case p.Static():
 		if e.changed != nil && slices.Contains(e.m.dirty, id) && !slices.Contains(e.changed, id) {
 			e.changed = append(e.changed, id)
 		}
@@ -389,17 +388,17 @@ func (e *encoder) pointer(p pointer, ofSlice bool) {
 	e.number(uint64(uint32(p) - o.low))
 }
 
-func (e *encoder) slice(s slice) {
-	if s.cap == 0 && s.start != 0 {
-		s.start = zeroBase
+func (e *saver) slice(s Slice) {
+	if s.Cap == 0 && s.Start != 0 {
+		s.Start = zeroBase
 	}
-	e.pointer(s.start, true)
-	e.number(uint64(s.len))
-	e.number(uint64(s.cap))
+	e.pointer(s.Start, true)
+	e.number(uint64(s.Len))
+	e.number(uint64(s.Cap))
 }
 
 // string saves twice the length, plus one if the text is a chunk.
-func (e *encoder) string(p pointer, length int) {
+func (e *saver) string(p Pointer, length int) {
 	if p == 0 || e.varies(p) {
 		length = 0 // or unsafe code is half-way through making it
 	}
@@ -409,52 +408,52 @@ func (e *encoder) string(p pointer, length int) {
 		e.number(uint64(length))
 		return
 	}
-	text := e.m.read(p, length)
-	if length > longString && !e.probing && !e.m.tagged(text) {
+	text := e.m.Read(p, length)
+	if length > longString && !e.probing && !e.m.Tagged(text) {
 		e.number(2*uint64(length) + 1)
-		e.out = appendChunk(e.out, e.m.chunkOfText(text))
+		e.out = e.m.saver.chunkOfText(text).Append(e.out)
 		return
 	}
 	e.number(2 * uint64(length))
 	if length > 0 {
-		e.array(text, e.m.image.byteType)
+		e.array(text, e.m.image.ByteType)
 	}
 }
 
-// chunkOfText is chunkOf, but reads a constant only once.
-func (m *Machine) chunkOfText(text view) chunk {
-	o := &m.objects[text.owner]
-	if len(text.bytes) != int(o.readable) {
-		return m.chunkOf(text.bytes)
+// chunkOfText names the chunk of a text, and reads a constant only once.
+func (e *saver) chunkOfText(text View) chunk.Name {
+	o := &e.m.objects[text.owner]
+	if len(text.Bytes) != int(o.readable) {
+		return e.m.chunks.Name(text.Bytes)
 	}
-	if o.text != noChunk {
+	if o.text != chunk.None {
 		return o.text
 	}
-	name := m.chunkOf(text.bytes)
-	if text.owner&1 == 1 && m.image.static(text.owner).readOnly {
+	name := e.m.chunks.Name(text.Bytes)
+	if text.owner&1 == 1 && e.m.image.static(text.owner).readOnly {
 		o.text = name
 	}
 	return name
 }
 
 // iface saves 0 for nil, 1 and two pointers, or 2 plus the type and the value.
-func (e *encoder) iface(i iface) {
-	info := e.m.image.described(i.descriptor)
+func (e *saver) iface(i Interface) {
+	info := e.m.image.described(i.Descriptor)
 	switch {
-	case i == iface{}:
+	case i == Interface{}:
 		e.number(0)
-	case info == nil || !savedInPlace(info.Type) || i.data == 0:
+	case info == nil || !savedInPlace(info.Type) || i.Data == 0:
 		e.number(1)
-		e.pointer(i.descriptor, false)
-		e.pointer(i.data, false)
-	case !e.varies(i.data):
+		e.pointer(i.Descriptor, false)
+		e.pointer(i.Data, false)
+	case !e.varies(i.Data):
 		e.number(2 + uint64(info.ID))
-		e.value(e.m.read(i.data, info.Size), info.Slots)
+		e.value(e.m.Read(i.Data, info.Size), info.Slots)
 	}
 }
 
-func (e *encoder) table(header []byte, t *code.Type) {
-	tb := table{Machine: e.m, typ: t, entry: t.Entry()}
+func (e *saver) table(header []byte, t *code.Type) {
+	tb := Map{Memory: &e.m.Memory, Type: t, entry: t.Entry()}
 	tb.readHeader(header)
 	if e.varies(tb.entries) {
 		return
@@ -471,8 +470,8 @@ func pairSlots(entry *code.Type) []code.Slot { return entry.Slots[:len(entry.Slo
 
 // tags saves each run of lazy bytes in a part of v: where it starts (plus one),
 // which bytes of the value it holds, and the value.
-func (e *encoder) tags(v view, offset, size int) {
-	tags := e.m.tagsOf(v.part(offset, size))
+func (e *saver) tags(v View, offset, size int) {
+	tags := e.m.tagsOf(v.Part(offset, size))
 	for i := 0; i < len(tags); {
 		if tags[i] == 0 {
 			i++
@@ -480,9 +479,78 @@ func (e *encoder) tags(v view, offset, size int) {
 		}
 		length, value := runLength(tags[i:]), e.m.values[tags[i].index()]
 		e.number(uint64(offset+i) + 1)
-		e.out = append(e.out, byte(tags[i].byte()<<4|length), value.floatSize|byte(value.grid)<<4)
+		e.out = append(e.out, byte(tags[i].byte()<<4|length), value.FloatSize|byte(value.Grid)<<4)
 		e.out = e.forms.Value(e.out, value.Value)
 		e.sawLazy = true
 		i += length
+	}
+}
+
+// Most of a state is plain words. These loops make room first and then call
+// nothing, so their variables stay in the processor's registers.
+
+const longestNumber = binary.MaxVarintLen64
+
+// putNumber writes a varint at out[at], where there must be room, and returns its end.
+func putNumber(out unsafe.Pointer, at int, n uint64) int {
+	for ; n >= 0x80; n >>= 7 {
+		*(*byte)(unsafe.Add(out, at)) = byte(n) | 0x80
+		at++
+	}
+	*(*byte)(unsafe.Add(out, at)) = byte(n)
+	return at + 1
+}
+
+// thread saves the frames of the running thread.
+func (e *saver) thread() {
+	m := e.m
+	e.number(uint64(len(m.frames)))
+	for i := 0; i < len(m.frames); i++ {
+		if !e.lazy {
+			i = e.plainFrames(i)
+			if i == len(m.frames) {
+				return
+			}
+		}
+		f := &m.frames[i]
+		site := m.site(m.image, i)
+		e.number(uint64(site.ID))
+		if len(site.Live) > 0 {
+			e.value(m.stackView(f.base, f.Fn.FrameSize), site.Live)
+		}
+	}
+}
+
+// plainFrames saves frames from the first on, and returns the one that holds more
+// than words, or has a new site, or may not fit.
+func (e *saver) plainFrames(first int) (next int) {
+	frames, out, at := e.m.frames, unsafe.Pointer(unsafe.SliceData(e.out)), len(e.out)
+	for next = first; next < len(frames); next++ {
+		f := &frames[next]
+		site := f.Fn.KnownSite(f.PC, next+1 < len(frames))
+		if site == nil || site.Words == nil || at+longestNumber*(1+len(site.Words)) > cap(e.out) {
+			break
+		}
+		at = putNumber(out, at, uint64(site.ID))
+		r := e.m.registersAt(f.base)
+		for _, offset := range site.Words {
+			at = putNumber(out, at, zigzag(*r.uint(offset)))
+		}
+	}
+	e.out = e.out[:at]
+	return next
+}
+
+// words saves an array of words.
+func (e *saver) words(b []byte) {
+	const mostAtOnce = 512 * code.Word
+	for len(b) > 0 {
+		part := b[:min(len(b), mostAtOnce)]
+		b, e.out = b[len(part):], slices.Grow(e.out, len(part)/code.Word*longestNumber)
+		out, at := unsafe.Pointer(unsafe.SliceData(e.out)), len(e.out)
+		for i := 0; i+code.Word <= len(part); i += code.Word {
+			at = putNumber(out, at, zigzag(le.Uint64(part[i:i+code.Word])))
+		}
+		e.out = e.out[:at]
 	}
 }

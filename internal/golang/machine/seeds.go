@@ -2,13 +2,8 @@ package machine
 
 import (
 	"errors"
-	"hash/fnv"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/odds/odds/internal/golang/code"
-	"github.com/odds/odds/internal/golang/lazy"
 )
 
 // ErrRestart says that the program uses its generators in a way that states had
@@ -20,19 +15,19 @@ var ErrRestart = errors.New("the program must be run again from its start")
 // one program share it.
 type SeedPlan struct {
 	mu    sync.Mutex
-	needs []seedNeed
+	needs []SeedNeed
 }
 
-// A seedNeed is one of the constants below. Each site that seeds generators has two
+// A SeedNeed is one of the constants below. Each site that seeds generators has two
 // more: for the history of their draws, and for a table of its seeds.
-type seedNeed uint64
+type SeedNeed uint64
 
 const (
-	needsGlobal  seedNeed = iota // rand.Seed takes effect, so rand.Intn cannot go straight to a draw
-	needsOrigins                 // of wide draws that are replayed, as they may be seeds
+	NeedsGlobal  SeedNeed = iota // rand.Seed takes effect, so rand.Intn cannot go straight to a draw
+	NeedsOrigins                 // of wide draws that are replayed, as they may be seeds
 )
 
-func (p *SeedPlan) current() []seedNeed {
+func (p *SeedPlan) current() []SeedNeed {
 	if p == nil {
 		return nil
 	}
@@ -41,84 +36,21 @@ func (p *SeedPlan) current() []seedNeed {
 	return slices.Clone(p.needs)
 }
 
-func (im *Image) meets(need seedNeed) bool { return slices.Contains(im.seedNeeds, need) }
+func (im *Image) Meets(need SeedNeed) bool { return slices.Contains(im.seedNeeds, need) }
 
-// require gives the run up, unless the image already meets the need.
-func (m *Machine) require(need seedNeed) {
-	if m.image.meets(need) {
+// Require gives the run up, unless the image already meets the need.
+func (im *Image) Require(need SeedNeed) {
+	if im.Meets(need) {
 		return
 	}
-	m.image.grow()
-	plan := m.image.options.Seeds
+	im.Grow()
+	plan := im.Options.Seeds
 	plan.mu.Lock()
 	defer plan.mu.Unlock()
 	if !slices.Contains(plan.needs, need) {
 		plan.needs = append(plan.needs, need)
 	}
-	refusal := m.refusal(ErrRestart.Error(), "")
-	refusal.Fatal, refusal.restart = true, true
-	panic(refusal)
-}
-
-// mayHaveGlobalSeed reports whether the functions of math/rand may draw from a seeded generator.
-func (im *Image) mayHaveGlobalSeed() bool {
-	defaults, _ := im.source.DefaultGODEBUG() // the package's initialiser reports an error
-	return im.meets(needsGlobal) || strings.Contains(defaults+strings.Join(im.options.Env, ","), "randautoseed=0")
-}
-
-// The kinds of seed, as package odds/machine numbers them too.
-const (
-	writtenSeed    = iota // its generator runs as written
-	freshSeed             // it differs from every earlier one
-	repeatableSeed        // it may be an earlier one again
-)
-
-// seed returns the words of an argument that is an array.
-func (c call) seed(i int) []lazy.Value {
-	words := make([]lazy.Value, c.Args[i].Type.Size/code.Word)
-	for j := range words {
-		v := c.arg(i).part(j*code.Word, code.Word)
-		if value, ok := c.whole(v); ok {
-			words[j] = value.Value // not wrapped, which would hide differences
-		} else {
-			words[j] = c.Machine.integer(v, true)
-		}
-	}
-	return words
-}
-
-// classifySeed is func(Seed) int. It splits a seed of few values into each.
-func classifySeed(c call) {
-	im := c.image
-	if c.insidePrimalityTest() {
-		c.giveInt(writtenSeed)
-		return
-	}
-	if words := c.seed(0); c.tagged(c.arg(0)) && c.space.IsWideSeed(words) {
-		kind := repeatableSeed
-		if c.space.IsFreshSeed(words) {
-			kind = freshSeed
-		}
-		c.space.NoteSeed(words...)
-		c.giveInt(kind)
-		return
-	}
-	c.bytes(0)
-	if im.options.Replays && c.sampledWide {
-		c.require(needsOrigins)
-	}
-	switch im.options.FixedSeeds {
-	case IdealSeeds:
-		c.assume("a generator with a fixed seed is taken as ideal (--real-seeds=false)")
-		c.giveInt(repeatableSeed)
-		return
-	case NotedSeeds:
-		if !c.sampledWide {
-			c.noteFixedSeed()
-		}
-	case RealSeeds:
-	}
-	c.giveInt(writtenSeed)
+	panic(&Refusal{Cause: ErrRestart.Error(), Fatal: true, restart: true, unplaced: true})
 }
 
 // FixedSeeds says what becomes of a generator whose seed is constant, or has few values.
@@ -131,45 +63,10 @@ const (
 	IdealSeeds
 )
 
-func (m *Machine) noteFixedSeed() {
+// NoteFixedSeed notes that the user's line has given a generator a fixed seed.
+func (m *Memory) NoteFixedSeed() {
 	if im := m.image; im.fixedSeed == "" {
-		im.grow()
+		im.Grow()
 		im.fixedSeed = m.Where()
 	}
-}
-
-// sameSeed is func(a, b Seed, modulus uint64, manyReadings bool) bool.
-func sameSeed(c call) {
-	a, s := c.seed(0), c.space
-	same := c.decided(s.SameSeed(a, c.seed(1), c.word(2)))
-	if same && c.bool(3) && s.Follows(a, startMillis) && !s.IsMarked(a) {
-		c.refuse("two generators are seeded by the clock in milliseconds or microseconds, so their seeds may or may not be equal",
-			"seed them from one variable, or by time.Now().UnixNano()")
-	}
-	c.giveBool(same)
-}
-
-// seedSite identifies the calls that are seeding a generator, in any image of the program.
-func (m *Machine) seedSite() seedNeed {
-	const mostCalls = 8
-	var positions []byte
-	for i := m.userDepth(); i >= 0 && len(positions) < mostCalls*code.Word; i-- {
-		if f := &m.frames[i]; f.fn.Users {
-			positions = le.AppendUint64(positions, uint64(f.pos()))
-		}
-	}
-	hash := fnv.New32()
-	hash.Write(positions)
-	return needsOrigins + 1 + 2*seedNeed(hash.Sum32())
-}
-
-func init() {
-	define(map[string]routine{
-		"machine.classifySeed": classifySeed,
-		"machine.sameSeed":     sameSeed,
-		"machine.seedSite":     func(c call) { c.give(uint64(c.seedSite())) },
-		"machine.meets":        func(c call) { c.giveBool(c.image.meets(seedNeed(c.word(0)))) },
-		"machine.require":      func(c call) { c.require(seedNeed(c.word(0))) },
-		"machine.IdealSeeds":   func(c call) { c.giveBool(c.image.options.FixedSeeds == IdealSeeds) },
-	})
 }

@@ -32,8 +32,8 @@ type gate struct {
 // in the way of that. The machine must be restored before it runs again.
 var ErrSealed = errors.New("the program's image must grow first")
 
-// grow comes before every change to the image.
-func (im *Image) grow() { im.types.Grow() }
+// Grow comes before every change to the image.
+func (im *Image) Grow() { im.types.Grow() }
 
 // Fork returns a machine with no state, for another goroutine. It may be used
 // only between Enter and Leave.
@@ -88,13 +88,13 @@ func (im *Image) Disown() {
 
 // giveUp leaves whatever was in progress, which may be an evaluation.
 func (m *Machine) giveUp() {
-	if e := m.evaluation; e != nil {
-		m.evaluation, m.frames, m.unguarded = nil, e.below, m.objects
+	if m.evaluation != nil {
+		m.endEvaluation()
 	}
-	m.encoder.changed = nil
+	m.saver.changed = nil
 }
 
 // InInitialiser reports whether the machine has stopped in a package's initialiser.
 func (m *Machine) InInitialiser() bool {
-	return m.stop != Ended && len(m.frames) > 1 && m.frames[1].fn.Init != nil
+	return m.stop != Ended && len(m.frames) > 1 && m.frames[1].Fn.Init != nil
 }

@@ -7,91 +7,91 @@ import (
 	"github.com/odds/odds/internal/golang/code"
 )
 
-type slice struct {
-	start    pointer
-	len, cap int
+type Slice struct {
+	Start    Pointer
+	Len, Cap int
 }
 
-// sliceIn reads the header of a slice, or of a string, whose capacity is its length.
-func sliceIn(header []byte) slice {
-	return slice{pointerIn(header), intIn(header, 1), intIn(header, len(header)/code.Word-1)}
+// SliceIn reads the header of a slice, or of a string, whose capacity is its length.
+func SliceIn(header []byte) Slice {
+	return Slice{PointerIn(header), intIn(header, 1), intIn(header, len(header)/code.Word-1)}
 }
 
-func init() {
-	define(map[string]routine{
-		"makeSlice":    makeSlice,
-		"slice":        reslice,
-		"sliceToArray": sliceToArray,
-		"append":       appendSlice,
-		"appendValues": func(c call) { c.append(c.value(1), c.Args[1].Type.Len) },
-		"copy":         copySlice,
-		"clear":        clearElements,
-		"element": func(c call) {
-			t := c.Result.Type
-			c.fill(c.result(), t, c.arg(0).part(c.int(1)*t.Size, t.Size))
-		},
-		"setZero": func(c call) { c.setZero(c.writable(c.pointer(0), c.Type.Size)) },
-	})
+var sliceRoutines = Routines{
+	"capacity":     capacity,
+	"checkSharing": checkSharing,
+	"makeSlice":    makeSlice,
+	"slice":        reslice,
+	"sliceToArray": sliceToArray,
+	"append":       appendSlice,
+	"appendValues": func(c Call) { c.append(c.Value(1), c.Args[1].Type.Len) },
+	"copy":         copySlice,
+	"clear":        clearElements,
+	"element": func(c Call) {
+		t := c.Result.Type
+		c.fill(c.result(), t, c.Arg(0).Part(c.Int(1)*t.Size, t.Size))
+	},
+	"setZero": func(c Call) { c.SetZero(c.Writable(c.Pointer(0), c.Type.Size)) },
 }
 
-func fitsGo(elem *code.Type, count int) bool {
+func FitsGo(elem *code.Type, count int) bool {
 	return count >= 0 && (elem.Size == 0 || count <= maxGoObject/elem.Size)
 }
 
-func makeSlice(c call) {
-	elem, length, capacity := c.Result.Type.Elem(), c.int(0), c.int(1)
-	if !fitsGo(elem, length) {
-		c.panicRuntime("makeslice: len out of range")
+func makeSlice(c Call) {
+	elem, length, capacity := c.Result.Type.Elem(), c.Int(0), c.Int(1)
+	if !FitsGo(elem, length) {
+		PanicRuntime("makeslice: len out of range")
 	}
-	if !fitsGo(elem, capacity) || capacity < length {
-		c.panicRuntime("makeslice: cap out of range")
+	if !FitsGo(elem, capacity) || capacity < length {
+		PanicRuntime("makeslice: cap out of range")
 	}
-	start, _ := c.allocate(elem, capacity)
-	c.giveSlice(slice{start, length, capacity})
+	start, _ := c.Allocate(elem, capacity)
+	c.GiveSlice(Slice{start, length, capacity})
 }
 
 // reslice is x[low:high:max], where any bound may be absent.
-func reslice(c call) {
-	var s slice
+func reslice(c Call) {
+	var s Slice
 	size, limit := 1, "length"
 	switch t := c.Args[0].Type; t.Kind {
 	case reflect.Pointer:
-		s, size = slice{c.pointer(0), t.Elem().Len, t.Elem().Len}, t.Elem().Elem().Size
-		if s.start == 0 {
-			c.panicNil()
+		s, size = Slice{c.Pointer(0), t.Elem().Len, t.Elem().Len}, t.Elem().Elem().Size
+		if s.Start == 0 {
+			panicNil()
 		}
 	case reflect.Slice:
-		s, size, limit = c.slice(0), t.Elem().Size, "capacity"
+		s, size, limit = c.Slice(0), t.Elem().Size, "capacity"
 	default:
-		s = c.slice(0)
+		s = c.Slice(0)
 	}
-	bounds := [3]int{0, s.len, s.least()}
+	bounds := [3]int{0, s.Len, s.Least()}
 	for i := range bounds {
 		if c.Args[i+1].Type != nil {
-			bounds[i] = c.int(i + 1)
+			bounds[i] = c.Int(i + 1)
 		}
 	}
 	low, high, top := bounds[0], bounds[1], bounds[2]
-	if low < 0 || high < low || top < high || s.least() < top {
-		c.checkBound(s, max(high, top))
-		c.panicSlice(bounds, s.least(), limit)
+	if low < 0 || high < low || top < high || s.Least() < top {
+		CheckBound(s, max(high, top))
+		c.panicSlice(bounds, s.Least(), limit)
 	}
 	if s.uncertain() && c.Args[3].Type == nil {
-		c.giveSlice(slice{s.start.add(low * size), high - low, s.cap - low})
+		c.GiveSlice(Slice{s.Start.Add(low * size), high - low, s.Cap - low})
 		return
 	}
 	if top > low { // Go keeps an empty slice from pointing past its array
-		s.start = s.start.add(low * size)
+		s.Start = s.Start.Add(low * size)
 	}
 	if c.Result.Type.Kind == reflect.String {
-		c.give(uint64(s.start), uint64(high-low))
+		c.Give(uint64(s.Start), uint64(high-low))
 	} else {
-		c.giveSlice(slice{s.start, high - low, top - low})
+		c.GiveSlice(Slice{s.Start, high - low, top - low})
 	}
 }
 
 // panicSlice names the bound that Go would, which checks from right to left.
-func (c call) panicSlice(bounds [3]int, capacity int, limit string) {
+func (c Call) panicSlice(bounds [3]int, capacity int, limit string) {
 	const prefix = "slice bounds out of range "
 	last, formats := 1, [][2]string{{"[%s:%d]", "[%s:]"}, {"[:%s] with " + limit + " %d", "[:%s]"}}
 	if c.Args[3].Type != nil {
@@ -99,45 +99,45 @@ func (c call) panicSlice(bounds [3]int, capacity int, limit string) {
 	}
 	for i, bound := last, capacity; ; i, bound = i-1, bounds[i] {
 		if uint(bounds[i]) > uint(bound) {
-			c.panicBounds(prefix+formats[i][0], prefix+formats[i][1], int64(bounds[i]), c.Args[i+1].Type.Signed(), int64(bound))
+			panicBounds(prefix+formats[i][0], prefix+formats[i][1], int64(bounds[i]), c.Args[i+1].Type.Signed(), int64(bound))
 		}
 	}
 }
 
-func sliceToArray(c call) {
-	s, want := c.slice(0), c.Result.Type.Elem().Len
-	if s.len < want {
-		c.panicBounds("cannot convert slice with length %s to array or pointer to array with length %d", "", int64(s.len), false, int64(want))
+func sliceToArray(c Call) {
+	s, want := c.Slice(0), c.Result.Type.Elem().Len
+	if s.Len < want {
+		panicBounds("cannot convert slice with length %s to array or pointer to array with length %d", "", int64(s.Len), false, int64(want))
 	}
-	c.givePointer(s.start)
+	c.GivePointer(s.Start)
 }
 
-func appendSlice(c call) {
-	more := c.slice(1)
-	c.append(c.read(more.start, more.len*c.Result.Type.Elem().Size), more.len)
+func appendSlice(c Call) {
+	more := c.Slice(1)
+	c.append(c.Read(more.Start, more.Len*c.Result.Type.Elem().Size), more.Len)
 }
 
 // append gives the first argument, with count more elements.
-func (c call) append(added view, count int) {
-	elem, s := c.Result.Type.Elem(), c.slice(0)
-	if s.len+count > s.least() || s.len+count < 0 {
-		s = c.grow(elem, s, s.len+count, c.Growth)
+func (c Call) append(added View, count int) {
+	elem, s := c.Result.Type.Elem(), c.Slice(0)
+	if s.Len+count > s.Least() || s.Len+count < 0 {
+		s = c.GrowSlice(elem, s, s.Len+count, c.Growth)
 	}
-	c.copy(c.writable(s.start.add(s.len*elem.Size), len(added.bytes)), added)
-	s.len += count
-	c.giveSlice(s)
+	c.Copy(c.Writable(s.Start.Add(s.Len*elem.Size), len(added.Bytes)), added)
+	s.Len += count
+	c.GiveSlice(s)
 }
 
-// grow moves s to an array with room for needed elements.
-func (m *Machine) grow(elem *code.Type, s slice, needed int, growth code.Growth) slice {
-	if !fitsGo(elem, needed) {
-		m.panicRuntime("growslice: len out of range")
+// GrowSlice moves s to an array with room for needed elements.
+func (m *Memory) GrowSlice(elem *code.Type, s Slice, needed int, growth code.Growth) Slice {
+	if !FitsGo(elem, needed) {
+		PanicRuntime("growslice: len out of range")
 	}
 	var room [8]int
 	capacities, fits := m.grownCapacities(room[:0], elem, s, needed, growth)
-	old := m.read(s.start, s.len*elem.Size)
-	grown := m.newSlice(elem, s.len, capacities)
-	m.copy(m.writable(grown.start, len(old.bytes)), old)
+	old := m.Read(s.Start, s.Len*elem.Size)
+	grown := m.newSlice(elem, s.Len, capacities)
+	m.Copy(m.Writable(grown.Start, len(old.Bytes)), old)
 	if fits && growth&code.Exclusive == 0 {
 		m.pair(elem, s, grown)
 	}
@@ -180,21 +180,21 @@ func heapSize(size int, pointers bool) int {
 	return sizeClasses[class] - header
 }
 
-func copySlice(c call) {
-	dst, src := c.slice(0), c.slice(1)
-	count := min(dst.len, src.len)
+func copySlice(c Call) {
+	dst, src := c.Slice(0), c.Slice(1)
+	count := min(dst.Len, src.Len)
 	size := count * c.Args[0].Type.Elem().Size
-	c.copy(c.writable(dst.start, size), c.read(src.start, size))
-	c.giveInt(count)
+	c.Copy(c.Writable(dst.Start, size), c.Read(src.Start, size))
+	c.GiveInt(count)
 }
 
-func clearElements(c call) {
+func clearElements(c Call) {
 	t := c.Args[0].Type
 	if t.Kind == reflect.Map {
-		c.clearMap(c.pointer(0))
+		c.ClearMap(c.Pointer(0))
 		return
 	}
-	s := c.slice(0)
-	c.fuel -= int64(s.len * t.Elem().Size / 32)
-	c.setZero(c.writable(s.start, s.len*t.Elem().Size))
+	s := c.Slice(0)
+	c.Spend(s.Len * t.Elem().Size / 32)
+	c.SetZero(c.Writable(s.Start, s.Len*t.Elem().Size))
 }

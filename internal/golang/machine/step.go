@@ -2,8 +2,10 @@ package machine
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // step carries out an instruction that exec found too rare, too large or
@@ -13,47 +15,47 @@ func (m *Machine) step(in *code.Instr) {
 	r := m.registersAt(top.base)
 	switch in.Op {
 	case code.CallNative:
-		native := &top.fn.Natives[in.K]
+		native := &top.Fn.Natives[in.K]
 		m.redirected = false
-		m.fuel -= routinePenalty
-		routines[native.Routine](call{m, native, top.base})
+		m.Spend(routinePenalty)
+		m.image.routines[native.Routine](Call{&m.Memory, native, m, top.base})
 		if m.redirected || m.stop != running {
 			return
 		}
 	case code.New:
-		p, _ := m.allocate(m.image.types.ByID[in.K], 1)
+		p, _ := m.Allocate(m.image.types.ByID[in.K], 1)
 		*r.uint(in.A) = uint64(p)
 	case code.Convert:
-		*r.uint(in.A) = convertNumber(*r.uint(in.B), in.Kind(), kindOf(in.K))
+		*r.uint(in.A) = arith.Convert(*r.uint(in.B), in.Kind(), reflect.Kind(in.K))
 	case code.Zero:
 		dst := m.register(in.A, int(in.K))
-		clear(dst.bytes)
+		clear(dst.Bytes)
 		m.untag(dst)
 	case code.Move, code.MoveN:
 		size := moved(in.Op == code.Move, int(in.K))
-		m.copy(m.register(in.A, size), m.register(in.B, size))
+		m.Copy(m.register(in.A, size), m.register(in.B, size))
 	case code.Load, code.LoadN:
 		size := moved(in.Op == code.Load, int(in.C))
-		m.shift(m.register(in.A, size), m.read(m.address(in), size))
+		m.shift(m.register(in.A, size), m.Read(m.address(in), size))
 	case code.Store, code.StoreN:
 		size := moved(in.Op == code.Store, int(in.C))
-		m.shift(m.writable(m.address(in), size), m.register(in.A, size))
+		m.shift(m.Writable(m.address(in), size), m.register(in.A, size))
 	case code.LoadS8, code.LoadU8, code.LoadS16, code.LoadU16, code.LoadS32, code.LoadU32:
 		size, signed := in.Op.Narrow()
-		m.extend(m.register(in.A, code.Word), m.read(m.address(in), size), signed)
+		m.extend(m.register(in.A, code.Word), m.Read(m.address(in), size), signed)
 	default:
 		m.transferControl(in, r)
 		return
 	}
-	m.top().pc++
+	m.top().PC++
 }
 
 // shift is copy, but costs no more steps than exec would take. Whether exec can
 // reach a static object depends on earlier states.
-func (m *Machine) shift(dst, src view) {
-	m.copy(dst, src)
-	if len(src.bytes) <= smallValue {
-		m.fuel += int64(len(src.bytes) / 32)
+func (m *Memory) shift(dst, src View) {
+	m.Copy(dst, src)
+	if len(src.Bytes) <= smallValue {
+		m.meter.Fuel += int64(len(src.Bytes) / 32)
 	}
 }
 
@@ -64,10 +66,8 @@ func moved(word bool, size int) int {
 	return size
 }
 
-func (m *Machine) register(at int32, size int) view { return m.stackView(m.top().base+int(at), size) }
-
-func (m *Machine) address(in *code.Instr) pointer {
-	return pointerIn(m.concrete(m.register(in.B, code.Word))).add(int(in.K))
+func (m *Memory) address(in *code.Instr) Pointer {
+	return PointerIn(m.Concrete(m.register(in.B, code.Word))).Add(int(in.K))
 }
 
 // transferControl carries out calls, returns and panics.
@@ -76,29 +76,29 @@ func (m *Machine) transferControl(in *code.Instr, r registers) {
 	case code.Call:
 		m.push(m.image.functions[in.K])
 	case code.CallValue:
-		m.push(m.closureFunction(pointer(*r.uint(in.B))))
+		m.push(m.ClosureFunction(Pointer(*r.uint(in.B))))
 	case code.CallMethod:
-		m.push(m.method(pointer(*r.uint(in.B)), int(in.K)))
+		m.push(m.image.MethodOf(Pointer(*r.uint(in.B)), int(in.K)))
 	case code.CallDeferred:
-		m.callDeferred(in, pointer(*r.uint(in.B)))
+		m.callDeferred(in, Pointer(*r.uint(in.B)))
 	case code.Return:
 		m.pop(m.register(in.B, int(in.C)))
 	case code.Panic:
-		if value := interfaceIn(m.register(in.B, 2*code.Word).bytes); in.K == code.Repanic {
+		if value := interfaceIn(m.register(in.B, 2*code.Word).Bytes); in.K == code.Repanic {
 			m.unwind(value)
 		} else {
 			m.throw(value)
 		}
 	case code.DivS, code.DivU, code.RemS, code.RemU:
-		m.panicDivide()
+		PanicDivide()
 	case code.FieldAddr, code.ArrayAddr:
-		m.panicNil()
+		panicNil()
 	case code.SliceAddr:
-		m.panicIndex(*r.int(in.C), code.Signed(in.Kind()), *r.int(in.B + code.Word))
+		panicIndex(*r.int(in.C), code.Signed(in.Kind()), *r.int(in.B + code.Word))
 	case code.CheckIndex:
-		m.panicIndex(*r.int(in.B), code.Signed(in.Kind()), in.K)
+		panicIndex(*r.int(in.B), code.Signed(in.Kind()), in.K)
 	case code.CheckShift:
-		m.panicRuntime("negative shift amount")
+		PanicRuntime("negative shift amount")
 	default:
 		panic(fmt.Sprintf("no slow path for %q", in.Op.Picture()))
 	}

@@ -2,10 +2,12 @@ package machine
 
 import (
 	"go/token"
+	"reflect"
 	"slices"
 	"strconv"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // A machine that traces keeps a list of its draws in the heap, last first, so
@@ -22,15 +24,15 @@ type Draw struct {
 }
 
 // record adds the result of the running routine to the trace.
-func (c call) record(floatSize int) {
-	if !c.Tracing || c.TraceFull() {
+func (c Call) record(floatSize int) {
+	if !c.m.Tracing || c.m.TraceFull() {
 		return
 	}
 	t := c.image.types.Record(unsafePointer, intType, intType, intType)
-	node, _ := c.allocate(t, 1)
-	fields := c.writable(node, t.Size)
-	c.setWords(fields, uint64(c.trace), uint64(c.userPos()), uint64(floatSize))
-	c.copy(fields.part(3*code.Word, code.Word), c.result())
+	node, _ := c.Allocate(t, 1)
+	fields := c.Writable(node, t.Size)
+	c.SetWords(fields, uint64(c.trace), uint64(c.UserPos()), uint64(floatSize))
+	c.Copy(fields.Part(3*code.Word, code.Word), c.result())
 	c.trace = node
 }
 
@@ -38,24 +40,31 @@ func (c call) record(floatSize int) {
 func (m *Machine) TraceFull() bool { return m.Draws > maxTrace }
 
 // Trace returns the draws so far. Each lazy one gets a value of its domain.
-func (m *Machine) Trace() []Draw {
+func (m *Memory) Trace() []Draw {
 	var draws []Draw
-	for node := m.trace; node != 0; node = m.loadPointer(node) {
-		fields := m.read(node, 4*code.Word)
-		value, floatSize := fields.part(3*code.Word, code.Word), intIn(fields.bytes, 2)
-		word := le.Uint64(value.bytes)
+	for node := m.trace; node != 0; node = m.LoadPointer(node) {
+		fields := m.Read(node, 4*code.Word)
+		value, floatSize := fields.Part(3*code.Word, code.Word), intIn(fields.Bytes, 2)
+		word := le.Uint64(value.Bytes)
 		if drawn, ok := m.whole(value); ok {
-			word = drawn.bits(m.space.Member(m.space.OnGrid(drawn.Value, drawn.grid)))
+			word = drawn.Bits(m.space.Member(m.space.OnGrid(drawn.Value, drawn.Grid)))
 		}
 		text := strconv.FormatUint(word, 10)
 		if floatSize > 0 {
-			text = strconv.FormatFloat(floatOf(word, float64Kind), 'g', -1, 8*floatSize)
+			text = strconv.FormatFloat(arith.FloatOf(word, reflect.Float64), 'g', -1, 8*floatSize)
 		}
-		draws = append(draws, Draw{token.Pos(intIn(fields.bytes, 1)), text})
+		draws = append(draws, Draw{token.Pos(intIn(fields.Bytes, 1)), text})
 	}
 	slices.Reverse(draws)
 	return draws
 }
 
-// Where returns the file and line of the user's code that is running.
-func (m *Machine) Where() string { return m.image.source.Where(m.userPos()) }
+// TracedSites appends the position of each draw in the trace, last first. It
+// reports whether the trace is sure to have lost none.
+func (m *Machine) TracedSites(sites []token.Pos) (_ []token.Pos, whole bool) {
+	before := len(sites)
+	for node := m.trace; node != 0; node = m.LoadPointer(node) {
+		sites = append(sites, token.Pos(intIn(m.Read(node, 2*code.Word).Bytes, 1)))
+	}
+	return sites, len(sites)-before < maxTrace && !m.TraceFull()
+}

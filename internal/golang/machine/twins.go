@@ -42,43 +42,42 @@ const (
 	freeTwinWrites = 256
 )
 
-func init() {
-	define(map[string]routine{"checkSharing": func(c call) {
-		a, b := c.twins[c.pointer(0).id()], c.twins[c.pointer(1).id()]
-		if a != nil && b != nil && a != b && a.family == b.family {
-			c.refuse("the program compares an address in "+mayShare, adviseCapacity)
-		}
-	}})
+// checkSharing comes before a comparison of two pointers.
+func checkSharing(c Call) {
+	a, b := c.twins[c.Pointer(0).ID()], c.twins[c.Pointer(1).ID()]
+	if a != nil && b != nil && a != b && a.family == b.family {
+		Refuse("the program compares an address in "+mayShare, adviseCapacity)
+	}
 }
 
-// place returns where an offset in t lies in the array of its family.
-func (t *twin) place(offset int) int { return t.end - int(t.size) + offset }
+// position returns where an offset in t lies in the array of its family.
+func (t *twin) position(offset int) int { return t.end - int(t.size) + offset }
 
 // pair makes twins of the arrays of a slice and its new copy.
-func (m *Machine) pair(elem *code.Type, old, copied slice) {
-	if m.permanent || m.evaluation != nil { // neither is any part of a state
+func (m *Memory) pair(elem *code.Type, old, copied Slice) {
+	if m.writesImage || m.evaluation != nil { // neither is any part of a state
 		return
 	}
-	first := m.twins[old.start.id()]
+	first := m.twins[old.Start.ID()]
 	if first == nil {
-		first = m.addTwin(old.start.id(), new(family), elem.Size)
+		first = m.addTwin(old.Start.ID(), new(family), elem.Size)
 		m.guardTwin(first)
 	}
-	second := m.addTwin(copied.start.id(), first.family, int(m.objects[copied.start.id()].readable)-copied.least()*elem.Size)
+	second := m.addTwin(copied.Start.ID(), first.family, int(m.objects[copied.Start.ID()].readable)-copied.Least()*elem.Size)
 	m.guardTwin(second)
-	second.end = first.place(old.start.offset()) + int(second.size)
+	second.end = first.position(old.Start.offset()) + int(second.size)
 }
 
-func (m *Machine) addTwin(id uint32, f *family, spare int) *twin {
-	if m.twins == nil {
-		m.twins = map[uint32]*twin{}
+func (h *heap) addTwin(id uint32, f *family, spare int) *twin {
+	if h.twins == nil {
+		h.twins = map[uint32]*twin{}
 	}
 	t := &twin{id: id, family: f, spare: spare}
-	m.twins[id], f.members = t, append(f.members, t)
+	h.twins[id], f.members = t, append(f.members, t)
 	return t
 }
 
-func (m *Machine) guardTwin(t *twin) {
+func (m *Memory) guardTwin(t *twin) {
 	if t.id&1 == 1 && m.entry(t.id).typ == nil {
 		m.mapStatic(t.id)
 	}
@@ -87,44 +86,44 @@ func (m *Machine) guardTwin(t *twin) {
 	o.readable, o.writable = t.size-uint32(t.doubtful), 0
 }
 
-func (m *Machine) liftGuard(t *twin) {
-	o := &m.objects[t.id]
+func (h *heap) liftGuard(t *twin) {
+	o := &h.objects[t.id]
 	o.readable, o.writable = t.size, t.writable
 }
 
-func (m *Machine) guardTwins() {
+func (m *Memory) guardTwins() {
 	for _, t := range m.twins {
 		m.guardTwin(t)
 	}
 }
 
-func (m *Machine) liftGuards() {
-	for _, t := range m.twins {
-		m.liftGuard(t)
+func (h *heap) liftGuards() {
+	for _, t := range h.twins {
+		h.liftGuard(t)
 	}
 }
 
-func (m *Machine) dropTwins() {
-	if len(m.twins) > 0 {
-		m.liftGuards()
-		clear(m.twins)
+func (h *heap) dropTwins() {
+	if len(h.twins) > 0 {
+		h.liftGuards()
+		clear(h.twins)
 	}
-	m.twinWrites = 0
+	h.twinWrites = 0
 }
 
 // wholeObject returns the bytes of an object, whether or not it is guarded.
-func (m *Machine) wholeObject(id uint32) []byte {
-	if t := m.twins[id]; t != nil {
-		return unsafe.Slice((*byte)(m.objects[id].data), t.size)
+func (h *heap) wholeObject(id uint32) []byte {
+	if t := h.twins[id]; t != nil {
+		return unsafe.Slice((*byte)(h.objects[id].data), t.size)
 	}
-	return m.objects[id].bytes()
+	return h.objects[id].bytes()
 }
 
 // faultTwin is fault for a twin.
-func (m *Machine) faultTwin(t *twin, p pointer, size int, write bool) {
+func (m *Memory) faultTwin(t *twin, p Pointer, size int, write bool) {
 	from, to, sure := p.offset(), p.offset()+size, int(t.size)-t.doubtful
 	if size > 0 && t.doubtful > 0 && (from > sure || to > sure && !write) {
-		m.refuse("after a write to one of them, the program uses "+mayShare, adviseCapacity)
+		Refuse("after a write to one of them, the program uses "+mayShare, adviseCapacity)
 	}
 	if !write {
 		m.faultObject(p, size, false)
@@ -138,36 +137,36 @@ func (m *Machine) faultTwin(t *twin, p pointer, size int, write bool) {
 	}
 	m.guardTwin(t)
 	for _, other := range t.family.members {
-		if other != t && t.place(from) < other.end-other.spare && t.place(to) > other.place(0) {
-			other.doubtful = min(max(other.doubtful, other.end-t.place(from)), int(other.size))
+		if other != t && t.position(from) < other.end-other.spare && t.position(to) > other.position(0) {
+			other.doubtful = min(max(other.doubtful, other.end-t.position(from)), int(other.size))
 			m.objects[other.id].readable = other.size - uint32(other.doubtful)
 		}
 	}
 	m.twinWrites += int64(len(t.family.members))
 	if m.twinWrites > freeTwinWrites+m.allocated/freeTwinWrites {
 		m.collectAt = 0
-		m.pauseSoon()
+		m.meter.PauseSoon()
 	}
 }
 
 // pruneTwins forgets those that a walk of the heap did not meet, and those left
 // alone. The guards must be lifted.
-func (m *Machine) pruneTwins(epoch uint32) {
-	dead := func(t *twin) bool { return t.id&1 == 0 && m.objects[t.id].mark != epoch }
+func (h *heap) pruneTwins(epoch uint32) {
+	dead := func(t *twin) bool { return t.id&1 == 0 && h.objects[t.id].mark != epoch }
 	pruned := map[*family]bool{}
-	for id, t := range m.twins {
+	for id, t := range h.twins {
 		if f := t.family; !pruned[f] {
 			pruned[f], f.members = true, slices.DeleteFunc(f.members, dead)
 		}
 		if dead(t) || len(t.family.members) == 1 && t.doubtful == 0 {
-			delete(m.twins, id)
+			delete(h.twins, id)
 		}
 	}
-	m.twinWrites = 0
+	h.twinWrites = 0
 }
 
 // savedName returns how a state names an object that it has met, or 0.
-func (e *encoder) savedName(id uint32) uint64 {
+func (e *saver) savedName(id uint32) uint64 {
 	if id&1 == 1 {
 		return uint64(id)
 	}
@@ -178,7 +177,7 @@ func (e *encoder) savedName(id uint32) uint64 {
 }
 
 // twins saves each family that still matters, and reports whether there is one.
-func (e *encoder) twins() bool {
+func (e *saver) twins() bool {
 	byName := func(a, b *twin) int { return cmp.Compare(e.savedName(a.id), e.savedName(b.id)) }
 	var families [][]*twin
 	for _, t := range e.m.twins {
@@ -213,11 +212,11 @@ func (e *encoder) twins() bool {
 	return true
 }
 
-func (d *decoder) twins() {
+func (d *restorer) twins() {
 	for range d.number() {
 		f := new(family)
 		for range d.number() {
-			t := d.m.addTwin(d.pointer().id(), f, int(d.number()))
+			t := d.m.addTwin(d.pointer().ID(), f, int(d.number()))
 			t.end, t.doubtful = int(unzigzag(d.number())), int(d.number())
 			d.m.guardTwin(t)
 		}

@@ -3,81 +3,45 @@ package machine
 import (
 	"fmt"
 	"io"
-	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/odds/odds/internal/golang/code"
 )
 
-// The routines here are all that a program can learn of, or do to, the world outside.
-func init() {
-	define(map[string]routine{
-		"print":   func(c call) { c.print("", "") },
-		"println": func(c call) { c.print(" ", "\n") },
-		"goStatement": func(c call) {
-			c.refuse("the program starts a goroutine, which odds does not model yet", "replace the function that starts it with --stub 'FUNC=EXPR'")
-		},
+var printRoutines = Routines{
+	"print":   func(c Call) { c.print("", "") },
+	"println": func(c Call) { c.print(" ", "\n") },
+	"goStatement": func(c Call) {
+		Refuse("the program starts a goroutine, which odds does not model yet", "replace the function that starts it with --stub 'FUNC=EXPR'")
+	},
 
-		"machine.Release":  func(c call) { c.giveText([]byte(c.image.source.Release())) },
-		"machine.IsTest":   func(c call) { c.giveBool(c.image.source.IsTest()) },
-		"machine.Printing": func(c call) { c.giveBool(c.image.options.Stdout != nil) },
-		"machine.Write": func(c call) {
-			if out := c.stream(c.int(0)); out != nil {
-				c.write(out, c.text(1))
-			}
-		},
-		"machine.Environment": func(c call) {
-			env, t := c.image.options.Env, c.Result.Type.Elem()
-			start, _ := c.allocate(t, len(env))
-			for i, pair := range env {
-				c.setText(c.writable(start.add(i*t.Size), t.Size), []byte(pair))
-			}
-			c.giveSlice(slice{start, len(env), len(env)})
-		},
-		"machine.Refuse":        func(c call) { c.refuse(c.string(0), c.string(1)) },
-		"machine.RefuseCall":    func(c call) { c.refuse(c.libraryEntry()+" "+c.string(0), adviseStub) },
-		"machine.Assume":        func(c call) { c.assume(c.string(0)) },
-		"machine.PageSize":      func(c call) { c.giveInt(os.Getpagesize()) },
-		"machine.CallerPackage": func(c call) { c.giveText([]byte(pathOf(packageOf(c.caller().SSA)))) },
-		"machine.synchronisesUser": func(c call) {
-			entry := strings.TrimLeft(c.libraryEntry(), "(*")
-			c.giveBool(entry == "" || strings.HasPrefix(entry, "sync") && !strings.HasPrefix(entry, "sync.WaitGroup") && !strings.HasPrefix(entry, "sync.Pool"))
-		},
-		"machine.CalledByLibrary": func(c call) { c.giveBool(c.calledByLibrary()) },
-	})
+	"machine.Write": func(c Call) {
+		if out := c.image.stream(c.Int(0)); out != nil {
+			c.m.write(out, c.Bytes(1))
+		}
+	},
 }
 
-// calledByLibrary reports whether the standard library called the running function.
-func (m *Machine) calledByLibrary() bool { return !m.caller().Users }
-
-// caller returns the function that called the running one.
-func (m *Machine) caller() *code.Function {
-	depth := len(m.frames) - 2
-	for depth > 0 && m.frames[depth].fn.Wrapper {
-		depth--
-	}
-	return m.frames[depth].fn
-}
-
-func (m *Machine) stream(descriptor int) io.Writer {
+func (im *Image) stream(descriptor int) io.Writer {
 	if descriptor == 1 {
-		return m.image.options.Stdout
+		return im.Options.Stdout
 	}
-	return m.image.options.Stderr
+	return im.Options.Stderr
 }
 
 func (m *Machine) write(out io.Writer, text []byte) {
 	m.progressed()
 	if _, err := out.Write(text); err != nil {
-		m.refuse("cannot pass on the program's output: "+err.Error(), "")
+		Refuse("cannot pass on the program's output: "+err.Error(), "")
 	}
 }
 
 // print is the built-in function of that name.
-func (c call) print(separator, end string) {
-	out := c.stream(2)
+func (c Call) print(separator, end string) {
+	out := c.image.stream(2)
 	if out == nil {
 		return
 	}
@@ -88,16 +52,62 @@ func (c call) print(separator, end string) {
 		}
 		switch t := arg.Type; {
 		case t.Kind == reflect.String:
-			line = append(line, c.text(i)...)
+			line = append(line, c.Bytes(i)...)
 		case t.Scalar() || t.Complex():
-			line = appendNumber(line, t, c.concrete(c.value(i)))
+			line = appendNumber(line, t, c.Concrete(c.Value(i)))
 		case t.Kind == reflect.Slice:
-			line = fmt.Appendf(line, "[%d/%d]%#x", c.slice(i).len, c.capacities(nil, c.slice(i))[0], uint64(c.slice(i).start))
+			line = fmt.Appendf(line, "[%d/%d]%#x", c.Slice(i).Len, c.capacities(nil, c.Slice(i))[0], uint64(c.Slice(i).Start))
 		case t.Kind == reflect.Interface:
-			line = fmt.Appendf(line, "(%#x,%#x)", uint64(c.iface(i).descriptor), uint64(c.iface(i).data))
+			line = fmt.Appendf(line, "(%#x,%#x)", uint64(c.Interface(i).Descriptor), uint64(c.Interface(i).Data))
 		default:
-			line = strconv.AppendUint(append(line, "0x"...), c.word(i), 16)
+			line = strconv.AppendUint(append(line, "0x"...), c.Word(i), 16)
 		}
 	}
-	c.write(out, append(line, end...))
+	c.m.write(out, append(line, end...))
+}
+
+// Godebug returns the value of a GODEBUG setting: the environment's, or else the
+// default of the build. It is empty if neither names the setting, or if the
+// toolchain no longer has it.
+func (m *Memory) Godebug(name string) string {
+	removed, err := m.image.Source.RemovedGODEBUG()
+	Check(err)
+	if slices.Contains(removed, name) {
+		return ""
+	}
+	defaults, err := m.image.Source.DefaultGODEBUG()
+	Check(err)
+	value := LastSetting(defaults+","+m.GodebugVariable(name), name)
+	if strings.Contains(value, "#") {
+		Refuse("GODEBUG has "+name+"="+value+", which depends on a hash of the call stack", "remove the pattern after #")
+	}
+	return value
+}
+
+// LastSetting returns what a list such as "a=1,b=0" last says of name.
+func LastSetting(settings, name string) (value string) {
+	for setting := range strings.SplitSeq(settings, ",") {
+		if rest, ok := strings.CutPrefix(setting, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// GodebugVariable returns the environment's GODEBUG, as a setting sees it. The
+// initialisers of the standard library see it unchanged; see checkStartupSettings.
+func (m *Memory) GodebugVariable(setting string) string {
+	const immutable = "fips140" // keeps the value that it had at the start
+	if !m.writesImage && setting != immutable {
+		changed := m.LoadPointer(m.image.runtimeVariable("changedGodebug"))
+		if changed != 0 {
+			return string(m.LoadText(m.Load(changed, 2*code.Word)))
+		}
+	}
+	const prefix = "GODEBUG="
+	env := m.image.Options.Env
+	if i := slices.IndexFunc(env, func(pair string) bool { return strings.HasPrefix(pair, prefix) }); i >= 0 {
+		return env[i][len(prefix):]
+	}
+	return ""
 }

@@ -1,0 +1,17 @@
+package library
+
+import (
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine"
+)
+
+var choiceRoutines = machine.Routines{
+	machine.ChoicePackage + ".weighted": func(c call) {
+		weights := c.Slice(0)
+		c.DrawWeighted(c.Load(weights.Start, weights.Len*code.Word), false)
+	},
+	machine.ChoicePackage + ".coin":    func(c call) { c.DrawWeighted(c.Concrete(c.Arg(0)), true) },
+	machine.ChoicePackage + ".invalid": func(c call) { machine.Refuse(c.String(0), "") },
+	machine.ChoicePackage + ".Label":   call.Label,
+	machine.ChoicePackage + ".Cost":    call.Cost,
+}

@@ -1,0 +1,72 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine"
+)
+
+// syncRoutines keep the standard library's caches out of states, and find races with it.
+func syncRoutines() machine.Routines {
+	done := map[precomputation]bool{}
+	return machine.Routines{
+		// Precompute is func(work func(a, b any), a, b any).
+		"machine.Precompute": func(c call) {
+			work, a, b := c.Pointer(0), c.Interface(1), c.Interface(2)
+			onHeap := func(p machine.Pointer) bool { return p != 0 && !p.Static() }
+			key := precomputation{work, a, b}
+			if c.WritesImage() || onHeap(work) || onHeap(a.Data) || onHeap(b.Data) || done[key] {
+				return
+			}
+			c.Image().Precompute(work, uint64(a.Descriptor), uint64(a.Data), uint64(b.Descriptor), uint64(b.Data))
+			done[key] = true // the image has grown, so no fork is running
+		},
+		"machine.IsTable": func(c call) {
+			variable := c.Pointer(0)
+			owned := c.WritesImage() || c.Image().VariableAt(variable.ID()) != nil
+			c.GiveBool(owned && buildsTable(c, c.Pointer(1)) || variable.Static() && finishesCodec(c, c.Pointer(1)))
+		},
+		"machine.synchronisesUser": func(c call) {
+			entry := strings.TrimLeft(c.LibraryEntry(), "(*")
+			c.GiveBool(entry == "" || strings.HasPrefix(entry, "sync") && !strings.HasPrefix(entry, "sync.WaitGroup") && !strings.HasPrefix(entry, "sync.Pool"))
+		},
+	}
+}
+
+// tablePackages lists, by prefix, the standard packages in which work that is
+// done once depends on nothing that a program can change.
+var tablePackages = []string{
+	"compress/", "crypto/des", "crypto/elliptic", "crypto/internal/fips140/", "encoding/", "hash/", "html",
+	"math/big", "regexp", "syscall", "text/template",
+}
+
+// buildsTable reports whether a function value is from one of those, and captures nothing.
+func buildsTable(c call, closure machine.Pointer) bool {
+	if !closure.Static() {
+		return false
+	}
+	fn := c.ClosureFunction(closure).SSA
+	if fn == nil || len(fn.FreeVars) > 0 || code.PackageOf(fn) == nil {
+		return false
+	}
+	pkg := code.PackageOf(fn)
+	return c.Image().Source.Standard(pkg) && slices.ContainsFunc(tablePackages, func(prefix string) bool { return strings.HasPrefix(pkg.Path(), prefix) })
+}
+
+// finishesCodec reports whether a function value belongs to what encoding/json/v2
+// has cached for a type. That package puts off part of the work until the first use.
+func finishesCodec(c call, closure machine.Pointer) bool {
+	if !closure.Static() {
+		return false
+	}
+	fn := c.ClosureFunction(closure).SSA
+	return fn != nil && code.PackagePath(code.PackageOf(fn)) == "encoding/json/v2"
+}
+
+// A precomputation is the arguments of a call of precompute.
+type precomputation struct {
+	work machine.Pointer
+	a, b machine.Interface
+}

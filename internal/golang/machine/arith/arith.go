@@ -1,0 +1,93 @@
+// Package arith does Go's arithmetic for the machine: on concrete words, and on
+// the lazy values of package lazy. It knows nothing of memory.
+//
+// Package lazy is an algebra of exact numbers. This package adds what the language
+// has besides: integers that wrap, conversions, the infinities, NaN and the
+// negative zero.
+//
+// An operation on lazy values may have no answer until a draw is split, or none at
+// all. It then panics with the *lazy.Split or with a [Failure], which stops the instruction.
+package arith
+
+import (
+	"errors"
+	"math"
+	"math/big"
+
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/lazy"
+)
+
+// A Failure carries an error of package lazy, or of this one, out of an instruction.
+type Failure struct{ Err error }
+
+// Must returns v, or panics for err.
+func Must[T lazy.Value | lazy.Number | bool](v T, err error) T {
+	if err != nil {
+		fail(err)
+	}
+	return v
+}
+
+func fail(err error) {
+	if split, ok := errors.AsType[*lazy.Split](err); ok {
+		panic(split)
+	}
+	panic(Failure{err})
+}
+
+// FewValues is how many values a draw may have for it to be quicker to enumerate
+// them than to keep it lazy, as when an integer becomes a float.
+const FewValues = 1 << 16
+
+// A Number is a lazy value that stands for an integer in two's complement, or for a float.
+type Number struct {
+	lazy.Value
+	FloatSize byte      // 4 or 8, or 0 for an integer
+	Grid      lazy.Grid // of a float that is still the bare draw
+}
+
+// Bits returns the word that holds n, which is one of the number's values.
+func (v Number) Bits(n lazy.Number) uint64 {
+	switch v.FloatSize {
+	case 4:
+		return uint64(math.Float32bits(n.Float32()))
+	case 8:
+		return math.Float64bits(n.Float64())
+	}
+	return n.Uint64()
+}
+
+// A Result is a Number or, if it is Concrete, a Word.
+type Result struct {
+	Number   Number
+	Word     uint64
+	Concrete bool
+}
+
+// Word returns a concrete result.
+func Word(word uint64) Result { return Result{Word: word, Concrete: true} }
+
+// Integer returns a result that is a lazy integer.
+func Integer(v lazy.Value) Result { return Result{Number: Number{Value: v}} }
+
+// Bounds returns the bits of the least and the greatest value of a lazy number of type t.
+func Bounds(s *lazy.Space, t *code.Type, v lazy.Value) (low, high uint64) {
+	var number Number
+	if t.Float() {
+		number.FloatSize = byte(t.Size)
+	}
+	least, greatest, _ := s.Range(v)
+	return number.Bits(least), number.Bits(greatest)
+}
+
+// Member splits v until it lies on one side of each ascending cut, or on it, and
+// returns one of the values that it can still take.
+func Member(s *lazy.Space, v lazy.Value, cuts []*big.Rat) lazy.Number {
+	for _, cut := range cuts {
+		if Must(s.Less(v, lazy.Rat(cut))) || !Must(s.Less(lazy.Rat(cut), v)) {
+			break
+		}
+	}
+	return s.Member(v)
+}

@@ -1,0 +1,59 @@
+// Package machine is an interpreter for Go whose state can be saved as bytes. It runs the
+// register code of package code, and stops wherever the program branches at random. Two
+// saved states are equal exactly when the states are equal up to addresses.
+//
+// It has no way to reach the operating system: a function runs only if it has Go
+// source or a [Routine].
+//
+// # Running a program
+//
+// [Machine.Start] or [Machine.Restore] gives a machine a state, and [Machine.Run] runs it to
+// the next [Stop]. At a [Branch] the caller saves the state with [Machine.Save]. For each part
+// it then restores that, calls [Machine.Choose], and runs on. With a [Sampler] the machine never
+// branches, and makes a single run.
+//
+// # Parts
+//
+//	Image       what all states share: code, types, and static objects   image.go, link.go, share.go
+//	Machine     one state, and the loop that runs it                     machine.go, exec.go, step.go
+//	  Memory    what instructions read and write                         memory.go, tags.go
+//	    thread  the calls in progress, with their registers              thread.go, panics.go
+//	    heap    objects, and copies of the static ones that changed      heap.go, collect.go, twins.go
+//	      pager large objects, by pages                                  pages.go
+//	  saver     writes a [State], which restorer reads                   save.go, restore.go, state.go
+//	  observer  labels, watched variables and rewards                    events.go, levels.go, evaluate.go
+//	  formatter prints the outcome                                       ending.go, format.go, detail.go
+//
+// Three packages below this one know nothing of it. Package arith does arithmetic, package
+// chunk stores once what many states have in common, and package watchdog counts steps and
+// finds a run that never ends.
+//
+// A function is compiled when it is first called, and a standard package is initialised
+// when it is first used, straight into the image. Once the program's own initialisers have run,
+// the heap becomes static too, and a state holds only what differs. An initialiser that cannot
+// be modelled is given up (abandon.go).
+//
+// # Instructions
+//
+// One loop, in exec.go, dispatches on concrete words, and leaves what is rare to step.go.
+// While a state holds a lazy draw, lazystep.go looks at each instruction first. What is too
+// large for an instruction, such as append, is a built-in routine.
+//
+// An instruction that cannot go on panics before it has changed anything: with a panic of
+// the program's, with a [Refusal], or with a lazy draw that must be split. The machine
+// catches that, adds the user's line, and can run the instruction again in each part of the split.
+// So the heap and package arith need not know who called them.
+//
+// # The library
+//
+// The routines that model the standard library are in package library, which [Options] hands
+// in as a [Library]. They see the machine only through a [Call]: its operands and draws, and
+// the exported methods of [Memory], [Map] and [Image].
+//
+// # Threads
+//
+// A Memory has one thread, by value, and instructions and routines use only that. To run
+// another is to swap the two values. The thread is taken to be the only one where the roots of
+// the state are visited: by saver.thread, restorer.thread, markLive, reachable, settleAll,
+// dropTags, Variables and a snapshot.
+package machine

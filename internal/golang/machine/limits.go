@@ -1,0 +1,132 @@
+package machine
+
+import (
+	"fmt"
+	"go/token"
+
+	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/machine/watchdog"
+)
+
+// Limits bound what a program may do between two states.
+type Limits struct {
+	Steps      int64 // instructions
+	Depth      int   // calls in progress
+	Allocation int64 // bytes in use
+	Width      int64 // values of one draw to enumerate
+}
+
+const (
+	longestRun  = 1 << 22 // between two looks at Machine.Stopped
+	lazyPenalty = 7       // further steps that a lazy instruction counts for, as it takes that long
+
+	routinePenalty = 7         // the same for a call of a routine
+	largestProbed  = 256 << 20 // bytes of a state; copies of a larger one would exhaust the host
+)
+
+func (m *Machine) resetWatchdog() {
+	m.meter.Reset()
+	m.cycles.Reset()
+	m.compactAt, m.clock.stillReads = watchdog.FirstPause, 0
+}
+
+// pause is called before an instruction when the fuel has run out. It reports
+// whether exec should now run that instruction.
+func (m *Machine) pause(in *code.Instr) bool {
+	steps := m.meter.Steps()
+	if in.Safe && steps >= m.meter.PauseAt {
+		m.checkpoint(steps)
+		if m.stop != running {
+			return false
+		}
+		m.meter.Steps()
+	}
+	if m.hasLazy {
+		m.meter.Add(lazyPenalty)
+		return !lazyStepper{m}.lazyStep(in)
+	}
+	m.meter.Refuel()
+	return true
+}
+
+// checkpoint enforces the limits, collects garbage and looks for a cycle.
+func (m *Machine) checkpoint(steps int64) {
+	m.Yield()
+	limit := m.image.Options.Limits.Steps
+	if m.Stopped != nil && m.Stopped() {
+		m.stop = Interrupted
+		return
+	}
+	if m.RunSteps > 0 {
+		limit = m.RunSteps
+		if steps > limit {
+			refuseAtLimit(fmt.Sprintf("the program runs for more than %d steps", limit), "raise the limit with --max-steps")
+		}
+	}
+	if steps > limit {
+		refuseAtLimit(fmt.Sprintf("the program runs for more than %d steps without a random choice or a repeated state", limit),
+			"if it does end, raise the limit with --max-steps")
+	}
+	if !m.writesImage && m.evaluation == nil {
+		if m.allocated > m.collectAt {
+			m.collect()
+		}
+		if m.hasLazy && steps >= m.compactAt {
+			m.compact() // which leaves lazy stepping if the last lazy value has died
+			m.compactAt = steps + min(steps, longestRun) + watchdog.StepsPerByte*int64(len(m.scratch))
+		}
+		if steps >= m.cycles.Due {
+			m.probeForCycle(steps)
+		}
+		m.meter.PauseAt = min(m.cycles.Due, steps+longestRun, limit)
+		return
+	}
+	m.meter.PauseAt = steps + longestRun
+}
+
+func (m *Machine) probeForCycle(steps int64) {
+	if m.allocated+int64(m.top().base) > largestProbed {
+		m.cycles.Due = steps + longestRun
+		return
+	}
+	// A probe reads all of each large object, which a short run should not pay for.
+	if due := min(m.pagedBytes/code.Word, m.image.Options.Limits.Steps/4); steps < due {
+		m.cycles.Due = due
+		return
+	}
+	m.probe = m.saver.save(m.probe[:0], saveProbe)
+	if before, repeated := m.cycles.Seen(m.probe); repeated {
+		m.endless(before)
+	} else if m.cycles.Probe(steps, m.probe, m.paymentsSoFar()) {
+		m.clock.readInRound = token.NoPos
+	}
+}
+
+// progressed tells the watchdog that a sampled run has drawn, printed or been
+// observed, so a state that comes again proves nothing.
+func (m *Machine) progressed() {
+	m.clock.stillReads = 0
+	m.cycles.Forget()
+}
+
+// endless deals with a state that has come again.
+func (m *Machine) endless(before payments) {
+	if m.clock.readInRound.IsValid() {
+		panic(m.image.watchesClock(m.clock.readInRound))
+	}
+	if m.timers().awaitsFunction() {
+		panic(m.image.watchesClock(m.UserPos()))
+	}
+	const cause = "this loop never ends or branches, and pays %s for ever"
+	switch now := m.paymentsSoFar(); {
+	case now == before:
+		m.finish(Ending{Kind: NeverReturns}, nil)
+	case now.gains != before.gains && now.losses != before.losses:
+		Refuse(fmt.Sprintf(cause, "positive and negative amounts"), "give gains and losses a reward each")
+	case m.image.Options.CutsPayingLoops:
+		m.stop = Observed // a loop in the chain goes on paying
+	default:
+		Refuse(fmt.Sprintf(cause, "a reward")+", so it has no steps to divide that among",
+			`call choice.Label("turn") in the loop, and name "turn" in the property, as in R=? [ S ] / S=? [ "turn" ]`)
+	}
+}
