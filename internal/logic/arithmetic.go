@@ -1,133 +1,107 @@
 package logic
 
 import (
-	"math"
+	"errors"
 	"math/big"
+	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
-const maxBits = interval.MaxBits
+var errUndefined = errors.New("this has no value, since it divides 0 by 0, or sets infinity against infinity or 0")
 
-// calculate applies an arithmetic operator, without rounding.
-func (e *evaluator) calculate(t *term) label.Value {
-	result := e.number(t.operands[0])
-	if len(t.operands) == 1 && isNumber(result.Kind) {
-		return unary(t, result)
-	}
-	for _, operand := range t.operands[1:] {
-		next := e.number(operand)
-		switch {
-		case result.Kind == label.Absent || next.Kind == label.Absent:
-			return label.Value{}
-		case result.Kind == label.Other || next.Kind == label.Other:
-			result = label.Value{Kind: label.Other}
-		default:
-			result = e.binary(t, result, next)
-		}
-	}
-	return result
-}
-
-func (e *evaluator) number(t *term) label.Value {
-	value := e.value(t)
-	if value.Kind != label.Other && !compatible(value.Kind, label.Float) {
-		return e.fail(t, "%s is %s on some path, but a number is needed here", t.describe(), kindName(value.Kind))
-	}
-	return value
-}
-
-func unary(t *term, a label.Value) label.Value {
-	x := exactly(a)
+// apply applies t's arithmetic operator. Where expr has an exact result, that is
+// the result. Otherwise it is an interval that holds what expr would mean.
+func (t *term) apply(operands []number) (number, error) {
+	result, ok, err := t.applyExactly(operands)
 	switch {
-	case x == nil && t.op == opNegate:
-		return label.Value{Kind: label.Float, Float: -a.Float}
-	case x == nil, t.op == opMin, t.op == opMax:
-		return a
+	case !ok && slices.ContainsFunc(operands, func(n number) bool { return n.nan }):
+		result = number{Interval: interval.Everything, nan: true}
+	case !ok:
+		result.Interval, err = enclose(t.op, operands)
 	}
-	z := new(big.Rat)
-	switch t.op {
-	case opNegate:
-		z.Neg(x)
-	case opFloor:
-		z = floor(x)
-	case opCeil:
-		z.Neg(floor(z.Neg(x)))
-	case opRound: // PRISM rounds halves up
-		z = floor(z.Add(x, big.NewRat(1, 2)))
+	// A comparison with NaN is false, which must not pass for a verdict on a result.
+	if result.nan && t.contains(func(inner *term) bool { return inner.op.IsMeasure() || inner.op == expr.Filter }) {
+		return unknown, errUndefined
 	}
-	return label.Value{Kind: t.kind, Number: z}
+	return result, err
 }
 
-func floor(x *big.Rat) *big.Rat {
-	return new(big.Rat).SetInt(new(big.Int).Div(x.Num(), x.Denom()))
-}
-
-func (e *evaluator) binary(t *term, a, b label.Value) label.Value {
-	if t.op == opMin || t.op == opMax {
-		if isNaN(a) || !isNaN(b) && (compareNumbers(a, b) <= 0) == (t.op == opMin) {
-			return a
+func (t *term) applyExactly(operands []number) (result number, ok bool, err error) {
+	values := make([]label.Value, len(operands))
+	for i, n := range operands {
+		values[i], ok = n.exactly(t.operands[i].kind)
+		if !ok {
+			return result, false, nil
 		}
-		return b
 	}
-	x, y := exactly(a), exactly(b)
-	if (t.op == opDivide || t.op == opMod) && y != nil && y.Sign() == 0 {
-		return e.fail(t, "division by zero")
+	value, err := expr.CalculateValues(t.op, t.kind, maxBits, values)
+	if errors.Is(err, expr.ErrRounded) || errors.Is(err, expr.ErrTooLong) {
+		return result, false, nil
 	}
-	if x == nil || y == nil {
-		return e.notFinite(t, besideInfinity(a), besideInfinity(b))
+	return numberOf(value), true, err
+}
+
+// enclose is arithmetic in intervals.
+func enclose(op expr.Op, operands []number) (interval.Interval, error) {
+	x := operands[0].Interval
+	switch op {
+	case expr.Negate:
+		return x.Neg(), nil
+	case expr.Floor:
+		return x.Floor(), nil
+	case expr.Ceil:
+		return x.Neg().Floor().Neg(), nil
+	case expr.Round:
+		return x.Add(interval.Point(interval.Rat(big.NewRat(1, 2)))).Floor(), nil
 	}
-	z := new(big.Rat)
-	switch t.op {
-	case opAdd:
-		z.Add(x, y)
-	case opSubtract:
-		z.Sub(x, y)
-	case opMultiply:
-		z.Mul(x, y)
-	case opDivide:
-		z.Quo(x, y)
-	case opMod:
-		if !x.IsInt() || !y.IsInt() || y.Sign() < 0 {
-			return e.fail(t, "mod takes an integer and a positive integer")
+	for _, y := range operands[1:] {
+		var err error
+		if x, err = encloseBinary(op, x, y.Interval); err != nil {
+			return x, err
 		}
-		z.SetInt(new(big.Int).Mod(x.Num(), y.Num()))
-	case opPow:
-		return e.power(t, x, y)
 	}
-	if size(z) > maxBits {
-		return e.fail(t, "this number has more than %d bits", maxBits)
-	}
-	return label.Value{Kind: t.kind, Number: z}
+	return x, nil
 }
 
-func size(x *big.Rat) int { return max(x.Num().BitLen(), x.Denom().BitLen()) }
-
-func (e *evaluator) notFinite(t *term, a, b float64) label.Value {
-	z := math.NaN()
-	switch t.op {
-	case opAdd:
-		z = a + b
-	case opSubtract:
-		z = a - b
-	case opMultiply:
-		z = a * b
-	case opDivide:
-		z = a / b
-	default:
-		e.fail(t, "%s meets a number that is not finite", t.text)
+func encloseBinary(op expr.Op, x, y interval.Interval) (interval.Interval, error) {
+	// Zero has no sign, so 1/x leaps from one infinity to the other as x rises to it.
+	risesToZero := func(x interval.Interval) bool { return x.Lower.Sign() < 0 && x.Upper.Sign() == 0 }
+	switch op {
+	case expr.Min:
+		return x.Min(y), nil
+	case expr.Max:
+		return x.Max(y), nil
+	case expr.Subtract:
+		return encloseBinary(expr.Add, x, y.Neg())
+	case expr.Add:
+		if x.IsInf() && y.IsInf() && x.Lower.Sign() != y.Lower.Sign() { // in the sum of a filter
+			return x, errUndefined
+		}
+		return x.Add(y), nil
+	case expr.Multiply:
+		return x.Mul(y), nil
+	case expr.Divide:
+		switch {
+		case y.IsZero():
+			return x.Mul(interval.Point(interval.Infinity)), nil
+		case risesToZero(y):
+			return interval.Everything, nil
+		}
+		return x.Div(y)
+	case expr.Pow:
+		if risesToZero(x) && y.Lower.Sign() < 0 {
+			return interval.Everything, nil
+		}
+		return x.Pow(y)
+	case expr.Log:
+		return x.Log(y)
 	}
-	return label.Value{Kind: label.Float, Float: z}
-}
-
-func (e *evaluator) power(t *term, x, y *big.Rat) label.Value {
-	z, err := interval.Point(interval.Rat(x)).Pow(interval.Point(interval.Rat(y)))
-	if err != nil {
-		return e.fail(t, "%v", err)
+	if x.IsInf() || y.IsInf() || y.Upper.Sign() <= 0 {
+		return x, errors.New("mod takes an integer and a positive integer")
 	}
-	if z.Exact() == nil {
-		return e.fail(t, "pow of integers meets an exponent that is a fraction")
-	}
-	return label.Value{Kind: t.kind, Number: z.Exact()}
+	quotient, err := x.Div(y)
+	return x.Sub(y.Mul(quotient.Floor())).Meet(interval.Interval{Lower: interval.Zero, Upper: y.Upper}), err
 }

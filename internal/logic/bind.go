@@ -2,17 +2,16 @@ package logic
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 
-	"github.com/odds/odds/internal/num/interval"
-	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
 )
 
-// maxTerms limits a property with its definitions written out.
-const maxTerms = 1 << 17
+const (
+	maxTerms   = 1 << 17 // in a property with its definitions written out
+	maxNesting = 200     // of definitions
+)
 
 // A binder gives meaning to the terms of one property.
 type binder struct {
@@ -20,15 +19,6 @@ type binder struct {
 	file      *File
 	expanding []string // the definitions being written out
 	terms     int
-}
-
-var functions = map[string]struct {
-	op          operator
-	least, most int
-}{
-	"min": {opMin, 1, math.MaxInt}, "max": {opMax, 1, math.MaxInt},
-	"floor": {opFloor, 1, 1}, "ceil": {opCeil, 1, 1}, "round": {opRound, 1, 1},
-	"pow": {opPow, 2, 2}, "mod": {opMod, 2, 2}, "log": {opLog, 2, 2},
 }
 
 // bindAs binds a term that must have the given kind; Float admits any number.
@@ -52,7 +42,7 @@ func (s *binder) bind(t *term) error {
 	if err := s.bindPath(t); err != nil || !t.path {
 		return err
 	}
-	for !t.op.temporal() {
+	for !t.op.IsTemporal() {
 		t = t.operands[slices.IndexFunc(t.operands, func(o *term) bool { return o.path })]
 	}
 	return t.fault("%s makes a path formula, which belongs directly in P=? [ ... ]", t.text)
@@ -67,14 +57,17 @@ func (s *binder) bindPath(t *term) error {
 	if expanded, err := s.expand(t); expanded || err != nil {
 		return err
 	}
+	for i, operand := range t.operands {
+		operand.guarded = t.guarded || i > 0 && slices.Contains([]expr.Op{expr.And, expr.Or, expr.Implies, expr.Choose}, t.op)
+	}
 	if err := s.resolve(t); err != nil {
 		return err
 	}
-	constant := len(t.operands) > 0 && t.op < opThreshold
+	constant := len(t.operands) > 0 && t.op < expr.Threshold
 	for _, operand := range t.operands {
-		constant = constant && (operand.op == opConstant || operand.op == opIrrational)
+		constant = constant && (operand.op == expr.Constant || operand.op == expr.Irrational || operand.failing)
 		t.computed = t.computed || operand.computed
-		t.path = t.path || operand.path && t.op != opProbability
+		t.path = t.path || operand.path && t.op != expr.Probability
 	}
 	if t.text == "||" && t.path {
 		return t.fault("|| between path formulas can be read in two ways; write | for or, and F a || F b, without parentheses, for a condition")
@@ -82,7 +75,12 @@ func (s *binder) bindPath(t *term) error {
 	if !constant {
 		return nil
 	}
-	return fold(t)
+	err := fold(t)
+	if err != nil && t.guarded { // no state may ever come to evaluate it
+		t.failing = true
+		return nil
+	}
+	return err
 }
 
 func (s *binder) checkSize(t *term) error {
@@ -92,6 +90,7 @@ func (s *binder) checkSize(t *term) error {
 	return nil
 }
 
+// fold replaces an operator on constants by its value.
 func fold(t *term) error {
 	if !t.computed {
 		var constant evaluator
@@ -99,26 +98,23 @@ func fold(t *term) error {
 		if constant.err != nil {
 			return constant.err
 		}
-		t.op, t.operands = opConstant, nil
+		t.op, t.operands = expr.Constant, nil
 		return nil
 	}
-	if t.op < opNegate {
+	if !t.op.IsArithmetic() || t.contains(func(inner *term) bool { return inner.failing }) {
 		return nil
 	}
-	operands := make([]interval.Interval, len(t.operands))
+	operands := make([]number, len(t.operands))
 	for i, operand := range t.operands {
-		operands[i] = operand.within
-		if operand.op == opConstant {
-			operands[i] = interval.Point(interval.Rat(operand.value.Number))
-		}
+		operands[i] = operand.constant()
 	}
-	result, err := apply(t.op, operands)
+	result, err := t.apply(operands)
 	if err != nil {
 		return t.fault("%v", err)
 	}
-	t.op, t.operands, t.within = opIrrational, nil, result
-	if exact := result.Exact(); exact != nil {
-		t.op, t.computed, t.value = opConstant, false, label.Value{Kind: t.kind, Number: exact}
+	t.op, t.operands, t.within = expr.Irrational, nil, result.Interval
+	if value, ok := result.exactly(t.kind); ok {
+		t.op, t.computed, t.value = expr.Constant, false, value
 	}
 	return nil
 }
@@ -138,32 +134,34 @@ func (s *binder) bindEvents(t *term) error {
 
 func (s *binder) resolve(t *term) error {
 	switch t.op {
-	case opConstant:
+	case expr.Constant:
 		t.kind = t.value.Kind
 		return nil
-	case opQuoted:
+	case expr.Quoted:
 		return s.resolveLabel(t)
-	case opVariable:
+	case expr.Variable:
 		return s.resolveVariable(t)
-	case opNot, opAnd, opOr, opIff, opImplies:
+	case expr.Not, expr.And, expr.Or, expr.Iff, expr.Implies:
 		return s.bindEvents(t)
-	case opChoose:
+	case expr.Choose:
 		return s.resolveChoice(t)
-	case opThreshold:
+	case expr.Threshold:
 		return s.resolveThreshold(t)
-	case opFilter:
+	case expr.Filter:
 		return s.resolveFilter(t)
-	case opCall:
-		if err := resolveFunction(t); err != nil {
-			return err
+	case expr.Call:
+		op, err := expr.Function(t.text, len(t.operands))
+		if err != nil {
+			return t.fault("%v", err)
 		}
+		t.op = op
 	}
 	switch {
-	case t.op.compares():
+	case t.op.IsComparison():
 		return s.resolveComparison(t)
-	case t.op.measures():
+	case t.op.IsMeasure():
 		return s.resolveMeasure(t)
-	case t.op.temporal():
+	case t.op.IsTemporal():
 		t.path = true
 		return cmp.Or(s.resolveLimits(t), s.bindEvents(t))
 	}
@@ -179,41 +177,19 @@ func (s *binder) bindOperands(t *term, want label.Kind) error {
 	return nil
 }
 
-func resolveFunction(t *term) error {
-	function, ok := functions[t.text]
-	switch {
-	case !ok:
-		return t.fault("unknown function %s%s", abridge(t.text), suggest.Hint(t.text, slices.Sorted(maps.Keys(functions))))
-	case len(t.operands) < function.least || len(t.operands) > function.most:
-		return t.fault("%s takes %d arguments, not %d", t.text, function.least, len(t.operands))
-	}
-	t.op = function.op
-	return nil
-}
-
 func (s *binder) resolveArithmetic(t *term) error {
 	if err := s.bindOperands(t, label.Float); err != nil {
 		return err
 	}
-	t.kind = label.Int
+	widest := label.Int
 	for _, operand := range t.operands {
-		if operand.kind == label.Float {
-			if t.op == opMod {
-				return operand.fault("mod takes integers")
-			}
-			t.kind = label.Float
+		if operand.kind > t.op.Takes() {
+			return operand.fault("%s takes integers", t.text)
 		}
+		widest = max(widest, operand.kind)
 	}
-	switch t.op {
-	case opDivide:
-		t.kind = label.Float
-	case opLog:
-		t.kind, t.computed = label.Float, true
-	case opPow:
-		t.computed = t.operands[1].kind != label.Int
-	case opFloor, opCeil, opRound:
-		t.kind = label.Int
-	}
+	t.kind = t.op.Gives(widest)
+	t.computed = t.op == expr.Log || t.op == expr.Pow && t.operands[1].kind != label.Int // it may be irrational
 	return nil
 }
 
@@ -240,7 +216,7 @@ func (s *binder) resolveComparison(t *term) error {
 	if err := s.bindPair(t, left, right); err != nil {
 		return err
 	}
-	if t.op != opEqual && t.op != opUnequal && (left.kind == label.Bool || right.kind == label.Bool) {
+	if t.op != expr.Equal && t.op != expr.Unequal && (left.kind == label.Bool || right.kind == label.Bool) {
 		return t.fault("%s cannot order booleans", t.text)
 	}
 	t.kind = label.Bool
@@ -251,14 +227,14 @@ func (s *binder) resolveComparison(t *term) error {
 // something that may be a string, and a label or a property anywhere else.
 func (s *binder) bindPair(t, left, right *term) error {
 	first, second := left, right
-	if first.op == opQuoted {
+	if first.op == expr.Quoted {
 		first, second = second, first
 	}
 	if err := s.bind(first); err != nil {
 		return err
 	}
-	if second.op == opQuoted && first.kind != label.Bool && (first.kind == label.String || s.file.titled[second.value.Text] == nil) {
-		second.op = opConstant
+	if second.op == expr.Quoted && first.kind != label.Bool && (first.kind == label.String || s.file.titled[second.value.Text] == nil) {
+		second.op = expr.Constant
 	}
 	if err := s.bind(second); err != nil {
 		return err
@@ -286,7 +262,7 @@ func kindName(kind label.Kind) string {
 }
 
 func (t *term) describe() string {
-	if t.op == opVariable || t.op == opLabel {
+	if t.op == expr.Variable || t.op == expr.Label {
 		return t.text
 	}
 	return "this"

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
@@ -83,7 +84,7 @@ func (c *checker) salvage(best *Answer) {
 	}
 	known := c.cutShort.Meet(interval.Of(best.Value)) // a threshold solves twice
 	best.Value = known.Value()
-	if root := c.property.root; root.op == opThreshold {
+	if root := c.property.root; root.op == expr.Threshold {
 		best.Verdict = relate(root.relation, number{Interval: known}, number{Interval: limitsOf(root.operands[1])}, false)
 		best.Precise = best.Verdict != Undecided
 	}
@@ -111,15 +112,15 @@ func (q *Query) exactIsCheap() bool {
 func (c *checker) answer(root *term, e effort, soFar *Answer) (answer Answer) {
 	initials, several := c.model.Initials, c.model.Initials.Count() > 1
 	switch {
-	case root.op == opFilter && root.text == "range":
+	case root.op == expr.Filter && root.text == "range":
 		answer = c.rangeOf(c.extreme(root, false, e), c.extreme(root, true, e))
 	case root.kind != label.Bool && several && !root.sameEverywhere():
-		over := &term{op: opFilter, place: root.place, text: "range", operands: []*term{root, {op: opLabel, kind: label.Bool, value: label.Value{Text: label.Init}}}}
+		over := &term{op: expr.Filter, place: root.place, text: "range", operands: []*term{root, {op: expr.Label, kind: label.Bool, value: label.Value{Text: label.Init}}}}
 		answer = c.rangeOf(c.extreme(over, false, e), c.extreme(over, true, e))
 	case root.kind != label.Bool:
 		answer.Result = c.numberResult(c.present(root, c.numbers(root, initials, e)(c.model.Initial)))
 	default:
-		if root.op == opThreshold && !several {
+		if root.op == expr.Threshold && !several {
 			answer.Result = c.numberResult(c.numbers(root.operands[0], initials, e)(c.model.Initial))
 			if c.err == nil {
 				soFar.Value, soFar.Complete = answer.Value, answer.Complete
@@ -149,12 +150,12 @@ func (c *checker) answer(root *term, e effort, soFar *Answer) (answer Answer) {
 
 func (t *term) sameEverywhere() bool {
 	switch t.op {
-	case opFilter:
+	case expr.Filter:
 		return !slices.Contains([]string{"argmin", "argmax", "print", "printall"}, t.text)
-	case opVariable, opLabel:
+	case expr.Variable, expr.Label:
 		return false
 	}
-	return !t.op.measures() && !slices.ContainsFunc(t.operands, func(o *term) bool { return !o.sameEverywhere() })
+	return !t.op.IsMeasure() && !slices.ContainsFunc(t.operands, func(o *term) bool { return !o.sameEverywhere() })
 }
 
 func (c *checker) rangeOf(least, most number) Answer {
@@ -200,6 +201,6 @@ func (c *checker) vector(t *term, states *label.Set, e effort) Vector {
 		}}
 	}
 	values := c.numbers(t, states, e)
-	c.each(states, func(state int) { values(state) }) // At has no way to report an error
+	c.each(states, func(state int) { c.notNaN(t, values(state)) }) // At has no way to report an error
 	return Vector{states, func(state int) Result { return c.numberResult(values(state)) }}
 }

@@ -75,7 +75,7 @@ func TestStateFormulas(t *testing.T) {
 			`1+2*3=7`, `7-2-1=4`, `8/4/2=1`, `22/7>3`, `0.1+0.2=0.3`, `-2*-3=6`, `010=10`, `!1=2`, `!false & true`,
 			`true | true & false`, `true || false && false`, `1<2 = 2<3`, `false => false <=> false`,
 			`false ? false : true ? true : false`, `mod(-7,3)=2`, `floor(-1.5)=-2`, `ceil(-1.5)=-1`, `round(-1.5)=-1`,
-			`pow(2,-2)=.25`, `pow(-1,1e30)=1`, `min(3,1,2)==1`, `max(1,2.5)=2.5`,
+			`pow(2.0,-2)=.25`, `pow(-1,1e30)=1`, `min(3,1,2)==1`, `max(1,2.5)=2.5`,
 			`min(2.72)=2.72`, `max(-3)=-3`, `max(P=? [ F "init" ])=1`, `"a" & !"b" & "init"`, `"a"=true`, `"a"!="b"`,
 			`ok | true`, `!(n=1 & false)`, `!!true`, `! ! !false`, `--1=1`, `1--1=2`, `!-1=1`, "true // a comment\n",
 		},
@@ -114,7 +114,8 @@ func TestStateFormulas(t *testing.T) {
 func TestErrorsInAState(t *testing.T) {
 	model := only(map[string]label.Value{"n": integer(0), "anything": {Kind: label.String}}).model()
 	for formula, want := range map[string]string{
-		`1/n>0`: "division by zero", `anything>0`: "meets a string", `anything+1=0`: "a number is needed", `anything`: "a boolean is needed",
+		`mod(1,n)>0`: "not positive", `pow(2,n-1)>0`: "negative power", `floor(1/n)>0`: "does not fit",
+		`anything>0`: "meets a string", `anything+1=0`: "a number is needed", `anything`: "a boolean is needed",
 	} {
 		if _, err := parse(t, "P=? [ F "+formula+" ]").On(model); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", formula, err, want)

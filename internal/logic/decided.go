@@ -3,6 +3,7 @@ package logic
 import (
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
 )
 
@@ -14,10 +15,10 @@ func (p *Property) Decided(observer label.Observer) func(state []byte) bool {
 	deciding := p.path()
 	if deciding == nil {
 		deciding = p.measure()
-	} else if !deciding.op.temporal() || deciding.limits != nil && deciding.limits.window.Lower != nil {
+	} else if !deciding.op.IsTemporal() || deciding.limits != nil && deciding.limits.window.Lower != nil {
 		return nil
 	}
-	if !slices.Contains([]operator{opEventually, opAlways, opUntil, opReachReward}, deciding.op) ||
+	if !slices.Contains([]expr.Op{expr.Eventually, expr.Always, expr.Until, expr.ReachReward}, deciding.op) ||
 		slices.ContainsFunc(deciding.operands, func(t *term) bool { return t.path || t.computed }) ||
 		slices.ContainsFunc(p.Needs().Labels, fromGraph) {
 		return nil
@@ -26,7 +27,7 @@ func (p *Property) Decided(observer label.Observer) func(state []byte) bool {
 	first, last := e.remembering(deciding.operands[0]), e.remembering(deciding.operands[len(deciding.operands)-1])
 	return func(state []byte) bool {
 		e.bytes, e.err = state, nil
-		decided := last() != (deciding.op == opAlways) || deciding.op == opUntil && !first()
+		decided := last() != (deciding.op == expr.Always) || deciding.op == expr.Until && !first()
 		return decided && e.err == nil
 	}
 }

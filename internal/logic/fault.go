@@ -8,24 +8,24 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// A source is a text that was parsed.
-type source struct {
+// A document is a text that was parsed.
+type document struct {
 	file string // "" unless the text is a whole file
 	text string
 }
 
 // A place is where a term was written.
 type place struct {
-	source *source
-	offset int
+	document *document
+	offset   int
 }
 
-func (s *source) at(token lexer.Token) place { return place{s, token.Pos.Offset} }
+func (d *document) at(position lexer.Position) place { return place{d, position.Offset} }
 
 // fault returns an error that shows the line, with a caret.
 func (p place) fault(format string, arguments ...any) error {
 	const context = 60 // characters shown on each side
-	head, rest := p.source.text[:p.offset], p.source.text[p.offset:]
+	head, rest := p.document.text[:p.offset], p.document.text[p.offset:]
 	before := []rune(strings.TrimPrefix(head[strings.LastIndexAny(head, "\r\n")+1:], "\uFEFF"))
 	if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
 		rest = rest[:end]
@@ -44,9 +44,9 @@ func (p place) fault(format string, arguments ...any) error {
 		return ' '
 	}, string(before)+string(after))
 	message := fmt.Sprintf(format, arguments...)
-	if p.source.file != "" {
+	if p.document.file != "" {
 		number := 1 + strings.Count(head, "\n") + strings.Count(head, "\r") - strings.Count(head, "\r\n")
-		message = fmt.Sprintf("%s:%d: %s", p.source.file, number, message)
+		message = fmt.Sprintf("%s:%d: %s", p.document.file, number, message)
 	}
 	return fmt.Errorf("%s\n  %s\n  %s^", message, line, strings.Repeat(" ", len(before)))
 }
@@ -60,11 +60,3 @@ type UnknownNameError struct {
 }
 
 func (e *UnknownNameError) Error() string { return e.fault.Error() }
-
-func abridge(text string) string {
-	const longest = 40
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "..."
-	}
-	return text
-}

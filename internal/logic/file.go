@@ -3,24 +3,29 @@ package logic
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/internal/sys/textfile"
 	"github.com/odds/odds/label"
+)
+
+const (
+	maxLength     = 64 << 10
+	maxFileLength = 1 << 20
 )
 
 // A File is a parsed file of properties, constants, labels and formulas, whose
 // names have no meaning yet. It never changes, so a sweep can bind it again for
 // each set of constants. The zero File is empty.
 type File struct {
-	source                   *source
+	document                 *document
 	properties               []*propertySyntax
 	constants                map[string]*constantSyntax
 	undefined                []label.Variable
-	labels, formulas, titled map[string]*expressionSyntax
+	labels, formulas, titled map[string]*expression
 }
 
 // ParseFile reads a property file. Errors begin with name and a line number.
@@ -29,12 +34,12 @@ func ParseFile(name string, text []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: a property file of %d bytes is too long; the limit is %d", name, len(text), maxFileLength)
 	}
 	f := &File{
-		source: &source{name, textfile.Decode(text)}, constants: map[string]*constantSyntax{},
-		labels: map[string]*expressionSyntax{}, formulas: map[string]*expressionSyntax{}, titled: map[string]*expressionSyntax{},
+		document: &document{name, textfile.Decode(text)}, constants: map[string]*constantSyntax{},
+		labels: map[string]*expression{}, formulas: map[string]*expression{}, titled: map[string]*expression{},
 	}
-	syntax, err := parse(fileParser(), f.source)
+	syntax, err := fileParser().ParseString(name, f.document.text)
 	if err != nil {
-		return nil, err
+		return nil, f.document.explain(err)
 	}
 	defined := map[string]bool{}
 	for _, item := range syntax.Items {
@@ -44,7 +49,7 @@ func ParseFile(name string, text []byte) (*File, error) {
 			return nil, err
 		case name == nil:
 		case defined[name.Value]:
-			return nil, f.source.at(*name).fault("%s is defined twice", abridge(name.Value))
+			return nil, f.document.at(name.Pos).fault("%s is defined twice", source.Abridge(name.Value))
 		default:
 			defined[name.Value] = true
 		}
@@ -54,7 +59,7 @@ func ParseFile(name string, text []byte) (*File, error) {
 
 // add returns the name that an item defines, if any.
 func (f *File) add(item *itemSyntax) (name *lexer.Token, err error) {
-	var value *expressionSyntax
+	var value *expression
 	switch {
 	case item.Constant != nil:
 		name, value = &item.Constant.Name, item.Constant.Value
@@ -75,8 +80,8 @@ func (f *File) add(item *itemSyntax) (name *lexer.Token, err error) {
 			f.titled[unquote(name)] = value
 		}
 	}
-	if value != nil && len(value.written(f.source)) > maxLength {
-		err = place{f.source, value.Pos.Offset}.fault("this is too long; the limit is %d bytes", maxLength)
+	if value != nil && len(value.String()) > maxLength {
+		err = f.document.at(value.tokens[0].Pos).fault("this is too long; the limit is %d bytes", maxLength)
 	}
 	return name, err
 }
@@ -92,23 +97,6 @@ func (c *constantSyntax) kind() label.Kind {
 	return map[string]label.Kind{"": label.Int, "int": label.Int, "double": label.Float, "bool": label.Bool}[c.Type]
 }
 
-// written returns an expression on one line, without comments.
-func (e *expressionSyntax) written(s *source) string {
-	text := s.text[e.Pos.Offset:e.EndPos.Offset]
-	scanner, _ := tokenizer.LexString("", text) // it has been lexed before
-	tokens, _ := lexer.ConsumeAll(scanner)
-	var line strings.Builder
-	end := 0
-	for _, token := range tokens[:len(tokens)-1] {
-		if token.Pos.Offset > end {
-			line.WriteByte(' ')
-		}
-		line.WriteString(token.Value)
-		end = token.Pos.Offset + len(token.Value)
-	}
-	return line.String()
-}
-
 // Names returns the name of each property, in order, with "" where it has none.
 func (f *File) Names() []string {
 	names := make([]string, len(f.properties))
@@ -120,10 +108,10 @@ func (f *File) Names() []string {
 
 // Source returns the name that ParseFile was given, or "" for a File that is nil or zero.
 func (f *File) Source() string {
-	if f == nil || f.source == nil {
+	if f == nil || f.document == nil {
 		return ""
 	}
-	return f.source.file
+	return f.document.file
 }
 
 // Undefined returns the constants that must get their values from Scope.Constants,
@@ -145,14 +133,14 @@ func (f *File) Properties(scope Scope, picks ...string) ([]*Property, error) {
 			}
 		}
 		if index < 0 || pick == "" {
-			return nil, fmt.Errorf("the file has no property %q%s", abridge(pick), suggest.Hint(pick, names))
+			return nil, fmt.Errorf("the file has no property %q%s", source.Abridge(pick), suggest.Hint(pick, names))
 		}
 		chosen = append(chosen, f.properties[index])
 	}
 	properties := make([]*Property, len(chosen))
 	for i, syntax := range chosen {
 		var err error
-		if properties[i], err = f.bind(f.source, syntax, syntax.Value.written(f.source), scope); err != nil {
+		if properties[i], err = f.bind(f.document, syntax, syntax.Value.String(), scope); err != nil {
 			return nil, err
 		}
 	}
@@ -161,19 +149,21 @@ func (f *File) Properties(scope Scope, picks ...string) ([]*Property, error) {
 
 // Parse is the function [Parse], with the file's definitions in scope too.
 func (f *File) Parse(text string, scope Scope) (*Property, error) {
-	from := &source{text: text}
-	syntax, err := parseProperty(from)
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("a property of %d bytes is too long; the limit is %d", len(text), maxLength)
+	}
+	from := &document{text: text}
+	syntax, err := propertyParser().ParseString("", text)
 	if err != nil {
-		return nil, err
+		return nil, from.explain(err)
 	}
 	return f.bind(from, syntax, text, scope)
 }
 
-func (f *File) bind(from *source, syntax *propertySyntax, text string, scope Scope) (*Property, error) {
-	b := builder{source: from}
-	root := b.expression(syntax.Value)
-	if b.err != nil {
-		return nil, b.err
+func (f *File) bind(from *document, syntax *propertySyntax, text string, scope Scope) (*Property, error) {
+	root, err := from.build(syntax.Value)
+	if err != nil {
+		return nil, err
 	}
 	s := &binder{Scope: scope, file: f}
 	if err := s.bind(root); err != nil {

@@ -16,7 +16,7 @@ const int T;
 const double half = 1/2
 const N = T + 1; const bool yes = true;
 label "either" = "a" | "b"
-formula twice = 2 * model;
+formula twice = 20 * tenth;
 
 "reach": P=? [ F<=T ("either") // in time
 	& yes ]
@@ -36,7 +36,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		}
 		for steps, want := range map[int64]string{1: "3/10 23/10 false 10/9 false true", 2: "33/100 233/100 false 10/9 false true"} {
 			names := scope
-			names.Constants, names.Formulas = map[string]label.Value{"T": integer(steps), "tenth": float(0.1)}, map[string]string{"model": "10*tenth"}
+			names.Constants = map[string]label.Value{"T": integer(steps), "tenth": float(0.1)}
 			properties, err := f.Properties(names)
 			if err != nil {
 				t.Fatal(err)
@@ -84,9 +84,9 @@ func TestErrorsInFiles(t *testing.T) {
 		`label "a" = ok; "a"`:                       "both in the model",
 		`label "c" = 1; "c"`:                        "a boolean is needed",
 		doubling + "f60":                            "more than 131072 terms",
-		strings.Repeat("(", 100000):                 "nested too deeply",
-		strings.Repeat("P>", 100000):                "nested too deeply",
-		strings.Repeat("!", 100000) + "ok":          "too long",
+		strings.Repeat("(", 100000):                 "nested more than",
+		strings.Repeat("P>", 100000):                "nested more than",
+		strings.Repeat("ok|", 30000) + "ok":         "too long",
 		strings.Repeat("P>0 [F ok]\n", 500) + "ok#": "x:501: syntax error",
 	} {
 		f, err := logic.ParseFile("x", []byte(text))

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
@@ -124,7 +125,7 @@ func count(members truths, more bool) number {
 func (c *checker) eachValue(t *term, members truths, e effort, visit func(state int, n number, sure bool)) {
 	values := c.numbers(t.operands[0], members.maybe, e)
 	c.each(members.maybe, func(state int) {
-		if n := values(state); !n.absent {
+		if n := c.notNaN(t.operands[0], values(state)); !n.absent {
 			visit(state, n, members.sure.Has(state) && !n.hidden)
 		}
 	})
@@ -171,7 +172,7 @@ func (c *checker) total(t *term, e effort) number {
 			n.Interval, one = n.Hull(zero), interval.Probability
 		}
 		var err error
-		if sum.Interval, err = applyBinary(opAdd, sum.Interval, n.Interval); err != nil {
+		if sum.Interval, err = encloseBinary(expr.Add, sum.Interval, n.Interval); err != nil {
 			c.fail(t, "%v", err)
 		}
 		terms, sum.open = terms.Add(one), sum.open || n.open || !sure

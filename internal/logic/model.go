@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/label"
 )
@@ -96,7 +97,7 @@ func (p *Property) On(model Model) (*Query, error) {
 			c.stop(q.readReward(t))
 		}
 		for _, operand := range t.operands {
-			if (t.op.measures() || t.path) && !operand.path && !operand.computed {
+			if (t.op.IsMeasure() || t.path) && !operand.path && !operand.computed {
 				c.everywhere(operand)
 			}
 		}
@@ -126,9 +127,9 @@ func (q *Query) readReward(t *term) error {
 	}
 	const needs = "a bound on %s needs a reward that is never negative"
 	switch _, negative := split(reward); {
-	case t.op.temporal() && negative != nil:
+	case t.op.IsTemporal() && negative != nil:
 		return t.fault(needs, t.text)
-	case t.op.temporal() && q.partial && !reward.NeverNegative:
+	case t.op.IsTemporal() && q.partial && !reward.NeverNegative:
 		return fmt.Errorf("%w, and %w", ErrUnknownSign, t.fault(needs, t.text))
 	}
 	return nil
@@ -138,7 +139,7 @@ func (q *Query) readReward(t *term) error {
 // bound on it and no operator inside it.
 func (q *Query) plainPath() *term {
 	path := q.property.path()
-	if path == nil || path.computed || path.limits != nil || path.op != opEventually && path.op != opAlways && path.op != opUntil {
+	if path == nil || path.computed || path.limits != nil || path.op != expr.Eventually && path.op != expr.Always && path.op != expr.Until {
 		return nil
 	}
 	for _, operand := range path.operands {
@@ -151,7 +152,7 @@ func (q *Query) plainPath() *term {
 
 // path returns the path of a property that is one P with no condition.
 func (p *Property) path() *term {
-	if measure := p.measure(); measure.op == opProbability && len(measure.operands) == 1 {
+	if measure := p.measure(); measure.op == expr.Probability && len(measure.operands) == 1 {
 		return measure.operands[0]
 	}
 	return nil
@@ -159,7 +160,7 @@ func (p *Property) path() *term {
 
 // measure returns the property less its threshold, if it has one.
 func (p *Property) measure() *term {
-	if p.root.op == opThreshold {
+	if p.root.op == expr.Threshold {
 		return p.root.operands[0]
 	}
 	return p.root
@@ -167,7 +168,7 @@ func (p *Property) measure() *term {
 
 // Note warns of a || that is no "or". Otherwise it returns "".
 func (q *Query) Note() string {
-	if measure := q.property.measure(); measure.op == opProbability && len(measure.operands) == 2 {
+	if measure := q.property.measure(); measure.op == expr.Probability && len(measure.operands) == 2 {
 		return q.property.text + " is a conditional probability; for or, write (F a) | (F b)"
 	}
 	return ""

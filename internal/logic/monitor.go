@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/label"
 )
@@ -120,13 +121,13 @@ func (m *Monitor) See(state []byte, paid, earning []*big.Rat) error {
 	if e.err != nil {
 		return e.err
 	}
-	if m.measure.op == opProbability {
+	if m.measure.op == expr.Probability {
 		return m.advance(func(f ltl.Formula) (ltl.Formula, error) { return m.logic.Glance(f, m.letter) })
 	}
 	switch op := m.measure.op; {
-	case op == opReachReward && m.letter[0] == 1, op == opCumulativeReward && m.stepsLeft() == 0:
+	case op == expr.ReachReward && m.letter[0] == 1, op == expr.CumulativeReward && m.stepsLeft() == 0:
 		m.finding.Verdict = Holds
-	case op == opInstantReward && m.stepsLeft() == 0:
+	case op == expr.InstantReward && m.stepsLeft() == 0:
 		return m.collectLast(nil, 1)
 	}
 	return nil
@@ -139,20 +140,20 @@ func (m *Monitor) Stay(paid []*big.Rat) error {
 		return nil
 	}
 	switch m.measure.op {
-	case opProbability:
+	case expr.Probability:
 		return cmp.Or(m.price(paid), m.advance(func(f ltl.Formula) (ltl.Formula, error) {
 			if m.logic.Forever(f, m.letter, m.costs) {
 				return ltl.True, nil
 			}
 			return ltl.False, nil
 		}))
-	case opInstantReward:
+	case expr.InstantReward:
 		return m.collectLast(nil, 1)
-	case opCumulativeReward:
+	case expr.CumulativeReward:
 		return m.collectLast(paid, m.stepsLeft())
 	}
 	err := m.price(paid)
-	m.finding.Verdict = verdict(m.measure.op == opTotalReward && m.cost().Sign() == 0)
+	m.finding.Verdict = verdict(m.measure.op == expr.TotalReward && m.cost().Sign() == 0)
 	return err
 }
 
@@ -164,9 +165,9 @@ func (m *Monitor) move(paid []*big.Rat) error {
 	switch err := m.price(paid); {
 	case err != nil:
 		return err
-	case m.measure.op == opProbability:
+	case m.measure.op == expr.Probability:
 		return m.advance(func(f ltl.Formula) (ltl.Formula, error) { return m.logic.Move(f, m.letter, m.costs) })
-	case m.measure.op == opInstantReward:
+	case m.measure.op == expr.InstantReward:
 	case m.finding.Amount.IsInt() && m.cost().IsInt(): // Rat.Add would look for common factors
 		m.finding.Amount.Num().Add(m.finding.Amount.Num(), m.cost().Num())
 	default:

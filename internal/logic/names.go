@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/odds/odds/internal/logic/expr"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 )
@@ -24,8 +26,6 @@ type Scope struct {
 	// Constants are the model's, and the values of those that a File leaves
 	// undefined. They hide variables. A Float stands for its shortest decimal.
 	Constants map[string]label.Value
-	// Formulas are the model's, as expressions in PRISM's syntax.
-	Formulas map[string]string
 	// AlwaysInScope promises that every variable and label has a value in every
 	// state, which spares some work.
 	AlwaysInScope bool
@@ -34,36 +34,27 @@ type Scope struct {
 // expand replaces a name by its definition, bound, if it has one.
 func (s *binder) expand(t *term) (expanded bool, err error) {
 	switch name := t.value.Text; {
-	case t.op == opQuoted && s.file.labels[name] != nil:
+	case t.op == expr.Quoted && s.file.labels[name] != nil:
 		if slices.Contains(s.Labels, name) {
-			return true, t.fault("the label %s is defined both in the model and in %s", t.text, s.file.source.file)
+			return true, t.fault("the label %s is defined both in the model and in %s", t.text, s.file.document.file)
 		}
-		return true, s.substitute(t, s.file.source, s.file.labels[name], label.Bool)
-	case t.op == opQuoted && s.file.titled[name] != nil && !slices.Contains(s.Labels, name):
-		return true, s.substitute(t, s.file.source, s.file.titled[name], label.Absent)
-	case t.op != opVariable:
+		return true, s.substitute(t, s.file.labels[name], label.Bool)
+	case t.op == expr.Quoted && s.file.titled[name] != nil && !slices.Contains(s.Labels, name):
+		return true, s.substitute(t, s.file.titled[name], label.Absent)
+	case t.op != expr.Variable:
 		return false, nil
 	case s.file.constants[t.text] != nil:
 		return true, s.expandConstant(t, s.file.constants[t.text])
 	case s.file.formulas[t.text] != nil:
-		return true, s.substitute(t, s.file.source, s.file.formulas[t.text], label.Absent)
+		return true, s.substitute(t, s.file.formulas[t.text], label.Absent)
 	}
 	if value, ok := s.Constants[t.text]; ok {
 		return true, t.become(value)
 	}
-	text, ok := s.Formulas[t.text]
-	if !ok {
-		return false, nil
-	}
-	from := &source{text: text}
-	syntax, err := parseProperty(from)
-	if err != nil {
-		return true, err
-	}
-	return true, s.substitute(t, from, syntax.Value, label.Absent)
+	return false, nil
 }
 
-func (s *binder) substitute(t *term, from *source, syntax *expressionSyntax, want label.Kind) error {
+func (s *binder) substitute(t *term, syntax *expression, want label.Kind) error {
 	if slices.Contains(s.expanding, t.text) {
 		return t.fault("%s is defined in terms of itself", t.text)
 	}
@@ -72,11 +63,11 @@ func (s *binder) substitute(t *term, from *source, syntax *expressionSyntax, wan
 	}
 	s.expanding = append(s.expanding, t.text)
 	defer func() { s.expanding = s.expanding[:len(s.expanding)-1] }()
-	b := builder{source: from}
-	definition := b.expression(syntax)
-	if b.err != nil {
-		return b.err
+	definition, err := s.file.document.build(syntax)
+	if err != nil {
+		return err
 	}
+	definition.guarded = t.guarded
 	if err := s.bindAs(definition, want); err != nil {
 		return err
 	}
@@ -88,7 +79,7 @@ func (s *binder) substitute(t *term, from *source, syntax *expressionSyntax, wan
 }
 
 func (s *binder) expandConstant(t *term, declared *constantSyntax) error {
-	name, at, kind := t.text, s.file.source.at(declared.Name), declared.kind()
+	name, at, kind := t.text, s.file.document.at(declared.Name.Pos), declared.kind()
 	supplied, ok := s.Constants[name]
 	var err error
 	switch {
@@ -99,41 +90,41 @@ func (s *binder) expandConstant(t *term, declared *constantSyntax) error {
 	case declared.Value == nil:
 		return at.fault("the constant %s has no value; give it one, as with --const %[1]s=...", name)
 	default:
-		err = s.substitute(t, s.file.source, declared.Value, kind)
+		err = s.substitute(t, declared.Value, kind)
 	}
 	switch {
 	case err != nil:
 		return err
-	case t.op != opConstant && t.op != opIrrational:
+	case t.op != expr.Constant && t.op != expr.Irrational:
 		return at.fault("the value of the constant %s is not constant; use a formula", name)
 	case !compatible(t.kind, kind):
 		return at.fault("the constant %s is %s, but was given %s", name, kindName(kind), kindName(t.kind))
-	case kind == label.Int && (t.op != opConstant || !t.value.Number.IsInt()):
+	case kind == label.Int && (t.op != expr.Constant || !expr.RealOf(t.value).IsInt()):
 		return at.fault("the constant %s is an int, but its value is no integer; declare it const double", name)
 	}
 	t.kind, t.value.Kind = kind, kind
 	return nil
 }
 
-// become makes t a constant.
+// become makes t a constant. An infinity or NaN keeps a Number of nil.
 func (t *term) become(value label.Value) error {
 	if value.Kind == label.Float && value.Number == nil {
 		value.Number, _ = new(big.Rat).SetString(strconv.FormatFloat(value.Float, 'g', -1, 64))
 	}
-	if value.Kind == label.Absent || isNumber(value.Kind) && value.Number == nil {
-		return t.fault("the constant %s has no finite value", t.text)
+	if value.Kind == label.Absent {
+		return t.fault("the constant %s has no value", t.text)
 	}
-	t.op, t.kind, t.value = opConstant, value.Kind, value
+	t.op, t.kind, t.value = expr.Constant, value.Kind, value
 	return nil
 }
 
 func (s *binder) resolveLabel(t *term) error {
-	t.op, t.kind = opLabel, label.Bool
+	t.op, t.kind = expr.Label, label.Bool
 	if name := t.value.Text; slices.Contains(s.Labels, name) || name == label.Init || name == label.Unexplored {
 		return nil
 	}
 	names := slices.Concat(s.Labels, slices.Sorted(maps.Keys(s.file.labels)), slices.Sorted(maps.Keys(s.file.titled)))
-	return &UnknownNameError{Name: t.value.Text, fault: t.fault("unknown label %s%s", abridge(t.text), suggest.Hint(t.text, quoteAll(names)))}
+	return &UnknownNameError{Name: t.value.Text, fault: t.fault("unknown label %s%s", source.Abridge(t.text), suggest.Hint(t.text, quoteAll(names)))}
 }
 
 func quoteAll(names []string) []string {
@@ -163,7 +154,7 @@ func (s *binder) resolveVariable(t *term) error {
 			return nil
 		}
 	}
-	names = slices.Concat(names, slices.Sorted(maps.Keys(s.Constants)), slices.Sorted(maps.Keys(s.Formulas)),
+	names = slices.Concat(names, slices.Sorted(maps.Keys(s.Constants)),
 		slices.Sorted(maps.Keys(s.file.constants)), slices.Sorted(maps.Keys(s.file.formulas)))
 	hint := suggest.Hint(t.text, names)
 	if slices.Contains(s.Labels, t.text) || s.file.labels[t.text] != nil {
@@ -171,7 +162,7 @@ func (s *binder) resolveVariable(t *term) error {
 	} else if len(names) == 0 {
 		hint = "; this program has no boolean, numeric or string result"
 	}
-	return t.fault("unknown name %s%s", abridge(t.text), hint)
+	return t.fault("unknown name %s%s", source.Abridge(t.text), hint)
 }
 
 // resolveReward returns the index of the reward that an operator selects.
@@ -181,14 +172,14 @@ func (s *binder) resolveReward(t, selector *term) (int, error) {
 		return 0, t.fault("the model has no rewards")
 	case selector == nil:
 		return 0, nil
-	case selector.op == opQuoted:
+	case selector.op == expr.Quoted:
 		index := slices.Index(s.Rewards, selector.value.Text)
 		if index < 0 {
-			fault := selector.fault("unknown reward %s%s", abridge(selector.text), suggest.Hint(selector.text, quoteAll(s.Rewards)))
+			fault := selector.fault("unknown reward %s%s", source.Abridge(selector.text), suggest.Hint(selector.text, quoteAll(s.Rewards)))
 			return 0, &UnknownNameError{Name: selector.value.Text, Reward: true, fault: fault}
 		}
 		return index, nil
-	case selector.op == opVariable && slices.Contains(s.Rewards, selector.text):
+	case selector.op == expr.Variable && slices.Contains(s.Rewards, selector.text):
 		return 0, selector.fault("a reward's name is written in quotes: %q", selector.text)
 	}
 	number, err := s.constant(selector, "the number of a reward")

@@ -1,10 +1,11 @@
 package logic
 
 import (
-	"errors"
+	"cmp"
 	"math"
 	"math/big"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
@@ -15,7 +16,8 @@ type number struct {
 	open   bool // more than rounding keeps its ends apart
 	absent bool // it uses a variable that is out of scope, or that holds no number
 	other  bool // it is absent for the second reason
-	hidden bool // it may be absent
+	hidden bool // it may be absent, or NaN
+	nan    bool // it is NaN, which can be compared but is no answer
 }
 
 // numbers gives the value of a term in each state that it was asked for.
@@ -25,14 +27,47 @@ func always(n number) numbers { return func(int) number { return n } }
 
 var unknown = number{Interval: interval.Everything, open: true, hidden: true}
 
+func numberOf(value label.Value) number {
+	switch {
+	case !isNumber(value.Kind):
+		return number{Interval: interval.Everything, absent: true, other: value.Kind == label.Other}
+	case isNaN(value):
+		return number{Interval: interval.Everything, nan: true}
+	case value.Number == nil && math.IsInf(value.Float, 0):
+		return number{Interval: interval.Point(interval.Float(big.NewFloat(value.Float)))}
+	}
+	return number{Interval: interval.Point(interval.Rat(expr.RealOf(value).Rat()))}
+}
+
+// exactly is the reverse of numberOf, for a number that no rounding went into.
+func (n number) exactly(kind label.Kind) (value label.Value, ok bool) {
+	switch {
+	case n.nan:
+		return label.Value{Kind: label.Float, Float: math.NaN()}, true
+	case n.IsInf():
+		return label.Value{Kind: label.Float, Float: math.Inf(n.Lower.Sign())}, true
+	case n.Lower.IsRat() && n.IsPoint():
+		return label.Value{Kind: cmp.Or(kind, label.Float), Number: n.Exact()}, true
+	}
+	return value, false
+}
+
+// constant returns the value of a term that is Constant or Irrational.
+func (t *term) constant() number {
+	if t.op == expr.Irrational {
+		return number{Interval: t.within}
+	}
+	return numberOf(t.value)
+}
+
 // limitsOf returns what is known of a number without looking at the model.
 func limitsOf(t *term) interval.Interval {
 	switch {
-	case t.op == opProbability || t.op == opSteady:
+	case t.op == expr.Probability || t.op == expr.Steady:
 		return interval.Probability
-	case t.op == opConstant:
-		return interval.Point(interval.Rat(t.value.Number))
-	case t.op == opReachReward && t.limits.steps:
+	case t.op == expr.Constant:
+		return t.constant().Interval
+	case t.op == expr.ReachReward && t.limits.steps:
 		return interval.Interval{Lower: interval.Zero, Upper: interval.Infinity}
 	}
 	return interval.Everything
@@ -42,6 +77,13 @@ func (c *checker) present(t *term, n number) number {
 	if n.absent {
 		c.fail(t, "this has no value in the state asked about, where a variable is out of scope or holds no number")
 	}
+	return c.notNaN(t, n)
+}
+
+func (c *checker) notNaN(t *term, n number) number {
+	if n.nan {
+		c.fail(t, "%s is NaN in some state", t.describe())
+	}
 	return n
 }
 
@@ -49,15 +91,13 @@ func (c *checker) numbers(t *term, from *label.Set, e effort) numbers {
 	switch {
 	case c.err != nil || from.Count() == 0:
 		return always(unknown)
-	case t.op == opConstant:
-		return always(number{Interval: limitsOf(t)})
-	case t.op == opIrrational:
-		return always(number{Interval: t.within})
+	case t.op == expr.Constant, t.op == expr.Irrational:
+		return always(t.constant())
 	case !t.computed:
 		return func(state int) number { return c.read(t, state) }
-	case t.op == opChoose:
+	case t.op == expr.Choose:
 		return c.choose(t, from, e)
-	case t.op < opThreshold:
+	case t.op.IsArithmetic():
 		return c.calculate(t, from, e)
 	}
 	key := demand{t, from, e}
@@ -66,9 +106,9 @@ func (c *checker) numbers(t *term, from *label.Set, e effort) numbers {
 		return result
 	}
 	switch {
-	case t.op == opFilter:
+	case t.op == expr.Filter:
 		return c.filterNumbers(t, from, e)
-	case t.op.rewards():
+	case t.op.IsReward():
 		result = c.reward(t, from, e)
 	default:
 		result = c.probability(t, false, from, e)
@@ -89,16 +129,7 @@ func (c *checker) read(t *term, state int) number {
 	e := evaluator{model: c.model, state: state, bytes: bytes}
 	value := e.number(t)
 	c.stop(e.err)
-	switch {
-	case value.Kind == label.Absent || value.Kind == label.Other:
-		return number{Interval: interval.Everything, absent: true, other: value.Kind == label.Other}
-	case isNaN(value):
-		c.fail(t, "%s is NaN in some state", t.describe())
-		return unknown
-	case value.Number == nil && math.IsInf(value.Float, 0):
-		return number{Interval: interval.Point(interval.Float(big.NewFloat(value.Float)))}
-	}
-	return number{Interval: interval.Point(interval.Rat(exactly(value)))}
+	return numberOf(value)
 }
 
 func (c *checker) choose(t *term, from *label.Set, e effort) numbers {
@@ -119,7 +150,7 @@ func (c *checker) choose(t *term, from *label.Set, e effort) numbers {
 			return otherwise(state)
 		}
 		a, b := then(state), otherwise(state)
-		return number{Interval: a.Hull(b.Interval), open: true, hidden: a.hidden || b.hidden || a.absent || b.absent}
+		return number{Interval: a.Hull(b.Interval), open: true, hidden: a.hidden || b.hidden || a.absent || b.absent || a.nan || b.nan}
 	}
 }
 
@@ -128,79 +159,22 @@ func (c *checker) calculate(t *term, from *label.Set, e effort) numbers {
 	for i, operand := range t.operands {
 		operands[i] = c.numbers(operand, from, e)
 	}
-	return func(state int) (result number) {
-		spans := make([]interval.Interval, len(operands))
+	return func(state int) number {
+		values := make([]number, len(operands))
 		for i, operand := range operands {
-			n := operand(state)
-			if n.absent {
-				return n
+			values[i] = operand(state)
+			if values[i].absent {
+				return values[i]
 			}
-			spans[i], result.open, result.hidden = n.Interval, result.open || n.open, result.hidden || n.hidden
 		}
-		var err error
-		if result.Interval, err = apply(t.op, spans); err != nil {
+		result, err := t.apply(values)
+		if err != nil {
 			c.fail(t, "%v", err)
 			return unknown
 		}
+		for _, n := range values {
+			result.open, result.hidden = result.open || n.open, result.hidden || n.hidden
+		}
 		return result
 	}
-}
-
-var errUndefined = errors.New("this has no value, since it sets infinity against infinity or 0")
-
-// apply is arithmetic in intervals.
-func apply(op operator, operands []interval.Interval) (interval.Interval, error) {
-	x := operands[0]
-	switch op {
-	case opNegate:
-		return x.Neg(), nil
-	case opFloor:
-		return x.Floor(), nil
-	case opCeil:
-		return x.Neg().Floor().Neg(), nil
-	case opRound:
-		return x.Add(interval.Point(interval.Rat(big.NewRat(1, 2)))).Floor(), nil
-	}
-	for _, y := range operands[1:] {
-		var err error
-		if x, err = applyBinary(op, x, y); err != nil {
-			return x, err
-		}
-	}
-	return x, nil
-}
-
-func applyBinary(op operator, x, y interval.Interval) (interval.Interval, error) {
-	switch op {
-	case opMin:
-		return x.Min(y), nil
-	case opMax:
-		return x.Max(y), nil
-	case opSubtract:
-		return applyBinary(opAdd, x, y.Neg())
-	case opAdd:
-		if x.IsInf() && y.IsInf() && x.Lower.Sign() != y.Lower.Sign() {
-			return x, errUndefined
-		}
-		return x.Add(y), nil
-	case opMultiply:
-		if x.IsInf() && y.IsZero() || x.IsZero() && y.IsInf() {
-			return x, errUndefined
-		}
-		return x.Mul(y), nil
-	case opDivide:
-		if x.IsInf() && y.IsInf() {
-			return x, errUndefined
-		}
-		return x.Div(y)
-	case opPow:
-		return x.Pow(y)
-	case opLog:
-		return x.Log(y)
-	}
-	if x.IsInf() || y.IsInf() || y.Upper.Sign() <= 0 {
-		return x, errors.New("mod takes an integer and a positive integer")
-	}
-	quotient, err := x.Div(y)
-	return x.Sub(y.Mul(quotient.Floor())).Meet(interval.Interval{Lower: interval.Zero, Upper: y.Upper}), err
 }

@@ -5,7 +5,9 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
+	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/label"
 )
@@ -15,7 +17,7 @@ func (s *binder) constant(t *term, role string) (*big.Rat, error) {
 	if err := s.bindAs(t, label.Float); err != nil {
 		return nil, err
 	}
-	if t.op != opConstant {
+	if !t.isRational() {
 		return nil, t.fault("%s must be a rational constant", role)
 	}
 	return t.value.Number, nil
@@ -27,7 +29,7 @@ func (s *binder) resolveThreshold(t *term) error {
 	if err != nil {
 		return err
 	}
-	if !measure.op.rewards() && (number.Sign() < 0 || number.Cmp(big.NewRat(1, 1)) > 0) {
+	if !measure.op.IsReward() && (number.Sign() < 0 || number.Cmp(big.NewRat(1, 1)) > 0) {
 		return bound.fault("the bound of %s must lie between 0 and 1", t.text)
 	}
 	t.kind = label.Bool
@@ -36,7 +38,7 @@ func (s *binder) resolveThreshold(t *term) error {
 
 func (s *binder) resolveMeasure(t *term) error {
 	err := s.resolveLimits(t)
-	if err == nil && t.op == opProbability {
+	if err == nil && t.op == expr.Probability {
 		err = s.bindEvents(t)
 	} else if err == nil {
 		err = s.bindOperands(t, label.Bool)
@@ -57,7 +59,7 @@ func (s *binder) resolveLimits(t *term) (err error) {
 			return err
 		}
 	}
-	steps := l.steps || t.op.rewards()
+	steps := l.steps || t.op.IsReward()
 	if w.Lower, err = s.limit(l.lower, steps); err != nil {
 		return err
 	}
@@ -99,7 +101,7 @@ var filters = map[string]struct{ takes, gives label.Kind }{
 func (s *binder) resolveFilter(t *term) error {
 	filter, ok := filters[t.text]
 	if !ok {
-		return t.fault("unknown filter %s%s", abridge(t.text), suggest.Hint(t.text, slices.Sorted(maps.Keys(filters))))
+		return t.fault("unknown filter %s%s", source.Abridge(t.text), suggest.Hint(t.text, slices.Sorted(maps.Keys(filters))))
 	}
 	value := t.operands[0]
 	if err := s.bindAs(value, filter.takes); err != nil {
@@ -124,7 +126,7 @@ func checkRoot(root *term) (err error) {
 		return root.fault("%s is a string, but a property is a number or a boolean", root.describe())
 	}
 	root.walk(func(t *term) bool {
-		if t != root && t.op == opFilter && t.text == "range" {
+		if t != root && t.op == expr.Filter && t.text == "range" {
 			err = t.fault("a range is two numbers, and cannot be part of a formula; use min or max")
 		}
 		return err == nil

@@ -53,11 +53,11 @@ func TestErrorsPointAtTheCause(t *testing.T) {
 		`P=? [ F ok§<true ]`:                "cannot order",
 		`P=? [ F §ok+1=2 ]`:                 "ok is a boolean, but a number",
 		`P=? [ F mod(§x,2)=0 ]`:             "integers",
-		`P=? [ F n=1§/0 ]`:                  "division by zero",
-		`P=? [ F n=§1e99999999 ]`:           "out of range",
+		`P=? [ F n=§mod(1,0) ]`:             "not positive",
+		`P=? [ F n=2§^-1 ]`:                 "negative power",
+		`P>1§/0 [ F ok ]`:                   "rational constant",
+		`P=? [ F n=§1e99999999 ]`:           "too many digits",
 		`P=? [ F n=§pow(pow(9,9999),999) ]`: "bits",
-		`P=? [ F n=§pow(-2,0.5) ]`:          "integer exponent",
-		`P=? [ F ok => ok §=> ok ]`:         "parentheses",
 		`P>§1.5 [ F ok ]`:                   "between 0 and 1",
 		`P>§x [ F ok ]`:                     "constant",
 		`§R{"draws"}=? [ F ok ]`:            "no rewards",
@@ -79,8 +79,6 @@ func TestErrorsPointAtTheCause(t *testing.T) {
 		`filter(count, §n)`:                 "a boolean is needed",
 		`1+filter(§range, n)`:               "two numbers",
 		`§text`:                             "a number or a boolean",
-		`2^2§^2`:                            "parentheses",
-		`§log(0,2)`:                         "positive",
 	} {
 		before, after, _ := strings.Cut(text, "§")
 		caret := fmt.Sprintf("\n  %s\n  %*s^", before+after, len([]rune(before)), "")
@@ -93,9 +91,9 @@ func TestErrorsPointAtTheCause(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.Repeat("(", 9000) + "ok" + strings.Repeat(")", 9000): "nested too deeply",
-		strings.Repeat("ok?ok:", 9000) + "ok":                        "nested too deeply",
-		strings.Repeat("!", 1<<20) + "ok":                            "too long",
+		strings.Repeat("(", 10_001) + "ok" + strings.Repeat(")", 10_001): "nested more than",
+		strings.Repeat("ok?ok:", 10_001) + "ok":                          "nested more than",
+		strings.Repeat("!", 1<<20) + "ok":                                "too long",
 	} {
 		if _, err := logic.Parse("P=? [ F "+text+" ]", scope); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 400 {
 			t.Errorf("got %.500v, want a short error with %q", err, want)

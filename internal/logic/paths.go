@@ -2,6 +2,7 @@ package logic
 
 import (
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
@@ -12,9 +13,9 @@ import (
 func (c *checker) probability(t *term, complement bool, from *label.Set, e effort) numbers {
 	path := t.operands[0]
 	switch {
-	case t.op == opSteady && complement:
+	case t.op == expr.Steady && complement:
 		return c.steady(c.everywhere(path).not(), from, e)
-	case t.op == opSteady:
+	case t.op == expr.Steady:
 		return c.steady(c.everywhere(path), from, e)
 	case len(t.operands) == 2:
 		return c.conditional(t, complement, from, e)
@@ -58,10 +59,10 @@ type simplePath struct {
 
 // simple recognises a path with one temporal operator, which needs no product.
 func (c *checker) simple(t *term, negated bool) (f simplePath, ok bool) {
-	for t.path && t.op == opNot {
+	for t.path && t.op == expr.Not {
 		t, negated = t.operands[0], !negated
 	}
-	if t.path && (!t.op.temporal() || t.operands[0].path || t.operands[len(t.operands)-1].path || t.limits != nil && !t.limits.steps) {
+	if t.path && (!t.op.IsTemporal() || t.operands[0].path || t.operands[len(t.operands)-1].path || t.limits != nil && !t.limits.steps) {
 		return f, false
 	}
 	f = simplePath{a: certain(c.all), last: unbounded}
@@ -71,13 +72,13 @@ func (c *checker) simple(t *term, negated bool) (f simplePath, ok bool) {
 		f.b = c.everywhere(t.operands[len(t.operands)-1])
 	}
 	switch t.op {
-	case opNext:
+	case expr.Next:
 		f.first, f.last = 1, 1
-	case opAlways:
+	case expr.Always:
 		f.release, f.a = true, certain(c.none)
-	case opUntil, opRelease:
-		f.release, f.a = t.op == opRelease, c.everywhere(t.operands[0])
-	case opWeakUntil:
+	case expr.Until, expr.Release:
+		f.release, f.a = t.op == expr.Release, c.everywhere(t.operands[0])
+	case expr.WeakUntil:
 		a := c.everywhere(t.operands[0])
 		f.release, f.a, f.b = true, a.not().or(f.b), a.or(f.b)
 		if t.limits == nil || t.limits.window.Lower == nil {

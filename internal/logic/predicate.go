@@ -1,29 +1,32 @@
 package logic
 
-import "github.com/odds/odds/label"
+import (
+	"github.com/odds/odds/internal/logic/expr"
+	"github.com/odds/odds/label"
+)
 
 // predicate returns a test of one formula that is quick to call in every state.
 // Where the formula is unknown, the test gives lenient.
 func (e *evaluator) predicate(t *term, lenient bool) func() bool {
 	switch t.op {
-	case opLabel:
+	case expr.Label:
 		return func() bool {
 			return e.model.holds(t.value.Text, e.state, e.bytes) || lenient && !e.model.inScope(t.value.Text, e.bytes)
 		}
-	case opNot:
+	case expr.Not:
 		a := e.predicate(t.operands[0], !lenient)
 		return func() bool { return !a() }
-	case opAnd:
+	case expr.And:
 		a, b := e.predicate(t.operands[0], lenient), e.predicate(t.operands[1], lenient)
 		return func() bool { return a() && b() }
-	case opOr:
+	case expr.Or:
 		a, b := e.predicate(t.operands[0], lenient), e.predicate(t.operands[1], lenient)
 		return func() bool { return a() || b() }
-	case opImplies:
+	case expr.Implies:
 		a, b := e.predicate(t.operands[0], !lenient), e.predicate(t.operands[1], lenient)
 		return func() bool { return !a() || b() }
 	}
-	if t.op.compares() && t.operands[0].op == opVariable && t.operands[1].op == opConstant {
+	if t.op.IsComparison() && t.operands[0].op == expr.Variable && t.operands[1].op == expr.Constant {
 		if constant := t.operands[1].value; constant.Kind == label.Int && constant.Number.IsInt() {
 			return e.againstInteger(t, lenient)
 		}
@@ -36,7 +39,7 @@ func (e *evaluator) againstInteger(t *term, lenient bool) func() bool {
 	return func() bool {
 		value := observer.Value(name, e.bytes)
 		if value.Kind == label.Int && value.Number.IsInt() {
-			return t.op.accepts(value.Number.Num().Cmp(constant))
+			return t.op.Accepts(value.Number.Num().Cmp(constant))
 		}
 		return e.compare(t, value, t.operands[1].value).settled(lenient)
 	}

@@ -5,45 +5,38 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
 )
-
-var symbols = map[operator]string{
-	opNot: "!", opAnd: "&", opOr: "|", opIff: "<=>", opImplies: "=>",
-	opEqual: "=", opUnequal: "!=", opLess: "<", opAtMost: "<=", opAtLeast: ">=", opGreater: ">",
-	opNegate: "-", opAdd: "+", opSubtract: "-", opMultiply: "*", opDivide: "/",
-	opMin: "min", opMax: "max", opFloor: "floor", opCeil: "ceil", opRound: "round", opPow: "pow", opMod: "mod", opLog: "log",
-	opNext: "X", opEventually: "F", opAlways: "G", opUntil: "U", opWeakUntil: "W", opRelease: "R",
-}
 
 // print writes a bound term in PRISM's syntax. It never leans on precedence, in
 // which the readers differ. A reward operator's text must be its reward's name.
 func (t *term) print() string {
-	symbol := symbols[t.op]
+	symbol := t.op.Symbol()
 	switch {
-	case t.op == opConstant:
+	case t.op == expr.Constant:
 		return printConstant(t.value)
-	case t.op == opIrrational:
+	case t.op == expr.Irrational:
 		return t.text + "(...)"
-	case t.op == opLabel:
+	case t.op == expr.Label:
 		return strconv.Quote(t.value.Text)
-	case t.op == opVariable:
+	case t.op == expr.Variable:
 		return t.text
-	case t.op == opNot || t.op == opNegate:
+	case t.op == expr.Not || t.op == expr.Negate:
 		return symbol + t.operands[0].enclosed()
-	case t.op == opChoose:
+	case t.op == expr.Choose:
 		return t.operands[0].enclosed() + " ? " + t.operands[1].enclosed() + " : " + t.operands[2].enclosed()
-	case t.op == opThreshold:
-		return t.operands[0].printMeasure(symbols[t.relation] + t.operands[1].print())
-	case t.op == opFilter:
+	case t.op == expr.Threshold:
+		return t.operands[0].printMeasure(t.relation.Symbol() + t.operands[1].print())
+	case t.op == expr.Filter:
 		return "filter(" + t.text + ", " + t.printOperands() + ")"
-	case t.op.measures():
+	case t.op.IsMeasure():
 		return t.printMeasure("=?")
-	case t.op.temporal() && len(t.operands) == 1:
+	case t.op.IsTemporal() && len(t.operands) == 1:
 		return symbol + t.printWindow() + " " + t.operands[0].enclosed()
-	case t.op.temporal():
+	case t.op.IsTemporal():
 		symbol += t.printWindow()
-	case t.op >= opMin:
+	case t.op.IsFunction():
 		return symbol + "(" + t.printOperands() + ")"
 	}
 	return t.operands[0].enclosed() + " " + symbol + " " + t.operands[1].enclosed()
@@ -51,8 +44,8 @@ func (t *term) print() string {
 
 func (t *term) enclosed() string {
 	text := t.print()
-	if t.op == opLabel || t.op == opVariable || opMin <= t.op && t.op <= opLog || t.op == opFilter ||
-		t.op == opConstant && (t.kind == label.String || !strings.ContainsAny(text, "-/")) {
+	if t.op == expr.Label || t.op == expr.Variable || t.op.IsFunction() || t.op == expr.Filter ||
+		t.op == expr.Constant && (t.kind == label.String || !strings.ContainsAny(text, "-/")) {
 		return text
 	}
 	return "(" + text + ")"
@@ -69,20 +62,20 @@ func (t *term) printOperands() string {
 func (t *term) printMeasure(ask string) string {
 	name, inside := "R{"+strconv.Quote(t.text)+"}", ""
 	switch t.op {
-	case opProbability:
+	case expr.Probability:
 		name, inside = "P", t.operands[0].print()
 		if len(t.operands) == 2 {
 			inside += " || " + t.operands[1].print()
 		}
-	case opSteady:
+	case expr.Steady:
 		name, inside = "S", t.operands[0].print()
-	case opReachReward:
+	case expr.ReachReward:
 		inside = "F " + t.operands[0].enclosed()
-	case opTotalReward:
+	case expr.TotalReward:
 		inside = "C"
-	case opCumulativeReward:
+	case expr.CumulativeReward:
 		inside = "C<=" + t.limits.window.Upper.RatString()
-	case opInstantReward:
+	case expr.InstantReward:
 		inside = "I=" + t.limits.window.Upper.RatString()
 	default:
 		inside = "S"
@@ -112,6 +105,9 @@ func printConstant(value label.Value) string {
 	case label.String:
 		return strconv.Quote(value.Text)
 	}
+	if value.Number == nil { // an infinity or NaN
+		return strconv.Itoa(expr.RealOf(value).Sign()) + "/0"
+	}
 	whole := func(n *big.Int) string {
 		if n.BitLen() < 32 {
 			return n.String()
@@ -119,10 +115,11 @@ func printConstant(value label.Value) string {
 		return n.String() + ".0" // too large for PRISM's integers
 	}
 	x := value.Number
-	if places, exact := x.FloatPrec(); x.IsInt() {
+	switch places, exact := x.FloatPrec(); {
+	case x.IsInt() && value.Kind == label.Int:
 		return whole(x.Num())
-	} else if exact {
-		return x.FloatString(places)
+	case exact: // 2.0 is not 2 as the base of a power
+		return x.FloatString(max(1, places))
 	}
 	return whole(x.Num()) + "/" + whole(x.Denom())
 }

@@ -10,6 +10,7 @@ package logic
 import (
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/label"
 )
@@ -61,7 +62,7 @@ func (p *Property) Needs() Needs {
 
 // add takes in a term, which is nested if it is evaluated beyond the initial states.
 func (n *Needs) add(t *term, nested bool) {
-	if t.op == opLabel && !slices.Contains(n.Labels, t.value.Text) {
+	if t.op == expr.Label && !slices.Contains(n.Labels, t.value.Text) {
 		n.Labels = append(n.Labels, t.value.Text)
 	}
 	if t.limits != nil {
@@ -71,11 +72,11 @@ func (n *Needs) add(t *term, nested bool) {
 			n.Rewards = append(n.Rewards, meter)
 		}
 	}
-	n.Alone = n.Alone || nested && (t.op.measures() || t.op == opLabel && t.value.Text == label.Init)
+	n.Alone = n.Alone || nested && (t.op.IsMeasure() || t.op == expr.Label && t.value.Text == label.Init)
 	switch t.op {
-	case opNext, opSteady, opCumulativeReward, opInstantReward, opLongRunReward:
+	case expr.Next, expr.Steady, expr.CumulativeReward, expr.InstantReward, expr.LongRunReward:
 		n.Steps = true
-	case opFilter:
+	case expr.Filter:
 		nested = !t.operands[1].onlyInitial()
 		if nested {
 			n.Alone = true
@@ -83,27 +84,27 @@ func (n *Needs) add(t *term, nested bool) {
 		}
 	}
 	for _, operand := range t.operands {
-		n.add(operand, nested || t.op.measures())
+		n.add(operand, nested || t.op.IsMeasure())
 	}
 }
 
 // onlyInitial reports whether a formula plainly holds in none but initial states.
 func (t *term) onlyInitial() bool {
-	return t.op == opLabel && t.value.Text == label.Init || t.op == opAnd && slices.ContainsFunc(t.operands, (*term).onlyInitial)
+	return t.op == expr.Label && t.value.Text == label.Init || t.op == expr.And && slices.ContainsFunc(t.operands, (*term).onlyInitial)
 }
 
 // readsStepAmounts is [Needs.StepAmounts] for one operator that counts no steps.
 func (t *term) readsStepAmounts() bool {
-	if t.limits == nil || t.op == opTotalReward {
+	if t.limits == nil || t.op == expr.TotalReward {
 		return false
 	}
 	window := t.limits.window
 	switch {
 	case window.Lower != nil:
-		return window.Upper != nil || t.op != opEventually && t.op != opAlways
-	case t.op == opReachReward || t.op == opEventually || t.op == opUntil:
+		return window.Upper != nil || t.op != expr.Eventually && t.op != expr.Always
+	case t.op == expr.ReachReward || t.op == expr.Eventually || t.op == expr.Until:
 		return t.operands[len(t.operands)-1].mayBecome(true)
-	case t.op == opWeakUntil:
+	case t.op == expr.WeakUntil:
 		return t.operands[0].mayBecome(false)
 	default: // G and R
 		return t.operands[len(t.operands)-1].mayBecome(false)
@@ -113,12 +114,12 @@ func (t *term) readsStepAmounts() bool {
 // mayBecome reports whether a formula can take a value only because an instant has passed.
 func (t *term) mayBecome(value bool) bool {
 	switch t.op {
-	case opLabel:
+	case expr.Label:
 		return !value && !slices.Contains([]string{label.End, label.Panicked, label.Deadlock}, t.value.Text)
-	case opNot:
+	case expr.Not:
 		return t.operands[0].mayBecome(!value)
-	case opAnd, opOr:
+	case expr.And, expr.Or:
 		return slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.mayBecome(value) })
 	}
-	return t.computed || t.path || t.contains(func(inner *term) bool { return inner.op == opLabel })
+	return t.computed || t.path || t.contains(func(inner *term) bool { return inner.op == expr.Label })
 }

@@ -1,6 +1,9 @@
 package logic
 
-import "github.com/odds/odds/label"
+import (
+	"github.com/odds/odds/internal/logic/expr"
+	"github.com/odds/odds/label"
+)
 
 // A masker is an observer whose states have one length, with each variable in a
 // fixed place. See Reads of package prism.
@@ -49,9 +52,9 @@ func bytesRead(t *term, observer label.Observer) (read []maskedByte) {
 	var variables, labels []string
 	t.walk(func(t *term) bool {
 		switch t.op {
-		case opVariable:
+		case expr.Variable:
 			variables = append(variables, t.text)
-		case opLabel:
+		case expr.Label:
 			labels, ok = append(labels, t.value.Text), ok && !fromGraph(t.value.Text)
 		}
 		return true

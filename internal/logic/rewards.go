@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
@@ -93,18 +94,18 @@ func (c *checker) expectation(t *term, from *label.Set, e effort) (x expectation
 	paying := func(r dtmc.Reward) dtmc.Run { return dtmc.Run{Chain: c.chain, From: from, Moving: moving, Reward: r} }
 	x.collect = func(r dtmc.Reward) dtmc.Vector { return c.solve(paying(r).Total, e) }
 	switch t.op {
-	case opReachReward:
+	case expr.ReachReward:
 		goal := c.everywhere(t.operands[0])
 		moving, unknowns = goal.maybe.Not(), minus(c.unexplored, goal.sure).Or(goal.doubtful())
 		x.missed = c.solve(c.run(from, moving, minus(moving, c.unexplored)).Total, signs)
 		from = minus(from, where(from, x.missed.Positive))
-	case opTotalReward:
+	case expr.TotalReward:
 		x.endless = func(r dtmc.Reward) dtmc.Vector { return c.solve(paying(r).LongRun, signs) }
-	case opLongRunReward:
+	case expr.LongRunReward:
 		x.collect = func(r dtmc.Reward) dtmc.Vector { return c.solve(paying(r).LongRun, e) }
-	case opInstantReward:
+	case expr.InstantReward:
 		x.collect = func(r dtmc.Reward) dtmc.Vector { return c.after(paying(r), steps, c.inExplored(r).InStates(), e) }
-	case opCumulativeReward:
+	case expr.CumulativeReward:
 		x.collect = func(r dtmc.Reward) dtmc.Vector {
 			return c.solve(func(ctx context.Context, options dtmc.Options) (dtmc.Vector, error) {
 				return paying(r).Cumulative(ctx, steps, options)
@@ -115,9 +116,9 @@ func (c *checker) expectation(t *term, from *label.Set, e effort) (x expectation
 		return x
 	}
 	switch meeting := c.run(from, moving, unknowns); t.op {
-	case opInstantReward:
+	case expr.InstantReward:
 		x.open = c.after(meeting, steps, meeting.Payoff, signs)
-	case opCumulativeReward:
+	case expr.CumulativeReward:
 		var last dtmc.Vector
 		if steps > 0 && c.rewards[t.limits.window.Meter].Edge != nil {
 			last = dtmc.Indicator(c.unknownStates())

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/label"
 )
@@ -79,15 +80,15 @@ func (r *rewriter) refuse(t *term, why string) *term {
 	return t
 }
 
-func join(op operator, operands ...*term) *term { return &term{op: op, operands: operands} }
+func join(op expr.Op, operands ...*term) *term { return &term{op: op, operands: operands} }
 
-func truth(b bool) *term { return &term{op: opConstant, kind: label.Bool, value: boolean(b)} }
+func truth(b bool) *term { return &term{op: expr.Constant, kind: label.Bool, value: boolean(b)} }
 
 func labelled(name string) *term {
 	if name == "" {
 		return truth(false)
 	}
-	return &term{op: opLabel, value: label.Value{Text: name}}
+	return &term{op: expr.Label, value: label.Value{Text: name}}
 }
 
 func (t *term) with(operands ...*term) *term {
@@ -109,31 +110,31 @@ func (r *rewriter) unexploredLabel() *term { return labelled(r.names.Unexplored(
 // state rewrites a number or a state formula, so that it errs to one side in
 // every state.
 func (r *rewriter) state(t *term, s side) *term {
-	local := !t.contains(func(t *term) bool { return t.op.measures() || t.op == opFilter })
+	local := !t.contains(func(t *term) bool { return t.op.IsMeasure() || t.op == expr.Filter })
 	switch {
-	case t.op == opConstant:
+	case t.op == expr.Constant:
 		return t
 	case local && t.kind == label.Bool:
 		return r.atom(t, s)
-	case t.op == opVariable:
+	case t.op == expr.Variable:
 		if name := r.names.Variable(t.text); name != "" {
-			return &term{op: opVariable, text: name}
+			return &term{op: expr.Variable, text: name}
 		}
 		return r.refuse(t, "the value of "+t.text+" is not exported for every state")
-	case t.op == opIrrational:
+	case t.op == expr.Irrational:
 		return r.refuse(t, "it has an irrational constant")
-	case t.op == opFilter:
+	case t.op == expr.Filter:
 		return r.filter(t, s)
-	case t.op == opThreshold:
-		if t.relation == opLess || t.relation == opAtMost {
+	case t.op == expr.Threshold:
+		if t.relation == expr.Less || t.relation == expr.AtMost {
 			s = -s
 		}
 		measure := r.measure(t.operands[0], s)
-		if !measure.op.measures() {
+		if !measure.op.IsMeasure() {
 			return join(t.relation, measure, t.operands[1])
 		}
 		return t.with(measure, t.operands[1])
-	case t.op.measures():
+	case t.op.IsMeasure():
 		return r.measure(t, s)
 	case t.unknownWhere != nil && r.everywhere(t.unknownWhere).maybe.Count() > 0:
 		return r.refuse(t, "the condition of its ? is unknown in some states")
@@ -144,7 +145,7 @@ func (r *rewriter) state(t *term, s side) *term {
 // condition is state for an operand, which may be a variable that is known to be
 // a boolean only at run time.
 func (r *rewriter) condition(parent, t *term, s side) *term {
-	if t.kind == label.Absent && opNot <= parent.op && parent.op <= opImplies {
+	if t.kind == label.Absent && parent.op.IsConnective() {
 		return r.atom(t, s)
 	}
 	return r.state(t, s)
@@ -152,21 +153,21 @@ func (r *rewriter) condition(parent, t *term, s side) *term {
 
 // operands rewrites each operand to the side that moves t to side s.
 func (r *rewriter) operands(t *term, s side, rewrite func(parent, t *term, s side) *term) *term {
-	positive := func(t *term) bool { return t.op == opConstant && t.value.Number.Sign() > 0 }
+	positive := func(t *term) bool { return t.isRational() && t.value.Number.Sign() > 0 }
 	changed := t.with(slices.Clone(t.operands)...)
 	for i, operand := range t.operands {
 		to := s
 		switch t.op {
-		case opNot, opNegate:
+		case expr.Not, expr.Negate:
 			to = -s
-		case opImplies, opLess, opAtMost:
+		case expr.Implies, expr.Less, expr.AtMost:
 			to = [...]side{-s, s}[i]
-		case opSubtract, opGreater, opAtLeast:
+		case expr.Subtract, expr.Greater, expr.AtLeast:
 			to = [...]side{s, -s}[i]
-		case opAnd, opOr, opAdd, opMin, opMax, opFloor, opCeil, opRound:
+		case expr.And, expr.Or, expr.Add, expr.Min, expr.Max, expr.Floor, expr.Ceil, expr.Round:
 		default:
-			scaled := t.op == opMultiply && positive(t.operands[0]) || (t.op == opMultiply || t.op == opDivide) && positive(t.operands[1])
-			if s != same && !scaled && !t.op.temporal() {
+			scaled := t.op == expr.Multiply && positive(t.operands[0]) || (t.op == expr.Multiply || t.op == expr.Divide) && positive(t.operands[1])
+			if s != same && !scaled && !t.op.IsTemporal() {
 				return r.refuse(t, "bounds on a partial chain do not carry through "+t.text)
 			}
 		}
@@ -187,7 +188,7 @@ func (r *rewriter) atom(t *term, s side) *term {
 		formula += ", or unknown"
 	}
 	foreign := func(t *term) bool {
-		return t.op != opConstant && (t.op < opNot || t.op > opImplies) && (t.op != opLabel || r.names.Label(t.value.Text) == "")
+		return t.op != expr.Constant && !t.op.IsConnective() && (t.op != expr.Label || r.names.Label(t.value.Text) == "")
 	}
 	switch {
 	case known && !t.contains(foreign) && !r.leavesScope(t):
@@ -196,14 +197,14 @@ func (r *rewriter) atom(t *term, s side) *term {
 		return r.refuse(t, t.print()+" cannot be decided in every state")
 	case !known && s == above:
 		return labelled(r.names.Define("maybe "+formula, holds.maybe))
-	case t.op == opLabel && !foreign(t) && !lenient:
+	case t.op == expr.Label && !foreign(t) && !lenient:
 		return r.rename(t)
 	}
 	return labelled(r.names.Define(formula, holds.sure))
 }
 
 func (r *rewriter) rename(t *term) *term {
-	if t.op == opLabel {
+	if t.op == expr.Label {
 		return labelled(r.names.Label(t.value.Text))
 	}
 	return r.operands(t, same, func(_, t *term, _ side) *term { return r.rename(t) })
@@ -214,7 +215,7 @@ func (r *rewriter) filter(t *term, s side) *term {
 	if s == same {
 		return t.with(r.state(value, s), r.test(states, s))
 	}
-	if states.op != opLabel || states.value.Text != label.Init || t.text == "argmin" || t.text == "argmax" {
+	if states.op != expr.Label || states.value.Text != label.Init || t.text == "argmin" || t.text == "argmax" {
 		return r.refuse(t, "more states may pass its filter than a partial chain has")
 	}
 	changed := t.with(r.state(value, s), r.rename(states))
@@ -225,24 +226,24 @@ func (r *rewriter) filter(t *term, s side) *term {
 }
 
 // test is state for a term that is used as a boolean.
-func (r *rewriter) test(t *term, s side) *term { return r.condition(join(opAnd), t, s) }
+func (r *rewriter) test(t *term, s side) *term { return r.condition(join(expr.And), t, s) }
 
 // doubt moves a formula to one side in the unexplored states.
 func (r *rewriter) doubt(t *term, s side) *term {
 	switch s {
 	case below:
-		return join(opAnd, t, join(opNot, r.unexploredLabel()))
+		return join(expr.And, t, join(expr.Not, r.unexploredLabel()))
 	case above:
-		return join(opOr, t, r.unexploredLabel())
+		return join(expr.Or, t, r.unexploredLabel())
 	}
 	return t
 }
 
 func (r *rewriter) measure(t *term, s side) *term {
 	switch {
-	case t.op == opSteady:
+	case t.op == expr.Steady:
 		return t.with(r.doubt(r.test(t.operands[0], s), s))
-	case t.op.rewards():
+	case t.op.IsReward():
 		return r.expectedReward(t, s)
 	case len(t.operands) == 1:
 		return r.probabilityOf(t.operands[0], s)
@@ -250,39 +251,39 @@ func (r *rewriter) measure(t *term, s side) *term {
 		return r.stormConditional(t, s)
 	}
 	// The conditional probability rises with the first of these, and falls with the second.
-	both := func(a *term) *term { return &term{op: opAnd, path: true, operands: []*term{a, t.operands[1]}} }
+	both := func(a *term) *term { return &term{op: expr.And, path: true, operands: []*term{a, t.operands[1]}} }
 	success := r.probabilityOf(both(t.operands[0]), s)
 	if s == same {
-		return join(opDivide, success, r.probabilityOf(t.operands[1], s))
+		return join(expr.Divide, success, r.probabilityOf(t.operands[1], s))
 	}
-	failure := r.probabilityOf(both(&term{op: opNot, path: true, operands: t.operands[:1]}), -s)
-	return join(opDivide, success, join(opAdd, success, failure))
+	failure := r.probabilityOf(both(&term{op: expr.Not, path: true, operands: t.operands[:1]}), -s)
+	return join(expr.Divide, success, join(expr.Add, success, failure))
 }
 
 // probabilityOf trusts the labels of an unexplored state where the operator does
 // not mind that its self-loop repeats them.
 func (r *rewriter) probabilityOf(t *term, s side) *term {
-	plain := (t.op == opEventually || t.op == opAlways || t.op == opUntil) &&
+	plain := (t.op == expr.Eventually || t.op == expr.Always || t.op == expr.Until) &&
 		(t.limits == nil || t.limits.window.Meter == ltl.Steps && t.limits.window.Lower == nil) &&
 		!slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.path })
 	if !plain {
-		return join(opProbability, r.run(nil, t, s))
+		return join(expr.Probability, r.run(nil, t, s))
 	}
 	t = r.operands(t, s, func(_, t *term, s side) *term { return r.test(t, s) })
 	switch first := t.operands[0]; {
-	case t.op == opEventually && s == above, t.op == opAlways && s == below:
+	case t.op == expr.Eventually && s == above, t.op == expr.Always && s == below:
 		t.operands[0] = r.doubt(first, s)
-	case t.op == opUntil && s == above:
-		t.operands[1] = join(opOr, t.operands[1], join(opAnd, first, r.unexploredLabel()))
+	case t.op == expr.Until && s == above:
+		t.operands[1] = join(expr.Or, t.operands[1], join(expr.And, first, r.unexploredLabel()))
 	}
-	return join(opProbability, t)
+	return join(expr.Probability, t)
 }
 
 // run rewrites a path formula, which is monotone in its state formulas. From the
 // first unexplored state on, each of those is taken at its worst or its best.
 func (r *rewriter) run(_, t *term, s side) *term {
 	switch {
-	case t.op == opConstant:
+	case t.op == expr.Constant:
 		return t
 	case !t.path:
 		return r.doubt(r.test(t, s), s)
@@ -303,33 +304,33 @@ func (r *rewriter) expectedReward(t *term, s side) *term {
 	}
 	gained := t.with()
 	gained.text = gains
-	if t.op == opReachReward {
+	if t.op == expr.ReachReward {
 		gained.operands = []*term{r.test(t.operands[0], -s)}
 	}
-	surely := func(relation operator, bound int64, path *term) *term {
-		return &term{op: opThreshold, relation: relation, operands: []*term{join(opProbability, path), integer(bound)}}
+	surely := func(relation expr.Op, bound int64, path *term) *term {
+		return &term{op: expr.Threshold, relation: relation, operands: []*term{join(expr.Probability, path), integer(bound)}}
 	}
 	switch {
 	case losses != "":
 		lost := gained.with(gained.operands...)
 		lost.text = losses
-		if t.op == opReachReward { // both are infinite if the goal may be missed
-			return join(opChoose, surely(opAtLeast, 1, join(opEventually, gained.operands[0])), join(opSubtract, gained, lost), gained)
+		if t.op == expr.ReachReward { // both are infinite if the goal may be missed
+			return join(expr.Choose, surely(expr.AtLeast, 1, join(expr.Eventually, gained.operands[0])), join(expr.Subtract, gained, lost), gained)
 		}
-		return join(opSubtract, gained, lost)
-	case t.op == opReachReward && s == below:
+		return join(expr.Subtract, gained, lost)
+	case t.op == expr.ReachReward && s == below:
 		gained.operands[0] = r.doubt(gained.operands[0], above)
-	case t.op != opReachReward && s == above:
-		leaves := join(opEventually, r.unexploredLabel())
+	case t.op != expr.ReachReward && s == above:
+		leaves := join(expr.Eventually, r.unexploredLabel())
 		if t.limits.window.Upper != nil {
 			leaves.limits = &limits{window: ltl.Window{Upper: t.limits.window.Upper}}
 		}
-		infinity := &term{op: opReachReward, text: gains, operands: []*term{truth(false)}}
-		return join(opChoose, surely(opGreater, 0, leaves), infinity, gained)
+		infinity := &term{op: expr.ReachReward, text: gains, operands: []*term{truth(false)}}
+		return join(expr.Choose, surely(expr.Greater, 0, leaves), infinity, gained)
 	}
 	return gained
 }
 
 func integer(n int64) *term {
-	return &term{op: opConstant, kind: label.Int, value: label.Value{Kind: label.Int, Number: big.NewRat(n, 1)}}
+	return &term{op: expr.Constant, kind: label.Int, value: label.Value{Kind: label.Int, Number: big.NewRat(n, 1)}}
 }

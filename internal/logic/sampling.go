@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/label"
 )
@@ -30,30 +31,30 @@ func (p *Property) Sampling() (Sampling, error) {
 	p.root.walk(func(t *term) bool {
 		switch {
 		case err != nil:
-		case t.op == opSteady || t.op == opLongRunReward:
+		case t.op == expr.Steady || t.op == expr.LongRunReward:
 			err = t.fault("no run is long enough to sample the long run%s", instead)
-		case t.op == opFilter:
+		case t.op == expr.Filter:
 			err = t.fault("a filter looks at all states, so it cannot be simulated%s", instead)
-		case t.op.measures() && t != measure:
+		case t.op.IsMeasure() && t != measure:
 			err = t.fault("P, R or T inside another formula cannot be simulated%s", instead)
-		case t.op == opIrrational || t.computed && (t.op == opLog || t.op == opPow):
+		case t.op == expr.Irrational || t.computed && (t.op == expr.Log || t.op == expr.Pow):
 			err = t.fault("a logarithm or a fractional power cannot be simulated%s", instead)
 		}
 		return err == nil
 	})
-	if err == nil && !measure.op.measures() {
+	if err == nil && !measure.op.IsMeasure() {
 		err = measure.fault("only P, R and T can be simulated%s", instead)
 	}
 	if err != nil {
 		return Sampling{}, err
 	}
-	s := Sampling{Expectation: measure.op.rewards(), EveryState: p.Needs().Alone}
-	if p.root.op == opThreshold {
-		s.Relation = map[operator]string{opLess: "<", opAtMost: "<=", opAtLeast: ">=", opGreater: ">"}[p.root.relation]
+	s := Sampling{Expectation: measure.op.IsReward(), EveryState: p.Needs().Alone}
+	if p.root.op == expr.Threshold {
+		s.Relation = p.root.relation.Symbol()
 		s.Bound = p.root.operands[1].value.Number
 	}
 	for _, operand := range measure.operands {
-		s.EveryState = s.EveryState || operand.timesStretches(false) || s.Expectation && !operand.startsWithEvents(true)
+		s.EveryState = s.EveryState || operand.timesStretches(false) || s.Expectation && operand.mayBecome(true)
 	}
 	return s, nil
 }
@@ -61,31 +62,12 @@ func (p *Property) Sampling() (Sampling, error) {
 // timesStretches reports whether a reward bound may depend on what had been paid
 // at each state of a stretch in which nothing is observed.
 func (t *term) timesStretches(nested bool) bool {
-	if t.op.temporal() && t.limits != nil && t.limits.window.Meter != ltl.Steps {
+	if t.op.IsTemporal() && t.limits != nil && t.limits.window.Meter != ltl.Steps {
 		goal := t.operands[len(t.operands)-1]
-		return nested || t.limits.window.Lower != nil || t.op == opWeakUntil || t.operands[0].path || goal.path ||
-			!goal.startsWithEvents(t.op == opEventually || t.op == opUntil)
+		return nested || t.limits.window.Lower != nil || t.op == expr.WeakUntil || t.operands[0].path || goal.path ||
+			goal.mayBecome(t.op == expr.Eventually || t.op == expr.Until)
 	}
-	return slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.timesStretches(nested || t.op.temporal()) })
-}
-
-// startsWithEvents reports whether a state formula cannot come to have the given
-// value merely because an event is over.
-func (t *term) startsWithEvents(value bool) bool {
-	switch t.op {
-	case opLabel:
-		return value || slices.Contains([]string{label.End, label.Panicked, label.Deadlock}, t.value.Text)
-	case opNot:
-		return t.operands[0].startsWithEvents(!value)
-	case opAnd, opOr:
-		return t.operands[0].startsWithEvents(value) && t.operands[1].startsWithEvents(value)
-	}
-	labelled := false
-	t.walk(func(inner *term) bool {
-		labelled = labelled || inner.op == opLabel
-		return !labelled
-	})
-	return !labelled
+	return slices.ContainsFunc(t.operands, func(operand *term) bool { return operand.timesStretches(nested || t.op.IsTemporal()) })
 }
 
 // Digest is a hash of the property with its constants and definitions written out.
@@ -93,8 +75,11 @@ func (p *Property) Digest() string {
 	hash := sha256.New()
 	p.root.walk(func(t *term) bool {
 		_, _ = fmt.Fprintf(hash, "(%d %d %d %v %v %q", t.op, len(t.operands), t.relation, t.value.Bool, t.value.Number, t.value.Text)
-		if t.op == opVariable || t.op == opFilter {
+		if t.op == expr.Variable || t.op == expr.Filter {
 			_, _ = fmt.Fprintf(hash, " %q", t.text)
+		}
+		if t.value.Kind == label.Float && t.value.Number == nil {
+			_, _ = fmt.Fprint(hash, t.value.Float)
 		}
 		if t.limits != nil {
 			_, _ = fmt.Fprint(hash, t.limits.window)

@@ -3,6 +3,7 @@ package logic
 import (
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
 )
 
@@ -35,19 +36,19 @@ func (s *binder) markScopes(t *term, lenient bool) error {
 // isLenientTo reports whether unknown counts as true in an operand.
 func (t *term) isLenientTo(operand int) bool {
 	switch t.op {
-	case opNot:
+	case expr.Not:
 		return !t.lenient
-	case opAnd, opOr:
+	case expr.And, expr.Or:
 		return t.lenient
-	case opImplies:
+	case expr.Implies:
 		return t.lenient != (operand == 0)
-	case opAlways:
+	case expr.Always:
 		return true
-	case opUntil, opWeakUntil:
+	case expr.Until, expr.WeakUntil:
 		return operand == 0
-	case opRelease:
+	case expr.Release:
 		return operand == 1
-	case opFilter:
+	case expr.Filter:
 		passesOn := slices.Contains([]string{"first", "state", "print", "printall"}, t.text)
 		return operand == 0 && (t.text == "forall" || passesOn && t.lenient)
 	}
@@ -57,29 +58,29 @@ func (t *term) isLenientTo(operand int) bool {
 // separatePolarities rewrites an operator that asks both whether an operand is true
 // and whether it is false, so that each question has a copy of its own.
 func (s *binder) separatePolarities(t *term) error {
-	if !slices.Contains([]operator{opIff, opEqual, opUnequal, opChoose}, t.op) || !t.mayBeUnknown() {
+	if !slices.Contains([]expr.Op{expr.Iff, expr.Equal, expr.Unequal, expr.Choose}, t.op) || !t.mayBeUnknown() {
 		return nil
 	}
 	a, b := t.operands[0], t.operands[1]
-	both := func(x, y *term) *term { return t.connect(opAnd, s.clone(x), s.clone(y)) }
-	not := func(x *term) *term { return t.connect(opNot, x) }
+	both := func(x, y *term) *term { return t.connect(expr.And, s.clone(x), s.clone(y)) }
+	not := func(x *term) *term { return t.connect(expr.Not, x) }
 	switch {
-	case t.op == opChoose && t.kind != label.Bool:
+	case t.op == expr.Choose && t.kind != label.Bool:
 		t.unknownWhere = both(a, not(a))
-	case t.op == opChoose:
-		t.op, t.operands = opOr, []*term{t.connect(opOr, both(a, b), both(not(a), t.operands[2])), both(a, not(a))}
-	case t.op != opIff && a.kind != label.Bool && b.kind != label.Bool:
-	case t.op == opUnequal:
-		t.op, t.operands = opOr, []*term{both(a, not(b)), both(not(a), b)}
+	case t.op == expr.Choose:
+		t.op, t.operands = expr.Or, []*term{t.connect(expr.Or, both(a, b), both(not(a), t.operands[2])), both(a, not(a))}
+	case t.op != expr.Iff && a.kind != label.Bool && b.kind != label.Bool:
+	case t.op == expr.Unequal:
+		t.op, t.operands = expr.Or, []*term{both(a, not(b)), both(not(a), b)}
 	default:
-		t.op, t.operands = opOr, []*term{both(a, b), both(not(a), not(b))}
+		t.op, t.operands = expr.Or, []*term{both(a, b), both(not(a), not(b))}
 	}
 	return s.checkSize(t)
 }
 
 // connect returns a connective that stands in t's place.
-func (t *term) connect(op operator, operands ...*term) *term {
-	joined := &term{place: t.place, op: op, text: symbols[op], operands: operands, kind: label.Bool}
+func (t *term) connect(op expr.Op, operands ...*term) *term {
+	joined := &term{place: t.place, op: op, text: op.Symbol(), operands: operands, kind: label.Bool}
 	for _, operand := range operands {
 		joined.computed, joined.path = joined.computed || operand.computed, joined.path || operand.path
 	}
@@ -99,11 +100,11 @@ func (s *binder) clone(t *term) *term {
 // operator between that settles it.
 func (t *term) mayBeUnknown() bool {
 	switch {
-	case t.op == opVariable:
+	case t.op == expr.Variable:
 		return true
-	case t.op == opLabel:
+	case t.op == expr.Label:
 		return !slices.Contains([]string{label.Init, label.End, label.Panicked, label.Deadlock, label.Unexplored}, t.value.Text)
-	case t.op.measures() || t.op.temporal():
+	case t.op.IsMeasure() || t.op.IsTemporal():
 		return false
 	}
 	return slices.ContainsFunc(t.operands, (*term).mayBeUnknown)
@@ -112,7 +113,7 @@ func (t *term) mayBeUnknown() bool {
 // leavesScope reports whether a variable or a label of t is out of scope in some state.
 func (c *checker) leavesScope(t *term) bool {
 	return t.contains(func(name *term) bool {
-		if name.op != opVariable && name.op != opLabel {
+		if name.op != expr.Variable && name.op != expr.Label {
 			return false
 		}
 		e := evaluator{model: c.model}

@@ -3,6 +3,7 @@ package logic
 import (
 	"context"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
 )
 
@@ -16,13 +17,13 @@ func (q *Query) RewriteForStorm(ctx context.Context, names Namer) ([]string, err
 
 // stormFilters gives Storm's name for each filter that it can answer.
 var stormFilters = map[string]string{
-	"min": "min", "max": "max", "sum": "sum", "+": "sum", "avg": "avg", "count": "count",
-	"forall": "forall", "&": "forall", "exists": "exists", "|": "exists", "state": "values", "printall": "values",
+	"min": "min", "max": "max", "sum": "sum", "avg": "avg", "count": "count",
+	"forall": "forall", "exists": "exists", "state": "values", "printall": "values",
 }
 
 // mirrored gives the relation that holds with its operands swapped.
-var mirrored = map[operator]operator{
-	opLess: opGreater, opAtMost: opAtLeast, opAtLeast: opAtMost, opGreater: opLess, opEqual: opEqual, opUnequal: opUnequal,
+var mirrored = map[expr.Op]expr.Op{
+	expr.Less: expr.Greater, expr.AtMost: expr.AtLeast, expr.AtLeast: expr.AtMost, expr.Greater: expr.Less, expr.Equal: expr.Equal, expr.Unequal: expr.Unequal,
 }
 
 // maxDoublings limits the nesting of operators that are spelled with an operand twice.
@@ -35,14 +36,14 @@ type stormWriter struct {
 }
 
 func negation(t *term) *term {
-	if t.op == opNot {
+	if t.op == expr.Not {
 		return t.operands[0]
 	}
-	return join(opNot, t)
+	return join(expr.Not, t)
 }
 
 func (w stormWriter) property(t *term) *term {
-	if t.op != opFilter {
+	if t.op != expr.Filter {
 		return w.value(t)
 	}
 	filter := t.with(w.value(t.operands[0]), w.formula(t.operands[1]))
@@ -54,7 +55,7 @@ func (w stormWriter) property(t *term) *term {
 }
 
 func (w stormWriter) value(t *term) *term {
-	if t.op.measures() {
+	if t.op.IsMeasure() {
 		return w.measure(t)
 	}
 	return w.formula(t)
@@ -62,8 +63,8 @@ func (w stormWriter) value(t *term) *term {
 
 func (w stormWriter) measure(t *term) *term {
 	t = t.with(w.formulas(t.operands)...)
-	if t.op == opProbability && needsAutomaton(t.operands[0]) {
-		t.operands[0] = join(opNot, join(opNot, t.operands[0]))
+	if t.op == expr.Probability && needsAutomaton(t.operands[0]) {
+		t.operands[0] = join(expr.Not, join(expr.Not, t.operands[0]))
 	}
 	return t
 }
@@ -71,10 +72,10 @@ func (w stormWriter) measure(t *term) *term {
 // needsAutomaton reports a path that Storm answers only as part of an LTL formula.
 // Alone, its bounds need an upper end, and it does not stop an until that fails early.
 func needsAutomaton(path *term) bool {
-	if !path.op.temporal() || path.limits == nil || path.limits.window.Lower == nil {
+	if !path.op.IsTemporal() || path.limits == nil || path.limits.window.Lower == nil {
 		return false
 	}
-	return path.op == opUntil || path.limits.window.Upper == nil
+	return path.op == expr.Until || path.limits.window.Upper == nil
 }
 
 func (w stormWriter) formulas(terms []*term) []*term {
@@ -88,29 +89,29 @@ func (w stormWriter) formulas(terms []*term) []*term {
 // formula spells what is true or false, of a state or of a run.
 func (w stormWriter) formula(t *term) *term {
 	switch {
-	case w.unfit != nil, t.op == opLabel, t.op == opConstant && t.value.Kind == label.Bool:
+	case w.unfit != nil, t.op == expr.Label, t.op == expr.Constant && t.value.Kind == label.Bool:
 		return t
-	case t.op == opThreshold:
+	case t.op == expr.Threshold:
 		return t.with(w.measure(t.operands[0]), t.operands[1])
-	case t.op.compares() && t.operands[0].op == opConstant && t.operands[1].op.measures():
+	case t.op.IsComparison() && t.operands[0].isRational() && t.operands[1].op.IsMeasure():
 		return w.comparison(mirrored[t.op], t.operands[1], t.operands[0])
-	case t.op.compares() && t.operands[0].op.measures() && t.operands[1].op == opConstant:
+	case t.op.IsComparison() && t.operands[0].op.IsMeasure() && t.operands[1].isRational():
 		return w.comparison(t.op, t.operands[0], t.operands[1])
-	case t.op == opFilter:
+	case t.op == expr.Filter:
 		return w.refuse(t, "Storm has no filter inside a formula")
-	case t.op.temporal():
+	case t.op.IsTemporal():
 		return w.temporal(t)
-	case t.op == opNot, t.op == opAnd, t.op == opOr:
+	case t.op == expr.Not, t.op == expr.And, t.op == expr.Or:
 		return t.with(w.formulas(t.operands)...)
-	case t.op == opImplies:
-		return join(opOr, negation(w.formula(t.operands[0])), w.formula(t.operands[1]))
-	case t.op == opIff, t.op == opEqual:
+	case t.op == expr.Implies:
+		return join(expr.Or, negation(w.formula(t.operands[0])), w.formula(t.operands[1]))
+	case t.op == expr.Iff, t.op == expr.Equal:
 		both := w.twice(t)
 		return choice(both[0], both[1], negation(both[1]))
-	case t.op == opUnequal:
+	case t.op == expr.Unequal:
 		both := w.twice(t)
 		return choice(both[0], negation(both[1]), both[1])
-	case t.op == opChoose:
+	case t.op == expr.Choose:
 		parts := w.twice(t)
 		return choice(parts[0], parts[1], parts[2])
 	}
@@ -118,7 +119,7 @@ func (w stormWriter) formula(t *term) *term {
 }
 
 func choice(condition, then, otherwise *term) *term {
-	return join(opOr, join(opAnd, condition, then), join(opAnd, negation(condition), otherwise))
+	return join(expr.Or, join(expr.And, condition, then), join(expr.And, negation(condition), otherwise))
 }
 
 // twice spells the operands of an operator whose own spelling repeats them.
@@ -130,37 +131,37 @@ func (w stormWriter) twice(t *term) []*term {
 	return w.formulas(t.operands)
 }
 
-func (w stormWriter) comparison(relation operator, measure, bound *term) *term {
-	threshold := func(relation operator) *term {
-		return &term{op: opThreshold, relation: relation, operands: []*term{measure, bound}}
+func (w stormWriter) comparison(relation expr.Op, measure, bound *term) *term {
+	threshold := func(relation expr.Op) *term {
+		return &term{op: expr.Threshold, relation: relation, operands: []*term{measure, bound}}
 	}
 	switch relation {
-	case opEqual:
-		return join(opAnd, w.twice(join(opAnd, threshold(opAtLeast), threshold(opAtMost)))...)
-	case opUnequal:
-		return join(opOr, w.twice(join(opOr, threshold(opLess), threshold(opGreater)))...)
+	case expr.Equal:
+		return join(expr.And, w.twice(join(expr.And, threshold(expr.AtLeast), threshold(expr.AtMost)))...)
+	case expr.Unequal:
+		return join(expr.Or, w.twice(join(expr.Or, threshold(expr.Less), threshold(expr.Greater)))...)
 	}
 	return w.formula(threshold(relation))
 }
 
 func (w stormWriter) temporal(t *term) *term {
-	bounded := func(op operator, operands ...*term) *term {
+	bounded := func(op expr.Op, operands ...*term) *term {
 		if t.limits != nil && t.limits.window.UpperOpen && t.limits.window.Upper.Sign() == 0 {
 			return truth(false) // no step is looked at, which is an error in Storm
 		}
 		return &term{op: op, limits: t.limits, operands: operands}
 	}
-	if t.op == opWeakUntil {
+	if t.op == expr.WeakUntil {
 		both := w.twice(t)
 		a, b := both[0], both[1]
-		return negation(bounded(opUntil, join(opAnd, a, negation(b)), join(opAnd, negation(a), negation(b))))
+		return negation(bounded(expr.Until, join(expr.And, a, negation(b)), join(expr.And, negation(a), negation(b))))
 	}
 	operands := w.formulas(t.operands)
 	switch {
-	case t.op == opRelease:
-		return negation(bounded(opUntil, negation(operands[0]), negation(operands[1])))
-	case t.op == opAlways && t.limits != nil:
-		return negation(bounded(opEventually, negation(operands[0])))
+	case t.op == expr.Release:
+		return negation(bounded(expr.Until, negation(operands[0]), negation(operands[1])))
+	case t.op == expr.Always && t.limits != nil:
+		return negation(bounded(expr.Eventually, negation(operands[0])))
 	}
 	return bounded(t.op, operands...)
 }
@@ -171,7 +172,7 @@ func (r *rewriter) stormConditional(t *term, s side) *term {
 		return r.refuse(t, "its bounds on a partial chain take a quotient, which Storm lacks")
 	}
 	for _, path := range t.operands {
-		if path.op != opEventually || path.limits != nil || path.operands[0].path {
+		if path.op != expr.Eventually || path.limits != nil || path.operands[0].path {
 			return r.refuse(t, "Storm has conditions only in the form F a || F b")
 		}
 	}

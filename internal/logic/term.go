@@ -1,82 +1,20 @@
 package logic
 
 import (
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
 
-type operator uint8
-
-const (
-	opConstant   operator = iota
-	opQuoted              // a label or text, until it is bound
-	opIrrational          // a constant that only an interval can hold
-	opLabel
-	opVariable
-	opCall // a function, until it is bound
-
-	opNot
-	opAnd
-	opOr
-	opIff
-	opImplies
-	opChoose
-
-	opEqual
-	opUnequal
-	opLess
-	opAtMost
-	opAtLeast
-	opGreater
-
-	opNegate
-	opAdd
-	opSubtract
-	opMultiply
-	opDivide
-	opMin
-	opMax
-	opFloor
-	opCeil
-	opRound
-	opPow
-	opMod
-	opLog
-
-	opThreshold // operands: a measure, then its bound
-	opFilter    // operands: a value, then the states; text names the filter
-
-	// The measures.
-	opProbability // operands: the path, then any condition
-	opSteady
-	opReachReward // operand: the goal
-	opTotalReward
-	opCumulativeReward
-	opInstantReward
-	opLongRunReward
-
-	// The temporal operators.
-	opNext
-	opEventually
-	opAlways
-	opUntil
-	opWeakUntil
-	opRelease
-)
-
-func (op operator) compares() bool { return opEqual <= op && op <= opGreater }
-func (op operator) measures() bool { return opProbability <= op && op <= opLongRunReward }
-func (op operator) temporal() bool { return op >= opNext }
-func (op operator) rewards() bool  { return opReachReward <= op && op <= opLongRunReward }
-
-// A term is a node of a formula.
+// A term is a node of a formula, with what its names stand for.
 type term struct {
 	place
-	op       operator
+	op       expr.Op
 	operands []*term
 	text     string            // as written: an operator's symbol, or a name
-	relation operator          // of a threshold
+	relation expr.Op           // of a threshold
+	optimum  expr.Optimum      // of a measure
 	value    label.Value       // of a constant
 	within   interval.Interval // of an irrational constant
 	limits   *limits           // of a temporal operator or a reward
@@ -86,6 +24,8 @@ type term struct {
 	bits     int        // of a variable
 	computed bool       // its value takes the solver, or intervals
 	path     bool       // it is true or false of a run, not of a state
+	guarded  bool       // it is evaluated only if an operand before it says so
+	failing  bool       // it is guarded and constant, and evaluating it is an error
 	lenient  bool       // it counts as true where it is unknown; see markScopes
 	// unknownWhere, if not nil, holds where the condition of a choice between
 	// numbers is unknown.
@@ -99,6 +39,9 @@ type limits struct {
 	lower, upper *term
 	window       ltl.Window // the binder completes it
 }
+
+// isRational reports whether t is a constant that is a finite number.
+func (t *term) isRational() bool { return t.op == expr.Constant && t.value.Number != nil }
 
 // walk visits t and, while visit returns true, what is below it.
 func (t *term) walk(visit func(*term) bool) {

@@ -1,8 +1,6 @@
 package logic
 
 import (
-	"math/big"
-
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/internal/num/interval"
@@ -46,12 +44,6 @@ func (tr *translator) translate(t *term, negated bool) ltl.Formula {
 		tr.atoms = append(tr.atoms, holds)
 		return tr.Atom(len(tr.atoms) - 1)
 	}
-	and, or, until, release, yes, no := tr.And, tr.Or, tr.Until, tr.Release, ltl.True, ltl.False
-	if negated {
-		and, or, until, release, yes, no = or, and, release, until, no, yes
-	}
-	is := func(i int) ltl.Formula { return tr.formula(t.operands[i], negated) }
-	not := func(i int) ltl.Formula { return tr.formula(t.operands[i], !negated) }
 	var w ltl.Window
 	if t.limits != nil {
 		w = t.limits.window
@@ -60,32 +52,7 @@ func (tr *translator) translate(t *term, negated bool) ltl.Formula {
 			tr.meters[w.Meter] = tr.rewards[w.Meter]
 		}
 	}
-	switch t.op {
-	case opNot:
-		return not(0)
-	case opAnd:
-		return and(is(0), is(1))
-	case opOr:
-		return or(is(0), is(1))
-	case opImplies:
-		return or(not(0), is(1))
-	case opIff:
-		return or(and(is(0), is(1)), and(not(0), not(1)))
-	case opNext:
-		return until(yes, is(0), ltl.Window{Meter: ltl.Steps, Lower: big.NewRat(1, 1), Upper: big.NewRat(1, 1)})
-	case opEventually:
-		return until(yes, is(0), w)
-	case opAlways:
-		return release(no, is(0), w)
-	case opUntil:
-		return until(is(0), is(1), w)
-	case opRelease:
-		return release(is(0), is(1), w)
-	}
-	if w.Lower == nil {
-		return release(is(1), or(is(0), is(1)), w)
-	}
-	return release(or(not(0), is(1)), or(is(0), is(1)), w) // as PRISM defines W with a lower bound
+	return tr.Apply(t.op, w, negated, len(t.operands), func(i int, negated bool) ltl.Formula { return tr.formula(t.operands[i], negated) })
 }
 
 // uncut returns the probability of a formula, with its bounds as they are.

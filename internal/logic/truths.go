@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
@@ -82,28 +83,28 @@ func (c *checker) truths(t *term, from *label.Set) truths {
 		return c.observe(t, from)
 	}
 	switch t.op {
-	case opThreshold:
+	case expr.Threshold:
 		return c.threshold(t, from)
-	case opFilter:
+	case expr.Filter:
 		return c.filterTruths(t, from)
 	}
-	if t.op.compares() && t.operands[0].kind != label.Bool && t.operands[1].kind != label.Bool {
+	if t.op.IsComparison() && t.operands[0].kind != label.Bool && t.operands[1].kind != label.Bool {
 		return c.compare(t, t.op, from, c.solver(t.operands[0]), c.solver(t.operands[1]), rounded)
 	}
 	// An operand is evaluated only where it can matter, so a guard prevents an error.
 	first := c.truths(t.operands[0], from)
 	switch t.op {
-	case opNot:
+	case expr.Not:
 		return first.not()
-	case opAnd:
+	case expr.And:
 		return first.and(c.truths(t.operands[1], from.And(first.maybe)))
-	case opOr:
+	case expr.Or:
 		return first.or(c.truths(t.operands[1], minus(from, first.sure)))
-	case opImplies:
+	case expr.Implies:
 		return first.not().or(c.truths(t.operands[1], from.And(first.maybe)))
-	case opChoose:
+	case expr.Choose:
 		return first.and(c.truths(t.operands[1], from.And(first.maybe))).or(first.not().and(c.truths(t.operands[2], minus(from, first.sure))))
-	case opUnequal:
+	case expr.Unequal:
 		return first.iff(c.truths(t.operands[1], from)).not()
 	}
 	return first.iff(c.truths(t.operands[1], from))
@@ -111,7 +112,7 @@ func (c *checker) truths(t *term, from *label.Set) truths {
 
 // observe evaluates a formula that only looks at the state.
 func (c *checker) observe(t *term, from *label.Set) truths {
-	if t.op == opConstant {
+	if t.op == expr.Constant {
 		return c.uniform(verdict(t.value.Bool))
 	}
 	result, e := c.blank(), evaluator{model: c.model}
@@ -139,13 +140,13 @@ func (c *checker) solver(t *term) solver {
 
 func (c *checker) threshold(t *term, from *label.Set) truths {
 	measure, bound := t.operands[0], t.operands[1].value.Number
-	if measure.op.rewards() || !bound.IsInt() {
+	if measure.op.IsReward() || !bound.IsInt() {
 		return c.compare(t, t.relation, from, c.solver(measure), c.solver(t.operands[1]), rounded)
 	}
 	// The graph alone compares a probability with 0, and its complement too.
 	relation, complement := t.relation, bound.Cmp(big.NewRat(1, 1)) == 0
 	if complement {
-		relation = map[operator]operator{opLess: opGreater, opAtMost: opAtLeast, opAtLeast: opAtMost, opGreater: opLess}[relation]
+		relation = mirrored[relation]
 	}
 	left := func(from *label.Set, e effort) numbers { return c.probability(measure, complement, from, e) }
 	zero := func(*label.Set, effort) numbers { return always(number{Interval: interval.Int(0)}) }
@@ -154,7 +155,7 @@ func (c *checker) threshold(t *term, from *label.Set) truths {
 
 // compare applies a relation. Where rounding may be all that hides the verdict,
 // it solves again in fractions.
-func (c *checker) compare(t *term, relation operator, from *label.Set, left, right solver, first effort) truths {
+func (c *checker) compare(t *term, relation expr.Op, from *label.Set, left, right solver, first effort) truths {
 	result, again := c.blank(), label.NewSet(from.Len())
 	if from.Count() == 0 {
 		return result
@@ -195,18 +196,18 @@ func near(a, b interval.End) bool {
 }
 
 // relate gives lenient if a number is out of scope.
-func relate(relation operator, a, b number, lenient bool) Verdict {
+func relate(relation expr.Op, a, b number, lenient bool) Verdict {
 	switch {
 	case a.absent && !a.other, b.absent && !b.other:
 		return verdict(lenient)
-	case a.other || b.other:
-		return verdict(relation == opUnequal)
+	case a.other || b.other || a.nan || b.nan:
+		return verdict(relation == expr.Unequal)
 	}
 	// The sign of a - b may be anything from least to most.
 	least, most := a.Lower.Cmp(b.Upper), a.Upper.Cmp(b.Lower)
-	holds := relation.accepts(least)
+	holds := relation.Accepts(least)
 	for sign := least + 1; sign <= most; sign++ {
-		if relation.accepts(sign) != holds {
+		if relation.Accepts(sign) != holds {
 			return Undecided
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
 )
 
@@ -19,10 +20,10 @@ func Watches(properties ...*Property) []label.Watch {
 		return &watches[i]
 	}
 	visit := func(t *term) bool {
-		if t.op == opVariable {
+		if t.op == expr.Variable {
 			watch(t.text).Whole = true
 		}
-		if !t.op.compares() {
+		if !t.op.IsComparison() {
 			return true
 		}
 		difference, ok := linearSum(t.operands[0], t.operands[1], -1)
@@ -58,33 +59,35 @@ func (l line) times(factor *big.Rat) line {
 // linear reports whether t is linear in at most one variable.
 func linear(t *term) (line, bool) {
 	switch t.op {
-	case opConstant:
-		return line{"", new(big.Rat), t.value.Number}, isNumber(t.kind)
-	case opVariable:
+	case expr.Constant:
+		return line{"", new(big.Rat), t.value.Number}, t.isRational()
+	case expr.Variable:
 		return line{t.text, big.NewRat(1, 1), new(big.Rat)}, compatible(t.kind, label.Float)
-	case opAdd:
+	case expr.Add:
 		return linearSum(t.operands[0], t.operands[1], 1)
-	case opSubtract:
+	case expr.Subtract:
 		return linearSum(t.operands[0], t.operands[1], -1)
-	case opNegate:
+	case expr.Negate:
 		return linearProduct(t.operands[0], big.NewRat(-1, 1))
-	case opMultiply:
-		if left, right := t.operands[0], t.operands[1]; left.op == opConstant {
+	case expr.Multiply:
+		if left, right := t.operands[0], t.operands[1]; left.isRational() {
 			return linearProduct(right, left.value.Number)
-		} else if right.op == opConstant {
+		} else if right.isRational() {
 			return linearProduct(left, right.value.Number)
 		}
-	case opDivide:
-		if right := t.operands[1]; right.op == opConstant && right.value.Number.Sign() != 0 {
+	case expr.Divide:
+		if right := t.operands[1]; right.isRational() && right.value.Number.Sign() != 0 {
 			return linearProduct(t.operands[0], new(big.Rat).Inv(right.value.Number))
 		}
 	}
 	return line{}, false
 }
 
+func bitLen(x *big.Rat) int { return max(x.Num().BitLen(), x.Denom().BitLen()) }
+
 func linearProduct(t *term, factor *big.Rat) (line, bool) {
 	l, ok := linear(t)
-	if !ok || size(l.slope)+size(factor) > maxBits {
+	if !ok || bitLen(l.slope)+bitLen(factor) > maxBits {
 		return line{}, false
 	}
 	return l.times(factor), true

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
 )
@@ -31,8 +32,8 @@ func (q *Query) Witness(ctx context.Context) (*Event, error) {
 		return nil, c.err
 	}
 	event := &Event{Satisfies: !f.release}
-	if root := q.property.root; root.op == opThreshold {
-		event.Satisfies = root.relation == opLess || root.relation == opAtMost
+	if root := q.property.root; root.op == expr.Threshold {
+		event.Satisfies = root.relation == expr.Less || root.relation == expr.AtMost
 	}
 	if !event.Satisfies {
 		f = f.not()
@@ -55,7 +56,7 @@ func (q *Query) Reaches(ctx context.Context, states *label.Set) (dtmc.Value, err
 	if path := q.plainPath(); path != nil {
 		f, _ := q.checker(ctx, dtmc.Options{}).simple(path, false)
 		through = f.undecided().maybe.Or(f.b.doubtful())
-	} else if measure := q.property.measure(); measure.op == opReachReward && !measure.operands[0].computed {
+	} else if measure := q.property.measure(); measure.op == expr.ReachReward && !measure.operands[0].computed {
 		through = q.known[measure.operands[0]].sure.Not()
 	} else if answer, err := q.Answer(ctx, dtmc.Options{}); err != nil || answer.Complete {
 		return interval.Int(0).Value(), err

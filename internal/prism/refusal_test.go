@@ -31,7 +31,7 @@ func TestBadModels(t *testing.T) {
 		{command("[] b=1 -> true;"), "= cannot mix bool and int"},
 		{command("[] mod(1.0,2)=1 -> true;"), "mod cannot be applied to type double"},
 		{command("[] flor(x)=1 -> true;"), "did you mean floor?"},
-		{command("[] pow(x)=1 -> true;"), "pow takes two arguments"},
+		{command("[] pow(x)=1 -> true;"), "pow takes 2 arguments"},
 		{command("[] z=1 -> true;"), "m.pm:2: z is not declared"},
 		{command("[] b -> (x'=1) & (x'=2);"), "sets x twice"},
 		{command("[] b -> (x'=1) + (x'=2);"), "each needs a probability"},

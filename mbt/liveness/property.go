@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/ltl"
 )
 
@@ -25,7 +26,7 @@ type translator struct {
 	*ltl.Logic
 	text     string
 	atoms    numbering[string]
-	mentions []lexer.Token // by atom, the first
+	mentions []lexer.Position // by atom, the first
 	err      error
 }
 
@@ -63,119 +64,47 @@ func (b *Behaviour) bind(text string) (*property, error) {
 	return p, t.err
 }
 
-func (t *translator) fail(at lexer.Token, format string, arguments ...any) {
+func (t *translator) fail(at lexer.Position, format string, arguments ...any) {
 	if t.err == nil {
 		t.err = faultAt(t.text, at, format, arguments...)
 	}
 }
 
-func (t *translator) formula(s *formulaSyntax) ltl.Formula {
-	left := t.chain(s.Left)
-	if s.Right == nil {
-		return left
+func (t *translator) formula(e *expr.Expr) ltl.Formula {
+	operands := make([]ltl.Formula, len(e.Operands))
+	for i, operand := range e.Operands {
+		operands[i] = t.formula(operand)
 	}
-	right := t.chain(s.Right)
-	switch s.Operator {
-	case "U":
-		return t.Until(left, right, ltl.Window{})
-	case "R":
-		return t.Release(left, right, ltl.Window{})
-	}
-	return t.Release(right, t.Or(left, right), ltl.Window{})
-}
-
-// chain reads operands and the operators between them. As in PRISM, an F, G or X
-// at the front covers them all. Elsewhere PRISM wants parentheses; they may be
-// left out where all conventions agree, as in a => F b.
-func (t *translator) chain(s *chainSyntax) ltl.Formula {
-	if len(s.Rest) == 0 {
-		return t.prefixed(s.First.Prefixes, t.primary(s.First))
-	}
-	front := 0
-	for front < len(s.First.Prefixes) && isTemporal(s.First.Prefixes[front]) {
-		front++
-	}
-	operand := func(o *operandSyntax, prefixes []lexer.Token, clear bool) ltl.Formula {
-		if i := slices.IndexFunc(prefixes, isTemporal); i >= 0 && !clear {
-			t.fail(prefixes[i], "this can be read in two ways; put each F, G or X in parentheses with its operand, as in (G F a) => (G F b)")
-		}
-		return t.prefixed(prefixes, t.primary(o))
-	}
-	operands := []ltl.Formula{operand(s.First, s.First.Prefixes[front:], false)}
-	for i, next := range s.Rest {
-		operands = append(operands, operand(next.Operand, next.Operand.Prefixes, front == 0 && i == len(s.Rest)-1))
-	}
-	return t.prefixed(s.First.Prefixes[:front], t.join(operands, s.Rest))
-}
-
-func isTemporal(prefix lexer.Token) bool { return prefix.Value != "!" }
-
-var tightness = map[string]int{"=>": 0, "<=>": 1, "|": 2, "||": 2, "&": 3, "&&": 3}
-
-// join splits at the last of the loosest operators.
-func (t *translator) join(operands []ltl.Formula, infixes []infixSyntax) ltl.Formula {
-	if len(infixes) == 0 {
-		return operands[0]
-	}
-	at := 0
-	for i := 1; i < len(infixes); i++ {
-		this, loosest := infixes[i].Operator, infixes[at].Operator
-		if this.Value == "=>" && loosest.Value == "=>" {
-			t.fail(this, "a => b => c can be read in two ways; add parentheses")
-		}
-		if tightness[this.Value] <= tightness[loosest.Value] {
-			at = i
-		}
-	}
-	left, right := t.join(operands[:at+1], infixes[:at]), t.join(operands[at+1:], infixes[at+1:])
-	switch infixes[at].Operator.Value {
-	case "=>":
-		return t.Or(t.Not(left), right)
-	case "<=>":
-		return t.Or(t.And(left, right), t.And(t.Not(left), t.Not(right)))
-	case "|", "||":
-		return t.Or(left, right)
-	}
-	return t.And(left, right)
-}
-
-func (t *translator) prefixed(prefixes []lexer.Token, f ltl.Formula) ltl.Formula {
-	for _, prefix := range slices.Backward(prefixes) {
-		switch prefix.Value {
-		case "!":
-			f = t.Not(f)
-		case "X":
-			f = t.Next(f)
-		case "F":
-			f = t.Until(ltl.True, f, ltl.Window{})
-		case "G":
-			f = t.Release(ltl.False, f, ltl.Window{})
-		}
-	}
-	return f
-}
-
-func (t *translator) primary(s *operandSyntax) ltl.Formula {
-	if s.Group != nil {
-		return t.formula(s.Group)
-	}
-	name := s.Word.Value
 	switch {
-	case name == "true":
+	case len(operands) > 0:
+		return t.Apply(e.Op, ltl.Window{}, false, len(operands), func(i int, negated bool) ltl.Formula {
+			if negated {
+				return t.Not(operands[i])
+			}
+			return operands[i]
+		})
+	case e.Text == "true":
 		return ltl.True
-	case name == "false":
+	case e.Text == "false":
 		return ltl.False
-	case name[0] == '"':
+	}
+	return t.atom(e)
+}
+
+func (t *translator) atom(e *expr.Expr) ltl.Formula {
+	name := e.Text
+	if e.Op == expr.Quoted {
 		var err error
-		if name, err = strconv.Unquote(name); err != nil {
-			t.fail(*s.Word, "this name has an escape that Go does not know")
+		name, err = strconv.Unquote(name)
+		if err != nil {
+			t.fail(e.Pos, "this name has an escape that Go does not know")
 		} else if !isName(name) {
-			t.fail(*s.Word, "an atom is the name of an action, without its parameters")
+			t.fail(e.Pos, "an atom is the name of an action, without its parameters")
 		}
 	}
 	atom := int(t.atoms.of(name))
 	if atom == len(t.mentions) {
-		t.mentions = append(t.mentions, *s.Word)
+		t.mentions = append(t.mentions, e.Pos)
 	}
 	return t.Atom(atom)
 }

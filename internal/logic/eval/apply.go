@@ -3,9 +3,9 @@ package eval
 import (
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/source"
-	"github.com/odds/odds/internal/prism/syntax"
-	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/label"
 )
 
 // maxSize bounds an expression with its formulas written out, which can be
@@ -15,31 +15,28 @@ const maxSize = 10_000_000
 // What an operation on doubles costs, where one on ints costs 1.
 const fractionSteps, powerSteps = 8, 1000
 
-var functions = []string{"min", "max", "floor", "ceil", "round", "pow", "mod", "log"}
-
-// Call is Apply for a function.
-func Call(f *Frame, line source.Line, name string, operands []*Node) (*Node, error) {
-	wanted := len(operands)
-	switch name {
-	case "floor", "ceil", "round":
-		wanted = 1
-	case "pow", "mod", "log":
-		wanted = 2
-	case "min", "max":
-	default:
-		return nil, line.Errorf("there is no function %s%s", name, suggest.Hint(name, functions))
+// Literal compiles a number, true or false.
+func Literal(e *expr.Expr) (*Node, error) {
+	if e.Text == "true" || e.Text == "false" {
+		return BoolConstant(e.Text == "true"), nil
 	}
-	if len(operands) != wanted {
-		return nil, line.Errorf("%s takes %s", name, [...]string{1: "one argument", 2: "two arguments"}[wanted])
+	kind, value, err := expr.Number(e.Text)
+	switch whole, fits := value.Int32(); {
+	case err != nil:
+		return nil, e.Line().Errorf("%w", err)
+	case Type(kind) == Double:
+		return DoubleConstant(value), nil
+	case fits:
+		return IntConstant(whole), nil
 	}
-	return Apply(f, line, name, operands)
+	return nil, e.Line().Errorf("%s does not fit in a 32-bit int; for a double, add .0", source.Abridge(e.Text))
 }
 
 // Apply checks and compiles an operator. It folds what is constant, using f,
 // but leaves what fails, since no state may ever come to evaluate it.
-func Apply(f *Frame, line source.Line, op string, operands []*Node) (*Node, error) {
-	if op == "-" && len(operands) == 1 {
-		operands = []*Node{IntConstant(0), operands[0]}
+func Apply(f *Frame, line source.Line, op expr.Op, operands []*Node) (*Node, error) {
+	if op == expr.Negate {
+		op, operands = expr.Subtract, []*Node{IntConstant(0), operands[0]}
 	}
 	n := &Node{Line: line, op: op, operands: operands, size: 1}
 	if err := n.checkTypes(); err != nil {
@@ -48,7 +45,7 @@ func Apply(f *Frame, line source.Line, op string, operands []*Node) (*Node, erro
 	if simpler := n.simplify(); simpler != nil {
 		return simpler, nil
 	}
-	n.mayRound = n.Type == Double && (op == "pow" || op == "^" || op == "log")
+	n.mayRound = n.Type == Double && (op == expr.Pow || op == expr.Log)
 	n.folded = true
 	if n.mayRound {
 		n.size = powerSteps
@@ -59,8 +56,8 @@ func Apply(f *Frame, line source.Line, op string, operands []*Node) (*Node, erro
 		n.size, n.depth = n.size+operand.size, max(n.depth, operand.depth+1)
 		n.mayRound, n.folded = n.mayRound || operand.mayRound, n.folded && operand.folded
 	}
-	if n.size > maxSize && !n.folded || n.depth > syntax.MaxDepth {
-		return nil, line.Errorf("with its formulas written out, the expression takes more than %d steps or is nested more than %d deep", maxSize, syntax.MaxDepth)
+	if n.size > maxSize && !n.folded || n.depth > expr.MaxDepth {
+		return nil, line.Errorf("with its formulas written out, the expression takes more than %d steps or is nested more than %d deep", maxSize, expr.MaxDepth)
 	}
 	support, narrow := Support(n.operands)
 	n.support, n.wide = support, !narrow
@@ -83,39 +80,24 @@ func Apply(f *Frame, line source.Line, op string, operands []*Node) (*Node, erro
 }
 
 func (n *Node) checkTypes() error {
-	operands, wanted := n.operands, Double
-	if n.op == "?" {
+	operands := n.operands
+	if n.op == expr.Choose {
 		if operands[0].Type != Bool {
 			return n.Line.Errorf("the condition before ? has type %s, not bool", operands[0].Type)
 		}
 		operands = operands[1:]
 	}
-	switch n.op {
-	case "!", "&", "|", "=>", "<=>":
-		wanted = Bool
-	case "mod":
-		wanted = Int
-	case "=", "!=", "?":
-		if (operands[0].Type == Bool) != (operands[1].Type == Bool) {
-			return n.Line.Errorf("%s cannot mix %s and %s", n.op, operands[0].Type, operands[1].Type)
-		} else if operands[0].Type == Bool {
-			wanted = Bool
-		}
+	wanted, widest := Type(n.op.Takes()), Bool
+	if wanted == alike && (operands[0].Type == Bool) != (operands[1].Type == Bool) {
+		return n.Line.Errorf("%s cannot mix %s and %s", n.op.Symbol(), operands[0].Type, operands[1].Type)
 	}
 	for _, operand := range operands {
-		if !wanted.Accepts(operand.Type) {
-			return n.Line.Errorf("%s cannot be applied to type %s", n.op, operand.Type)
+		if wanted != alike && !wanted.Accepts(operand.Type) {
+			return n.Line.Errorf("%s cannot be applied to type %s", n.op.Symbol(), operand.Type)
 		}
-		n.Type = max(n.Type, operand.Type)
+		widest = max(widest, operand.Type)
 	}
-	switch n.op {
-	case "=", "!=", "<", "<=", ">", ">=":
-		n.Type = Bool
-	case "floor", "ceil", "round":
-		n.Type = Int
-	case "/", "log":
-		n.Type = Double
-	}
+	n.Type = Type(n.op.Gives(label.Kind(widest)))
 	return nil
 }
 
@@ -123,8 +105,8 @@ func (n *Node) checkTypes() error {
 // use in place of n, or nil.
 func (n *Node) simplify() *Node {
 	switch n.op {
-	case "&", "|":
-		decisive := n.op == "|"
+	case expr.And, expr.Or:
+		decisive := n.op == expr.Or
 		if slices.ContainsFunc(n.operands, func(o *Node) bool { return o.folded && o.Bool(nil) == decisive }) {
 			return BoolConstant(decisive)
 		}
@@ -134,11 +116,11 @@ func (n *Node) simplify() *Node {
 		} else if len(n.operands) == 1 {
 			return n.operands[0]
 		}
-	case "=>":
+	case expr.Implies:
 		if n.operands[0].folded && !n.operands[0].Bool(nil) {
 			return BoolConstant(true)
 		}
-	case "?":
+	case expr.Choose:
 		if condition := n.operands[0]; condition.folded {
 			chosen := n.operands[2-condition.Int(nil)]
 			if chosen.Type == n.Type {

@@ -1,7 +1,11 @@
 package eval
 
 import (
+	"errors"
+
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/number"
+	"github.com/odds/odds/label"
 )
 
 func fits(value int64) bool { return value == int64(int32(value)) }
@@ -15,12 +19,8 @@ func (n *Node) checked(f *Frame, value int64) int64 {
 }
 
 func (n *Node) overflow(f *Frame) int64 {
-	f.Fail(n.Line, "the result of %s does not fit in a 32-bit int", n.op)
+	f.Fail(n.Line, "the result of %s does not fit in a 32-bit int", n.op.Symbol())
 	return 0
-}
-
-var roundings = map[string]func(number.Real) (int64, bool){
-	"floor": number.Real.Floor, "ceil": number.Real.Ceil, "round": number.Real.Round,
 }
 
 func (n *Node) compileInt() func(*Frame) int64 {
@@ -29,20 +29,20 @@ func (n *Node) compileInt() func(*Frame) int64 {
 	}
 	x, y := n.operands[0].Int, n.operands[len(n.operands)-1].Int
 	switch n.op {
-	case "+":
+	case expr.Add:
 		return func(f *Frame) int64 { return n.checked(f, x(f)+y(f)) }
-	case "-":
+	case expr.Subtract:
 		return func(f *Frame) int64 { return n.checked(f, x(f)-y(f)) }
-	case "*":
+	case expr.Multiply:
 		return func(f *Frame) int64 { return n.checked(f, x(f)*y(f)) }
-	case "pow", "^":
+	case expr.Pow:
 		return func(f *Frame) int64 { return n.power(f, x(f), y(f)) }
-	case "mod":
+	case expr.Mod:
 		return func(f *Frame) int64 { return n.modulo(f, x(f), y(f)) }
-	case "?":
+	case expr.Choose:
 		return choose(n.operands[0].Bool, n.operands[1].Int, y)
-	case "min", "max":
-		rest, greatest := n.operands[1:], n.op == "max"
+	case expr.Min, expr.Max:
+		rest, greatest := n.operands[1:], n.op == expr.Max
 		return func(f *Frame) int64 {
 			best := x(f)
 			for _, operand := range rest {
@@ -53,13 +53,30 @@ func (n *Node) compileInt() func(*Frame) int64 {
 			return best
 		}
 	}
-	round, operand := roundings[n.op], n.operands[0].Real
-	return func(f *Frame) int64 {
-		if value, ok := round(operand(f)); ok {
-			return value
-		}
-		return n.overflow(f)
+	operand := n.operands[0].Real
+	return func(f *Frame) int64 { return n.calculateInt(f, operand(f)) }
+}
+
+// calculate is the way without short cuts.
+func (n *Node) calculate(f *Frame, operands ...number.Real) number.Real {
+	value, err := expr.Calculate(n.op, label.Kind(n.Type), number.MaxBits, operands...)
+	switch {
+	case err == nil:
+	case !errors.Is(err, expr.ErrRounded):
+		f.Fail(n.Line, "%w", err)
+	case n.op == expr.Log:
+		f.Rounded.Add(n.Line, "a logarithm is rounded to a double, as in PRISM")
+	default:
+		f.Rounded.Add(n.Line, "a power that is irrational, or too long as a fraction, is rounded to a double, as in PRISM")
 	}
+	return value
+}
+
+func (n *Node) calculateInt(f *Frame, operands ...number.Real) int64 {
+	if value, fits := n.calculate(f, operands...).Int32(); fits {
+		return value
+	}
+	return n.overflow(f)
 }
 
 func choose[T int64 | number.Real](condition func(*Frame) bool, then, otherwise func(*Frame) T) func(*Frame) T {
@@ -73,8 +90,7 @@ func choose[T int64 | number.Real](condition func(*Frame) bool, then, otherwise 
 
 func (n *Node) power(f *Frame, base, exponent int64) int64 {
 	if exponent < 0 {
-		f.Fail(n.Line, "an int is raised to the negative power %d; write the base as a double", exponent)
-		return 0
+		return n.calculateInt(f, number.Int(base), number.Int(exponent))
 	}
 	if exponent > 2 && -1 <= base && base <= 1 {
 		exponent = 2 - exponent%2
@@ -88,8 +104,7 @@ func (n *Node) power(f *Frame, base, exponent int64) int64 {
 
 func (n *Node) modulo(f *Frame, dividend, divisor int64) int64 {
 	if divisor <= 0 {
-		f.Fail(n.Line, "the divisor of mod is %d, which is not positive", divisor)
-		return 0
+		return n.calculateInt(f, number.Int(dividend), number.Int(divisor))
 	}
 	rest := dividend % divisor
 	if rest < 0 {
@@ -98,46 +113,19 @@ func (n *Node) modulo(f *Frame, dividend, divisor int64) int64 {
 	return rest
 }
 
-var arithmetic = map[string]func(x, y number.Real) number.Real{
-	"+": number.Real.Add, "-": number.Real.Sub, "*": number.Real.Mul, "/": number.Real.Div,
-}
-
 func (n *Node) compileDouble() func(*Frame) number.Real {
 	x, y := n.operands[0].Real, n.operands[len(n.operands)-1].Real
-	switch n.op {
-	case "?":
+	switch {
+	case n.op == expr.Choose:
 		return choose(n.operands[0].Bool, n.operands[1].Real, y)
-	case "min", "max":
-		rest, greatest := n.operands[1:], n.op == "max"
-		return func(f *Frame) number.Real {
-			best := x(f)
-			for _, operand := range rest {
-				if value := operand.Real(f); value.NaN() || !best.NaN() && value.Cmp(best) > 0 == greatest {
-					best = value
-				}
-			}
-			return best
-		}
-	case "pow", "^", "log":
-		function, remark := number.Pow, "a power that is irrational, or too long as a fraction, is rounded to a double, as in PRISM"
-		if n.op == "log" {
-			function, remark = number.Log, "a logarithm is rounded to a double, as in PRISM"
-		}
-		return func(f *Frame) number.Real {
-			value, exact := function(x(f), y(f))
-			if !exact {
-				f.Rounded.Add(n.Line, remark)
-			}
-			return value
-		}
+	case len(n.operands) == 2:
+		return func(f *Frame) number.Real { return n.calculate(f, x(f), y(f)) }
 	}
-	operation := arithmetic[n.op]
-	return func(f *Frame) number.Real {
-		value := operation(x(f), y(f))
-		if value.Huge() {
-			f.Fail(n.Line, "the result of %s is a fraction of more than %d bits", n.op, number.MaxBits)
-			return number.Int(0)
+	return func(f *Frame) number.Real { // min or max
+		best := x(f)
+		for _, operand := range n.operands[1:] {
+			best = n.calculate(f, best, operand.Real(f))
 		}
-		return value
+		return best
 	}
 }

@@ -1,5 +1,7 @@
 package eval
 
+import "github.com/odds/odds/internal/logic/expr"
+
 // A linear is a constant plus a multiple of a variable's bits. It covers the
 // operands of most sums, products and comparisons, which then need no call.
 type linear struct {
@@ -29,32 +31,32 @@ func (n *Node) compileDirect() func(*Frame) int64 {
 	}
 	x, y := *n.operands[0].linear, *n.operands[1].linear
 	switch {
-	case n.op == "+" && x.mask == 0:
+	case n.op == expr.Add && x.mask == 0:
 		n.linear = y.shifted(1, x.base)
-	case n.op == "-" && x.mask == 0:
+	case n.op == expr.Subtract && x.mask == 0:
 		n.linear = y.shifted(-1, x.base)
-	case n.op == "+" && y.mask == 0:
+	case n.op == expr.Add && y.mask == 0:
 		n.linear = x.shifted(1, y.base)
-	case n.op == "-" && y.mask == 0:
+	case n.op == expr.Subtract && y.mask == 0:
 		n.linear = x.shifted(1, -y.base)
 	}
 	if n.linear != nil {
 		return n.linear.value
 	}
 	switch n.op {
-	case "+":
+	case expr.Add:
 		return func(f *Frame) int64 { return n.checked(f, x.value(f)+y.value(f)) }
-	case "-":
+	case expr.Subtract:
 		return func(f *Frame) int64 { return n.checked(f, x.value(f)-y.value(f)) }
-	case "*":
+	case expr.Multiply:
 		return func(f *Frame) int64 { return n.checked(f, x.value(f)*y.value(f)) }
 	}
 	return nil
 }
 
 // compareLinear is compareInts without calls.
-func compareLinear(op string, x, y linear) func(*Frame) bool {
-	verdict := verdicts[op]
+func compareLinear(op expr.Op, x, y linear) func(*Frame) bool {
+	verdict := [...]bool{op.Accepts(-1), op.Accepts(0), op.Accepts(1)}
 	return func(f *Frame) bool {
 		difference := x.value(f) - y.value(f)
 		return verdict[1+difference>>63+int64(uint64(-difference)>>63)]

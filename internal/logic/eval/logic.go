@@ -1,5 +1,7 @@
 package eval
 
+import "github.com/odds/odds/internal/logic/expr"
+
 // A bitTest holds when some bits of one word have given values. Most guards are
 // made of these, and those on one word merge.
 type bitTest struct {
@@ -34,17 +36,17 @@ func (n *Node) compileBool() {
 	a, b := n.operands[0], n.operands[len(n.operands)-1]
 	p, q := a.Bool, b.Bool
 	switch {
-	case n.op == "&":
+	case n.op == expr.And:
 		n.compileAnd()
-	case n.op == "|":
+	case n.op == expr.Or:
 		n.Bool = anyOf(n.operands)
-	case n.op == "!" && a.variable != nil:
+	case n.op == expr.Not && a.variable != nil:
 		n.setTest(equals(a.variable, 0))
-	case n.op == "!":
+	case n.op == expr.Not:
 		n.Bool = func(f *Frame) bool { return !p(f) }
-	case n.op == "=>":
+	case n.op == expr.Implies:
 		n.Bool = func(f *Frame) bool { return !p(f) || q(f) }
-	case n.op == "?":
+	case n.op == expr.Choose:
 		then := n.operands[1].Bool
 		n.Bool = func(f *Frame) bool {
 			if p(f) {
@@ -53,8 +55,9 @@ func (n *Node) compileBool() {
 			return q(f)
 		}
 	case a.Type == Double || b.Type == Double:
-		n.Bool = compareDoubles(n.op, a, b)
-	case n.op == "=" && a.variable != nil && b.folded:
+		op, x, y := n.op, a.Real, b.Real
+		n.Bool = func(f *Frame) bool { return expr.Compare(op, x(f), y(f)) }
+	case n.op == expr.Equal && a.variable != nil && b.folded:
 		n.setTest(equals(a.variable, b.Int(nil)))
 	default:
 		n.Bool = compareInts(n.op, a, b)
@@ -119,42 +122,22 @@ func anyOf(operands []*Node) func(*Frame) bool {
 	}
 }
 
-// verdicts says whether a comparison holds when its left side is less, equal and greater.
-var verdicts = map[string][3]bool{
-	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
-	"=": {false, true, false}, "<=>": {false, true, false}, "!=": {true, false, true},
-}
-
-func compareInts(op string, a, b *Node) func(*Frame) bool {
+func compareInts(op expr.Op, a, b *Node) func(*Frame) bool {
 	x, y := a.Int, b.Int
-	if op == "<=>" {
-		op = "="
-	}
 	if a.linear != nil && b.linear != nil && (!a.folded || !b.folded) {
 		return compareLinear(op, *a.linear, *b.linear)
 	}
 	switch op {
-	case "=":
+	case expr.Equal, expr.Iff:
 		return func(f *Frame) bool { return x(f) == y(f) }
-	case "!=":
+	case expr.Unequal:
 		return func(f *Frame) bool { return x(f) != y(f) }
-	case "<":
+	case expr.Less:
 		return func(f *Frame) bool { return x(f) < y(f) }
-	case "<=":
+	case expr.AtMost:
 		return func(f *Frame) bool { return x(f) <= y(f) }
-	case ">":
+	case expr.Greater:
 		return func(f *Frame) bool { return x(f) > y(f) }
 	}
 	return func(f *Frame) bool { return x(f) >= y(f) }
-}
-
-func compareDoubles(op string, a, b *Node) func(*Frame) bool {
-	x, y, verdict := a.Real, b.Real, verdicts[op]
-	return func(f *Frame) bool {
-		left, right := x(f), y(f)
-		if left.NaN() || right.NaN() {
-			return op == "!="
-		}
-		return verdict[left.Cmp(right)+1]
-	}
 }

@@ -1,25 +1,31 @@
-// Package eval checks the types of PRISM's expressions, and compiles them to
-// closures that read a packed state in place.
+// Package eval compiles expressions to closures that read a packed state in place,
+// for models whose variables have fixed types and ranges. An int has 32 bits.
+//
+// Package expr says what the operators mean. This one adds short cuts for the
+// usual cases, and the means to test many guards at once.
 package eval
 
 import (
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/number"
 	"github.com/odds/odds/internal/logic/source"
+	"github.com/odds/odds/label"
 )
 
 // Type is the type of an expression.
-type Type uint8
+type Type label.Kind
 
 // The types.
 const (
-	Bool Type = iota
-	Int
-	Double
+	Bool   = Type(label.Bool)
+	Int    = Type(label.Int)
+	Double = Type(label.Float)
+	alike  = Type(label.Absent) // see expr.Op.Takes
 )
 
-func (t Type) String() string { return [...]string{"bool", "int", "double"}[t] }
+func (t Type) String() string { return [...]string{Bool: "bool", Int: "int", Double: "double"}[t] }
 
 // Accepts reports whether a value of type u may stand where a t is wanted.
 func (t Type) Accepts(u Type) bool { return t == u || t == Double && u == Int }
@@ -72,7 +78,7 @@ type Node struct {
 	Int  func(*Frame) int64
 	Real func(*Frame) number.Real
 
-	op       string // an operator or function; empty for a leaf
+	op       expr.Op // Constant for a leaf
 	operands []*Node
 	variable *Variable
 	linear   *linear  // its value, if it is of that form and cannot fail
@@ -175,7 +181,7 @@ func Support(nodes []*Node) ([]*Variable, bool) {
 
 // Conjuncts appends the parts of n that must all hold, in their order.
 func (n *Node) Conjuncts(list []*Node) []*Node {
-	if n.op != "&" {
+	if n.op != expr.And {
 		return append(list, n)
 	}
 	for _, operand := range n.operands {

@@ -1,6 +1,10 @@
 package eval
 
-import "math"
+import (
+	"math"
+
+	"github.com/odds/odds/internal/logic/expr"
+)
 
 // A Span holds every value that an int or a bool can take. For a double it says
 // only whether the value is fixed.
@@ -24,7 +28,7 @@ func (n *Node) Over(box []Span, f *Frame) Span {
 		return box[n.variable.Index]
 	case n.folded:
 		return n.at(f)
-	case n.op == "&" || n.op == "|" || n.Type == Int && (n.op == "min" || n.op == "max"):
+	case n.op == expr.And || n.op == expr.Or || n.Type == Int && (n.op == expr.Min || n.op == expr.Max):
 		return n.extremeOver(box, f)
 	}
 	var spans [3]Span
@@ -62,10 +66,10 @@ func (n *Node) at(f *Frame) Span {
 func (n *Node) extremeOver(box []Span, f *Frame) Span {
 	result := n.operands[0].Over(box, f)
 	for _, operand := range n.operands[1:] {
-		if n.op == "&" && result.High == 0 || n.op == "|" && result.Low == 1 {
+		if n.op == expr.And && result.High == 0 || n.op == expr.Or && result.Low == 1 {
 			break
 		}
-		if span := operand.Over(box, f); n.op == "&" || n.op == "min" {
+		if span := operand.Over(box, f); n.op == expr.And || n.op == expr.Min {
 			result = Span{min(result.Low, span.Low), min(result.High, span.High)}
 		} else {
 			result = Span{max(result.Low, span.Low), max(result.High, span.High)}
@@ -74,37 +78,37 @@ func (n *Node) extremeOver(box []Span, f *Frame) Span {
 	return result
 }
 
-func combine(op string, a, b, c Span) (Span, bool) {
+func combine(op expr.Op, a, b, c Span) (Span, bool) {
 	switch op {
-	case "!":
+	case expr.Not:
 		return a.not(), true
-	case "=>":
+	case expr.Implies:
 		return Span{max(1-a.High, b.Low), max(1-a.Low, b.High)}, true
-	case "+":
+	case expr.Add:
 		return Span{a.Low + b.Low, a.High + b.High}, true
-	case "-":
+	case expr.Subtract:
 		return Span{a.Low - b.High, a.High - b.Low}, true
-	case "*":
+	case expr.Multiply:
 		w, x, y, z := a.Low*b.Low, a.Low*b.High, a.High*b.Low, a.High*b.High
 		return Span{min(w, x, y, z), max(w, x, y, z)}, true
-	case "?":
+	case expr.Choose:
 		if a.Low == 1 {
 			return b, true
 		} else if a.High == 0 {
 			return c, true
 		}
 		return Span{min(b.Low, c.Low), max(b.High, c.High)}, true
-	case "<":
+	case expr.Less:
 		return less(a, b), true
-	case ">":
+	case expr.Greater:
 		return less(b, a), true
-	case "<=":
+	case expr.AtMost:
 		return less(b, a).not(), true
-	case ">=":
+	case expr.AtLeast:
 		return less(a, b).not(), true
-	case "=", "<=>":
+	case expr.Equal, expr.Iff:
 		return differ(a, b).not(), true
-	case "!=":
+	case expr.Unequal:
 		return differ(a, b), true
 	}
 	return Span{}, false

@@ -16,15 +16,9 @@ var (
 	errNodes    = fmt.Errorf("the formula has more than %d different remainders", maxNodes)
 )
 
-// Next returns the formula that f holds after one move.
-func (l *Logic) Next(f Formula) Formula {
-	one := big.NewRat(1, 1)
-	return l.Until(True, f, Window{Meter: Steps, Lower: one, Upper: one})
-}
-
 // A Tableau is a generalised Büchi automaton over words in which at most one
 // atom holds at a time, built as it is read. Its
-// states are formulas, whose only windows must be those of Next. A word
+// states are formulas, whose only windows must be those of X. A word
 // satisfies a formula just when it has a path from there on which no bit of
 // Postponed stays set for ever.
 type Tableau struct {

@@ -29,7 +29,8 @@ func Int(n int64) Real { return fraction(rational.Int(n)) }
 // FromRat returns r, and keeps it.
 func FromRat(r *big.Rat) Real { return fraction(rational.FromRat(r)) }
 
-func fromFloat(f float64) Real {
+// FromFloat returns the exact value of f.
+func FromFloat(f float64) Real {
 	switch {
 	case math.IsNaN(f):
 		return Real{}
@@ -82,7 +83,7 @@ func (x Real) Neg() Real { return Real{x.value.Neg(), x.finite} }
 // Add returns x+y.
 func (x Real) Add(y Real) Real {
 	if !x.finite || !y.finite {
-		return fromFloat(x.signOnly() + y.signOnly())
+		return FromFloat(x.signOnly() + y.signOnly())
 	}
 	return fraction(x.value.Add(y.value))
 }
@@ -93,7 +94,7 @@ func (x Real) Sub(y Real) Real { return x.Add(y.Neg()) }
 // Mul returns x*y.
 func (x Real) Mul(y Real) Real {
 	if !x.finite || !y.finite {
-		return fromFloat(x.signOnly() * y.signOnly())
+		return FromFloat(x.signOnly() * y.signOnly())
 	}
 	return fraction(x.value.Mul(y.value))
 }
@@ -101,7 +102,7 @@ func (x Real) Mul(y Real) Real {
 // Div returns x/y. As with doubles, 1/0 is infinite and 0/0 is NaN.
 func (x Real) Div(y Real) Real {
 	if !x.finite || !y.finite || y.value.IsZero() {
-		return fromFloat(x.signOnly() / y.signOnly())
+		return FromFloat(x.signOnly() / y.signOnly())
 	}
 	return fraction(x.value.Quo(y.value))
 }

@@ -38,10 +38,7 @@ func TestArithmeticMatchesBigRat(t *testing.T) {
 		if x.Cmp(y) != a.Cmp(b) {
 			t.Fatalf("%v compares to %v as %d", a, b, x.Cmp(y))
 		}
-		want := new(big.Int).Div(a.Num(), a.Denom())
-		if floor, ok := x.Floor(); ok && floor != want.Int64() || !ok && want.BitLen() < 32 {
-			t.Fatalf("the floor of %v is %d, %v", a, floor, ok)
-		}
+		check("floor", x.Floor(), new(big.Rat).SetInt(new(big.Int).Div(a.Num(), a.Denom())))
 	}
 }
 

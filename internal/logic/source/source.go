@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alecthomas/participle/v2/lexer"
+
 	"github.com/odds/odds/internal/sys/textfile"
 )
 
@@ -27,6 +29,9 @@ type Line struct {
 	File   string
 	Number int
 }
+
+// LineAt returns the line that holds a position.
+func LineAt(at lexer.Position) Line { return Line{at.Filename, at.Line} }
 
 func (l Line) String() string { return fmt.Sprintf("%s:%d", l.File, l.Number) }
 

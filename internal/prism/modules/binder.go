@@ -2,13 +2,12 @@ package modules
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/number"
 	"github.com/odds/odds/internal/logic/source"
-	"github.com/odds/odds/internal/prism/syntax"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -29,23 +28,23 @@ type use struct {
 	in   *module
 }
 
-func (b *binder) compile(e *syntax.Expr, in *module) (*eval.Node, error) {
+func (b *binder) compile(e *expr.Expr, in *module) (*eval.Node, error) {
 	b.depth++
 	defer func() { b.depth-- }()
-	if b.depth > syntax.MaxDepth {
-		return nil, e.Line.Errorf("the expression is nested more than %d deep", syntax.MaxDepth)
+	if b.depth > expr.MaxDepth {
+		return nil, e.Line().Errorf("the expression is nested more than %d deep", expr.MaxDepth)
 	}
 	if in != nil && in.renames != nil {
 		b.terms++
 		if b.terms > maxTerms {
-			return nil, tooLarge(e.Line)
+			return nil, tooLarge(e.Line())
 		}
 	}
-	switch e.Form {
-	case syntax.Literal:
-		return literal(e)
-	case syntax.Name:
-		return b.lookUp(e.Text, e.Line, in)
+	switch e.Op {
+	case expr.Constant:
+		return eval.Literal(e)
+	case expr.Variable:
+		return b.lookUp(e.Text, e.Line(), in)
 	}
 	operands := make([]*eval.Node, len(e.Operands))
 	for i, operand := range e.Operands {
@@ -54,27 +53,14 @@ func (b *binder) compile(e *syntax.Expr, in *module) (*eval.Node, error) {
 			return nil, err
 		}
 	}
-	if e.Form == syntax.Call {
-		return eval.Call(b.frame, e.Line, in.rename(e.Text), operands)
+	if e.Op != expr.Call {
+		return eval.Apply(b.frame, e.Line(), e.Op, operands)
 	}
-	return eval.Apply(b.frame, e.Line, e.Text, operands)
-}
-
-func literal(e *syntax.Expr) (*eval.Node, error) {
-	switch {
-	case e.Text == "true" || e.Text == "false":
-		return eval.BoolConstant(e.Text == "true"), nil
-	case strings.ContainsAny(e.Text, ".eE") || len(e.Text) > 1 && e.Text[0] == '0': // PRISM reads 01 as a double
-		if value, ok := number.Parse(e.Text); ok {
-			return eval.DoubleConstant(value), nil
-		}
-		return nil, e.Line.Errorf("the number %s has too many digits", source.Abridge(e.Text))
-	}
-	value, err := strconv.ParseInt(e.Text, 10, 32)
+	op, err := expr.Function(in.rename(e.Text), len(operands))
 	if err != nil {
-		return nil, e.Line.Errorf("%s does not fit in a 32-bit int; for a double, add .0", source.Abridge(e.Text))
+		return nil, e.Line().Errorf("%w", err)
 	}
-	return eval.IntConstant(value), nil
+	return eval.Apply(b.frame, e.Line(), op, operands)
 }
 
 // lookUp writes formulas out before it renames, as PRISM does.
@@ -130,7 +116,7 @@ func (b *binder) constant(d *definition) (*eval.Node, error) {
 	if value, ok := number.Parse(text); ok && wanted == eval.Double {
 		return eval.DoubleConstant(value), nil
 	}
-	e, err := syntax.ParseExpr(c.Name, text)
+	e, err := expr.Model.Parse(text)
 	if err == nil {
 		alone := binder{model: &Model{}, frame: b.frame}
 		if node, err := alone.value(e, nil, wanted, ""); err == nil {
@@ -141,16 +127,16 @@ func (b *binder) constant(d *definition) (*eval.Node, error) {
 }
 
 // typed compiles an expression of a wanted type. What names it in an error.
-func (b *binder) typed(e *syntax.Expr, in *module, wanted eval.Type, what string) (*eval.Node, error) {
+func (b *binder) typed(e *expr.Expr, in *module, wanted eval.Type, what string) (*eval.Node, error) {
 	node, err := b.compile(e, in)
 	if err == nil && !wanted.Accepts(node.Type) {
-		return nil, e.Line.Errorf("%s must have type %s, not %s", what, wanted, node.Type)
+		return nil, e.Line().Errorf("%s must have type %s, not %s", what, wanted, node.Type)
 	}
 	return node, err
 }
 
 // value evaluates an expression, before there are variables to read.
-func (b *binder) value(e *syntax.Expr, in *module, wanted eval.Type, what string) (*eval.Node, error) {
+func (b *binder) value(e *expr.Expr, in *module, wanted eval.Type, what string) (*eval.Node, error) {
 	node, err := b.typed(e, in, wanted, what)
 	if err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func (s *System) compileCommands(b *binder) error {
 			if name != "" && a.last != m {
 				a.last, a.parties = m, a.parties+1
 			}
-			c := &command{line: syntax.Line(text.Pos), module: m, action: a, party: a.parties}
+			c := &command{line: source.LineAt(text.Pos), module: m, action: a, party: a.parties}
 			if err := s.compileCommand(b, c, text); err != nil {
 				if m.renames != nil {
 					err = fmt.Errorf("%w (as renamed in module %s)", err, m.name)
@@ -134,7 +134,7 @@ func (s *System) compileCommand(b *binder, c *command, text *syntax.Command) (er
 func (s *System) compileUpdate(b *binder, c *command, u *update, assignments []syntax.Assignment) error {
 	assigned := map[string]bool{}
 	for _, a := range assignments {
-		line, name := a.Value.Line, c.module.rename(strings.TrimSuffix(a.Target, "'"))
+		line, name := a.Value.Line(), c.module.rename(strings.TrimSuffix(a.Target, "'"))
 		d := b.model.definitions[name]
 		switch {
 		case d == nil:

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/source"
 	"github.com/odds/odds/internal/prism/syntax"
 	"github.com/odds/odds/internal/suggest"
@@ -26,7 +27,7 @@ type Model struct {
 	modules     []*module
 	labels      []*syntax.Label
 	rewards     []*syntax.Rewards
-	init        *syntax.Expr
+	init        *expr.Expr
 	terms       int
 }
 
@@ -34,7 +35,7 @@ type Model struct {
 type definition struct {
 	line     source.Line
 	constant *syntax.Constant
-	formula  *syntax.Expr
+	formula  *expr.Expr
 	variable *declared
 }
 
@@ -82,14 +83,14 @@ func Parse(file, text string) (*Model, error) {
 	}
 	for _, item := range parsed.Items {
 		if item.System != nil && !m.isDefaultSystem(item.System) {
-			return nil, syntax.Line(item.Pos).Errorf("system ... endsystem is supported only where it joins every module by ||, which is the default")
+			return nil, source.LineAt(item.Pos).Errorf("system ... endsystem is supported only where it joins every module by ||, which is the default")
 		}
 	}
 	return m, nil
 }
 
 func (m *Model) declare(item syntax.Item, taken map[string]bool) error {
-	line := syntax.Line(item.Pos)
+	line := source.LineAt(item.Pos)
 	once := func(what string) error {
 		if taken[what] {
 			return line.Errorf("%s is declared twice", what)
@@ -135,7 +136,7 @@ func (m *Model) define(name string, d *definition) error {
 func (m *Model) declareVariable(v *syntax.Variable, owner *module) error {
 	d := &declared{owner.rename(v.Name), v, owner, len(m.variables)}
 	m.variables = append(m.variables, d)
-	return m.define(d.name, &definition{line: syntax.Line(v.Pos), variable: d})
+	return m.define(d.name, &definition{line: source.LineAt(v.Pos), variable: d})
 }
 
 func (m *Model) declareModules(file *syntax.File) error {
@@ -158,7 +159,7 @@ func (m *Model) declareModules(file *syntax.File) error {
 		}
 		owner := bases[name]
 		m.modules = append(m.modules, owner)
-		if err := m.spend(syntax.Line(item.Pos), len(owner.renames)+len(owner.body.Commands)); err != nil {
+		if err := m.spend(source.LineAt(item.Pos), len(owner.renames)+len(owner.body.Commands)); err != nil {
 			return err
 		}
 		for i := range owner.body.Variables {
@@ -183,7 +184,7 @@ func tooLarge(line source.Line) error {
 }
 
 func (m *Model) copyModule(text *syntax.Module, bases map[string]*module) (*module, error) {
-	line, base := syntax.Line(text.Pos), bases[text.Base]
+	line, base := source.LineAt(text.Pos), bases[text.Base]
 	if base == nil {
 		return nil, line.Errorf("there is no module %s to copy%s", text.Base, suggest.Hint(text.Base, slices.Sorted(maps.Keys(bases))))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/expr"
 )
 
 // An index narrows down the commands that a state may enable. For each variable
@@ -72,7 +73,7 @@ func (s *System) buildIndex() error {
 	for i, c := range commands {
 		rest := slices.DeleteFunc(parts[i], func(part *eval.Node) bool { return part == nil })
 		var err error
-		if c.guard, err = eval.Apply(&s.frame, c.line, "&", rest); err != nil {
+		if c.guard, err = eval.Apply(&s.frame, c.line, expr.And, rest); err != nil {
 			return err
 		}
 		if c.guard.Folded() {

@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/logic/eval"
-	"github.com/odds/odds/internal/prism/syntax"
+	"github.com/odds/odds/internal/logic/expr"
+	"github.com/odds/odds/internal/logic/source"
 )
 
 // A layout packs variables into words, none across two. A state is those words
@@ -22,7 +23,7 @@ type layout struct {
 
 func (b *binder) variable(d *declared) (v *eval.Variable, start int64, err error) {
 	v = &eval.Variable{Name: d.name, Index: d.index, Type: eval.Int}
-	evaluate := func(e *syntax.Expr, what string) int64 {
+	evaluate := func(e *expr.Expr, what string) int64 {
 		if err != nil {
 			return 0
 		}
@@ -44,7 +45,7 @@ func (b *binder) variable(d *declared) (v *eval.Variable, start int64, err error
 	if d.syntax.Init != nil {
 		start = evaluate(d.syntax.Init, "the initial value")
 	}
-	switch line := syntax.Line(d.syntax.Pos); {
+	switch line := source.LineAt(d.syntax.Pos); {
 	case err != nil:
 	case d.syntax.Init != nil && b.model.init != nil:
 		err = line.Errorf("%s has an initial value, though the model has init ... endinit", d.name)

@@ -43,7 +43,7 @@ func (s *System) compileRewards(b *binder, paid []int) error {
 	s.stateRewards = make([]rewardList, len(b.model.rewards))
 	for structure, rewards := range b.model.rewards {
 		for _, text := range rewards.Items {
-			item := rewardItem{line: text.Guard.Line}
+			item := rewardItem{line: text.Guard.Line()}
 			var err error
 			if item.guard, err = b.typed(text.Guard, nil, eval.Bool, "a reward's guard"); err != nil {
 				return err

@@ -123,7 +123,7 @@ func (s *System) compileInit(b *binder) (err error) {
 	if s.init, err = b.typed(s.model.init, nil, eval.Bool, "init ... endinit"); err != nil {
 		return err
 	}
-	return s.countInitial(s.model.init.Line)
+	return s.countInitial(s.model.init.Line())
 }
 
 // Absorb makes Expand give a self-loop to the states that pass a test.
@@ -211,10 +211,8 @@ func (s *System) Reads(variables, labels []string) []byte {
 	return s.encode(make([]byte, 8*s.words), words)
 }
 
-var kinds = [...]label.Kind{eval.Bool: label.Bool, eval.Int: label.Int, eval.Double: label.Float}
-
 func (s *System) value(node *eval.Node) label.Value {
-	value := label.Value{Kind: kinds[node.Type]}
+	value := label.Value{Kind: label.Kind(node.Type)}
 	if node.Type == eval.Bool {
 		value.Bool = node.Bool(&s.frame)
 		return value
@@ -233,7 +231,7 @@ func (s *System) value(node *eval.Node) label.Value {
 func (s *System) Variables() []label.Variable {
 	list := make([]label.Variable, len(s.variables))
 	for i, v := range s.variables {
-		list[i] = label.Variable{Name: v.Name, Kind: kinds[v.Type]}
+		list[i] = label.Variable{Name: v.Name, Kind: label.Kind(v.Type)}
 	}
 	return list
 }
@@ -243,7 +241,7 @@ func (s *System) Formulas() []label.Variable {
 	var list []label.Variable
 	for _, name := range s.model.names {
 		if node := s.named[name]; s.model.definitions[name].formula != nil && !node.Folded() {
-			list = append(list, label.Variable{Name: name, Kind: kinds[node.Type]})
+			list = append(list, label.Variable{Name: name, Kind: label.Kind(node.Type)})
 		}
 	}
 	return list

@@ -1,15 +1,19 @@
-// Package syntax parses PRISM's modelling language.
+// Package syntax parses the declarations of PRISM's modelling language. The
+// expressions inside them are those of package expr.
 package syntax
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/internal/logic/source"
 )
 
@@ -28,28 +32,28 @@ type Item struct {
 	Global   *Variable   `parser:"| 'global' @@"`
 	Module   *Module     `parser:"| 'module' @@"`
 	Rewards  *Rewards    `parser:"| @@"`
-	Init     *Expr       `parser:"| 'init' @@ 'endinit'"`
+	Init     *expr.Expr  `parser:"| 'init' @@ 'endinit'"`
 	System   []string    `parser:"| 'system' @( Name | Mark | Quoted )+ 'endsystem'"`
 }
 
 // A Constant with no Value is left for the user to give.
 type Constant struct {
-	Keyword string `parser:"( @'const'"`
-	Type    string `parser:"  @( 'int' | 'double' | 'bool' )? | @( 'prob' | 'rate' ) )"`
-	Name    string `parser:"@Name"`
-	Value   *Expr  `parser:"( '=' @@ )? ';'"`
+	Keyword string     `parser:"( @'const'"`
+	Type    string     `parser:"  @( 'int' | 'double' | 'bool' )? | @( 'prob' | 'rate' ) )"`
+	Name    string     `parser:"@Name"`
+	Value   *expr.Expr `parser:"( '=' @@ )? ';'"`
 }
 
 // A Definition is a formula.
 type Definition struct {
-	Name  string `parser:"@Name '='"`
-	Value *Expr  `parser:"@@ ';'"`
+	Name  string     `parser:"@Name '='"`
+	Value *expr.Expr `parser:"@@ ';'"`
 }
 
 // A Label names a set of states.
 type Label struct {
-	Name  Unquoted `parser:"@Quoted '='"`
-	Value *Expr    `parser:"@@ ';'"`
+	Name  Unquoted   `parser:"@Quoted '='"`
+	Value *expr.Expr `parser:"@@ ';'"`
 }
 
 // Unquoted is a name that was written in quotes.
@@ -64,11 +68,11 @@ func (u *Unquoted) Capture(values []string) error {
 // A Variable has either a Type or a range.
 type Variable struct {
 	Pos  lexer.Position
-	Name string `parser:"@Name ':'"`
-	Type string `parser:"( @( 'bool' | 'int' )"`
-	Low  *Expr  `parser:"| '[' @@"`
-	High *Expr  `parser:"  '..' @@ ']' )"`
-	Init *Expr  `parser:"( 'init' @@ )? ';'"`
+	Name string     `parser:"@Name ':'"`
+	Type string     `parser:"( @( 'bool' | 'int' )"`
+	Low  *expr.Expr `parser:"| '[' @@"`
+	High *expr.Expr `parser:"  '..' @@ ']' )"`
+	Init *expr.Expr `parser:"( 'init' @@ )? ';'"`
 }
 
 // A Module is either a renamed copy of Base, or written out.
@@ -90,22 +94,22 @@ type Rename struct {
 // A Command is a guard and a distribution over updates.
 type Command struct {
 	Pos     lexer.Position
-	Action  string   `parser:"'[' @Name? ']'"`
-	Guard   *Expr    `parser:"@@ '->'"`
-	Updates []Update `parser:"@@ ( '+' @@ )* ';'"`
+	Action  string     `parser:"'[' @Name? ']'"`
+	Guard   *expr.Expr `parser:"@@ '->'"`
+	Updates []Update   `parser:"@@ ( '+' @@ )* ';'"`
 }
 
 // An Update changes some variables at once.
 type Update struct {
 	Bare        bool         `parser:"( @'true'"`
-	Probability *Expr        `parser:"| ( @@ ':' )?"`
+	Probability *expr.Expr   `parser:"| ( @@ ':' )?"`
 	Assignments []Assignment `parser:"  ( 'true' | @@ ( '&' @@ )* ) )"`
 }
 
 // An Assignment's Target ends in a prime.
 type Assignment struct {
-	Target string `parser:"@Update '='"`
-	Value  *Expr  `parser:"@@ ')'"`
+	Target string     `parser:"@Update '='"`
+	Value  *expr.Expr `parser:"@@ ')'"`
 }
 
 // Rewards is a reward structure.
@@ -116,14 +120,14 @@ type Rewards struct {
 
 // A Reward is earned in a state, or by the transitions of an action.
 type Reward struct {
-	Transition bool   `parser:"( @'['"`
-	Action     string `parser:"  @Name? ']' )?"`
-	Guard      *Expr  `parser:"@@ ':'"`
-	Value      *Expr  `parser:"@@ ';'"`
+	Transition bool       `parser:"( @'['"`
+	Action     string     `parser:"  @Name? ']' )?"`
+	Guard      *expr.Expr `parser:"@@ ':'"`
+	Value      *expr.Expr `parser:"@@ ';'"`
 }
 
 var parser = sync.OnceValue(func() *participle.Parser[File] {
-	return participle.MustBuild[File](participle.Lexer(language{}), participle.UseLookahead(0))
+	return participle.MustBuild[File](participle.Lexer(expr.Model), participle.UseLookahead(0))
 })
 
 // Parse reads a model, which must be a DTMC.
@@ -143,35 +147,33 @@ func checkType(file, text string) error {
 	if strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s: the file is empty", file)
 	}
-	declared, previous := false, ""
-	for s := newScanner(file, text); ; {
-		token, err := s.Next()
+	declared, previous := false, lexer.Token{}
+	for scanner := expr.Model.Scan(file, text); ; {
+		token, err := scanner.Next()
 		if err != nil {
 			return explain(err)
 		}
-		other := ""
+		other, undeclared := "", !declared
 		switch word := token.Value; word {
 		case "dtmc", "probabilistic":
 			if declared {
-				return Line(token.Pos).Errorf("the model's type is declared twice")
+				return source.LineAt(token.Pos).Errorf("the model's type is declared twice")
 			}
 			declared = true
 		case "mdp", "nondeterministic", "ctmc", "stochastic", "pta", "pomdp", "popta", "clock", "invariant", "observable", "observables":
 			other = word
-		case "smg", "csg", "tsg", "lts", "ctmdp", "ma": // of PRISM's relatives, and no keywords
-			s.skipSpace()
-			if !declared && token.Pos.Column == 1 && isLetter(s.peek(0)) {
-				other = word
-			}
 		case "[":
-			if previous == "->" || previous == "+" {
+			if previous.Value == "->" || previous.Value == "+" {
 				other = "an interval of probabilities"
 			}
 		}
-		previous = token.Value
+		if undeclared && namesType(previous, token) {
+			token, other = previous, previous.Value
+		}
+		previous = token
 		switch {
 		case other != "":
-			return Line(token.Pos).Errorf("%s is not supported: only discrete-time Markov chains (dtmc) can be checked", other)
+			return source.LineAt(token.Pos).Errorf("%s is not supported: only discrete-time Markov chains (dtmc) can be checked", other)
 		case token.EOF() && !declared:
 			return fmt.Errorf("%s: the model declares no type, so PRISM takes it for an MDP; if it is a Markov chain, begin it with dtmc", file)
 		case token.EOF():
@@ -180,8 +182,12 @@ func checkType(file, text string) error {
 	}
 }
 
-// Line returns the line that holds a position.
-func Line(at lexer.Position) source.Line { return source.Line{File: at.Filename, Number: at.Line} }
+// namesType reports a type of model that only PRISM's relatives know. Those are no
+// keywords, so the word must begin a line and come before another word.
+func namesType(word, next lexer.Token) bool {
+	return word.Pos.Column == 1 && slices.Contains([]string{"smg", "csg", "tsg", "lts", "ctmdp", "ma"}, word.Value) &&
+		strings.IndexFunc(next.Value, unicode.IsLetter) == 0
+}
 
 // explain rewords participle's errors, which quote the whole rest of a rule.
 func explain(err error) error {
