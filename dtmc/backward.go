@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/digraph"
 	"github.com/odds/odds/internal/sys/huge"
 )
@@ -16,8 +16,8 @@ type backwardSolver[V any] struct {
 	horizon horizon
 	pay     func(state int32) V
 	values  []V
-	local   []int32 // a state's index in the current component, or sparse.Exit
-	system  sparse.System
+	local   []int32 // a state's index in the current component, or linear.Exit
+	system  linear.System
 	mass    []V
 }
 
@@ -28,7 +28,7 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V],
 	}
 	b := &backwardSolver[V]{
 		Run: r, num: num, horizon: h, pay: pay,
-		values: huge.Make[V](n), local: huge.Repeat[int32](sparse.Exit, n),
+		values: huge.Make[V](n), local: huge.Repeat[int32](linear.Exit, n),
 	}
 	err := r.Chain.graph().Components(ctx, r.From.All(), r.stops, func(states []int32) error {
 		if r.stops(states[0]) {
@@ -47,7 +47,7 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V],
 		}
 		err := b.solve(ctx, states)
 		for _, state := range states {
-			b.local[state] = sparse.Exit
+			b.local[state] = linear.Exit
 		}
 		return err
 	})
@@ -66,7 +66,7 @@ func (b *backwardSolver[V]) solve(ctx context.Context, states []int32) error {
 		b.mass, alike = append(b.mass, pay), alike && b.num.Same(pay, zero)
 		targets, _ := b.Chain.row(state)
 		for _, target := range targets {
-			if (alike || !leaves) && b.local[target] == sparse.Exit {
+			if (alike || !leaves) && b.local[target] == linear.Exit {
 				alike = alike && (!leaves || b.num.Same(exit, b.values[target]))
 				exit, leaves = b.values[target], true
 			}
@@ -94,7 +94,7 @@ func (b *backwardSolver[V]) eliminate(ctx context.Context, states []int32) error
 		}
 		targets, probs := b.Chain.row(state)
 		for k, target := range targets {
-			if b.local[target] == sparse.Exit {
+			if b.local[target] == linear.Exit {
 				b.mass[i] = b.num.Add(b.mass[i], b.num.Mul(b.num.Fraction(probs[k]), b.values[target]))
 			}
 		}
@@ -120,7 +120,7 @@ func (b *backwardSolver[V]) gain(ctx context.Context, states []int32) (V, error)
 	if !slices.ContainsFunc(states[1:], func(state int32) bool { return !b.num.Same(first, b.pay(state)) }) {
 		return first, nil
 	}
-	b.local[states[0]] = sparse.Exit
+	b.local[states[0]] = linear.Exit
 	b.mass[0] = b.num.One()
 	var reward, length V
 	if err := b.extract(ctx, states, false); err != nil {

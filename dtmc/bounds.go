@@ -6,14 +6,14 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 )
 
 // boundMethod replaces the mass that enters each state of a component by bounds
 // on its expected visits. The weights are the chain's fractions, rounded to nearest.
-type boundMethod func(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error
+type boundMethod func(ctx context.Context, system *linear.System, weights []wide.Float, mass []wide.Interval) error
 
 // solveInIntervals returns true bounds with the error of a context that ends.
 func (n *network) solveInIntervals(ctx context.Context, method boundMethod) ([]Value, error) {
@@ -88,6 +88,6 @@ func (*intervals) Add(x, y wide.Interval) wide.Interval { return x.Add(y) }
 func (*intervals) Mul(x, y wide.Interval) wide.Interval { return x.Mul(y) }
 func (*intervals) Div(x, y wide.Interval) wide.Interval { return x.Div(y) }
 
-func (i *intervals) Visits(ctx context.Context, system *sparse.System, mass []wide.Interval) error {
+func (i *intervals) Visits(ctx context.Context, system *linear.System, mass []wide.Interval) error {
 	return i.method(ctx, system, i.weights, mass)
 }

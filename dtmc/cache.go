@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc/internal/gth"
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -20,7 +20,7 @@ type Cache struct {
 	key          []byte
 	// large is the latest other component.
 	large       *gth.Elimination
-	largeSystem sparse.System
+	largeSystem linear.System
 }
 
 const (
@@ -36,20 +36,20 @@ func (c *Cache) use(weights []wide.Float) {
 }
 
 // find returns nil for a system that is new.
-func (c *Cache) find(system *sparse.System) *gth.Elimination {
+func (c *Cache) find(system *linear.System) *gth.Elimination {
 	if len(system.Target) <= smallTransitions {
 		return c.small[string(c.keyOf(system))]
 	}
 	if known := &c.largeSystem; !slices.Equal(known.RowStart, system.RowStart) || !slices.Equal(known.Target, system.Target) || !slices.Equal(known.Prob, system.Prob) {
-		c.large, c.largeSystem = nil, sparse.System{} // makes room for the next
+		c.large, c.largeSystem = nil, linear.System{} // makes room for the next
 	}
 	return c.large
 }
 
-func (c *Cache) keep(system *sparse.System, e *gth.Elimination) {
+func (c *Cache) keep(system *linear.System, e *gth.Elimination) {
 	if len(system.Target) > smallTransitions {
 		c.large = e
-		c.largeSystem = sparse.System{RowStart: slices.Clone(system.RowStart), Target: slices.Clone(system.Target), Prob: slices.Clone(system.Prob)}
+		c.largeSystem = linear.System{RowStart: slices.Clone(system.RowStart), Target: slices.Clone(system.Target), Prob: slices.Clone(system.Prob)}
 		return
 	}
 	const overhead = 64 // of a plan and a key, in entries
@@ -61,7 +61,7 @@ func (c *Cache) keep(system *sparse.System, e *gth.Elimination) {
 }
 
 // keyOf spells out a small system. The result is valid until the next call.
-func (c *Cache) keyOf(system *sparse.System) []byte {
+func (c *Cache) keyOf(system *linear.System) []byte {
 	key := c.key[:0]
 	for state := range system.States() {
 		targets, probs := system.Row(state)

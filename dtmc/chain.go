@@ -16,10 +16,10 @@
 package dtmc
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"math/big"
+
+	"github.com/odds/odds/internal/sparse"
 )
 
 // Chain is a Markov chain stored by rows. The transitions out of state s are
@@ -48,84 +48,14 @@ func (c *Chain) unexplored(state int32) bool { return c.RowStart[state] == c.Row
 
 // Validate checks that indices are in range, that fractions are positive, and
 // that every row that is not empty sums to exactly 1.
-func (c *Chain) Validate() error {
-	if err := c.checkShape(); err != nil {
-		return err
-	}
-	// Most chains have few distinct rows of probabilities.
-	const rowsRemembered = 1 << 16
-	valid := map[string]bool{"": true}
-	var key []byte
-	for state := range int32(c.States()) {
-		_, probs := c.row(state)
-		key = key[:0]
-		for _, prob := range probs {
-			key = binary.AppendUvarint(key, uint64(prob))
-		}
-		if valid[string(key)] {
-			continue
-		}
-		if sum := c.sum(probs); sum.Cmp(big.NewRat(1, 1)) != 0 {
-			return fmt.Errorf("the probabilities out of state %d sum to %s, not 1", state, sum.RatString())
-		}
-		if len(valid) < rowsRemembered {
-			valid[string(key)] = true
-		}
-	}
-	return nil
-}
+func (c *Chain) Validate() error { return c.model().Validate() }
 
-func (c *Chain) sum(probs []uint32) *big.Rat {
-	var sum, term big.Rat
-	for len(probs) > 0 {
-		run := 1
-		for run < len(probs) && probs[run] == probs[0] {
-			run++
-		}
-		sum.Add(&sum, term.Mul(term.SetInt64(int64(run)), c.Fractions[probs[0]]))
-		probs = probs[run:]
-	}
-	return &sum
-}
-
-// checkShape is the part of Validate that is cheap enough for every query.
-func (c *Chain) checkShape() error {
-	states := c.States()
-	if states >= math.MaxInt32 {
-		return fmt.Errorf("the chain has %d states, and the limit is %d", states, math.MaxInt32-1)
-	}
-	if len(c.Target) != len(c.Prob) {
-		return fmt.Errorf("the chain has %d targets but %d probabilities", len(c.Target), len(c.Prob))
-	}
-	end := 0
-	for state, start := range c.RowStart {
-		if start < end || state == 0 && start != 0 {
-			return fmt.Errorf("row %d starts at transition %d, out of order", state, start)
-		}
-		end = start
-	}
-	if end != len(c.Target) {
-		return fmt.Errorf("the rows hold %d transitions, but the chain has %d", end, len(c.Target))
-	}
-	for i, fraction := range c.Fractions {
-		if fraction == nil || fraction.Sign() <= 0 {
-			return fmt.Errorf("fraction %d is not positive", i)
-		}
-	}
-	for i, target := range c.Target {
-		if target < 0 || int(target) >= states {
-			return fmt.Errorf("transition %d leads to state %d, but the chain has %d states", i, target, states)
-		}
-		if uint64(c.Prob[i]) >= uint64(len(c.Fractions)) {
-			return fmt.Errorf("transition %d uses fraction %d, but the chain has %d fractions", i, c.Prob[i], len(c.Fractions))
-		}
-	}
-	return nil
-}
+// model returns the chain as a model with one row for each state.
+func (c *Chain) model() *sparse.Model { return &sparse.Model{Matrix: sparse.Matrix(*c)} }
 
 func (c *Chain) checkStart(from int) error {
 	if from < 0 || from >= c.States() {
 		return fmt.Errorf("no state %d in a chain of %d states", from, c.States())
 	}
-	return c.checkShape()
+	return c.model().CheckShape()
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"math/big"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 )
 
 // exactMethod replaces the mass that enters each state of a component by its
 // expected visits.
-type exactMethod func(ctx context.Context, system *sparse.System, fractions, mass []*big.Rat) error
+type exactMethod func(ctx context.Context, system *linear.System, fractions, mass []*big.Rat) error
 
 func (n *network) solveExactly(ctx context.Context, method exactMethod) ([]Value, error) {
 	f := newFlood[*big.Rat](n, rationals{n.chain.Fractions, method})
@@ -76,6 +76,6 @@ func (rationals) Add(x, y *big.Rat) *big.Rat {
 	return new(big.Rat).Add(x, y)
 }
 
-func (r rationals) Visits(ctx context.Context, system *sparse.System, mass []*big.Rat) error {
+func (r rationals) Visits(ctx context.Context, system *linear.System, mass []*big.Rat) error {
 	return r.method(ctx, system, r.fractions, mass)
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/sys/huge"
 )
 
@@ -17,7 +17,7 @@ type numbers[V any] interface {
 	Mul(x, y V) V
 	Div(x, y V) V
 	// Visits replaces the mass that enters each state by its expected visits.
-	Visits(ctx context.Context, system *sparse.System, mass []V) error
+	Visits(ctx context.Context, system *linear.System, mass []V) error
 }
 
 // A flood is a unit of mass on its way from the start of a network, through the
@@ -29,7 +29,7 @@ type flood[V any] struct {
 	waiting paged[V] // by place
 	next    int32    // the first place that is not passed
 	ahead   []stretch
-	system  sparse.System
+	system  linear.System
 	visits  []V
 }
 
@@ -155,7 +155,7 @@ func loneVisits[V any](c *Chain, num numbers[V], state int32, mass V) V {
 
 // makeRoom empties system for a component, if memory allows for that and for a V
 // in each state.
-func makeRoom[V any](ctx context.Context, system *sparse.System, c *Chain, states []int32) error {
+func makeRoom[V any](ctx context.Context, system *linear.System, c *Chain, states []int32) error {
 	transitions := 0
 	for _, state := range states {
 		transitions += c.RowStart[state+1] - c.RowStart[state]
@@ -170,14 +170,14 @@ func makeRoom[V any](ctx context.Context, system *sparse.System, c *Chain, state
 }
 
 // extract fills an empty system with the component open[first:end].
-func (n *network) extract(system *sparse.System, first, end int32) {
+func (n *network) extract(system *linear.System, first, end int32) {
 	for _, state := range n.open[first:end] {
 		targets, probs := n.chain.row(state)
 		for k, target := range targets {
 			if target == state {
 				continue
 			}
-			local := int32(sparse.Exit)
+			local := int32(linear.Exit)
 			if place := n.place[target]; first <= place && place < end {
 				local = place - first
 			}

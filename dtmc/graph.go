@@ -24,7 +24,7 @@ func (c *Chain) BottomComponents(ctx context.Context, from ...int) ([][]int, err
 			return nil, c.checkStart(state)
 		}
 	}
-	if err := c.checkShape(); err != nil {
+	if err := c.model().CheckShape(); err != nil {
 		return nil, err
 	}
 	var bottoms [][]int

@@ -9,22 +9,22 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/odds/odds/dtmc/internal/certify"
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 )
 
 // randomComponent is a ring with further random transitions. Each state leaves with probability 1/10.
-func randomComponent(states, degree int) (*sparse.System, []wide.Float) {
+func randomComponent(states, degree int) (*linear.System, []wide.Float) {
 	random := rand.New(rand.NewPCG(1, 2))
-	system := new(sparse.System)
+	system := new(linear.System)
 	system.Reset(states, 0)
 	for state := range states {
 		for k := range degree {
 			target := (state + 1 + min(k, 1)*random.IntN(states-1)) % states
 			system.Target, system.Prob = append(system.Target, int32(target)), append(system.Prob, 0)
 		}
-		system.Target, system.Prob = append(system.Target, sparse.Exit), append(system.Prob, 1)
+		system.Target, system.Prob = append(system.Target, linear.Exit), append(system.Prob, 1)
 		system.RowStart = append(system.RowStart, len(system.Target))
 	}
 	return system, []wide.Float{wide.New(0.9 / float64(degree)), wide.New(0.1)}

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"math/big"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/lump"
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/internal/sparse"
 )
 
 // errLumped abandons a solve, since a far smaller chain has the same answers.
@@ -31,7 +32,7 @@ type lumper struct {
 }
 
 // consider returns errLumped, or nil to go on. A nil lumper always goes on.
-func (l *lumper) consider(system *sparse.System, leastStates int) error {
+func (l *lumper) consider(system *linear.System, leastStates int) error {
 	if l == nil || system.States() < leastStates {
 		return nil
 	}
@@ -66,7 +67,7 @@ func (l *lumper) try(rounds int) error {
 }
 
 // exactVisits is the exactMethod that may lump instead.
-func (l *lumper) exactVisits(ctx context.Context, system *sparse.System, fractions, mass []*big.Rat) error {
+func (l *lumper) exactVisits(ctx context.Context, system *linear.System, fractions, mass []*big.Rat) error {
 	if err := l.consider(system, exactLumpStates); err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (l *lumper) exactVisits(ctx context.Context, system *sparse.System, fractio
 // quotient refines a partition, and returns the chain of its classes. A moving
 // class has its leader's row, and any other has none.
 func (c *Chain) quotient(ctx context.Context, p *lump.Partition, reward Reward, rounds, workers int) (*Chain, error) {
-	whole := lump.Chain{RowStart: c.RowStart, Target: c.Target, Prob: c.Prob, Fractions: c.Fractions, Mark: reward.Edge, Marks: len(reward.Amounts)}
+	whole := lump.Chain{Matrix: sparse.Matrix(*c), Mark: reward.Edge, Marks: len(reward.Amounts)}
 	if err := lump.Refine(ctx, &whole, p, rounds, workers); err != nil {
 		return nil, err
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/certify"
 	"github.com/odds/odds/dtmc/internal/gth"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -28,14 +28,14 @@ const (
 var ErrTooLarge = errors.New("an exact answer is out of reach")
 
 // feasible is the most that one elimination may take: some minutes, and 4 GiB of float64s.
-func feasible(*sparse.System) ordering.Budget {
+func feasible(*linear.System) ordering.Budget {
 	return ordering.Budget{Work: 1e12, Entries: 1 << 29, Effort: math.MaxInt32}
 }
 
 // cheap is the budget within which elimination is preferred to iteration. That
 // takes passes over the transitions, and the more, the deeper the component is.
 // Its cost is put at about twice what it is at best, since it can fail.
-func cheap(system *sparse.System) ordering.Budget {
+func cheap(system *linear.System) ordering.Budget {
 	const workPerTransition, workPerLevel, mostLevels = 4000, 200, 1000
 	budget, transitions := feasible(system), float64(len(system.Target))
 	budget.Work = min(budget.Work, 1e8+transitions*float64(workPerTransition+workPerLevel*min(system.Depth(), mostLevels)))
@@ -43,7 +43,7 @@ func cheap(system *sparse.System) ordering.Budget {
 	return budget
 }
 
-func plan(ctx context.Context, system *sparse.System, budget ordering.Budget) (*ordering.Plan, error) {
+func plan(ctx context.Context, system *linear.System, budget ordering.Budget) (*ordering.Plan, error) {
 	if system.States() <= denseStates {
 		return ordering.Dense(system.States()), nil
 	}
@@ -52,7 +52,7 @@ func plan(ctx context.Context, system *sparse.System, budget ordering.Budget) (*
 
 // suitsLU reports whether dense LU is about as fast as finding an order and
 // eliminating, as BenchmarkComponent measures. Up to this size gonum starts no goroutine.
-func suitsLU(system *sparse.System) bool {
+func suitsLU(system *linear.System) bool {
 	const mostStates, entriesPerTransition = 128, 16
 	n := system.States()
 	return denseStates < n && n <= mostStates && n*n <= entriesPerTransition*len(system.Target)
@@ -61,7 +61,7 @@ func suitsLU(system *sparse.System) bool {
 // A chooser picks the method for each component of one solve: LU for those that suit
 // it, elimination for those that fit a budget, and iteration for the rest.
 type chooser struct {
-	budget   func(*sparse.System) ordering.Budget
+	budget   func(*linear.System) ordering.Budget
 	workers  int
 	lumper   *lumper
 	cache    *Cache
@@ -90,7 +90,7 @@ func (c *chooser) thorough() *chooser {
 }
 
 // visits is a boundMethod.
-func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+func (c *chooser) visits(ctx context.Context, system *linear.System, weights []wide.Float, mass []wide.Interval) error {
 	if err := c.lumper.consider(system, lumpStates); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (c *chooser) visits(ctx context.Context, system *sparse.System, weights []w
 // solveByLU reports whether it has solved a component. One that comes again is left to
 // elimination, whose factors are kept and need no certificate. That is judged within
 // this solve, since what the cache holds must change no answer.
-func (c *chooser) solveByLU(system *sparse.System, weights []wide.Float, mass []wide.Interval) bool {
+func (c *chooser) solveByLU(system *linear.System, weights []wide.Float, mass []wide.Interval) bool {
 	if c.tolerance == 0 || !suitsLU(system) {
 		return false
 	}
@@ -135,7 +135,7 @@ func (c *chooser) solveByLU(system *sparse.System, weights []wide.Float, mass []
 }
 
 // exactVisits is the exactMethod that chooses between fractions and lifting.
-func exactVisits(ctx context.Context, system *sparse.System, fractions, mass []*big.Rat) error {
+func exactVisits(ctx context.Context, system *linear.System, fractions, mass []*big.Rat) error {
 	solve := gth.VisitsLifted
 	if system.States() <= rationalStates {
 		solve = gth.VisitsRational

@@ -14,8 +14,8 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/certify"
 	"github.com/odds/odds/dtmc/internal/gth"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -36,10 +36,10 @@ type method struct {
 	iterative bool
 }
 
-type elimination[W, V any] func(context.Context, *sparse.System, *ordering.Plan, []W, []V) error
+type elimination[W, V any] func(context.Context, *linear.System, *ordering.Plan, []W, []V) error
 
-func planned[W, V any](dense bool, solve elimination[W, V]) func(context.Context, *sparse.System, []W, []V) error {
-	return func(ctx context.Context, system *sparse.System, weights []W, mass []V) error {
+func planned[W, V any](dense bool, solve elimination[W, V]) func(context.Context, *linear.System, []W, []V) error {
+	return func(ctx context.Context, system *linear.System, weights []W, mass []V) error {
 		if dense {
 			return solve(ctx, system, ordering.Dense(system.States()), weights, mass)
 		}
@@ -51,8 +51,8 @@ func planned[W, V any](dense bool, solve elimination[W, V]) func(context.Context
 	}
 }
 
-func eliminating(dense bool, eliminate func(context.Context, *sparse.System, *ordering.Plan, []wide.Float, int) (*gth.Elimination, error)) boundMethod {
-	return planned(dense, func(ctx context.Context, system *sparse.System, p *ordering.Plan, weights []wide.Float, mass []wide.Interval) error {
+func eliminating(dense bool, eliminate func(context.Context, *linear.System, *ordering.Plan, []wide.Float, int) (*gth.Elimination, error)) boundMethod {
+	return planned(dense, func(ctx context.Context, system *linear.System, p *ordering.Plan, weights []wide.Float, mass []wide.Interval) error {
 		e, err := eliminate(ctx, system, p, weights, 1)
 		if err != nil {
 			return err
@@ -61,11 +61,11 @@ func eliminating(dense bool, eliminate func(context.Context, *sparse.System, *or
 	})
 }
 
-func iterating(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+func iterating(ctx context.Context, system *linear.System, weights []wide.Float, mass []wide.Interval) error {
 	return certify.Iterate(ctx, system, weights, mass, 1)
 }
 
-func factorizing(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval) error {
+func factorizing(ctx context.Context, system *linear.System, weights []wide.Float, mass []wide.Interval) error {
 	if system.States() <= 128 && certify.Direct(system, weights, mass, narrow/100) {
 		return nil
 	}
@@ -95,7 +95,7 @@ var methods = []method{
 	exactly("dense lifted", planned[*big.Rat, *big.Rat](true, gth.VisitsLifted)),
 	exactly("sparse lifted", planned[*big.Rat, *big.Rat](false, gth.VisitsLifted)),
 	{name: "iteration then elimination", solve: func(ctx context.Context, n *network) ([]Value, error) {
-		nothing := func(*sparse.System) ordering.Budget { return ordering.Budget{} }
+		nothing := func(*linear.System) ordering.Budget { return ordering.Budget{} }
 		return n.solveTo(ctx, verdicts, narrow/4, &chooser{budget: nothing, cache: new(Cache)})
 	}},
 }

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/label"
@@ -140,7 +140,7 @@ func (signs) Read(v Vector, state int) bool { return v.Positive(state) }
 func (signs) AtLeastOne(x bool) bool        { return x }
 func (signs) Same(x, y bool) bool           { return x == y }
 
-func (signs) Visits(_ context.Context, _ *sparse.System, mass []bool) error {
+func (signs) Visits(_ context.Context, _ *linear.System, mass []bool) error {
 	positive := slices.Contains(mass, true)
 	for i := range mass {
 		mass[i] = positive

@@ -221,7 +221,7 @@ type followed struct{ *Graph }
 func (f followed) Fractions() []*big.Rat { return f.fractions.values }
 
 func (f followed) Steps(state int) ([]int32, []uint32) {
-	start, end := f.span(state)
+	start, end := f.edgeRange(state)
 	return f.targets.slice(start, end), f.weights.slice(start, end)
 }
 

@@ -17,10 +17,11 @@ type Graph struct {
 	store     store
 	fractions fractionTable
 	amounts   [][]*big.Rat // by payment; the first pays nothing
+	names     []string     // of actions, each once; the first is empty
 	initial   int
 	refusals  []Refusal // by ascending state
 	stopped   error
-	scattered int64 // bytes of amounts and refusals
+	scattered int64 // bytes of amounts, names and refusals
 	rows
 }
 
@@ -32,14 +33,15 @@ type rows struct {
 	permuted bool
 	rowOf    list[int32]
 	targets  list[int32]
-	weights  list[uint32]  // indices into the fraction table
-	payments list[uint32]  // ends at the last edge that pays
-	actions  []actionStart // only for rows that named one
+	weights  list[uint32]      // indices into the fraction table
+	payments list[uint32]      // ends at the last edge that pays
+	actions  list[actionStart] // only for rows that named one
 }
 
+// An actionStart is the first edge of an action.
 type actionStart struct {
 	edge int
-	name string
+	name uint32 // an index into Graph.names
 }
 
 // A Refusal is a state that stands for paths that could not be modelled.
@@ -62,6 +64,7 @@ func newGraph() *Graph {
 		store:     newStore(),
 		fractions: fractionTable{small: map[[2]uint64]uint32{}, large: map[string]uint32{}},
 		amounts:   [][]*big.Rat{nil},
+		names:     []string{""},
 	}
 	g.starts.push(0)
 	return g
@@ -95,19 +98,20 @@ func (g *Graph) State(state int) ([]byte, bool) {
 
 // Explored reports whether the edges of a state are known.
 func (g *Graph) Explored(state int) bool {
-	start, end := g.span(state)
+	start, end := g.edgeRange(state)
 	return start < end
 }
 
 // Edges yields the edges that leave a state, in the order first added.
 func (g *Graph) Edges(state int) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
-		start, end := g.span(state)
-		actions := g.actions[sort.Search(len(g.actions), func(i int) bool { return g.actions[i].edge >= start }):]
+		start, end := g.edgeRange(state)
+		next := g.actionFrom(start)
 		var edge Edge
 		for i := start; i < end; i++ {
-			for ; len(actions) > 0 && actions[0].edge == i; actions = actions[1:] {
-				edge.ActionName = actions[0].name
+			if next < g.actions.size && g.actions.at(next).edge == i {
+				edge.ActionName = g.names[g.actions.at(next).name]
+				next++
 				if i > start {
 					edge.Action++
 				}
@@ -157,7 +161,12 @@ func (g *Graph) freeze(workers int) {
 	}
 }
 
-func (r *rows) span(state int) (start, end int) {
+// actionFrom returns the index of the first action that starts at an edge or after it.
+func (r *rows) actionFrom(edge int) int {
+	return sort.Search(r.actions.size, func(i int) bool { return r.actions.at(i).edge >= edge })
+}
+
+func (r *rows) edgeRange(state int) (start, end int) {
 	row := state
 	if r.permuted {
 		row = noRow

@@ -60,7 +60,7 @@ func (w *walker) leaves() bool {
 	g := w.graph
 	for state := w.generator.IntN(g.initial); w.budget > 0; {
 		w.budget--
-		edge, end := g.span(state)
+		edge, end := g.edgeRange(state)
 		if edge == end {
 			return w.absorbing == nil || g.store.isBlank(state) || !w.absorbing(g.store.key(state))
 		}

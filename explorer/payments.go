@@ -23,7 +23,7 @@ func (g *Graph) Payments(kind int) (edges []uint32, amounts []*big.Rat) {
 	edges = huge.Make[uint32](g.targets.size)
 	next := 0
 	for state := range g.Len() {
-		start, end := g.span(state)
+		start, end := g.edgeRange(state)
 		g.payments.copyTo(edges[next:], start, min(end, g.payments.size))
 		next += end - start
 	}

@@ -24,7 +24,7 @@ func (p *Progress) Bytes() int64 { return p.bytes.Load() }
 func (g *Graph) Bytes() int64 {
 	return g.store.bytes() +
 		g.fractions.bytes + bytesOf(g.fractions.values) + g.scattered + bytesOf(g.amounts) + bytesOf(g.refusals) +
-		g.starts.bytes() + g.rowOf.bytes() + g.targets.bytes() + g.weights.bytes() + g.payments.bytes() + bytesOf(g.actions)
+		g.starts.bytes() + g.rowOf.bytes() + g.targets.bytes() + g.weights.bytes() + g.payments.bytes() + g.actions.bytes() + bytesOf(g.names)
 }
 
 // publish updates Options.Progress, and stops the run if it is past MaxBytes.

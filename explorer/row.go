@@ -38,8 +38,10 @@ func (s *Successors) finish(err error) error {
 
 func (s *Successors) commit() {
 	g := s.graph
-	for _, action := range s.actions {
-		g.actions = append(g.actions, actionStart{g.targets.size + action.edge, action.name})
+	for i, action := range s.actions {
+		if len(s.entriesOf(i)) > 0 {
+			g.actions.push(actionStart{g.targets.size + action.edge, action.name})
+		}
 	}
 	for i := range s.row {
 		edge := &s.row[i]
@@ -56,16 +58,21 @@ func total(entries []entry) *big.Rat {
 	return sum.Rat()
 }
 
+// entriesOf returns the edges of one action of the row in hand.
+func (s *Successors) entriesOf(action int) []entry {
+	entries := s.row
+	if action+1 < len(s.actions) {
+		entries = entries[:s.actions[action+1].edge]
+	}
+	if action > 0 {
+		entries = entries[s.actions[action].edge:]
+	}
+	return entries
+}
+
 func (s *Successors) checkRow() error {
 	for i := range max(1, len(s.actions)) {
-		entries := s.row
-		if i+1 < len(s.actions) {
-			entries = entries[:s.actions[i+1].edge]
-		}
-		if i > 0 {
-			entries = entries[s.actions[i].edge:]
-		}
-		if sum := total(entries); sum.Cmp(big.NewRat(1, 1)) != 0 {
+		if sum := total(s.entriesOf(i)); sum.Cmp(big.NewRat(1, 1)) != 0 {
 			return fmt.Errorf("the probabilities out of state %d sum to %s, not 1", s.source, sum.RatString())
 		}
 	}

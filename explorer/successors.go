@@ -54,6 +54,7 @@ type Successors struct {
 	refusedBy  map[string]int // by the cause's message
 	payments   map[string]uint32
 	paymentKey []byte
+	names      map[string]uint32
 }
 
 type edgeKey struct {
@@ -68,7 +69,10 @@ type entry struct {
 
 func newSuccessors(graph *Graph, options Options) *Successors {
 	sizer, _ := options.Frontier.(search.Sizer)
-	return &Successors{stopped: new(atomic.Bool), sizer: sizer, graph: graph, options: options, refusedBy: map[string]int{}, payments: map[string]uint32{"": 0}}
+	return &Successors{
+		stopped: new(atomic.Bool), sizer: sizer, graph: graph, options: options,
+		refusedBy: map[string]int{}, payments: map[string]uint32{"": 0}, names: map[string]uint32{"": 0},
+	}
 }
 
 // Add adds probability num/den of moving to target. Edges of one action with
@@ -161,8 +165,21 @@ func (s *Successors) Action(name string) {
 	if len(s.actions) == 0 && len(s.row) > 0 {
 		s.actions = append(s.actions, actionStart{})
 	}
-	s.actions = append(s.actions, actionStart{len(s.row), name})
+	s.actions = append(s.actions, actionStart{len(s.row), s.intern(name)})
 	s.startAction()
+}
+
+// intern returns the index of an action's name, which is stored only once.
+func (s *Successors) intern(name string) uint32 {
+	index, ok := s.names[name]
+	if !ok {
+		g := s.graph
+		index = uint32(len(g.names))
+		g.names = append(g.names, name)
+		g.scattered += allocated(int64(len(name))) + mapEntryBytes
+		s.names[name] = index
+	}
+	return index
 }
 
 // Pay sets what the edges added next earn, one amount for each kind of reward.

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -16,12 +16,12 @@ const residual = 32 * unit
 // Direct is [Iterate] for a small system, by LU factorization. It reports whether it has
 // proved bounds that add at most a relative width of tolerance to that of the mass.
 // If not, as when the system is hard to leave, the mass is unchanged.
-func Direct(system *sparse.System, weights []wide.Float, mass []wide.Interval, tolerance float64) bool {
+func Direct(system *linear.System, weights []wide.Float, mass []wide.Interval, tolerance float64) bool {
 	leaving := rowSums(system, weights)
 	var j *jumps
 	b := slices.Clone(mass)
 	if system.Backward {
-		j = transposedJumps(system, weights, leaving, sparse.Exit)
+		j = transposedJumps(system, weights, leaving, linear.Exit)
 		perVisit(b, leaving)
 	} else {
 		j = newJumps(system, weights, leaving)

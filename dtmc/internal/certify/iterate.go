@@ -1,4 +1,4 @@
-// Package certify solves a sparse.System by methods that promise nothing, and then
+// Package certify solves a linear.System by methods that promise nothing, and then
 // proves bounds around their answer. [Direct] takes that answer from gonum's dense LU
 // factorization. [Iterate] is for a system that is too tangled to eliminate.
 package certify
@@ -6,7 +6,7 @@ package certify
 import (
 	"context"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/internal/sys/huge"
 )
@@ -18,7 +18,7 @@ import (
 // A system that is hard to leave is ill-conditioned, so it is cut at a busy
 // state. The first arrival there and one excursion from there are solved apart,
 // and the number of excursions follows without subtraction.
-func Iterate(ctx context.Context, system *sparse.System, weights []wide.Float, mass []wide.Interval, workers int) error {
+func Iterate(ctx context.Context, system *linear.System, weights []wide.Float, mass []wide.Interval, workers int) error {
 	if err := huge.Afford(ctx, system.Bytes(250, 12)); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func Iterate(ctx context.Context, system *sparse.System, weights []wide.Float, m
 	afterCut := make([]wide.Interval, len(mass))
 	targets, probs := system.Row(cut)
 	for k, target := range targets {
-		if target != sparse.Exit {
+		if target != linear.Exit {
 			afterCut[target] = afterCut[target].Add(jump(weights[probs[k]], leaving[cut]))
 		}
 	}
@@ -64,7 +64,7 @@ func perVisit(mass []wide.Interval, leaving []wide.Float) {
 // rowSumError covers the rounding of the weights, and of their compensated sum.
 var rowSumError = wide.Roundings(3)
 
-func rowSums(system *sparse.System, weights []wide.Float) []wide.Float {
+func rowSums(system *linear.System, weights []wide.Float) []wide.Float {
 	sums := make([]wide.Float, system.States())
 	var row []wide.Float
 	for state := range sums {
@@ -84,12 +84,12 @@ func jump(weight, rowSum wide.Float) wide.Interval {
 }
 
 // escape returns the mass that these arrivals send out of the system.
-func escape(system *sparse.System, weights, leaving []wide.Float, arrivals []wide.Interval) wide.Interval {
+func escape(system *linear.System, weights, leaving []wide.Float, arrivals []wide.Interval) wide.Interval {
 	var total wide.Interval
 	for state, count := range arrivals {
 		targets, probs := system.Row(state)
 		for k, target := range targets {
-			if target == sparse.Exit {
+			if target == linear.Exit {
 				total = total.Add(count.Mul(jump(weights[probs[k]], leaving[state])))
 			}
 		}
@@ -113,7 +113,7 @@ func renew(first, excursion []wide.Interval, cut int, escape wide.Interval) []wi
 
 // leastEscape is below the probability of any path that repeats no state. From
 // every state such a path leads out, so its inverse bounds the returns.
-func leastEscape(system *sparse.System, weights []wide.Float) wide.Interval {
+func leastEscape(system *linear.System, weights []wide.Float) wide.Interval {
 	product := wide.Point(wide.New(1))
 	for state := range system.States() {
 		_, probs := system.Row(state)

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -18,11 +18,11 @@ type jumps struct {
 	prob   []float64 // within five roundings, or underflowed
 }
 
-func newJumps(system *sparse.System, weights, rowSums []wide.Float) *jumps {
+func newJumps(system *linear.System, weights, rowSums []wide.Float) *jumps {
 	n := system.States()
 	start := make([]int, n+1)
 	for _, target := range system.Target {
-		if target != sparse.Exit {
+		if target != linear.Exit {
 			start[target+1]++
 		}
 	}
@@ -34,7 +34,7 @@ func newJumps(system *sparse.System, weights, rowSums []wide.Float) *jumps {
 	for state := range n {
 		targets, probs := system.Row(state)
 		for k, target := range targets {
-			if target != sparse.Exit {
+			if target != linear.Exit {
 				at := next[target]
 				j.source[at], j.prob[at] = int32(state), weights[probs[k]].Div(rowSums[state]).Float64()
 				next[target]++

@@ -4,19 +4,19 @@ import (
 	"math"
 	"testing"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/num/wide"
 )
 
 // fairWalk moves left by weight 0 and right by weight 1, and leaves at both ends.
-func fairWalk(states int32) *sparse.System {
-	system := &sparse.System{RowStart: []int{0}}
+func fairWalk(states int32) *linear.System {
+	system := &linear.System{RowStart: []int{0}}
 	for state := range states {
 		system.Target, system.Prob = append(system.Target, state-1, state+1), append(system.Prob, 0, 1)
 		system.RowStart = append(system.RowStart, len(system.Target))
 	}
-	system.Target[0], system.Target[len(system.Target)-1] = sparse.Exit, sparse.Exit
+	system.Target[0], system.Target[len(system.Target)-1] = linear.Exit, linear.Exit
 	return system
 }
 

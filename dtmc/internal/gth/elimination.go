@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -20,7 +20,7 @@ type Elimination struct {
 
 // Eliminate works in float64 and, if that might underflow, starts again with
 // EliminateWide. Each weight is a probability rounded to nearest.
-func Eliminate(ctx context.Context, system *sparse.System, plan *ordering.Plan, weights []wide.Float, workers int) (*Elimination, error) {
+func Eliminate(ctx context.Context, system *linear.System, plan *ordering.Plan, weights []wide.Float, workers int) (*Elimination, error) {
 	if !slices.ContainsFunc(system.Prob, func(prob uint32) bool { return weights[prob].Float64() < smallestFactor }) {
 		if f, err := factorize(ctx, float64s(weights), system, plan, workers); !errors.Is(err, errRange) {
 			return &Elimination{plain: f}, err
@@ -30,7 +30,7 @@ func Eliminate(ctx context.Context, system *sparse.System, plan *ordering.Plan, 
 }
 
 // EliminateWide is Eliminate in slower numbers that cannot underflow.
-func EliminateWide(ctx context.Context, system *sparse.System, plan *ordering.Plan, weights []wide.Float, workers int) (*Elimination, error) {
+func EliminateWide(ctx context.Context, system *linear.System, plan *ordering.Plan, weights []wide.Float, workers int) (*Elimination, error) {
 	f, err := factorize(ctx, wideFloats(weights), system, plan, workers)
 	return &Elimination{wide: f}, err
 }
@@ -44,7 +44,7 @@ func (e *Elimination) Entries() int {
 }
 
 // Visits replaces the mass that enters each state by bounds on its expected
-// visits, or else solves backward, as sparse.System has it.
+// visits, or else solves backward, as linear.System has it.
 func (e *Elimination) Visits(ctx context.Context, backward bool, mass []wide.Interval) error {
 	if e.wide != nil {
 		return enclose(ctx, e.wide, wideFloats(nil), backward, mass)

@@ -1,4 +1,4 @@
-// Package gth solves a sparse.System by eliminating states without
+// Package gth solves a linear.System by eliminating states without
 // subtraction, after Grassmann, Taksar and Heyman: a pivot is the sum of the
 // other entries of its row. The elimination is multifrontal, and the same for
 // every kind of number. The error bound is derived in docs/solver.md.
@@ -9,8 +9,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/internal/sys/parallel"
 )
@@ -71,7 +71,7 @@ type factoring[T any] struct {
 	offsets     []int // of each front, in entries
 }
 
-func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse.System, plan *ordering.Plan, workers int) (*factors[T], error) {
+func factorize[T any](ctx context.Context, numbers arithmetic[T], system *linear.System, plan *ordering.Plan, workers int) (*factors[T], error) {
 	if err := huge.Afford(ctx, huge.Bytes[T](plan.Entries())+system.Bytes(24, 12)); err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func factorize[T any](ctx context.Context, numbers arithmetic[T], system *sparse
 }
 
 // byFirstPivot groups the transitions by whichever of their ends is eliminated first.
-func byFirstPivot(system *sparse.System, order []int32) (start []int, transitions []transition) {
+func byFirstPivot(system *linear.System, order []int32) (start []int, transitions []transition) {
 	position := make([]int32, len(order))
 	for i, state := range order {
 		position[state] = int32(i)
@@ -119,8 +119,8 @@ func byFirstPivot(system *sparse.System, order []int32) (start []int, transition
 		for state, from := range position {
 			targets, probs := system.Row(state)
 			for k, target := range targets {
-				if target == sparse.Exit {
-					visit(from, transition{from, sparse.Exit, probs[k]})
+				if target == linear.Exit {
+					visit(from, transition{from, linear.Exit, probs[k]})
 				} else {
 					visit(min(from, position[target]), transition{from, position[target], probs[k]})
 				}

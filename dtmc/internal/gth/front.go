@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 	"github.com/odds/odds/internal/sys/huge"
 )
 
@@ -99,7 +99,7 @@ func (e *eliminator[T]) assemble(front ordering.Front) {
 	exit := int32(size)
 	for _, t := range e.transitions[e.start[first]:e.start[first+front.Pivots]] {
 		row, column := m.row(int(e.local[t.from])), exit
-		if t.to != sparse.Exit {
+		if t.to != linear.Exit {
 			column = e.local[t.to]
 		}
 		row[column] = e.numbers.Add(row[column], e.numbers.Weight(t.prob))

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math/big"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 )
 
 // maxDigits limits the words of all the digits of a solution to 2 GiB.
@@ -18,7 +18,7 @@ var bigPrime = new(big.Int).SetUint64(prime)
 // but small systems. It eliminates once modulo a prime, finds the solution's
 // digits in that base one substitution at a time, and stops when they spell
 // fractions that satisfy the system exactly.
-func VisitsLifted(ctx context.Context, system *sparse.System, plan *ordering.Plan, fractions, mass []*big.Rat) error {
+func VisitsLifted(ctx context.Context, system *linear.System, plan *ordering.Plan, fractions, mass []*big.Rat) error {
 	integers := clearDenominators(system, fractions, mass)
 	numbers := &residues{weights: make([]uint64, len(integers.weights))}
 	var scratch big.Int
@@ -75,15 +75,15 @@ func VisitsLifted(ctx context.Context, system *sparse.System, plan *ordering.Pla
 // Its solution times rowScale, over massScale, is the original's. In a backward
 // system, rowScale is in the mass instead.
 type integerSystem struct {
-	sparse.System
+	linear.System
 	weights   []*big.Int
 	rowScale  []*big.Int
 	mass      []*big.Int
 	massScale *big.Int
 }
 
-func clearDenominators(system *sparse.System, fractions, mass []*big.Rat) *integerSystem {
-	s := &integerSystem{System: sparse.System{RowStart: system.RowStart, Target: system.Target, Backward: system.Backward}}
+func clearDenominators(system *linear.System, fractions, mass []*big.Rat) *integerSystem {
+	s := &integerSystem{System: linear.System{RowStart: system.RowStart, Target: system.Target, Backward: system.Backward}}
 	var row []*big.Rat
 	for state := range system.States() {
 		_, probs := system.Row(state)
@@ -144,7 +144,7 @@ func (s *integerSystem) subtractImage(residual, x []big.Int) {
 			moved.Mul(&x[state], s.weights[probs[k]])
 			residual[state].Sub(&residual[state], &moved)
 			switch {
-			case target == sparse.Exit:
+			case target == linear.Exit:
 			case s.Backward:
 				residual[state].Add(&residual[state], moved.Mul(&x[target], s.weights[probs[k]]))
 			default:

@@ -4,8 +4,8 @@ import (
 	"math/big"
 	"testing"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 )
 
 func TestModulusIsPrime(t *testing.T) {
@@ -16,7 +16,7 @@ func TestModulusIsPrime(t *testing.T) {
 
 // Two states in a cycle, left with a probability that is 0 modulo the prime.
 func TestLiftingSurvivesAnUnluckyPrime(t *testing.T) {
-	system := &sparse.System{RowStart: []int{0, 1, 3}, Target: []int32{1, 0, sparse.Exit}, Prob: []uint32{0, 1, 2}}
+	system := &linear.System{RowStart: []int{0, 1, 3}, Target: []int32{1, 0, linear.Exit}, Prob: []uint32{0, 1, 2}}
 	fractions := []*big.Rat{big.NewRat(1, 1), big.NewRat(1, prime+1), big.NewRat(prime, prime+1)}
 	mass := []*big.Rat{big.NewRat(1, 1), nil}
 	if err := VisitsLifted(t.Context(), system, ordering.Dense(2), fractions, mass); err != nil {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"math/big"
 
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
-	"github.com/odds/odds/dtmc/internal/sparse"
 )
 
 // VisitsRational replaces the mass that enters each state by its exact expected
 // visits. A nil mass is 0, and no fraction is changed in place.
-func VisitsRational(ctx context.Context, system *sparse.System, plan *ordering.Plan, fractions []*big.Rat, mass []*big.Rat) error {
+func VisitsRational(ctx context.Context, system *linear.System, plan *ordering.Plan, fractions []*big.Rat, mass []*big.Rat) error {
 	f, err := factorize(ctx, rationals(fractions), system, plan, 1)
 	if err != nil {
 		return err

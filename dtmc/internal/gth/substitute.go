@@ -12,7 +12,7 @@ type substitution[T, V any] interface {
 }
 
 // visits replaces the mass that enters each state by its expected visits, or
-// else solves backward, as sparse.System has it.
+// else solves backward, as linear.System has it.
 func visits[T, V any](ctx context.Context, f *factors[T], numbers substitution[T, V], isBackward bool, mass []V) error {
 	vector := make([]V, len(mass))
 	for position, state := range f.plan.Order {

@@ -11,15 +11,13 @@ import (
 	"math/big"
 	"math/bits"
 
+	"github.com/odds/odds/internal/sparse"
 	"github.com/odds/odds/internal/sys/parallel"
 )
 
-// Chain is a Markov chain stored by rows, as in package dtmc.
+// Chain is a Markov chain, with one row for each state.
 type Chain struct {
-	RowStart  []int
-	Target    []int32
-	Prob      []uint32
-	Fractions []*big.Rat
+	sparse.Matrix
 	// Mark, if not nil, sorts the transitions into Marks kinds. Like states give
 	// each kind the same probability.
 	Mark  []uint32

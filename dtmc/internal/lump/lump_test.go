@@ -4,11 +4,13 @@ import (
 	"errors"
 	"math/big"
 	"testing"
+
+	"github.com/odds/odds/internal/sparse"
 )
 
 // coins has two still states, then one for each chance of going to the first.
 func coins(chances ...*big.Rat) (*Chain, *Partition) {
-	c, p := &Chain{RowStart: []int{0, 0, 0}}, &Partition{Class: []int32{0, 1}, Still: 2}
+	c, p := &Chain{Matrix: sparse.Matrix{RowStart: []int{0, 0, 0}}}, &Partition{Class: []int32{0, 1}, Still: 2}
 	for _, chance := range chances {
 		next := uint32(len(c.Fractions))
 		c.Fractions = append(c.Fractions, chance, new(big.Rat).Sub(big.NewRat(1, 1), chance))

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/sys/huge"
 )
 
@@ -20,7 +20,7 @@ type Budget struct {
 var ErrBudget = errors.New("elimination would take too much time or memory")
 
 // Sparse returns a plan in approximate minimum degree order.
-func Sparse(ctx context.Context, system *sparse.System, budget Budget) (*Plan, error) {
+func Sparse(ctx context.Context, system *linear.System, budget Budget) (*Plan, error) {
 	if err := huge.Afford(ctx, system.Bytes(100, 12)); err != nil {
 		return nil, err
 	}
@@ -49,13 +49,13 @@ func (g *graph) size() int { return len(g.start) - 1 }
 func (g *graph) neighbors(v int32) []int32 { return g.adjacent[g.start[v]:g.start[v+1]] }
 
 // undirected joins the states that have a transition between them, either way.
-func undirected(system *sparse.System) *graph {
+func undirected(system *linear.System) *graph {
 	n := system.States()
 	each := func(visit func(v, w int32)) {
 		for v := range n {
 			targets, _ := system.Row(v)
 			for _, w := range targets {
-				if w != sparse.Exit {
+				if w != linear.Exit {
 					visit(int32(v), w)
 				}
 			}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/odds/odds/dtmc/internal/sparse"
+	"github.com/odds/odds/dtmc/internal/linear"
 )
 
 var unlimited = Budget{Work: math.Inf(1), Entries: math.MaxInt, Effort: math.MaxInt}
 
-func build(states int, targets func(state int) []int) *sparse.System {
-	system := &sparse.System{RowStart: []int{0}}
+func build(states int, targets func(state int) []int) *linear.System {
+	system := &linear.System{RowStart: []int{0}}
 	for state := range states {
 		for _, target := range targets(state) {
 			if target != state && target >= 0 && target < states {
@@ -25,7 +25,7 @@ func build(states int, targets func(state int) []int) *sparse.System {
 	return system
 }
 
-func grid(side int) *sparse.System {
+func grid(side int) *linear.System {
 	return build(side*side, func(s int) []int {
 		if s%side == 0 {
 			return []int{s - side}
@@ -55,7 +55,7 @@ func TestFrontsCoverTheFill(t *testing.T) {
 }
 
 // filled says which later positions each one touches when it is eliminated.
-func filled(system *sparse.System, position []int32) [][]bool {
+func filled(system *linear.System, position []int32) [][]bool {
 	n := len(position)
 	touches := make([][]bool, n)
 	for i := range touches {
@@ -111,7 +111,7 @@ func TestFillIsSmall(t *testing.T) {
 	const side, n = 128, 128 * 128
 	for _, c := range []struct {
 		name     string
-		system   *sparse.System
+		system   *linear.System
 		perState int
 	}{
 		// Nested dissection gives 31/4·log2(side) entries a state in each triangle.

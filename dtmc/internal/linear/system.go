@@ -1,6 +1,6 @@
-// Package sparse describes the linear system that the solvers share: the
+// Package linear describes the linear system that the solvers share: the
 // transitions of one strongly connected set of states that can be left.
-package sparse
+package linear
 
 import "slices"
 
