@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/internal/sys/process"
 )
@@ -119,8 +120,8 @@ func runJob(ctx context.Context, job process.Job) (Output, error) {
 
 func shellLine(job process.Job) string {
 	if job.Stdin == "" {
-		return process.Line(job.Args...)
+		return show.Command(job.Args...)
 	}
 	lines := strings.Split(strings.TrimSuffix(job.Stdin, "\n"), "\n")
-	return `printf '%s\n' ` + process.Line(lines...) + " | " + process.Line(job.Args...)
+	return `printf '%s\n' ` + show.Command(lines...) + " | " + show.Command(job.Args...)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/exact"
 	"github.com/odds/odds/classes/internal/model"
-	"github.com/odds/odds/internal/sys/process"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/program"
 )
 
@@ -69,7 +69,7 @@ func quoteOutcome(outcome string) string {
 	if strings.HasPrefix(outcome, `"`) {
 		return strconv.Quote(outcome)
 	}
-	return odds.Escape(outcome)
+	return show.Escape(outcome)
 }
 
 func constants(in Input) []program.Constant {
@@ -135,9 +135,9 @@ func (d Distribution) command(in Input) string {
 	raised("--max-depth", int64(c.Limits.Depth), program.DefaultDepth)
 	raised("--max-alloc", c.Limits.Allocation, program.DefaultAllocation)
 	raised("--max-width", c.Limits.Width, program.DefaultWidth)
-	line := "odds check " + process.Line(append(flags, "--", c.Target, c.Call)...)
+	line := "odds check " + show.Command(append(flags, "--", c.Target, c.Call)...)
 	if c.Dir != "" {
-		line = "(cd -- " + process.Line(c.Dir) + " && " + line + ")"
+		line = "(cd -- " + show.Command(c.Dir) + " && " + line + ")"
 	}
 	return line
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -56,7 +56,7 @@ func convert[V int | bool | float64](in Input, name, kind string, parse func(str
 func (in Input) String() string {
 	pairs := make([]string, len(in.names))
 	for i, name := range in.names {
-		pairs[i] = name + "=" + odds.Escape(model.Key(in.values[i:i+1]))
+		pairs[i] = name + "=" + show.Escape(model.Key(in.values[i:i+1]))
 	}
 	return strings.Join(pairs, " ")
 }

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/model"
 	"github.com/odds/odds/covering"
+	"github.com/odds/odds/internal/show"
 )
 
 // The strengths of Options that name none.
@@ -170,7 +170,7 @@ func (r row) contains(in Input) bool {
 func (r row) String() string {
 	pairs := make([]string, len(r.picks))
 	for i, g := range r.model.groups {
-		pairs[i] = g.Name() + "=" + odds.Escape(r.class(i).Name)
+		pairs[i] = g.Name() + "=" + show.Escape(r.class(i).Name)
 	}
 	return strings.Join(pairs, " ")
 }

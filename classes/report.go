@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/internal/show"
 )
 
 // The most that the text of a report shows.
@@ -158,7 +158,7 @@ func (o Observation) describe(from int) string {
 		field("output", excerpt(o.Output.Text, from))
 	}
 	if o.Output.Ending != "" {
-		field("ending", odds.Escape(o.Output.Ending))
+		field("ending", show.Escape(o.Output.Ending))
 	}
 	if o.Output.Stderr != "" {
 		field("stderr", excerpt(o.Output.Stderr, 0))

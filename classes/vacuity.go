@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/show"
 )
 
 // Neighbours are two classes that follow each other in the model, and that gave
@@ -18,7 +18,7 @@ type Neighbours struct {
 
 func (n Neighbours) note() string {
 	return fmt.Sprintf("classes %s and %s of %s never gave different outputs: they may be one class, the code may lack a case, or no row may reach it",
-		odds.Escape(n.Classes[0]), odds.Escape(n.Classes[1]), strings.Join(n.Parameters, ","))
+		show.Escape(n.Classes[0]), show.Escape(n.Classes[1]), strings.Join(n.Parameters, ","))
 }
 
 // requireVariety refuses a run that a program could pass by ignoring its input.

@@ -5,7 +5,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/odds/odds"
+	"github.com/odds/odds/internal/engine/check"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/target"
+
+	"github.com/odds/odds/internal/engine/job"
 )
 
 // defaultMaxStates ends the exploration of a model that is infinite.
@@ -13,12 +17,12 @@ const defaultMaxStates = 100_000
 
 // Check answers properties on [Model.Chain], so a probability is that of a random test.
 // With no property it checks each invariant, and shows the likeliest way to break it.
-// Options.MaxStates is 100,000 by default.
-func (m *Model[S]) Check(ctx context.Context, options odds.Options) (*odds.Report, error) {
+// The types are odds.Options and odds.Report, and Options.MaxStates is 100,000 by default.
+func (m *Model[S]) Check(ctx context.Context, options job.Options) (*report.Report, error) {
 	return m.check(ctx, options)
 }
 
-func (d *definition) check(ctx context.Context, options odds.Options) (*odds.Report, error) {
+func (d *definition) check(ctx context.Context, options job.Options) (*report.Report, error) {
 	chain, err := d.asChain()
 	if err != nil {
 		return nil, err
@@ -35,12 +39,12 @@ func (d *definition) check(ctx context.Context, options odds.Options) (*odds.Rep
 		}
 	}
 	options.MaxStates = cmp.Or(options.MaxStates, defaultMaxStates)
-	return chain.Check(ctx, options)
+	return check.Run(ctx, chain, options)
 }
 
-func (d *definition) asChain() (*odds.Model, error) {
+func (d *definition) asChain() (*job.Model, error) {
 	if err := d.validate(); err != nil {
 		return nil, err
 	}
-	return odds.FromSystem(&System{definition: d, chain: true}), nil
+	return &job.Model{Target: target.Given(&System{definition: d, chain: true})}, nil
 }

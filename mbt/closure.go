@@ -3,6 +3,8 @@ package mbt
 import (
 	"fmt"
 	"slices"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // A closure finds what may follow unseen from some candidates: hidden actions, and the
@@ -175,7 +177,7 @@ func tooUncertain(states int, candidates []*candidate, depth int) error {
 	if len(names) > 0 && depth > 4*len(names) {
 		cause = "a hidden action may repeat without end: " + some(names)
 	} else if len(names) > 0 {
-		cause = fmt.Sprintf("it may or may not have taken each of %s: %s", count(len(names), "hidden action"), some(names))
+		cause = fmt.Sprintf("it may or may not have taken each of %s: %s", show.Count(len(names), "hidden action"), some(names))
 	}
 	return fmt.Errorf("the system may be in more than %d states at once; %s", states, cause)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // conclude turns what the tests found into the result.
@@ -59,10 +61,10 @@ func (r *run) listMissed(ctx context.Context) {
 		miss("the run was cut short: %v", context.Cause(ctx))
 	}
 	if len(r.waiting) > 0 {
-		miss("%s not run", count(len(r.waiting), "scenario"))
+		miss("%s not run", show.Count(len(r.waiting), "scenario"))
 	}
 	if r.goal != nil && r.result.Reached == nil {
-		miss("%s was not reached", printable(r.Reach))
+		miss("%s was not reached", show.Printable(r.Reach))
 	}
 	if r.UntilCovered && !r.covered {
 		miss("the run ended before all was covered")

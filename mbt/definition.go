@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/mbt/internal/codec"
 )
@@ -69,7 +70,7 @@ func (d *definition) stateType() reflect.Type { return d.initial.Type().Elem() }
 // validate returns the first mistake that shows without running the model.
 func (d *definition) validate() error {
 	if err := d.mistake(); err != nil {
-		return fmt.Errorf("model %s: %w", printable(d.name), err)
+		return fmt.Errorf("model %s: %w", show.Printable(d.name), err)
 	}
 	return nil
 }

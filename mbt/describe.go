@@ -5,11 +5,13 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // describe writes a state as fmt's %+v does, but with what a pointer leads to in place of its address.
 func (d *definition) describe(key []byte) string {
-	return printable(spellValue(d.decode(string(key)).Elem()))
+	return show.Printable(spellValue(d.decode(string(key)).Elem()))
 }
 
 func spellValue(v reflect.Value) string {

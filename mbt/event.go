@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -84,24 +84,16 @@ func (e Event) get(name string, kind valueKind) Value {
 // String writes the event as a call, such as put(key="a", n=2), or as a bare name.
 func (e Event) String() string {
 	if len(e.Params) == 0 {
-		return printable(e.Action)
+		return show.Printable(e.Action)
 	}
 	var b strings.Builder
-	b.WriteString(printable(e.Action))
+	b.WriteString(show.Printable(e.Action))
 	separator := "("
 	for _, arg := range e.Params {
-		b.WriteString(separator + printable(arg.Name) + "=" + arg.Value.String())
+		b.WriteString(separator + show.Printable(arg.Name) + "=" + arg.Value.String())
 		separator = ", "
 	}
 	return b.String() + ")"
-}
-
-// printable keeps a system's words from steering a terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) || r == '\ufffd' }) {
-		return strconv.QuoteToGraphic(text)
-	}
-	return text
 }
 
 // MarshalJSON writes an object, in the order of the parameters.

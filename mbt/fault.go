@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // A modelFault is a mistake that shows only when a model's own functions run. It
@@ -12,7 +14,7 @@ import (
 type modelFault struct{ error }
 
 func (d *definition) faultf(state, format string, arguments ...any) {
-	panic(modelFault{fmt.Errorf("model %s: %s, in the state %s", printable(d.name), fmt.Sprintf(format, arguments...), d.describe([]byte(state)))})
+	panic(modelFault{fmt.Errorf("model %s: %s, in the state %s", show.Printable(d.name), fmt.Sprintf(format, arguments...), d.describe([]byte(state)))})
 }
 
 // blame, when deferred, turns a panic of the model's functions into a modelFault.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/show"
 )
 
 // Main gives a model a command line, and exits. Its commands are scenarios, test, replay,
@@ -88,7 +89,7 @@ func (c commandLine) program() cli.Program {
 		cmd.Long = named(cmd.Long)
 	}
 	return cli.Program{
-		Name: c.name, Introduction: named(fmt.Sprintf(mainIntroduction, printable(c.definition.name))), Examples: named(mainExamples), Commands: commands,
+		Name: c.name, Introduction: named(fmt.Sprintf(mainIntroduction, show.Printable(c.definition.name))), Examples: named(mainExamples), Commands: commands,
 	}
 }
 

@@ -8,8 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds"
+	"github.com/odds/odds/export"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/engine/exporter"
+	"github.com/odds/odds/internal/engine/job"
+	"github.com/odds/odds/internal/report"
 )
 
 const checkHelp = `Usage: PROGRAM check [flags]
@@ -50,13 +53,19 @@ func (c commandLine) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "export", Short: "write the Markov chain of a random test for PRISM, Storm or Graphviz", Long: exportHelp}
 	flags := cmd.Flags()
 	var e cli.Exploration
-	export := e.DefineExport(flags, func(_ context.Context, arguments []string) (*odds.Model, error) {
+	action := e.DefineExport(flags, func(_ context.Context, arguments []string) (cli.Exporter, error) {
 		chain, err := c.asChain()
-		return chain, cmp.Or(noArguments(arguments), err)
+		return exportable{chain}, cmp.Or(noArguments(arguments), err)
 	})
 	defineExploration(&e, flags)
-	cmd.RunE = cli.RunE(export)
+	cmd.RunE = cli.RunE(action)
 	return cmd
+}
+
+type exportable struct{ model *job.Model }
+
+func (e exportable) Export(ctx context.Context, prefix string, format export.Format, options job.Options) (*report.Report, error) {
+	return exporter.Run(ctx, e.model, prefix, format, options)
 }
 
 func defineExploration(e *cli.Exploration, flags *pflag.FlagSet) {

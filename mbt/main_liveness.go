@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/mbt/liveness"
 )
 
@@ -164,7 +165,7 @@ func (r *livenessReport) judge(ctx context.Context, behaviour *liveness.Behaviou
 		return err
 	}
 	r.note(monitor.Notes())
-	r.lines = append(r.lines, printable(property))
+	r.lines = append(r.lines, show.Printable(property))
 	for _, name := range traces {
 		file, err := os.Open(name)
 		if err != nil {
@@ -179,7 +180,7 @@ func (r *livenessReport) judge(ctx context.Context, behaviour *liveness.Behaviou
 			return err
 		}
 		r.Results = append(r.Results, v)
-		r.lines = append(r.lines, "  "+printable(cmp.Or(v.Failure, name+": passes, with "+count(actions, "action"))))
+		r.lines = append(r.lines, "  "+show.Printable(cmp.Or(v.Failure, name+": passes, with "+show.Count(actions, "action"))))
 	}
 	return nil
 }
@@ -193,6 +194,6 @@ func (r *livenessReport) note(notes []string) {
 }
 
 func (r *livenessReport) WriteText(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "%s\n%s\n", count(r.States, "state"), strings.Join(r.lines, "\n"))
+	_, err := fmt.Fprintf(w, "%s\n%s\n", show.Count(r.States, "state"), strings.Join(r.lines, "\n"))
 	return err
 }

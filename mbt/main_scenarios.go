@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/odds/odds/internal/cli"
-	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/report"
 )
 
 const scenariosHelp = `Usage: PROGRAM scenarios [flags] [-- SYSTEM ...]
@@ -121,9 +121,9 @@ func %s(t *testing.T) {
 // writeGoTest leaves out the allowed replies, since the test asks the model.
 func (f *scenariosFlags) writeGoTest(w io.Writer, dir string, suite *Suite) error {
 	if len(suite.Scenarios) == 0 {
-		return fmt.Errorf("there is no scenario, so %w", scenario.ErrEmptyTest)
+		return fmt.Errorf("there is no scenario, so %w", report.ErrEmptyTest)
 	}
-	packageName := scenario.GoPackage(dir, "main")
+	packageName := report.GoPackage(dir, "main")
 	call, err := f.testCall(dir, packageName)
 	if err != nil {
 		return err
@@ -137,8 +137,8 @@ func (f *scenariosFlags) writeGoTest(w io.Writer, dir string, suite *Suite) erro
 		fmt.Fprintf(&fields, "Quiet: %d /* %[1]v */, ", f.system.silent)
 	}
 	name := f.definition.name
-	source := fmt.Appendf(nil, goTestSource, name, packageName, scenario.GoName(name, f.choice.Criterion.String()), &fields, scenario.GoRows, call)
-	return scenario.WriteGo(w, source, func(rows io.Writer) {
+	source := fmt.Appendf(nil, goTestSource, name, packageName, report.GoName(name, f.choice.Criterion.String()), &fields, report.GoRows, call)
+	return report.WriteGo(w, source, func(rows io.Writer) {
 		for _, one := range suite.Scenarios {
 			_, _ = io.WriteString(rows, goScenario(one))
 		}
@@ -160,11 +160,11 @@ func goScenario(one Scenario) string {
 func (f *scenariosFlags) testCall(dir, packageName string) (string, error) {
 	adapter := f.adapter
 	if f.command != nil {
-		here, err := scenario.Relative(cmp.Or(dir, "."), ".")
+		here, err := report.Relative(cmp.Or(dir, "."), ".")
 		if err != nil {
 			return "", err
 		}
-		adapter = fmt.Sprintf("&mbt.Command{Args: %s, Dir: %q, Reuse: %t, Lockstep: %t}", scenario.GoStrings(f.command.Args), here, f.command.Reuse, f.command.Lockstep)
+		adapter = fmt.Sprintf("&mbt.Command{Args: %s, Dir: %q, Reuse: %t, Lockstep: %t}", report.GoStrings(f.command.Args), here, f.command.Reuse, f.command.Lockstep)
 	}
 	switch {
 	case f.model != "":

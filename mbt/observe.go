@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/label"
 )
 
@@ -123,7 +124,7 @@ func (s *System) predicate(text string) (func(state string) bool, error) {
 	if p, err := logic.Parse(text, scope); err != nil {
 		return nil, err
 	} else if !p.HasThreshold() {
-		return nil, fmt.Errorf("%s is not true or false", printable(text))
+		return nil, fmt.Errorf("%s is not true or false", show.Printable(text))
 	}
 	p, err := logic.Parse("P=? [ F ("+text+") ]", scope)
 	if err != nil {
@@ -131,7 +132,7 @@ func (s *System) predicate(text string) (func(state string) bool, error) {
 	}
 	monitor, err := p.Monitor(s)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a condition on one state: %w", printable(text), err)
+		return nil, fmt.Errorf("%s is not a condition on one state: %w", show.Printable(text), err)
 	}
 	return func(state string) bool {
 		monitor.Reset()

@@ -9,14 +9,8 @@ import (
 	"time"
 
 	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/internal/show"
 )
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 // some joins the first few of a list.
 func some(list []string) string {
@@ -30,7 +24,7 @@ func some(list []string) string {
 // indented writes text that may have come from the system.
 func indented(b *strings.Builder, indent, text string) {
 	for line := range strings.Lines(text) {
-		fmt.Fprintf(b, "%s%s\n", indent, printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+		fmt.Fprintf(b, "%s%s\n", indent, show.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
 	}
 }
 
@@ -69,13 +63,13 @@ func (f Finding) String() string {
 	}
 	var facts []string
 	if f.Count > 1 {
-		facts = append(facts, "seen "+count(f.Count, "time"))
+		facts = append(facts, "seen "+show.Count(f.Count, "time"))
 	}
 	if f.Original > len(f.Steps) {
-		facts = append(facts, "shrunk from "+count(f.Original, "step"))
+		facts = append(facts, "shrunk from "+show.Count(f.Original, "step"))
 	}
 	if f.Repeats > 0 {
-		facts = append(facts, fmt.Sprintf("recurs in %d of %s", f.Recurred, count(f.Repeats, "repeat")))
+		facts = append(facts, fmt.Sprintf("recurs in %d of %s", f.Recurred, show.Count(f.Repeats, "repeat")))
 	}
 	if f.File != "" {
 		facts = append(facts, "saved as "+f.File)
@@ -86,9 +80,9 @@ func (f Finding) String() string {
 
 func (r Ratio) of(noun string) string {
 	if r.Total == 0 {
-		return count(r.Covered, noun)
+		return show.Count(r.Covered, noun)
 	}
-	return fmt.Sprintf("%d of %s", r.Covered, count(r.Total, noun))
+	return fmt.Sprintf("%d of %s", r.Covered, show.Count(r.Total, noun))
 }
 
 // String writes the counts, and what is missing.
@@ -97,7 +91,7 @@ func (c Coverage) String() string {
 	unreached := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Labels)), func(name string) bool { return c.Labels[name] > 0 })
 	for i, list := range [][]string{c.Unsent, c.Unseen, unreached} {
 		if len(list) > 0 {
-			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + printable(some(list)) + "\n"
+			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + show.Printable(some(list)) + "\n"
 		}
 	}
 	return text
@@ -107,7 +101,7 @@ func (c Coverage) String() string {
 func (c Coverage) gaps() string {
 	var gaps []string
 	if len(c.Absent) > 0 {
-		gaps = append(gaps, "never saw "+printable(some(c.Absent)))
+		gaps = append(gaps, "never saw "+show.Printable(some(c.Absent)))
 	}
 	if len(c.Dead) > 0 {
 		gaps = append(gaps, "never sent "+some(c.Dead)+", which no state enables")
@@ -122,7 +116,7 @@ func (r *Result) String() string {
 	if gaps := r.Coverage.gaps(); r.Verdict == Pass && gaps != "" {
 		verdict += ", but " + gaps + ","
 	}
-	fmt.Fprintf(&b, "%s: %s after %s, %s, seed %d\n", printable(r.Model), verdict, count(r.Tests, "test"), count(r.Steps, "step"), r.Seed)
+	fmt.Fprintf(&b, "%s: %s after %s, %s, seed %d\n", show.Printable(r.Model), verdict, show.Count(r.Tests, "test"), show.Count(r.Steps, "step"), r.Seed)
 	for _, f := range r.Findings {
 		b.WriteString(f.String())
 	}
@@ -144,7 +138,7 @@ func (r *Result) String() string {
 func (r *Result) doubts() string {
 	var b strings.Builder
 	if r.Inconclusive > 0 {
-		fmt.Fprintf(&b, "%s had no verdict\n", count(r.Inconclusive, "test"))
+		fmt.Fprintf(&b, "%s had no verdict\n", show.Count(r.Inconclusive, "test"))
 	}
 	indented(&b, "  ", strings.Join(r.Causes, "\n"))
 	indented(&b, "missed: ", strings.Join(r.Missed, "\n"))

@@ -1,6 +1,10 @@
 package mbt
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/odds/odds/internal/show"
+)
 
 // A Level says how much it matters that a rule is broken, as in RFC 2119.
 type Level uint8
@@ -41,9 +45,9 @@ type Rule struct {
 
 func (r Rule) String() string {
 	if r.Section != "" {
-		return fmt.Sprintf("%s (%s): %s", r.Level, printable(r.Section), printable(r.Name))
+		return fmt.Sprintf("%s (%s): %s", r.Level, show.Printable(r.Section), show.Printable(r.Name))
 	}
-	return r.Level.String() + ": " + printable(r.Name)
+	return r.Level.String() + ": " + show.Printable(r.Name)
 }
 
 // fatal reports whether r is a rule that a system must keep.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // A run is a series of tests. Its mutex guards all of it, and its atlas.
@@ -136,7 +138,7 @@ func (r *run) readGoal() error {
 
 func (r *run) readScenarios() error {
 	for i, scenario := range r.Scenarios {
-		p := plan{name: printable(cmp.Or(scenario.Name, fmt.Sprint("scenario ", i+1)))}
+		p := plan{name: show.Printable(cmp.Or(scenario.Name, fmt.Sprint("scenario ", i+1)))}
 		var err error
 		if p.steps, err = r.resolve(scenario.Steps); err == nil && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Kind != Input }) {
 			p.legs, err = r.legs(p.steps)
@@ -195,7 +197,7 @@ func (r *run) enact(ctx context.Context, l *line, p plan) {
 		}
 	}
 	if len(missed) > 0 {
-		r.result.Missed = append(r.result.Missed, fmt.Sprintf("%s: %s not made, the first being %s", p.name, count(len(missed), "step"), missed[0].Event))
+		r.result.Missed = append(r.result.Missed, fmt.Sprintf("%s: %s not made, the first being %s", p.name, show.Count(len(missed), "step"), missed[0].Event))
 	}
 }
 

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/label"
 )
@@ -21,7 +22,7 @@ type SuiteOptions struct {
 	Strength int
 	// MaxStates ends the exploration, at 100,000 states by default.
 	MaxStates int
-	// MaxTime and MaxMemory, if positive, are as in [odds.Options].
+	// MaxTime and MaxMemory, if positive, are as in odds.Options.
 	MaxTime   time.Duration
 	MaxMemory int64
 }
@@ -31,7 +32,7 @@ type SuiteOptions struct {
 // A likely run has at most criterion.MaxLength steps, by default 10, unless it has a goal.
 //
 // When a limit or ctx ends the exploration, it chooses from what it has; see Answered.
-func (m *Model[S]) Scenarios(ctx context.Context, criterion odds.Criterion, options SuiteOptions) (*Suite, error) {
+func (m *Model[S]) Scenarios(ctx context.Context, criterion scenario.Criterion, options SuiteOptions) (*Suite, error) {
 	return m.scenarios(ctx, criterion, options)
 }
 
@@ -41,7 +42,7 @@ type selection struct {
 	task scenario.Task
 }
 
-func (d *definition) scenarios(ctx context.Context, c odds.Criterion, options SuiteOptions) (_ *Suite, err error) {
+func (d *definition) scenarios(ctx context.Context, c scenario.Criterion, options SuiteOptions) (_ *Suite, err error) {
 	defer catch(&err)
 	if min(options.Strength, options.MaxStates) < 0 {
 		return nil, errors.New("the strength and the limit on states must not be negative")
@@ -99,7 +100,7 @@ func (s *selection) choose(ctx context.Context, limits budget.Budget, explored *
 	return suite, err
 }
 
-func (s *selection) ask(c odds.Criterion) error {
+func (s *selection) ask(c scenario.Criterion) error {
 	s.task = scenario.Task{
 		Random: c.Random, Likely: c.Likely, Seed: c.Seed,
 		Length: cmp.Or(c.MaxLength, scenario.DefaultLength), Horizon: cmp.Or(c.MaxLength, scenario.DefaultHorizon),
@@ -111,21 +112,21 @@ func (s *selection) ask(c odds.Criterion) error {
 	if c.Random > 0 || c.Likely > 0 {
 		return nil
 	}
-	cover := cmp.Or(c.Cover, odds.CoverOutcomes)
+	cover := cmp.Or(c.Cover, scenario.CoverOutcomes)
 	switch s.task.Subject = string(cover); cover {
-	case odds.CoverOutcomes:
+	case scenario.CoverOutcomes:
 		s.askOutcomes()
-	case odds.CoverStates:
+	case scenario.CoverStates:
 		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
 			return g.StateGoals(func(state int) string { return s.describe(bytesAt(g, state)) })
 		}
-	case odds.CoverTransitions:
+	case scenario.CoverTransitions:
 		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
 			return g.EdgeGoals(func(state int) bool { return !s.task.Over(g, state) }, func(source, edge int) string {
 				return s.movesAt(g, source)[edge-g.RowStart[source]].text + " in " + s.describe(bytesAt(g, source))
 			})
 		}
-	case odds.CoverLabels:
+	case scenario.CoverLabels:
 		return s.askLabels()
 	}
 	return nil
@@ -167,7 +168,7 @@ func (s *selection) askLabels() error {
 		}
 	}
 	if names == nil {
-		return fmt.Errorf("model %s has no Label to cover", printable(s.name))
+		return fmt.Errorf("model %s has no Label to cover", show.Printable(s.name))
 	}
 	s.task.Closed = true
 	s.task.Goals = func(g *scenario.Graph) scenario.Goals {
@@ -177,7 +178,7 @@ func (s *selection) askLabels() error {
 }
 
 // summarise calls no goal unreachable that another combination of parameters might reach.
-func (s *selection) summarise(g *scenario.Graph, plan scenario.Plan) odds.Coverage {
+func (s *selection) summarise(g *scenario.Graph, plan scenario.Plan) report.Coverage {
 	summary := s.task.Summarise(g, plan)
 	if cause := g.Explored.Stopped(); !plan.Settled && errors.Is(cause, explorer.ErrStateLimit) {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("exploration stopped at %d states: --max-states allows no more", g.Explored.Len()))

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/report"
 )
 
 func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *scenario.Plan, suite *Suite) error {
@@ -26,10 +26,10 @@ func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *sc
 		if err != nil {
 			return err
 		}
-		remark := remark{Probability: (*odds.Probability)(g.Probability(p.Edges))}
+		remark := remark{Probability: (*report.Probability)(g.Probability(p.Edges))}
 		remark.Exact = remark.Probability.Rat().RatString()
 		for _, goal := range p.Met {
-			if s.task.Subject == string(odds.CoverLabels) {
+			if s.task.Subject == string(scenario.CoverLabels) {
 				remark.Covers = append(remark.Covers, plan.Goals.Name(goal))
 			}
 		}

@@ -7,24 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/odds/odds"
-	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/show"
 )
 
 // A Suite is what [Model.Scenarios] chose, and what that covers. In JSON it is a file
 // for [Model.ReadScenarios], where each scenario also has its probability in a random test.
 type Suite struct {
 	Scenarios []Scenario
-	odds.Coverage
+	report.Coverage
 
 	model   string
 	remarks []remark // by scenario
 }
 
 type remark struct {
-	Probability *odds.Probability `json:"probability,omitempty"`
-	Exact       string            `json:"exact,omitempty"`
-	Covers      []string          `json:"covers,omitempty"`
+	Probability *report.Probability `json:"probability,omitempty"`
+	Exact       string              `json:"exact,omitempty"`
+	Covers      []string            `json:"covers,omitempty"`
 }
 
 // remark returns nothing once the caller has added or removed scenarios.
@@ -51,19 +51,19 @@ func (s *Suite) WriteJSON(w io.Writer) error {
 	rest := struct {
 		heading
 		Scenarios []remarked `json:"scenarios"`
-		odds.Coverage
+		report.Coverage
 	}{scenarioFormat.heading(s.model), []remarked{}, s.Coverage}
-	return scenario.WriteJSON(w, rest, len(s.Scenarios), func(i int) remarked { return remarked{s.Scenarios[i], s.remark(i)} })
+	return report.WriteJSON(w, rest, len(s.Scenarios), func(i int) remarked { return remarked{s.Scenarios[i], s.remark(i)} })
 }
 
 // WriteText writes the scenarios for a reader, and then what they cover.
 func (s *Suite) WriteText(w io.Writer) error {
 	var b strings.Builder
 	for i, one := range s.Scenarios {
-		if err := scenario.Spill(w, &b); err != nil {
+		if err := report.Spill(w, &b); err != nil {
 			return err
 		}
-		fmt.Fprintf(&b, "scenario %d: %s", i+1, count(len(one.Steps), "step"))
+		fmt.Fprintf(&b, "scenario %d: %s", i+1, show.Count(len(one.Steps), "step"))
 		if r := s.remark(i); r.Covers != nil {
 			fmt.Fprintf(&b, ", probability %s, covers %q", r.Probability, r.Covers)
 		} else if r.Probability != nil {
@@ -72,7 +72,7 @@ func (s *Suite) WriteText(w io.Writer) error {
 		b.WriteString("\n")
 		writeSteps(&b, withoutTheObvious(one.Steps))
 	}
-	b.WriteString(scenario.Text(s.Coverage, len(s.Scenarios), printable))
+	b.WriteString(report.CoverageText(s.Coverage, len(s.Scenarios)))
 	_, err := io.WriteString(w, b.String())
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // testLabel is the key of a profiler label, which a goroutine passes on to those that it starts.
@@ -32,7 +34,7 @@ func stacksOf(adapter Adapter, label string) string {
 	}
 	const most = 8
 	if len(stacks) > most {
-		stacks = append(stacks[:most], "and "+count(len(stacks)-most, "other stack")+"\n")
+		stacks = append(stacks[:most], "and "+show.Count(len(stacks)-most, "other stack")+"\n")
 	}
 	return strings.Join(stacks, "")
 }

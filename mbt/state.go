@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/mbt/internal/codec"
 )
 
@@ -32,7 +33,7 @@ type move struct {
 func (d *definition) encode(value reflect.Value) (string, []int) {
 	data, ids, err := codec.Encode(value.Elem(), idType)
 	if err != nil {
-		panic(modelFault{fmt.Errorf("model %s: a state cannot be saved: %w", printable(d.name), err)})
+		panic(modelFault{fmt.Errorf("model %s: a state cannot be saved: %w", show.Printable(d.name), err)})
 	}
 	return string(data), ids
 }

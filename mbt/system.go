@@ -7,6 +7,7 @@ import (
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/num/rational"
+	"github.com/odds/odds/internal/show"
 )
 
 // A System is a model as an [explorer.System] and a [label.Observer]. It has no
@@ -117,7 +118,7 @@ func (s *System) Explain(from, to []byte) (events []string) {
 		}
 	}
 	if few := 3; len(events) > few+1 {
-		return append(events[:few], count(len(events)-few, "other"))
+		return append(events[:few], show.Count(len(events)-few, "other"))
 	}
 	return events
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"reflect"
 	"strconv"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // Scalar is the types that a parameter can have.
@@ -73,7 +75,7 @@ func (v Value) String() string {
 	case idValue:
 		return "#" + strconv.FormatInt(v.number, 10)
 	case jsonValue:
-		return printable(v.text)
+		return show.Printable(v.text)
 	}
 	return "null"
 }

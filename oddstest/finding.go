@@ -10,6 +10,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/show"
 )
 
 // A finding is what an assertion has to say.
@@ -48,7 +49,7 @@ func (f *finding) include(report *odds.Report) {
 func (c *check) doubt(reports ...*odds.Report) string {
 	for _, report := range reports {
 		for _, o := range report.Outcomes {
-			if text := odds.Escape(o.Outcome); outcome.StandsForMany(o.Detail()) && !c.accepts("the outcome "+text+" is one value") {
+			if text := show.Escape(o.Outcome); outcome.StandsForMany(o.Detail()) && !c.accepts("the outcome "+text+" is one value") {
 				return fmt.Sprintf("the outcome %s may stand for many values, as an address or a wide draw does; "+
 					`return a part of it, ask a property, or Accept("is one value")`, text)
 			}
@@ -74,7 +75,7 @@ func (c *check) conclude(f *finding, err error) {
 	}
 	open := slices.DeleteFunc(f.assumptions, c.accepts)
 	for _, assumption := range open {
-		fmt.Fprintf(&b, "\nassuming %s", odds.Escape(assumption))
+		fmt.Fprintf(&b, "\nassuming %s", show.Escape(assumption))
 	}
 	if f.verdict == undecided && f.partial {
 		b.WriteString("\nthe chain was not explored to its end: raise oddstest.MaxStates or -timeout, or make the call smaller; " +
@@ -95,7 +96,7 @@ func (c *check) name() string {
 	if c.call == "" {
 		return "main"
 	}
-	return odds.Escape(c.call)
+	return show.Escape(c.call)
 }
 
 func (s *subject) withinText() string {
@@ -118,7 +119,7 @@ func table(rows []row) string {
 		if r.verdict == undecided {
 			text = interval.String
 		}
-		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", odds.Escape(r.outcome), text(r.got), text(r.want), r.remark)
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", show.Escape(r.outcome), text(r.got), text(r.want), r.remark)
 	}
 	_ = w.Flush() // a Builder cannot fail
 	for line := range strings.Lines(aligned.String()) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/show"
 )
 
 // A law gives each outcome a probability.
@@ -164,9 +165,9 @@ func (c *check) checkShares(shares []share) (probabilities []*big.Rat, err error
 		case err != nil:
 			return nil, err
 		case seen[cmp.Or(s.detail, s.outcome)]:
-			return nil, fmt.Errorf("the outcome %s is given twice", odds.Escape(s.outcome))
+			return nil, fmt.Errorf("the outcome %s is given twice", show.Escape(s.outcome))
 		case probability.Sign() < 0:
-			return nil, fmt.Errorf("the probability of %s is negative", odds.Escape(s.outcome))
+			return nil, fmt.Errorf("the probability of %s is negative", show.Escape(s.outcome))
 		}
 		seen[cmp.Or(s.detail, s.outcome)], probabilities = true, append(probabilities, probability)
 		total.Add(total, probability)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/label"
 )
 
@@ -32,12 +33,12 @@ func (c *check) decide(text string) (*finding, error) {
 	switch result.Holds {
 	case logic.Holds:
 	case logic.Fails:
-		f.verdict, f.headline = failed, fmt.Sprintf("%s does not satisfy %s", c.name(), odds.Escape(text))
+		f.verdict, f.headline = failed, fmt.Sprintf("%s does not satisfy %s", c.name(), show.Escape(text))
 		f.details = s.propertyWitness(text)
 	case logic.Undecided:
-		f.verdict, f.headline = undecided, fmt.Sprintf("cannot tell whether %s satisfies %s", c.name(), odds.Escape(text))
+		f.verdict, f.headline = undecided, fmt.Sprintf("cannot tell whether %s satisfies %s", c.name(), show.Escape(text))
 	default:
-		return nil, fmt.Errorf("%s is not true or false; give it a bound, as in P<=0.1 [ ... ], or use Equal", odds.Escape(text))
+		return nil, fmt.Errorf("%s is not true or false; give it a bound, as in P<=0.1 [ ... ], or use Equal", show.Escape(text))
 	}
 	if result.Numeric {
 		f.headline += ": the value is " + valueText(result.Quantity)
@@ -48,7 +49,7 @@ func (c *check) decide(text string) (*finding, error) {
 
 func (c *check) equal(text string, want number) {
 	c.t.Helper()
-	c.conclude(c.compareValue(text, odds.Escape(text), "", want, interval.near))
+	c.conclude(c.compareValue(text, show.Escape(text), "", want, interval.near))
 }
 
 func (c *check) costAtMost(cost string, bound number) {

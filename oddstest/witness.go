@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds"
+	"github.com/odds/odds/internal/show"
 )
 
 // Witnesses are sought only after a failure, so a test that passes pays nothing for them.
@@ -31,7 +32,7 @@ func (s *subject) outcomeWitness(rows []row) string {
 	}
 	for _, r := range rows[first:] {
 		if found := witnesses[r.outcome]; len(found) > 0 {
-			return s.witnessText("a run that gives "+odds.Escape(r.outcome), found[0])
+			return s.witnessText("a run that gives "+show.Escape(r.outcome), found[0])
 		}
 	}
 	return ""
@@ -80,7 +81,7 @@ func (s *subject) witnessText(title string, w odds.Witness) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\n%s:", title)
 	for _, draw := range w.Draws[:min(len(w.Draws), longest)] {
-		fmt.Fprintf(&b, "\n  %s drew %s", odds.Escape(draw.Where), draw.Value)
+		fmt.Fprintf(&b, "\n  %s drew %s", show.Escape(draw.Where), draw.Value)
 	}
 	if len(w.Draws) > longest {
 		fmt.Fprintf(&b, "\n  ... and %d more", len(w.Draws)-longest)

@@ -7,6 +7,7 @@ import (
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 	"github.com/odds/odds/search"
@@ -51,7 +52,7 @@ func (r run) explore(ctx context.Context, options explorer.Options) (*explorer.G
 	if err != nil {
 		return nil, err
 	}
-	system, err := r.program.System(ctx, golang.Options{})
+	system, err := r.program.System(ctx, target.View{})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/sys/outfile"
 	"github.com/odds/odds/program"
 )
@@ -144,7 +145,7 @@ func (f *checkFlags) printTable(table *odds.Table) (int, error) {
 	case f.csv:
 		err = table.WriteCSV(os.Stdout)
 		for _, assumption := range table.Assumptions() {
-			fmt.Fprintln(os.Stderr, "assuming", odds.Escape(assumption))
+			fmt.Fprintln(os.Stderr, "assuming", show.Escape(assumption))
 		}
 	default:
 		err = table.WriteText(cli.Coloured(os.Stdout))

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/odds/odds/internal/cli"
@@ -29,7 +31,9 @@ func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "export", Short: "write the Markov chain for PRISM, Storm or Graphviz", Long: exportHelp}
 	flags := cmd.Flags()
 	var f exploreFlags
-	export := f.DefineExport(flags, f.loadWithin)
+	export := f.DefineExport(flags, func(ctx context.Context, arguments []string) (cli.Exporter, error) {
+		return f.loadWithin(ctx, arguments)
+	})
 	flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for --label (repeats)")
 	f.define(flags)
 	cmd.RunE = cli.RunE(export)

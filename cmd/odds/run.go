@@ -11,6 +11,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/program"
 )
 
@@ -79,7 +80,7 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 		}
 	}
 	if err == nil && len(arguments) > 1 {
-		err = stdout.writeLine(odds.Escape(ending.Outcome))
+		err = stdout.writeLine(show.Escape(ending.Outcome))
 	}
 	return ending.Status, cli.Blame(ctx, err)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/program"
 )
@@ -167,7 +168,7 @@ type shardReport struct {
 }
 
 func (r shardReport) WriteText(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "wrote %s: %d of this shard's %d runs\n", odds.Escape(r.Files[0]), r.Runs, r.Due)
+	_, err := fmt.Fprintf(w, "wrote %s: %d of this shard's %d runs\n", show.Escape(r.Files[0]), r.Runs, r.Due)
 	return err
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/report/html"
-	"github.com/odds/odds/internal/sys/process"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/mbt"
 	"github.com/odds/odds/mbt/tls13"
 )
@@ -29,7 +29,7 @@ func tlsPage(r *tls13.Report) html.Page {
 		notes = append(notes, "the run is not complete, so there may be more to find")
 	}
 	return html.Page{
-		Kind: "tls " + r.Peer, Title: r.Target, Command: process.Line(append([]string{"odds"}, os.Args[1:]...)...), Verdict: verdict,
+		Kind: "tls " + r.Peer, Title: r.Target, Command: show.Command(append([]string{"odds"}, os.Args[1:]...)...), Verdict: verdict,
 		Facts: []html.Fact{html.Count(r.Tests, "test"), html.Count(len(r.Findings), "finding"), {Value: fmt.Sprint(r.Inconclusive), Name: "inconclusive"}},
 		Sections: append([]html.Section{
 			findings, {Title: "Notes", Parts: slices.Concat(html.Listed("", "", notes), html.Listed("Some tests had no verdict", html.Warning, r.Causes))},

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds"
+	"github.com/odds/odds/internal/engine/job"
+	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/search"
 )
 
@@ -16,7 +17,7 @@ import (
 type Exploration struct {
 	Output
 	Files        Files
-	Options      odds.Options
+	Options      job.Options
 	PropertyFile string
 }
 
@@ -36,7 +37,7 @@ func (e *Exploration) Define(flags *pflag.FlagSet) {
 // DefineStopping adds only --precision and --search.
 func (e *Exploration) DefineStopping(flags *pflag.FlagSet) {
 	o := &e.Options
-	flags.Float64Var(&o.Precision, "precision", odds.DefaultPrecision, "the `WIDTH` of an interval: relative for a complete chain, absolute for a partial one")
+	flags.Float64Var(&o.Precision, "precision", job.DefaultPrecision, "the `WIDTH` of an interval: relative for a complete chain, absolute for a partial one")
 	flags.StringVar(&o.Search, "search", "", "explore in this `ORDER`, and stop as soon as the answers are good enough: "+strings.Join(search.Names(), ", "))
 	SetChoices(flags, "search", search.Names()...)
 }
@@ -68,6 +69,6 @@ func (e *Exploration) Validate(flags *pflag.FlagSet) error {
 }
 
 // PrintReport writes the report, and returns the exit status that it calls for.
-func (e *Exploration) PrintReport(report *odds.Report) (int, error) {
+func (e *Exploration) PrintReport(report *report.Report) (int, error) {
 	return Status(report.Failed(), report.Answered), e.Print(report, report.Notes)
 }

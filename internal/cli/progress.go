@@ -7,7 +7,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/odds/odds"
+	"github.com/odds/odds/internal/engine/job"
+	"github.com/odds/odds/internal/show"
 )
 
 func isTerminal(file *os.File) bool {
@@ -36,17 +37,17 @@ func (o Output) StatusLine() func(line string) {
 }
 
 // progressLine returns a function that shows how an exploration is going.
-func progressLine(terminal io.Writer) func(odds.Progress) {
-	show := statusLine(terminal)
-	return func(p odds.Progress) {
+func progressLine(terminal io.Writer) func(job.Progress) {
+	update := statusLine(terminal)
+	return func(p job.Progress) {
 		line := ""
 		if !p.Done {
 			line = fmt.Sprintf("%d states  %.0f/s  %d MiB", p.States, float64(p.States)/p.Elapsed.Seconds(), p.Bytes>>20)
 			if p.Subject != "" {
-				line += "  " + outward(p.Lower, p.Upper) + " " + odds.Escape(p.Subject)
+				line += "  " + outward(p.Lower, p.Upper) + " " + show.Escape(p.Subject)
 			}
 		}
-		show(line)
+		update(line)
 	}
 }
 
@@ -65,7 +66,7 @@ func outward(lower, upper float64) string {
 
 // Record makes options keep explored probability against states. The function that it
 // returns writes those readings as CSV.
-func Record(options *odds.Options) (write func(io.Writer) error) {
+func Record(options *job.Options) (write func(io.Writer) error) {
 	table := bytes.NewBufferString("states,explored\n")
 	options.Record = func(states int, explored float64) { fmt.Fprintf(table, "%d,%v\n", states, explored) }
 	return func(w io.Writer) error {

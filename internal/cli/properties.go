@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/export"
+	"github.com/odds/odds/internal/engine/job"
 	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/report/chainfile"
 )
 
 // DefineProperties adds -p, --props and --property. The verb says what the command does with a property.
@@ -55,8 +57,13 @@ func (e *Exploration) ReadProperties(flags *pflag.FlagSet) error {
 	return nil
 }
 
+// An Exporter is a model that can be exported, such as an odds.Model.
+type Exporter interface {
+	Export(ctx context.Context, prefix string, format export.Format, options job.Options) (*report.Report, error)
+}
+
 // A Loader makes the model that a command's arguments name.
-type Loader func(ctx context.Context, arguments []string) (*odds.Model, error)
+type Loader func(ctx context.Context, arguments []string) (Exporter, error)
 
 // DefineExport adds the flags that only export has, and returns its action.
 func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
@@ -87,7 +94,7 @@ func (e *Exploration) prepareExport(flags *pflag.FlagSet, prefix string, format 
 	if prefix == "" {
 		return errors.New("export needs -o PREFIX")
 	}
-	if _, err := format.Path(prefix); err != nil {
+	if _, err := chainfile.Path(format, prefix); err != nil {
 		return err
 	}
 	e.Options.Force = e.Files.Force

@@ -11,14 +11,15 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/odds/odds"
 	"github.com/odds/odds/internal/engine/scenario"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/sys/outfile"
 )
 
 // Scenarios holds the flags that choose scenarios, and say how to write them.
 type Scenarios struct {
-	Criterion odds.Criterion
+	Criterion scenario.Criterion
 	format    string
 	file      *FileFlag
 }
@@ -63,7 +64,7 @@ func (s *Scenarios) Validate(flags *pflag.FlagSet, output Output) error {
 	case jsonFormat:
 		s.file.Mark = outfile.LastKey
 	case goFormat:
-		s.file.Mark = scenario.GoMark
+		s.file.Mark = report.GoMark
 	}
 	return s.Criterion.Validate()
 }
@@ -79,7 +80,7 @@ type Suite interface {
 
 // Write writes the scenarios and their notes, and returns the exit status.
 // GoTest is told the folder of its file, or "".
-func (s *Scenarios) Write(output Output, result Suite, coverage odds.Coverage, goTest func(w io.Writer, dir string) error) (int, error) {
+func (s *Scenarios) Write(output Output, result Suite, coverage report.Coverage, goTest func(w io.Writer, dir string) error) (int, error) {
 	write, dir := result.WriteText, ""
 	if s.file.Wanted() && !outfile.IsStream(s.file.Name) {
 		dir = filepath.Dir(s.file.Name)
@@ -93,10 +94,10 @@ func (s *Scenarios) Write(output Output, result Suite, coverage odds.Coverage, g
 	notes := coverage.Notes
 	if s.format == goFormat || s.file.Wanted() { // or the user would not see them
 		for _, goal := range coverage.Unreachable {
-			notes = append(notes, "unreachable: "+odds.Escape(goal))
+			notes = append(notes, "unreachable: "+show.Escape(goal))
 		}
 		for _, goal := range coverage.Unknown {
-			notes = append(notes, "unknown: "+odds.Escape(goal))
+			notes = append(notes, "unknown: "+show.Escape(goal))
 		}
 	}
 	var err error
@@ -108,7 +109,7 @@ func (s *Scenarios) Write(output Output, result Suite, coverage odds.Coverage, g
 	if !output.Quiet {
 		PrintNotes(notes)
 	}
-	if errors.Is(err, scenario.ErrEmptyTest) && !coverage.Answered { // a limit is to blame, and not the user
+	if errors.Is(err, report.ErrEmptyTest) && !coverage.Answered { // a limit is to blame, and not the user
 		PrintNotes([]string{err.Error()})
 		err = nil
 	}

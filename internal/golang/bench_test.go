@@ -5,6 +5,7 @@ import (
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -20,7 +21,7 @@ func BenchmarkExplore(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				system, err := p.System(b.Context(), golang.Options{})
+				system, err := p.System(b.Context(), target.View{})
 				if err == nil {
 					_, err = explorer.Explore(b.Context(), system, explorer.Options{})
 				}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -73,7 +74,7 @@ func loadCost(tb testing.TB, call string, size int, specs ...label.Spec) *golang
 
 // between explores a number of states, and returns the transitions of the second
 // half. It calls mark at the start and the end of that half.
-func between(tb testing.TB, p *golang.Program, options golang.Options, states int, mark func()) (transitions int) {
+func between(tb testing.TB, p *golang.Program, options target.View, states int, mark func()) (transitions int) {
 	tb.Helper()
 	system, err := p.System(tb.Context(), options)
 	if err != nil {
@@ -104,9 +105,9 @@ func TestATransitionAllocatesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, call := range []string{"numbers()", "slices()", "text()", "lists()", "maps()", "interfaces()", "calls(0)", "floats()", "wide()", "digits()", "observed()", "global()"} {
-		var options golang.Options
+		var options target.View
 		if call == "observed()" {
-			options = golang.Options{Labels: []string{"three"}, Rewards: []string{"draws"}}
+			options = target.View{Labels: []string{"three"}, Rewards: []string{"draws"}}
 		}
 		var stats runtime.MemStats
 		var allocations uint64
@@ -133,7 +134,7 @@ func TestStatesShareWhatTheyHaveInCommon(t *testing.T) {
 	} {
 		var stats runtime.MemStats
 		var bytes int64
-		between(t, loadCost(t, c.call, c.size), golang.Options{}, c.states, func() {
+		between(t, loadCost(t, c.call, c.size), target.View{}, c.states, func() {
 			runtime.GC()
 			runtime.ReadMemStats(&stats)
 			bytes = int64(stats.HeapAlloc) - bytes
@@ -154,7 +155,7 @@ func BenchmarkLargeHeap(b *testing.B) {
 				b.ResetTimer()
 				for range b.N {
 					toggles := []func(){b.StartTimer, b.StopTimer}
-					total += between(b, p, golang.Options{}, 100_000, func() { toggles[0](); toggles = toggles[1:] })
+					total += between(b, p, target.View{}, 100_000, func() { toggles[0](); toggles = toggles[1:] })
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(total), "ns/transition")
 			})

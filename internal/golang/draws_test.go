@@ -16,6 +16,7 @@ import (
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -62,12 +63,12 @@ type solved struct {
 }
 
 // solve explores a program, and returns the first refusal as an error.
-func solve(t *testing.T, p *golang.Program, options golang.Options) (solved, error) {
+func solve(t *testing.T, p *golang.Program, options target.View) (solved, error) {
 	t.Helper()
-	return golang.Restarting(func() (solved, error) { return solveOnce(t, p, options) })
+	return target.Restarting(func() (solved, error) { return solveOnce(t, p, options) })
 }
 
-func solveOnce(t *testing.T, p *golang.Program, options golang.Options) (solved, error) {
+func solveOnce(t *testing.T, p *golang.Program, options target.View) (solved, error) {
 	t.Helper()
 	system, err := p.System(t.Context(), options)
 	if err != nil {
@@ -160,7 +161,7 @@ func checkAnnotated(t *testing.T, dir string, limits program.Limits) {
 			if err := p.Bind(t.Context(), which(i)); err != nil {
 				t.Fatal(err)
 			}
-			s, err := solve(t, p, golang.Options{ListResults: true})
+			s, err := solve(t, p, target.View{ListResults: true})
 			if words, refused := fn.expect["refuse"]; refused || err != nil {
 				if !refused || err == nil || !hasAll(err.Error(), words) {
 					t.Fatalf("refusal is %v, want one with %q", err, words)

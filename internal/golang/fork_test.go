@@ -10,6 +10,7 @@ import (
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -134,7 +135,7 @@ func TestForksLeaveNoTrace(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := func(options explorer.Options, race bool) []string {
-		system, err := loaded.System(t.Context(), golang.Options{})
+		system, err := loaded.System(t.Context(), target.View{})
 		if err != nil {
 			t.Fatal(err)
 		}

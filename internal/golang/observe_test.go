@@ -7,6 +7,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -29,7 +30,7 @@ func loadObserved(t *testing.T, call string, labels ...string) *golang.Program {
 }
 
 // eventually returns the exact probability of reaching a state where holds does.
-func eventually(t *testing.T, p *golang.Program, options golang.Options, holds func(*golang.System, []byte) bool) string {
+func eventually(t *testing.T, p *golang.Program, options target.View, holds func(*golang.System, []byte) bool) string {
 	t.Helper()
 	s, err := solve(t, p, options)
 	if err != nil {
@@ -74,7 +75,7 @@ func TestLabels(t *testing.T) {
 			for _, spec := range specs {
 				name, text, _ := strings.Cut(spec, "=")
 				holds := func(s *golang.System, state []byte) bool { return s.Holds(name, state) }
-				alone, together := eventually(t, p, golang.Options{Labels: []string{name}}, holds), eventually(t, p, golang.Options{Labels: all}, holds)
+				alone, together := eventually(t, p, target.View{Labels: []string{name}}, holds), eventually(t, p, target.View{Labels: all}, holds)
 				if alone != wanted[text] || together != alone {
 					t.Errorf("%s holds with probability %s, and %s beside the others; want %s", text, alone, together, wanted[text])
 				}
@@ -98,7 +99,7 @@ func TestWatchedVariables(t *testing.T) {
 		t.Run(test.variable, func(t *testing.T) {
 			t.Parallel()
 			cut := big.NewRat(test.atLeast, 1)
-			options := golang.Options{Watch: []label.Watch{{Name: test.variable, Cuts: []*big.Rat{cut}}}}
+			options := target.View{Watch: []label.Watch{{Name: test.variable, Cuts: []*big.Rat{cut}}}}
 			got := eventually(t, loadObserved(t, test.call), options, func(s *golang.System, state []byte) bool {
 				value := s.Value(test.variable, state)
 				return value.Kind == label.Int && value.Number.Cmp(cut) >= 0
@@ -112,7 +113,7 @@ func TestWatchedVariables(t *testing.T) {
 
 func TestLabelInTheSource(t *testing.T) {
 	t.Parallel()
-	got := eventually(t, loadObserved(t, "Annotated()"), golang.Options{Labels: []string{"again"}},
+	got := eventually(t, loadObserved(t, "Annotated()"), target.View{Labels: []string{"again"}},
 		func(s *golang.System, state []byte) bool { return s.Holds("again", state) })
 	if got != "1/4" {
 		t.Errorf("probability is %s, want 1/4", got)
@@ -123,7 +124,7 @@ func TestSpecsMustBePure(t *testing.T) {
 	t.Parallel()
 	p := loadObserved(t, "Merging()", "draws=heads()", "writes=func() bool { left++; return true }()", "panics=stack[0] == 1", "blocks=size() > 0")
 	for name, cause := range map[string]string{"draws": "random choice", "writes": "changes", "panics": "index out of range", "blocks": "does not return"} {
-		if _, err := solve(t, p, golang.Options{Labels: []string{name}}); err == nil || !hasAll(err.Error(), []string{name, cause}) {
+		if _, err := solve(t, p, target.View{Labels: []string{name}}); err == nil || !hasAll(err.Error(), []string{name, cause}) {
 			t.Errorf("%s: error is %v, want one that says %q", name, err, cause)
 		}
 	}
@@ -132,7 +133,7 @@ func TestSpecsMustBePure(t *testing.T) {
 func TestWitnessesReplay(t *testing.T) {
 	t.Parallel()
 	p := loadObserved(t, "Mixed()")
-	s, err := solve(t, p, golang.Options{Witnesses: true})
+	s, err := solve(t, p, target.View{Witnesses: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,7 +147,7 @@ func TestWitnessesReplay(t *testing.T) {
 		if !s.system.Holds(label.End, s.bytes(state)) {
 			continue
 		}
-		draws, err := s.system.Draws(paths[state])
+		draws, err := s.system.Tracer()(paths[state])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -167,7 +168,7 @@ func TestWitnessesReplay(t *testing.T) {
 
 func TestALoopThatIsCutNeverReturns(t *testing.T) {
 	t.Parallel()
-	s, err := solve(t, loadObserved(t, `func() { for { choice.Cost("price", 1) } }()`), golang.Options{Rewards: []string{"price"}, CutPayingLoops: true})
+	s, err := solve(t, loadObserved(t, `func() { for { choice.Cost("price", 1) } }()`), target.View{Rewards: []string{"price"}, CutPayingLoops: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/internal/golang/oracle"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -115,7 +116,7 @@ func explore(t *testing.T, config program.Config) explored {
 	if err != nil {
 		t.Fatal(err)
 	}
-	system, err := loaded.System(t.Context(), golang.Options{ListResults: true})
+	system, err := loaded.System(t.Context(), target.View{ListResults: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 )
 
-// A plan says what the machine must observe for a System's options, and where
+// A plan says what the machine must observe for a System's view, and where
 // each name is then found in a state.
 type plan struct {
 	levels []machine.Level
@@ -17,7 +18,7 @@ type plan struct {
 
 	variables, stateLabels, stateRewards map[string]int // indices of levels
 	eventLabels                          map[string]int // indices of events
-	// payers has, for each of Options.Rewards, the index of its event, or else
+	// payers has, for each of View.Rewards, the index of its event, or else
 	// paidByDraws or notPaid.
 	payers []int
 	law    int // the level of the result's distribution, or -1
@@ -28,9 +29,9 @@ const (
 	notPaid     = -2
 )
 
-func (p *Program) plan(options Options) (*plan, error) {
+func (p *Program) plan(view target.View) (*plan, error) {
 	pl := &plan{law: -1, variables: map[string]int{}, stateLabels: map[string]int{}, stateRewards: map[string]int{}, eventLabels: map[string]int{}}
-	for _, watch := range options.Watch {
+	for _, watch := range view.Watch {
 		if _, err := p.Variable(watch.Name); err != nil {
 			return nil, err
 		}
@@ -38,10 +39,10 @@ func (p *Program) plan(options Options) (*plan, error) {
 		level.Cuts, level.Whole = watch.Cuts, watch.Whole
 		pl.variables[watch.Name] = pl.addLevel(level)
 	}
-	if options.ResultLaw && len(p.source.Results) == 1 {
+	if view.ResultLaw && len(p.source.Results) == 1 {
 		pl.law = pl.addLevel(machine.Level{Law: true})
 	}
-	for _, name := range options.Labels {
+	for _, name := range view.Labels {
 		switch spec := p.spec(p.config.Labels, 0, name); {
 		case slices.Contains(builtInLabels, name) || name == label.Init || name == label.Unexplored:
 		case spec != nil && !spec.Event():
@@ -52,7 +53,7 @@ func (p *Program) plan(options Options) (*plan, error) {
 			return nil, fmt.Errorf("the program has no label %q", name)
 		}
 	}
-	for _, name := range options.Rewards {
+	for _, name := range view.Rewards {
 		payer := notPaid
 		switch spec := p.spec(p.config.Rewards, len(p.config.Labels), name); {
 		case name == drawsReward:

@@ -123,14 +123,3 @@ func singleRun(rules machine.Options, replays bool) machine.Options {
 	rules.OneRun, rules.Replays = true, replays
 	return rules
 }
-
-// Restarting calls work until it no longer finds that states must remember more of
-// the program's generators. Work must make its System or Walker anew each time.
-func Restarting[T any](work func() (T, error)) (T, error) {
-	for {
-		result, err := work()
-		if !errors.Is(err, machine.ErrRestart) {
-			return result, err
-		}
-	}
-}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
@@ -26,38 +27,29 @@ type Replayer struct {
 // Replayer runs the program up to its first draw.
 func (p *Program) Replayer(ctx context.Context, descendingMaps bool) (*Replayer, error) {
 	r := &Replayer{newWalker: func() (*Walker, error) {
-		return p.walker(ctx, singleRun(p.machineOptions(), true), Options{DescendingMaps: descendingMaps}, false)
+		return p.walker(ctx, singleRun(p.machineOptions(), true), target.View{DescendingMaps: descendingMaps}, false)
 	}}
 	return r, r.start()
 }
 
 func (r *Replayer) start() (err error) {
 	r.endless = map[string]bool{}
-	r.walker, err = Restarting(r.newWalker)
+	r.walker, err = target.Restarting(r.newWalker)
 	return err
 }
 
-// A Replay is what came of some draws.
-type Replay struct {
-	Draws   []string // those that were given, and those from the seed
-	Outcome string   // as [Program.Run] gives it for Draws, if Ended
-	Detail  string   // the same, with [program.Execution.Detail]
-	// Ended means that the program has ended, or can be shown never to.
-	Ended bool
-}
-
 // Replay runs the draws, and then at most the given number more from a seed.
-func (r *Replayer) Replay(draws []string, more int, seed uint64) (Replay, error) {
-	return Restarting(func() (Replay, error) {
+func (r *Replayer) Replay(draws []string, more int, seed uint64) (target.Replay, error) {
+	return target.Restarting(func() (target.Replay, error) {
 		replay, err := r.replay(draws, more, seed)
-		if errors.Is(err, machine.ErrRestart) {
+		if errors.Is(err, target.ErrRestart) {
 			err = cmp.Or(r.start(), err)
 		}
 		return replay, err
 	})
 }
 
-func (r *Replayer) replay(draws []string, more int, seed uint64) (_ Replay, err error) {
+func (r *Replayer) replay(draws []string, more int, seed uint64) (_ target.Replay, err error) {
 	w, m := r.walker, r.walker.machine
 	defer m.Catch(&err)
 	tape := &tape{machine: m, sampler: scriptThenSeed{&scriptedDraws{values: draws}, seededDraws{}}, length: len(draws) + more}
@@ -71,14 +63,14 @@ func (r *Replayer) replay(draws []string, more int, seed uint64) (_ Replay, err 
 		stop = m.Run()
 		m.Sampler, m.HoldsDraws = nil, false
 		if w.failure(stop) != nil {
-			return Replay{}, w.failure(stop)
+			return target.Replay{}, w.failure(stop)
 		}
 		state = w.save(stop)
 	}
 	if used := tape.sampler.script.used; used < len(draws) {
-		return Replay{}, fmt.Errorf("the program made only %d of %d draws", used, len(draws))
+		return target.Replay{}, fmt.Errorf("the program made only %d of %d draws", used, len(draws))
 	}
-	replay := Replay{Draws: append(append([]string{}, draws...), tape.seeded...), Ended: stop == machine.Ended}
+	replay := target.Replay{Draws: append(append([]string{}, draws...), tape.seeded...), Ended: stop == machine.Ended}
 	replay.Outcome, replay.Detail = w.OutcomeKey(state).Texts()
 	if key := string(state); !replay.Ended {
 		if _, known := r.endless[key]; !known {

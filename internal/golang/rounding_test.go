@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -75,7 +75,7 @@ func TestRoundingMovesNoAnswerPastTheTolerance(t *testing.T) {
 		if err := p.Bind(t.Context(), which(i)); err != nil {
 			t.Fatal(err)
 		}
-		s, err := solve(t, p, golang.Options{})
+		s, err := solve(t, p, target.View{})
 		if err != nil {
 			t.Errorf("%s: %v", test.source, err)
 			continue
@@ -92,7 +92,7 @@ func TestRareCutsDoNotAddUp(t *testing.T) {
 	t.Parallel()
 	const tries, below = 100, 9008 // multiples of 2^-53 are below 1e-12
 	call := fmt.Sprintf("func() bool { for range %d { if rand.Float64() < 1e-12 { return true } }; return false }()", tries)
-	s, err := solve(t, mustLoad(t, program.Config{Target: "testdata/world/apis", Call: call}), golang.Options{})
+	s, err := solve(t, mustLoad(t, program.Config{Target: "testdata/world/apis", Call: call}), target.View{})
 	if err != nil {
 		t.Fatal(err)
 	}

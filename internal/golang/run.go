@@ -9,6 +9,7 @@ import (
 
 	"github.com/odds/odds/internal/golang/machine"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -20,7 +21,7 @@ const crashStatus = 2
 func (p *Program) Run(ctx context.Context, execution program.Execution) (program.Ending, error) {
 	stdout, stderr := &onceWriter{to: cmp.Or(execution.Stdout, io.Discard)}, &onceWriter{to: cmp.Or(execution.Stderr, io.Discard)}
 	execution.Stdout, execution.Stderr = stdout, stderr
-	return Restarting(func() (program.Ending, error) {
+	return target.Restarting(func() (program.Ending, error) {
 		stdout.at, stderr.at = 0, 0
 		return p.run(ctx, execution)
 	})

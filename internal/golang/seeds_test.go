@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/odds/odds/internal/golang"
 	"github.com/odds/odds/internal/golang/testdata/world/seeds"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -46,7 +46,7 @@ func TestRulesForSeedsAndTheClock(t *testing.T) {
 		{program.Config{Call: "Global(7)", Env: []string{"GODEBUG=randautoseed=0"}}, certain(strconv.Itoa(seeds.Die(1))), false},
 	} {
 		c.config.Target = "testdata/world/seeds"
-		s, err := solve(t, mustLoad(t, c.config), golang.Options{})
+		s, err := solve(t, mustLoad(t, c.config), target.View{})
 		if err != nil {
 			t.Fatalf("%+v: %v", c.config, err)
 		}

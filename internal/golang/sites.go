@@ -13,7 +13,7 @@ import (
 
 // Sited returns s as a system to be explored in its place, which tells log on
 // which lines each edge draws. After its rewards, an edge pays the number of its
-// set in log. It needs Options.Witnesses, and serves this module's own reports.
+// set in log. It needs View.Witnesses, and serves this module's own reports.
 func (s *System) Sited(log *sites.Log) explorer.System {
 	log.Listings = map[string]string{}
 	return &sited{system: s, log: log, byPos: map[token.Pos]int{}, byLine: map[sites.Line]int{}, amounts: map[string]*big.Rat{}}

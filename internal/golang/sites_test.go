@@ -5,7 +5,7 @@ import (
 
 	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/internal/target/sites"
 	"github.com/odds/odds/program"
 )
@@ -25,7 +25,7 @@ func flood() {
 	}
 }
 `)
-	system, err := mustLoad(t, program.Config{Dir: dir, Target: ".", Call: "flood()"}).System(t.Context(), golang.Options{Witnesses: true})
+	system, err := mustLoad(t, program.Config{Dir: dir, Target: ".", Call: "flood()"}).System(t.Context(), target.View{Witnesses: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,8 @@ import (
 
 // Spread returns how many values each variable takes in the given states, where
 // a value includes all that it points to. It shows what makes a chain large.
-func (s *System) Spread(states [][]byte) (counts map[string]int, err error) {
+func (s *System) Spread(states [][]byte) (counts map[string]int) {
+	var err error // a note can do without a state that cannot be restored
 	s.image.Own()
 	defer s.image.Disown()
 	defer s.machine.Catch(&err)
@@ -31,5 +32,5 @@ func (s *System) Spread(states [][]byte) (counts map[string]int, err error) {
 			}
 		}
 	}
-	return counts, nil
+	return counts
 }

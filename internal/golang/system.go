@@ -9,33 +9,13 @@ import (
 	"slices"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/machine"
 	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/program"
 )
-
-// Options say what a System keeps in its states, and in which order maps range.
-// Whatever they do not name costs nothing.
-type Options struct {
-	Watch  []label.Watch
-	Labels []string
-	// Rewards gives the order of the amounts that edges pay.
-	Rewards []string
-	// CutPayingLoops is for a loop that pays for ever, with no branch and nothing to
-	// observe. It is refused, unless this cuts it into steps of arbitrary length.
-	CutPayingLoops bool
-	DescendingMaps bool
-	// ListResults lists the values of a lazy result, where it has up to 65,536,
-	// as outcomes of their own. Otherwise the limit is 256.
-	ListResults bool
-	// ResultLaw allows [System.ResultLaw].
-	ResultLaw bool
-	// Witnesses allows [System.Draws].
-	Witnesses bool
-}
 
 // A System is a program as an [explorer.System] and a [label.Observer]. Its
 // states mean nothing to any other System. It is not safe for concurrent use,
@@ -62,13 +42,13 @@ const stateRoom = 4096
 
 // System returns a system that has not yet run. It gives up once ctx is done.
 // It may share code with an earlier System, which must then not be expanded again.
-func (p *Program) System(ctx context.Context, options Options) (*System, error) {
-	plan, err := p.plan(options)
+func (p *Program) System(ctx context.Context, view target.View) (*System, error) {
+	plan, err := p.plan(view)
 	if err != nil {
 		return nil, err
 	}
-	s := p.system(ctx, plan, p.image(options, plan))
-	s.machine.Tracing = options.Witnesses
+	s := p.system(ctx, plan, p.image(view, plan))
+	s.machine.Tracing = view.Witnesses
 	return s, nil
 }
 
@@ -79,26 +59,26 @@ func (p *Program) system(ctx context.Context, plan *plan, image *machine.Image) 
 	return s
 }
 
-func (p *Program) newImage(rules machine.Options, options Options, plan *plan) *machine.Image {
+func (p *Program) newImage(rules machine.Options, view target.View, plan *plan) *machine.Image {
 	rules.Levels, rules.Events, rules.CountsDraws = plan.levels, plan.events, slices.Contains(plan.payers, paidByDraws)
-	rules.CutsPayingLoops = options.CutPayingLoops
-	rules.DescendingMaps, rules.ListedResults = options.DescendingMaps, 1<<8
-	if options.ListResults {
+	rules.CutsPayingLoops = view.CutPayingLoops
+	rules.DescendingMaps, rules.ListedResults = view.DescendingMaps, 1<<8
+	if view.ListResults {
 		rules.ListedResults = 1 << 16
 	}
 	return machine.NewImage(p.source, rules)
 }
 
-// image returns an image for the options. In a sweep, it is the one that the
+// image returns an image for the view. In a sweep, it is the one that the
 // previous run used, with its compiled code and its initialised variables.
-func (p *Program) image(options Options, plan *plan) *machine.Image {
-	key := fmt.Sprintf("%q %q %v %v %v %v", options.Labels, options.Rewards, options.CutPayingLoops, options.DescendingMaps, options.ListResults, options.ResultLaw)
-	for _, watch := range options.Watch {
+func (p *Program) image(view target.View, plan *plan) *machine.Image {
+	key := fmt.Sprintf("%q %q %v %v %v %v", view.Labels, view.Rewards, view.CutPayingLoops, view.DescendingMaps, view.ListResults, view.ResultLaw)
+	for _, watch := range view.Watch {
 		key += " " + watch.Name
 	}
 	image := p.images[key]
 	if image == nil || !image.Reusable() {
-		image = p.newImage(p.machineOptions(), options, plan)
+		image = p.newImage(p.machineOptions(), view, plan)
 	}
 	if len(p.config.Constants) > 0 {
 		p.images[key] = image
@@ -202,13 +182,20 @@ func (s *System) Value(variable string, state []byte) label.Value {
 	return label.Value{}
 }
 
-// ResultLaw returns the distribution of a single numeric result, if it is still
-// lazy in state. Value then gives only one of the values that it may take.
-func (s *System) ResultLaw(state []byte) *lazy.Law {
+// ResultLaw implements [target.System].
+func (s *System) ResultLaw(state []byte) *target.Law {
 	if s.plan.law < 0 {
 		return nil
 	}
-	return machine.State(state).Law(s.plan.law)
+	law := machine.State(state).Law(s.plan.law)
+	if law == nil {
+		return nil
+	}
+	known := &target.Law{Least: law.Least, Most: law.Most, Mean: law.Mean, Variance: law.Variance, Error: law.Error, Drift: law.Drift}
+	if law.Pieces != nil {
+		known.AtMost = law.AtMost
+	}
+	return known
 }
 
 // StateReward returns what a PerState reward earns in state: 1 where its
@@ -258,3 +245,14 @@ func (s *System) Notes() (notes []string) {
 
 // MapRanges lists each file:line that has ranged over a map with several keys.
 func (s *System) MapRanges() []string { return s.image.MapRanges() }
+
+// InitialStates implements [target.System].
+func (*System) InitialStates(graph *explorer.Graph) []int { return target.FirstStates(graph) }
+
+// A program's states are opaque, and reading them cannot fail.
+
+func (*System) Variables() []label.Variable  { return nil }
+func (*System) Describe([]byte) string       { return "" }
+func (*System) Explain(_, _ []byte) []string { return nil }
+func (*System) Reads(_, _ []string) []byte   { return nil }
+func (*System) Err() error                   { return nil }

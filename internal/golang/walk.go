@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/target"
 )
 
 // A Walker samples runs of a program. As a [label.Observer] it reads the states
@@ -32,16 +33,16 @@ var ErrCutShort = errors.New("a run was cut short")
 // and one with no event for each stretch of draws between them. With chainSteps,
 // they are exactly the states of the System's chain instead, as a property that
 // counts steps needs, and a draw that has no exact odds is refused.
-func (p *Program) Walker(ctx context.Context, options Options, chainSteps bool) (*Walker, error) {
-	return p.walker(ctx, p.machineOptions(), options, chainSteps)
+func (p *Program) Walker(ctx context.Context, view target.View, chainSteps bool) (*Walker, error) {
+	return p.walker(ctx, p.machineOptions(), view, chainSteps)
 }
 
-func (p *Program) walker(ctx context.Context, rules machine.Options, options Options, chainSteps bool) (_ *Walker, err error) {
-	plan, err := p.plan(options)
+func (p *Program) walker(ctx context.Context, rules machine.Options, view target.View, chainSteps bool) (_ *Walker, err error) {
+	plan, err := p.plan(view)
 	if err != nil {
 		return nil, err
 	}
-	w := &Walker{System: p.system(ctx, plan, p.newImage(rules, options, plan)), chainSteps: chainSteps}
+	w := &Walker{System: p.system(ctx, plan, p.newImage(rules, view, plan)), chainSteps: chainSteps}
 	m := w.machine
 	defer m.Catch(&err)
 	m.Stopped, m.HoldsDraws = func() bool { return ctx.Err() != nil }, !chainSteps
@@ -90,7 +91,7 @@ func (w *Walker) Final(state []byte) bool {
 
 // Walk makes one run, which depends on nothing but what random returns. It calls
 // visit with each state, and with what the edge into it paid (in the order of
-// Options.Rewards, or nil), until the state is Final or visit returns false.
+// View.Rewards, or nil), until the state is Final or visit returns false.
 // Visit must copy a state that it keeps.
 func (w *Walker) Walk(random *rand.Rand, visit func(state []byte, paid []*big.Rat) bool) (err error) {
 	defer w.machine.Catch(&err)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 )
 
 // Each walk's mean must lie within five standard errors of the value from theory.
@@ -18,7 +18,7 @@ func TestWalkersSampleTheChain(t *testing.T) {
 	for _, chainSteps := range []bool{false, true} {
 		t.Run("chainSteps="+strconv.FormatBool(chainSteps), func(t *testing.T) {
 			t.Parallel()
-			w, err := p.Walker(t.Context(), golang.Options{Labels: []string{"again"}, Rewards: []string{"price", "draws"}}, chainSteps)
+			w, err := p.Walker(t.Context(), target.View{Labels: []string{"again"}, Rewards: []string{"price", "draws"}}, chainSteps)
 			if err != nil {
 				t.Fatal(err)
 			}

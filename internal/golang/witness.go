@@ -7,21 +7,11 @@ import (
 	"math/big"
 
 	"github.com/odds/odds/internal/golang/machine"
+	"github.com/odds/odds/internal/target"
 )
 
-// A Draw is one call that returned a random value.
-type Draw struct {
-	Where string // file:line
-	Value string // as [program.Execution.Draws] takes it
-}
-
-// Draws returns draws that lead from the start of the program along a path of
-// states, the first of which is the initial one. It needs Options.Witnesses.
-func (s *System) Draws(path [][]byte) ([]Draw, error) { return s.Tracer()(path) }
-
-// Tracer returns a function that does what Draws does, for many paths at the cost
-// of the steps in which they differ.
-func (s *System) Tracer() func(path [][]byte) ([]Draw, error) {
+// Tracer implements [target.System]. It needs View.Witnesses.
+func (s *System) Tracer() func(path [][]byte) ([]target.Draw, error) {
 	return (&tracer{System: s, rows: map[string]map[string]*traced{}}).draws
 }
 
@@ -34,17 +24,17 @@ type tracer struct {
 // A traced state holds the draws that led to it.
 type traced struct {
 	state []byte
-	draws []Draw // once they are read
+	draws []target.Draw // once they are read
 }
 
-func (t *tracer) draws(path [][]byte) ([]Draw, error) {
+func (t *tracer) draws(path [][]byte) ([]target.Draw, error) {
 	if t.tracedStart == nil {
 		return nil, errors.New("there is no witness, as the program draws too often before its first state")
 	}
 	if _, prelude := machine.State(path[0]).PreludeOf(); prelude && len(path) > 1 {
 		path = path[1:]
 	}
-	var settled []Draw
+	var settled []target.Draw
 	current := &traced{state: t.tracedStart}
 	for i, target := range path[1:] {
 		if _, final := machine.State(path[i]).Final(); final {
@@ -62,12 +52,12 @@ func (t *tracer) draws(path [][]byte) ([]Draw, error) {
 	return append(settled, t.read(current)...), nil
 }
 
-func (t *tracer) read(s *traced) []Draw {
+func (t *tracer) read(s *traced) []target.Draw {
 	if s.draws == nil {
 		t.machine.Restore(s.state)
-		s.draws = []Draw{}
+		s.draws = []target.Draw{}
 		for _, draw := range t.machine.Trace() {
-			s.draws = append(s.draws, Draw{t.program.source.Where(draw.Pos), draw.Value})
+			s.draws = append(s.draws, target.Draw{Where: t.program.source.Where(draw.Pos), Value: draw.Value})
 		}
 	}
 	return s.draws

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/odds/odds/internal/golang"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -62,7 +63,7 @@ func TestCuttingTheWorldOff(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.config.Target = "testdata/world/service"
-			s, err := solve(t, mustLoad(t, c.config), golang.Options{ListResults: true})
+			s, err := solve(t, mustLoad(t, c.config), target.View{ListResults: true})
 			if c.refuse != "" || err != nil {
 				if c.refuse == "" || err == nil || !hasAll(err.Error(), strings.Fields(c.refuse)) {
 					t.Fatalf("refusal is %v, want one with %q", err, c.refuse)
@@ -82,7 +83,7 @@ func TestCuttingTheWorldOff(t *testing.T) {
 func TestSkippingAnInitialiserAfterADraw(t *testing.T) {
 	t.Parallel()
 	config := program.Config{Target: "testdata/world/branching", Call: "Copied()"}
-	s, err := solve(t, mustLoad(t, config), golang.Options{ListResults: true})
+	s, err := solve(t, mustLoad(t, config), target.View{ListResults: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +91,7 @@ func TestSkippingAnInitialiserAfterADraw(t *testing.T) {
 		t.Errorf("what was read before the skipped initialiser gives %v", got)
 	}
 	config.Call = "Sides()"
-	_, err = solve(t, mustLoad(t, config), golang.Options{ListResults: true})
+	_, err = solve(t, mustLoad(t, config), target.View{ListResults: true})
 	if err == nil || !strings.Contains(err.Error(), "sides has no value") {
 		t.Errorf("what the skipped initialiser sets gives the error %v", err)
 	}

@@ -10,11 +10,17 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // NeverReturns is the outcome of a run that does not end.
 const NeverReturns = "never returns"
+
+// IsFailure reports whether a detailed text is that of a panic, or of a run that never returns.
+func IsFailure(detail string) bool {
+	return strings.HasPrefix(detail, "panic: ") || detail == NeverReturns
+}
 
 // IsCrash reports whether a detailed text is that of a call that does not return.
 func IsCrash(detail string) bool {
@@ -95,7 +101,7 @@ func (n Names) separate(keys iter.Seq[Key]) {
 	for changed := true; changed; {
 		byName := make(map[string][]Key, len(distinct))
 		for k := range distinct {
-			shown := Escape(n.Of(k))
+			shown := show.Escape(n.Of(k))
 			byName[shown] = append(byName[shown], k)
 		}
 		changed = false
@@ -124,13 +130,4 @@ func (n Names) useBoth(alike []Key) (changed bool) {
 		}
 	}
 	return changed
-}
-
-// Escape returns text as it is, or as a Go string literal if it would not show.
-func Escape(text string) string {
-	hidden := func(r rune) bool { return !strconv.IsGraphic(r) }
-	if text == "" || text != strings.TrimSpace(text) || !utf8.ValidString(text) || strings.ContainsFunc(text, hidden) {
-		return strconv.QuoteToGraphic(text)
-	}
-	return text
 }

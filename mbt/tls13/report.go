@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/odds/odds/internal/sys/process"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/mbt"
 	"github.com/odds/odds/mbt/tls13/internal/handshake"
 )
@@ -130,7 +130,7 @@ func (c *campaign) describe(f mbt.Finding) Finding {
 	finding := Finding{
 		ID: f.Name, Level: f.Level, Section: f.Section, Rule: rule.Text, Input: t.Plan.String(), Count: f.Count,
 		Exchange: handshake.Flights(f.Steps), Got: handshake.Reply(t.Last), Allowed: rule.Expected,
-		Repeat: process.Line(slices.Concat([]string{"odds", "tls", c.Peer.String()}, c.before, c.flags(), []string{"--only", t.Plan.String()}, c.after)...),
+		Repeat: show.Command(slices.Concat([]string{"odds", "tls", c.Peer.String()}, c.before, c.flags(), []string{"--only", t.Plan.String()}, c.after)...),
 	}
 	if t.Stalled {
 		finding.Got = "no reply within " + c.Timeout.String() + ", on a connection that stays open"

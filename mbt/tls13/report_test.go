@@ -27,7 +27,7 @@ func TestAFindingRepeatsAndCanBeAccepted(t *testing.T) {
 		t.Fatalf("%v, %+v", err, report)
 	}
 	f := report.Findings[0]
-	if want := "odds tls server " + address + " --timeout 10s --only 'violation=no-key-share'"; f.Repeat != want ||
+	if want := "odds tls server " + address + " --timeout 10s --only violation=no-key-share"; f.Repeat != want ||
 		f.Allowed != "missing_extension" || !strings.HasPrefix(f.Got, "HelloRetryRequest") {
 		t.Errorf("the finding is %+v", f)
 	}

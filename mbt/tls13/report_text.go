@@ -9,14 +9,8 @@ import (
 	"time"
 
 	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/internal/show"
 )
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 // field writes a name and a list, which it wraps.
 func field(b *strings.Builder, name, separator string, items ...string) {
@@ -50,7 +44,7 @@ func (f Finding) Sections() string {
 func (f Finding) String() string {
 	var b strings.Builder
 	b.WriteString(f.heading() + "\n")
-	field(&b, "id", "", fmt.Sprintf("%s (seen in %s)", f.ID, count(f.Count, "test")))
+	field(&b, "id", "", fmt.Sprintf("%s (seen in %s)", f.ID, show.Count(f.Count, "test")))
 	field(&b, "sections", "", f.Sections())
 	field(&b, "input", "", f.Input)
 	field(&b, "or else", "", f.Suspects...)
@@ -64,8 +58,8 @@ func (f Finding) String() string {
 // String writes what was tested, and what was not.
 func (c Coverage) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "coverage: %s, %s (%d retried, %d resumed), %d of %d violations", count(c.Hellos, "different hello"),
-		count(c.Handshakes, "valid handshake"), c.Retried, c.Resumed, len(c.Planted), len(c.Planted)+len(c.NotPlanted))
+	fmt.Fprintf(&b, "coverage: %s, %s (%d retried, %d resumed), %d of %d violations", show.Count(c.Hellos, "different hello"),
+		show.Count(c.Handshakes, "valid handshake"), c.Retried, c.Resumed, len(c.Planted), len(c.Planted)+len(c.NotPlanted))
 	if c.Strength > 0 {
 		fmt.Fprintf(&b, ", %d-wise", c.Strength)
 	}
@@ -90,7 +84,7 @@ func (c Coverage) String() string {
 
 func (r *Report) summary() string {
 	accepted := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Accepted }))
-	text := fmt.Sprintf("%s %s: %s, %s", r.Peer, r.Target, count(r.Tests, "test"), count(len(r.Findings), "finding"))
+	text := fmt.Sprintf("%s %s: %s, %s", r.Peer, r.Target, show.Count(r.Tests, "test"), show.Count(len(r.Findings), "finding"))
 	if accepted > 0 {
 		text += fmt.Sprintf(" (%d accepted)", accepted)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/program"
 )
 
@@ -50,7 +51,7 @@ func (s *Solver) Solve(ctx context.Context, constants []program.Constant) ([]odd
 	}
 	for _, o := range report.Outcomes {
 		if !outcome.IsCrash(o.Detail()) && outcome.StandsForMany(o.Detail()) {
-			return nil, fmt.Errorf("%w: the outcome %s stands for many values; return a part of it", ErrPartial, odds.Escape(o.Outcome))
+			return nil, fmt.Errorf("%w: the outcome %s stands for many values; return a part of it", ErrPartial, show.Escape(o.Outcome))
 		}
 	}
 	s.Assumptions = append(s.Assumptions, report.Assumptions...)

@@ -1,6 +1,8 @@
 // Package scenario chooses paths through an explored graph, to be run as tests:
 // few that cover some goals, the shortest or likeliest to a target, or random ones.
-// It knows nothing of what the states mean.
+//
+// A [Task] plans paths on a [Graph], and knows nothing of what the states mean. [Choose] does
+// that for a target, and package mbt for its models.
 package scenario
 
 import (

@@ -1,40 +1,19 @@
 package scenario
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
-	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/report"
 )
 
-// mostListed limits each list of goals in a Summary.
+// mostListed limits each list of goals in a summary.
 const mostListed = 100
 
-// A Summary says what a set of scenarios achieves.
-type Summary struct {
-	States      int `json:"states"`
-	Transitions int `json:"transitions"`
-	// Answered is false if a limit left scenarios out, or left their choice in doubt.
-	Answered bool `json:"answered"`
-	// Goals is how many are known, and Covered how many of them the scenarios meet.
-	Goals   int `json:"goals"`
-	Covered int `json:"covered"`
-	// No run meets the Unreachable goals. A limit left the Unknown ones without a scenario.
-	Unreachable []string `json:"unreachable"`
-	Unknown     []string `json:"unknown"`
-	// Share, for the likeliest scenarios, is the probability that a run is one of them.
-	Share *Probability `json:"share,omitempty"`
-	Notes []string     `json:"notes"`
-
-	subject string
-}
-
 // Summarise accounts for a plan.
-func (t *Task) Summarise(g *Graph, plan Plan) Summary {
-	s := Summary{
+func (t *Task) Summarise(g *Graph, plan Plan) report.Coverage {
+	s := report.Coverage{
 		States: g.States(), Transitions: len(g.Target), Answered: plan.Settled && !plan.Cut && plan.Stopped == "",
 		Unreachable: []string{}, Unknown: []string{}, Notes: []string{},
 	}
@@ -49,8 +28,8 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 			*missed = append(*missed, t.Subject)
 		}
 	case t.Random == 0 && t.Likely == 0:
-		s.subject = t.Subject
-		s.countGoals(plan, missed)
+		s.Subject = t.Subject
+		countGoals(&s, plan, missed)
 		if !plan.Settled && !t.Closed {
 			s.Unknown = append(s.Unknown, "any "+t.Subject+" beyond the explored states")
 		}
@@ -60,7 +39,7 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 		for _, p := range plan.Paths {
 			share.Add(share, g.Probability(p.Edges))
 		}
-		s.Share = (*Probability)(share)
+		s.Share = (*report.Probability)(share)
 		if !plan.Settled {
 			s.Notes = append(s.Notes, "the probabilities are exact, but a run through unexplored states may be likelier than these")
 		}
@@ -79,15 +58,15 @@ func (t *Task) Summarise(g *Graph, plan Plan) Summary {
 }
 
 // Nothing is the summary of a task that ended before it could choose any path.
-func (t *Task) Nothing(note string) Summary {
-	s := Summary{Unreachable: []string{}, Unknown: []string{}, Notes: []string{note}}
+func (t *Task) Nothing(note string) report.Coverage {
+	s := report.Coverage{Unreachable: []string{}, Unknown: []string{}, Notes: []string{note}}
 	if t.Subject != "" {
 		s.Unknown = append(s.Unknown, t.Subject)
 	}
 	return s
 }
 
-func (s *Summary) countGoals(plan Plan, missed *[]string) {
+func countGoals(s *report.Coverage, plan Plan, missed *[]string) {
 	met := make([]bool, plan.Goals.Count)
 	for _, p := range plan.Paths {
 		for _, goal := range p.Met {
@@ -108,57 +87,4 @@ func (s *Summary) countGoals(plan Plan, missed *[]string) {
 	if more := s.Goals - s.Covered - mostListed; more > 0 {
 		*missed = append(*missed, fmt.Sprintf("and %d more", more))
 	}
-}
-
-// Text writes the lines that follow the scenarios. Escape makes a goal's name safe to show.
-func Text(s Summary, scenarios int, escape func(string) string) string {
-	var b strings.Builder
-	noun := "scenarios"
-	if scenarios == 1 {
-		noun = "scenario"
-	}
-	fmt.Fprintf(&b, "%d %s", scenarios, noun)
-	if s.subject != "" {
-		fmt.Fprintf(&b, ", covering %d of %d %s", s.Covered, s.Goals, s.subject)
-	}
-	if s.Share != nil {
-		fmt.Fprintf(&b, ", with probability %s in all", s.Share)
-	}
-	b.WriteString("\n")
-	for _, goal := range s.Unreachable {
-		fmt.Fprintf(&b, "unreachable: %s\n", escape(goal))
-	}
-	for _, goal := range s.Unknown {
-		fmt.Fprintf(&b, "unknown: %s\n", escape(goal))
-	}
-	return b.String()
-}
-
-// A Probability is an exact fraction.
-type Probability big.Rat
-
-// Rat returns the fraction, which the caller must not change.
-func (p *Probability) Rat() *big.Rat { return (*big.Rat)(p) }
-
-// String writes the fraction if it is short, and otherwise a decimal that is never
-// too large, so that only certainty is 1.
-func (p *Probability) String() string {
-	const longest, digits = 40, 6 // bits; significant digits
-	if p.Rat().Denom().BitLen() <= longest {
-		return p.Rat().RatString()
-	}
-	return "about " + p.decimal(digits)
-}
-
-func (p *Probability) decimal(digits int) string {
-	return wide.Decimal(new(big.Float).SetPrec(64).SetMode(big.ToZero).SetRat(p.Rat()), digits, big.ToNegativeInf)
-}
-
-// MarshalJSON writes the nearest float64, or a decimal such as 1e-400 where that would underflow.
-func (p *Probability) MarshalJSON() ([]byte, error) {
-	nearest, _ := p.Rat().Float64()
-	if p.Rat().Sign() > 0 && nearest < 0x1p-1022 {
-		return []byte(p.decimal(16)), nil
-	}
-	return json.Marshal(nearest)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/machine/arith"
 	"github.com/odds/odds/internal/golang/machine/chunk"
+	"github.com/odds/odds/internal/target"
 )
 
 // A Refusal says why a program cannot be modelled from some state on.
@@ -30,8 +31,8 @@ type Refusal struct {
 	unplaced bool // Where and Stack are still to be set
 }
 
-// Is reports whether the refusal is an [ErrRestart].
-func (r *Refusal) Is(target error) bool { return r.restart && target == ErrRestart }
+// Is reports whether the refusal is a [target.ErrRestart].
+func (r *Refusal) Is(err error) bool { return r.restart && err == target.ErrRestart }
 
 func (r *Refusal) Error() string {
 	text := r.summary()

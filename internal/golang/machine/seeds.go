@@ -1,14 +1,11 @@
 package machine
 
 import (
-	"errors"
 	"slices"
 	"sync"
-)
 
-// ErrRestart says that the program uses its generators in a way that states had
-// no room for. Those of a new image, with the same [SeedPlan], will have.
-var ErrRestart = errors.New("the program must be run again from its start")
+	"github.com/odds/odds/internal/target"
+)
 
 // A SeedPlan is what states must remember of generators. It starts empty, since
 // all of it costs states or time, and grows as runs find a need. The images of
@@ -50,7 +47,7 @@ func (im *Image) Require(need SeedNeed) {
 	if !slices.Contains(plan.needs, need) {
 		plan.needs = append(plan.needs, need)
 	}
-	panic(&Refusal{Cause: ErrRestart.Error(), Fatal: true, restart: true, unplaced: true})
+	panic(&Refusal{Cause: target.ErrRestart.Error(), Fatal: true, restart: true, unplaced: true})
 }
 
 // FixedSeeds says what becomes of a generator whose seed is constant, or has few values.

@@ -66,3 +66,16 @@ func (b Budget) Stage(ctx context.Context, share float64) (context.Context, cont
 	ctx, release := WithHeap(ctx, b.BaseHeap, func() int64 { return b.Memory })
 	return ctx, func() { release(); cancel() }
 }
+
+// Ended reports whether err only says that ctx has ended.
+func Ended(ctx context.Context, err error) bool {
+	return ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)))
+}
+
+// Explain words an error of work that ctx may have ended.
+func Explain(ctx context.Context, err error) string {
+	if Ended(ctx, err) {
+		return Why(ctx)
+	}
+	return err.Error()
+}

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -73,17 +72,6 @@ func TestAChildEndsWithoutItsChildren(t *testing.T) {
 	<-child.Ended()
 	if child.Ending() != "exit status 3" || child.Stderr() != "why\n" {
 		t.Errorf("%s, and it said %q", child.Ending(), child.Stderr())
-	}
-}
-
-func TestLineSurvivesAShell(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip(err)
-	}
-	words := []string{"", "a b", "it's", "$(echo x)", "`x`", "*", "~", "a=b", "line\nbreak\\", "\xff\x1b'", "é", "{a,b}", "#"}
-	output, err := exec.Command("bash", "-c", `printf '%s\0' `+Line(words...)).Output()
-	if want := strings.Join(words, "\x00") + "\x00"; err != nil || string(output) != want {
-		t.Errorf("got %q, %v; want %q", output, err, want)
 	}
 }
 

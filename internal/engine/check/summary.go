@@ -1,0 +1,164 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/internal/engine/summary"
+	"github.com/odds/odds/internal/num/interval"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/program"
+)
+
+var quantilePercents = []int64{0, 25, 50, 75, 90, 99, 100}
+
+// summarise adds a Summary, or says in a note why not.
+func (e solver) summarise(ctx context.Context, names []string, values []dtmc.Value, unexplored dtmc.Value, r *report.Report) {
+	const cheapStates = 2000
+	result, ok := e.Names.NumericResult()
+	if !ok || len(names) == 0 {
+		return
+	}
+	numbers, nameOf, err := e.resultNumbers(result.Name)
+	if nameOf == nil {
+		nameOf = e.OutcomeName
+	} else if err == nil {
+		names, values, unexplored, err = e.DistributionBy(ctx, e.Exact && unexplored.Upper == 0, nameOf)
+	}
+	if err != nil {
+		report.Note(r, "the result has no mean, variance or quantiles here: %v", err)
+		return
+	}
+	sample, complete := newSample(numbers, names, values, unexplored, result.Kind), unexplored.Upper == 0
+	if sample.Summary == nil {
+		return
+	}
+	quantiles := sample.quantiles(complete)
+	// Rounding cannot tell on which side of a level a sum falls that equals it.
+	tied := complete && !e.Exact && slices.ContainsFunc(quantiles, func(q interval.Interval) bool { return !q.IsPoint() })
+	if tied && e.Graph.Len() <= cheapStates {
+		if names, values, unexplored, err := e.DistributionBy(ctx, true, nameOf); err == nil {
+			sample = newSample(numbers, names, values, unexplored, result.Kind)
+			quantiles = sample.quantiles(complete)
+		}
+	}
+	r.Summary = &report.Summary{Conditional: len(numbers) < len(names) || !complete, Mean: e.Quantity(sample.Mean), Variance: e.Quantity(sample.Variance)}
+	for i, q := range quantiles {
+		r.Summary.Quantiles = append(r.Summary.Quantiles, report.Quantile{Level: float64(quantilePercents[i]) / 100, Quantity: e.Quantity(q.Value())})
+	}
+}
+
+// resultNumbers gives the number, or the range, of each class of endings that
+// returns one. The classes are the outcomes, unless several states share
+// one; only then is there a function to name them.
+func (e solver) resultNumbers(variable string) (numbers map[string]summary.Outcome, nameOf func([]byte) string, err error) {
+	const mostValues = 100_000
+	system := e.System
+	byOutcome, byState, seen := map[string]summary.Outcome{}, map[string]summary.Outcome{}, map[string]bool{program.NeverReturns: true}
+	ambiguous := false
+	for state := range e.Graph.Len() {
+		outcome, ended := e.Outcome(state)
+		if !ended {
+			continue
+		}
+		bytes, _ := e.Graph.State(state)
+		ambiguous, seen[outcome] = ambiguous || seen[outcome], true
+		value := system.Value(variable, bytes)
+		if value.Kind == label.Absent {
+			continue
+		}
+		number := summary.Outcome{Number: value.Number}
+		if law := system.ResultLaw(bytes); law != nil {
+			number = summary.Outcome{Number: law.Least, Last: law.Most, Mean: law.Mean, Variance: law.Variance, AtMost: law.AtMost, Drift: law.Drift, Error: law.Error}
+		} else if number.Number == nil {
+			number.Number = new(big.Rat).SetFloat64(value.Float) // nil unless it is finite
+		}
+		switch {
+		case number.Number == nil || outcome == "0x?":
+			return nil, nil, fmt.Errorf("the outcome %s is not a finite number", show.Escape(outcome))
+		case len(byState) == mostValues:
+			return nil, nil, fmt.Errorf("it takes more than %d values", mostValues)
+		}
+		byOutcome[outcome], byState[string(bytes)] = number, number
+	}
+	if !ambiguous {
+		return byOutcome, nil, nil
+	}
+	return byState, func(state []byte) string {
+		if system.Holds(label.End, state) {
+			return string(state)
+		}
+		return ""
+	}, nil
+}
+
+// A sample is the numbers that a result takes, with their probabilities.
+type sample struct {
+	*summary.Summary
+	least, most interval.Interval
+}
+
+// newSample leaves Summary nil if no number surely has a positive probability.
+func newSample(numbers map[string]summary.Outcome, names []string, values []dtmc.Value, unexplored dtmc.Value, kind label.Kind) sample {
+	var s sample
+	var outcomes []summary.Outcome
+	for i, name := range names {
+		outcome, ok := numbers[name]
+		if !ok {
+			continue
+		}
+		least, most := interval.Point(interval.Rat(outcome.Number)), interval.Point(interval.Rat(cmp.Or(outcome.Last, outcome.Number)))
+		if outcome.Last != nil && outcome.Mean == nil { // its ends may never occur
+			least = least.Hull(most)
+			most = least
+		} else if outcome.Error != nil {
+			twice := interval.Point(interval.Rat(new(big.Rat).Add(outcome.Error, outcome.Error)))
+			least, most = least.Hull(least.Add(twice)), most.Hull(most.Sub(twice))
+		}
+		if len(outcomes) > 0 {
+			least, most = least.Min(s.least), most.Max(s.most)
+		}
+		outcome.Probability = values[i]
+		outcomes, s.least, s.most = append(outcomes, outcome), least, most
+	}
+	if len(outcomes) > 0 {
+		s.Summary = summary.Of(outcomes, unexplored)
+		if s.Summary != nil {
+			s.Integers = kind == label.Int
+		}
+	}
+	return s
+}
+
+func (s sample) quantiles(complete bool) []interval.Interval {
+	var quantiles []interval.Interval
+	for _, percent := range quantilePercents {
+		bounds := interval.Everything
+		switch {
+		case percent == 0 && complete:
+			bounds = s.least
+		case percent == 0:
+			bounds.Upper = s.least.Upper
+		case percent == 100 && complete:
+			bounds = s.most
+		case percent == 100:
+			bounds.Lower = s.most.Lower
+		default:
+			lower, upper := s.Quantile(big.NewRat(percent, 100))
+			if lower != nil {
+				bounds.Lower = interval.Rat(lower)
+			}
+			if upper != nil {
+				bounds.Upper = interval.Rat(upper)
+			}
+		}
+		quantiles = append(quantiles, bounds)
+	}
+	return quantiles
+}

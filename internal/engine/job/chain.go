@@ -1,0 +1,89 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/sys/budget"
+	"github.com/odds/odds/label"
+)
+
+// A Chain is a model's Markov chain, with its labels and watched variables.
+// State 0 is the initial one of a Go program; for a model, see the label "init".
+type Chain struct {
+	// Matrix holds the transitions. The caller must not change it.
+	Matrix *dtmc.Chain
+	// Labels has the states of each label: built in, the model's, and custom.
+	Labels map[string]*label.Set
+	// Report says whether the chain is complete, and what it assumes.
+	Report *report.Report
+
+	exploration *Exploration
+}
+
+// Explore builds the chain that shows every label of the model and of options,
+// and the variables in options.Watch. When a budget or ctx ends the
+// exploration, the chain is partial. Options must name no properties.
+func Explore(ctx context.Context, m *Model, options Options) (*Chain, error) {
+	if len(options.Properties) > 0 || options.File != nil {
+		return nil, errors.New("a chain by itself takes no properties")
+	}
+	j, err := New(m, options)
+	if err != nil {
+		return nil, err
+	}
+	c, _, err := j.WholeGroup(j.Names.Labels).Chain(ctx)
+	return c, err
+}
+
+// Chain explores a chain that is to be handed out.
+func (g *Group) Chain(ctx context.Context) (*Chain, *Exploration, error) {
+	limited, cancel := budget.WithTime(ctx, g.MaxTime)
+	defer cancel()
+	e, err := g.Explore(limited)
+	if budget.Ended(limited, err) {
+		return nil, nil, fmt.Errorf("%w: %w", ErrNoState, context.Cause(limited))
+	} else if errors.Is(err, explorer.ErrStateLimit) && g.stateLimit() != g.MaxStates {
+		return nil, nil, fmt.Errorf("%w: %w", ErrNoState, budget.ErrMemory)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	const share = 0.2 // the rest is for the caller
+	judging, release := g.Budget().Stage(ctx, share)
+	defer release()
+	if err := e.RefuseIfHopeless(judging); err != nil && !budget.Ended(judging, err) {
+		return nil, nil, err
+	}
+	c := &Chain{Matrix: e.Model.Chain, Labels: map[string]*label.Set{}, Report: e.NewReport(), exploration: e}
+	for _, name := range slices.Concat(BuiltInLabels, e.LabelNames) {
+		c.Labels[name] = e.StatesWith(name)
+	}
+	e.NoteRefusals(c.Report)
+	if g.Names.Open {
+		report.Note(c.Report, "labels whose names are computed as the program runs are left out")
+	}
+	c.Report.Complete = e.UnexploredStates().Count() == 0
+	c.Report.Answered = c.Report.Complete || !e.OutOfBudget()
+	if judging.Err() != nil && len(e.Graph.Refusals()) > 0 {
+		c.Report.Answered = false
+		report.Note(c.Report, "the paths that were left unexplored were not weighed: %s", budget.Why(judging))
+	}
+	if err := e.Conclude(c.Report); err != nil {
+		return nil, nil, err
+	}
+	return c, e, nil
+}
+
+// Value returns what a watched variable holds in a state. It is absent where
+// the variable is out of scope.
+func (c *Chain) Value(variable string, state int) label.Value {
+	return c.exploration.Value(variable, state)
+}
+
+// Outcome returns how the program has ended in a state, if it has.
+func (c *Chain) Outcome(state int) (outcome string, ended bool) { return c.exploration.Outcome(state) }

@@ -1,0 +1,107 @@
+package job
+
+import (
+	"context"
+	"errors"
+
+	"github.com/odds/odds/dtmc"
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/label"
+)
+
+// A Reach gives the probability that some states are met while they can still
+// affect an answer.
+type Reach func(context.Context, *label.Set) (dtmc.Value, error)
+
+// ReachAtAll is the reach of the distribution of outcomes.
+func (e *Exploration) ReachAtAll(ctx context.Context, states *label.Set) (dtmc.Value, error) {
+	return e.Model.Chain.Until(ctx, e.Model.Initial, label.NewSet(e.Graph.Len()).Not(), states, dtmc.Options{})
+}
+
+func (e *Exploration) setOf(refusals []explorer.Refusal) *label.Set {
+	set := label.NewSet(e.Graph.Len())
+	for _, refusal := range refusals {
+		set.Add(refusal.State)
+	}
+	return set
+}
+
+// RefuseIfHopeless returns the cause of a refusal if, however the rest of the
+// chain turns out, some answer cannot be had without the refused paths.
+func (e *Exploration) RefuseIfHopeless(ctx context.Context) error {
+	if len(e.Graph.Refusals()) == 0 {
+		return nil
+	}
+	if len(e.Asked) == 0 {
+		return e.refuseIfHeavy(ctx, e.ReachAtAll)
+	}
+	for _, p := range e.Asked {
+		query, err := p.On(e.Model)
+		if errors.Is(err, logic.ErrUnknownSign) {
+			return e.Refuse(ctx, e.ReachAtAll)
+		}
+		if err != nil {
+			return err
+		}
+		if p.HasThreshold() {
+			err = e.refuseIfStraddled(ctx, query)
+		} else {
+			err = e.refuseIfHeavy(ctx, query.Reaches)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Exploration) refuseIfHeavy(ctx context.Context, reaches Reach) error {
+	mass, err := reaches(ctx, e.setOf(e.Graph.Refusals()))
+	if err == nil && (mass.Lower > e.Precision || e.Exact && mass.Lower > 0) {
+		return e.Refuse(ctx, reaches)
+	}
+	return err
+}
+
+func (e *Exploration) refuseIfStraddled(ctx context.Context, query *logic.Query) error {
+	straddles, err := query.Straddles(ctx, e.setOf(e.Graph.Refusals()))
+	if straddles {
+		return e.Refuse(ctx, query.Reaches)
+	}
+	return err
+}
+
+// Refuse returns the cause of a refusal that weighs on the answer.
+func (e *Exploration) Refuse(ctx context.Context, reaches Reach) error {
+	refusals := e.Graph.Refusals()
+	for len(refusals) > 1 { // follow the heavier half
+		first, second := refusals[:len(refusals)/2], refusals[len(refusals)/2:]
+		a, err := reaches(ctx, e.setOf(first))
+		if err != nil {
+			return err
+		}
+		b, err := reaches(ctx, e.setOf(second))
+		if err != nil {
+			return err
+		}
+		refusals = first
+		if b.Lower > a.Lower*(1+1e-3) {
+			refusals = second
+		}
+	}
+	return refusals[0].Cause
+}
+
+// NoteRefusals tells of the paths that an answer did without.
+func (e *Exploration) NoteRefusals(r *report.Report) {
+	const shown = 3
+	refusals := e.Graph.Refusals()
+	for _, refusal := range refusals[:min(shown, len(refusals))] {
+		report.Note(r, "some paths were left unexplored, which the bounds allow for: %v", refusal.Cause)
+	}
+	if len(refusals) > shown {
+		report.Note(r, "paths were left unexplored for %d more causes", len(refusals)-shown)
+	}
+}

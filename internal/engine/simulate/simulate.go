@@ -1,0 +1,192 @@
+// Package simulate answers a job by sampling runs of its target. Package estimate has the statistics.
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/engine/job"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/internal/sys/ordered"
+	"github.com/odds/odds/internal/target"
+	"github.com/odds/odds/label"
+)
+
+// Run estimates by sampling what check computes.
+func Run(ctx context.Context, m *job.Model, options Options) (*report.Simulation, error) {
+	x, err := newExperiment(m, options)
+	if err != nil {
+		return nil, err
+	}
+	start := time.Now()
+	s, mapRanges, err := x.simulate(ctx, options.MapOrder == job.Descending)
+	if err == nil && options.MapOrder == "" && len(mapRanges) > 0 {
+		err = x.simulateOtherOrder(ctx, s, mapRanges)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.Seconds = report.Seconds{Load: m.LoadSeconds, Explore: time.Since(start).Seconds()}
+	return s, nil
+}
+
+// An experiment is a job that is answered by sampling.
+type experiment struct {
+	*job.Job
+	options Options
+	plan    estimate.Plan
+	trials  []trial
+}
+
+// A trial is the properties that one walk decides. With none, it is for the outcome.
+type trial struct {
+	*job.Group
+	everyState bool
+}
+
+func newExperiment(m *job.Model, options Options) (*experiment, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	j, err := job.New(m, options.questions())
+	if err != nil {
+		return nil, err
+	}
+	properties, err := j.Parse()
+	if err != nil {
+		return nil, err
+	}
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	options.RunSteps, options.RunLength = cmp.Or(options.RunSteps, DefaultRunSteps), cmp.Or(options.RunLength, DefaultRunLength)
+	x := &experiment{Job: j, options: options, plan: options.plan()}
+	if len(properties) == 0 {
+		return x, x.askOutcomes()
+	}
+	var plain, exacting []int
+	for i, p := range properties {
+		everyState, err := x.ask(p)
+		if err != nil {
+			return nil, err
+		}
+		if everyState {
+			exacting = append(exacting, i)
+		} else {
+			plain = append(plain, i)
+		}
+	}
+	x.addTrials(properties, plain, false)
+	x.addTrials(properties, exacting, true)
+	return x, nil
+}
+
+func (x *experiment) askOutcomes() error {
+	if !x.Names.Outcomes {
+		return fmt.Errorf("a %s has no outcomes to list; give a property with -p or --props", x.Names.Kind)
+	}
+	g := &job.Group{Job: x.Job, ListsOutcomes: true}
+	if result, ok := x.Names.NumericResult(); ok {
+		g.AddWatch(result.Name)
+	}
+	x.trials, x.plan.Questions = []trial{{Group: g}}, []estimate.Question{{Kind: estimate.Distribution}}
+	return nil
+}
+
+func (x *experiment) ask(p *logic.Property) (everyState bool, err error) {
+	sampling, err := p.Sampling()
+	if err != nil {
+		return false, err
+	}
+	needs := p.Needs()
+	if !x.Names.Transparent && slices.Contains(needs.Labels, label.Init) {
+		return false, fmt.Errorf(`%s: a sampled run cannot tell when it is back in "init"; odds check can`, show.Escape(p.String()))
+	}
+	q := estimate.Question{Text: p.String(), Name: p.Name(), Kind: estimate.Probability, Relation: sampling.Relation, Bound: sampling.Bound}
+	if sampling.Expectation {
+		q.Kind, q.Most = estimate.Mean, x.options.RewardBound
+		for _, index := range needs.Rewards {
+			if name := x.Names.Rewards[index]; q.Most == 0 && !x.Names.RewardKinds[name].NeverNegative {
+				return false, fmt.Errorf("%s: the reward %q is not known to lie in any range, so samples do not bound its mean; "+
+					"if a run collects from 0 to B, say so with --reward-bound B, or use odds check", show.Escape(p.String()), name)
+			}
+		}
+	}
+	x.plan.Questions = append(x.plan.Questions, q)
+	return x.Names.Transparent || sampling.EveryState || x.CountsSteps(p), nil
+}
+
+func (x *experiment) addTrials(all []*logic.Property, places []int, everyState bool) {
+	var chosen []*logic.Property
+	for _, place := range places {
+		chosen = append(chosen, all[place])
+	}
+	for _, g := range x.Groups(chosen) {
+		for i, among := range g.Places {
+			g.Places[i] = places[among]
+		}
+		x.trials = append(x.trials, trial{g, everyState})
+	}
+}
+
+func (x *experiment) simulate(ctx context.Context, descendingMaps bool) (s *report.Simulation, mapRanges []string, err error) {
+	var pass *workers
+	result, err := target.Restarting(func() (*estimate.Result, error) {
+		pass = &workers{experiment: x, descendingMaps: descendingMaps}
+		return estimate.Run(ctx, x.plan, pass.source(ctx), x.options.Workers)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	s = newSimulation(x.plan, result, result.Stopped == nil)
+	notes, assumptions, mapRanges := pass.findings()
+	s.Notes, s.Assumptions = ordered.Append(s.Notes, notes...), assumptions
+	return s, mapRanges, nil
+}
+
+// simulateOtherOrder refuses if maps in descending order give other answers.
+func (x *experiment) simulateOtherOrder(ctx context.Context, s *report.Simulation, mapRanges []string) error {
+	other, _, err := x.simulate(ctx, true)
+	if err != nil {
+		return fmt.Errorf("%w (with the map at %s in descending order; --map-order chooses one)", err, mapRanges[0])
+	}
+	if subject := contradiction(s, other); subject != "" {
+		return fmt.Errorf("%s: %s depends on the order of a range over a map, which Go does not define\n"+
+			"Sort the keys, or choose an order with --map-order", strings.Join(mapRanges, ", "), subject)
+	}
+	if s.Answered && !other.Answered {
+		s.Answered = false
+		report.Note(&s.Report, "the simulation with maps in descending order gave no answer to compare with")
+	}
+	return nil
+}
+
+// contradiction names a number for which the two intervals do not meet.
+func contradiction(s, other *report.Simulation) string {
+	apart := func(a, b report.Quantity) bool { return math.Max(a.Lower, b.Lower) > math.Min(a.Upper, b.Upper) }
+	for i, result := range s.Results {
+		if apart(result.Quantity, other.Results[i].Quantity) {
+			return show.Escape(result.Property)
+		}
+	}
+	for _, pair := range [][2]*report.Simulation{{s, other}, {other, s}} {
+		listed := map[outcome.Key]*report.Quantity{}
+		for _, o := range pair[1].Outcomes {
+			listed[report.KeyOf(o)] = &o.Quantity
+		}
+		for _, o := range pair[0].Outcomes {
+			if apart(o.Quantity, *cmp.Or(listed[report.KeyOf(o)], pair[1].Unlisted)) {
+				return fmt.Sprintf("the probability of %q", o.Outcome)
+			}
+		}
+	}
+	return ""
+}

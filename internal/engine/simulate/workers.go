@@ -1,0 +1,247 @@
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/odds/odds/internal/engine/estimate"
+	"github.com/odds/odds/internal/logic"
+	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/internal/target"
+	"github.com/odds/odds/label"
+)
+
+const cutShortNote = "runs are cut short when "
+
+// workers make the runs of one pass of an experiment.
+type workers struct {
+	*experiment
+	descendingMaps bool
+
+	mu      sync.Mutex
+	runners []*runner
+}
+
+func (ws *workers) source(ctx context.Context) estimate.Source {
+	return func() (estimate.Sampler, error) {
+		var runners []*runner
+		for _, t := range ws.trials {
+			r, err := ws.newRunner(ctx, t)
+			if err != nil {
+				return nil, err
+			}
+			runners = append(runners, r)
+		}
+		ws.mu.Lock()
+		defer ws.mu.Unlock()
+		ws.runners = append(ws.runners, runners...)
+		return func(rewind func() *rand.Rand, open []bool, seen []estimate.Observation) error {
+			for _, r := range runners {
+				if err := r.run(rewind, open, seen); err != nil {
+					return err
+				}
+			}
+			return nil
+		}, nil
+	}
+}
+
+// findings gathers what the workers met, in an order that is not theirs.
+func (ws *workers) findings() (notes, assumptions, mapRanges []string) {
+	assumptions = []string{}
+	remarks, held := map[string]int{}, map[string]bool{}
+	for _, r := range ws.runners {
+		assumptions, mapRanges = append(assumptions, r.Assumptions()...), append(mapRanges, r.MapRanges()...)
+		for cause := range r.causes {
+			notes = append(notes, cutShortNote+string(cause))
+		}
+		for _, note := range r.Notes() {
+			remarks[note]++
+		}
+		for _, name := range r.LabelNames {
+			held[name] = held[name] || !slices.Contains(r.unseen, name)
+		}
+	}
+	for note, runners := range remarks {
+		if runners == len(ws.runners) { // such as that there was no draw
+			notes = append(notes, note)
+		}
+	}
+	for name, ever := range held {
+		if !ever {
+			notes = append(notes, fmt.Sprintf("the label %q never held in the sampled runs", name))
+		}
+	}
+	for _, t := range ws.trials {
+		for _, p := range t.Asked {
+			if t.CountsSteps(p) && !ws.Names.Transparent {
+				notes = append(notes, show.Escape(p.String())+` counts the steps of its chain; to count what the program does, use a reward bound such as F{"draws"}<=3`)
+			}
+		}
+	}
+	sorted := func(list []string) []string { slices.Sort(list); return slices.Compact(list) }
+	assumptions = sorted(assumptions)
+	for _, q := range ws.plan.Questions {
+		if q.Most > 0 {
+			assumptions = append(assumptions, fmt.Sprintf("for %s, every run reaches the goal, if there is one, and collects from 0 to %s (--reward-bound)", q.Text, show.Float(q.Most)))
+		}
+	}
+	return sorted(notes), assumptions, sorted(mapRanges)
+}
+
+// A runner makes one worker's runs of a trial.
+type runner struct {
+	target.Walker
+	trial
+	x        *experiment
+	observer label.Observer
+	monitors []*logic.Monitor
+	indices  []int // in the scope, of each of the view's rewards
+	causes   map[target.CutShort]bool
+	unseen   []string // the labels that have not held yet
+
+	// These are of the run in hand.
+	watching      []*logic.Monitor
+	states        int64
+	paid, earning []*big.Rat
+	ending        estimate.Observation
+	err           error
+}
+
+func (ws *workers) newRunner(ctx context.Context, t trial) (*runner, error) {
+	v := t.View
+	v.DescendingMaps = ws.descendingMaps
+	w, err := ws.Target.Walker(ctx, v, target.Sampling{EveryState: t.everyState, Steps: ws.options.RunSteps})
+	if err != nil {
+		return nil, err
+	}
+	r := &runner{Walker: w, trial: t, x: ws.experiment, observer: t.Observe(w), causes: map[target.CutShort]bool{}, unseen: slices.Clone(t.LabelNames)}
+	r.paid, r.earning = make([]*big.Rat, len(ws.Names.Rewards)), make([]*big.Rat, len(ws.Names.Rewards))
+	for _, name := range v.Rewards {
+		r.indices = append(r.indices, slices.Index(ws.Names.Rewards, name))
+	}
+	for _, p := range t.Asked {
+		monitor, err := p.Monitor(r.observer)
+		if err != nil {
+			return nil, err
+		}
+		r.monitors = append(r.monitors, monitor)
+	}
+	return r, nil
+}
+
+func (r *runner) run(rewind func() *rand.Rand, open []bool, seen []estimate.Observation) error {
+	r.watching, r.states, r.ending, r.err = r.watching[:0], 0, estimate.Observation{}, nil
+	for i, monitor := range r.monitors {
+		if open[r.Places[i]] {
+			monitor.Reset()
+			r.watching = append(r.watching, monitor)
+		}
+	}
+	if len(r.watching) == 0 && !r.ListsOutcomes {
+		return nil
+	}
+	err := r.Walk(rewind(), r)
+	if cause, ok := errors.AsType[target.CutShort](cmp.Or(err, r.err)); ok {
+		r.causes[cause] = true
+	} else if err = cmp.Or(err, r.err); err != nil {
+		return err
+	}
+	if r.ListsOutcomes {
+		seen[0] = r.ending
+	}
+	for i, place := range r.Places {
+		if open[place] {
+			if seen[place], err = observation(r.monitors[i].Finding(), r.x.plan.Questions[place]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *runner) Visit(state []byte, paid []*big.Rat) bool {
+	r.states++
+	if r.states > r.x.options.RunLength {
+		r.err = target.CutShort(fmt.Sprintf("they pass %d states; raise the limit with --max-length", r.x.options.RunLength))
+		return false
+	}
+	r.unseen = slices.DeleteFunc(r.unseen, func(name string) bool { return r.observer.Holds(name, state) })
+	r.spread(paid)
+	for i, name := range r.View.Rewards {
+		if r.Names.RewardKinds[name].InStates {
+			r.earning[r.indices[i]] = r.StateReward(name, state)
+		}
+	}
+	more := r.ListsOutcomes
+	for _, monitor := range r.watching {
+		r.err = cmp.Or(r.err, monitor.See(state, r.paid, r.earning))
+		more = more || !monitor.Finding().Settled()
+	}
+	return more && r.err == nil
+}
+
+func (r *runner) Stay(state []byte, paid []*big.Rat) {
+	r.spread(paid)
+	for _, monitor := range r.watching {
+		r.err = cmp.Or(r.err, monitor.Stay(r.paid))
+	}
+	if !r.ListsOutcomes {
+		return
+	}
+	r.ending = estimate.Observation{Status: estimate.Yes, Outcome: string(r.OutcomeKey(state))}
+	for _, watch := range r.View.Watch { // the result, if it is a number
+		value := r.Value(watch.Name, state)
+		r.ending.Numeric, r.ending.Amount = value.Kind != label.Absent, value.Float
+		if value.Number != nil {
+			r.ending.Amount, _ = nearestFloat(value.Number)
+		}
+	}
+}
+
+// spread puts amounts in the order of the scope.
+func (r *runner) spread(paid []*big.Rat) {
+	for i, index := range r.indices {
+		r.paid[index] = nil
+		if i < len(paid) {
+			r.paid[index] = paid[i]
+		}
+	}
+}
+
+func nearestFloat(x *big.Rat) (nearest float64, exact bool) {
+	if x.IsInt() && x.Num().BitLen() <= 53 { // Rat.Float64 allocates
+		return float64(x.Num().Int64()), true
+	}
+	return x.Float64()
+}
+
+func observation(finding logic.Finding, q estimate.Question) (seen estimate.Observation, err error) {
+	switch {
+	case finding.Excluded:
+		seen.Status = estimate.Excluded
+	case finding.Verdict == logic.Holds:
+		seen.Status = estimate.Yes
+	case finding.Verdict == logic.Fails:
+		return estimate.Observation{Status: estimate.No}, nil
+	}
+	if q.Kind != estimate.Mean {
+		return seen, nil
+	}
+	amount, exact := nearestFloat(finding.Amount)
+	if q.Most > 0 && amount > q.Most {
+		return seen, fmt.Errorf("%s: a run collected %s, which is more than --reward-bound %s", show.Escape(q.Text), show.Float(amount), show.Float(q.Most))
+	}
+	seen.Amount = amount
+	if !exact && (math.IsInf(amount, 1) || new(big.Rat).SetFloat64(amount).Cmp(finding.Amount) > 0) {
+		seen.Amount = math.Nextafter(amount, 0)
+	}
+	return seen, nil
+}

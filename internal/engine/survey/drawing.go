@@ -1,0 +1,169 @@
+package survey
+
+import (
+	"cmp"
+	"container/heap"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds/internal/engine/job"
+	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/label"
+)
+
+// draw takes a small chain whole, and of a larger one the likeliest paths.
+func draw(e *job.Exploration) *report.Drawing {
+	const mostWhole, mostInPart, mostEdges = 72, 24, 400
+	room := mostWhole
+	if e.Graph.Len() > mostWhole || e.Graph.Transitions() > mostEdges {
+		room = mostInPart
+	}
+	states := likeliestStates(e, room)
+	d := &report.Drawing{Explored: e.Graph.Len(), Partial: e.Graph.Stopped() != nil, Located: !e.Names.Transparent}
+	for from, state := range states {
+		drawn := drawState(e, state, from)
+		sums := make([]*big.Rat, len(states))
+		for edge := range e.Graph.Edges(state) {
+			if to := slices.Index(states, edge.Target); to < 0 {
+				drawn.Open = true
+			} else {
+				sums[to] = new(big.Rat).Add(cmp.Or(sums[to], new(big.Rat)), edge.Probability)
+			}
+		}
+		for to, sum := range sums {
+			switch {
+			case sum == nil:
+			case to == from && sum.IsInt():
+				drawn.Final = true
+			case len(d.Transitions) == mostEdges:
+				drawn.Open = true
+			default:
+				d.Transitions = append(d.Transitions, report.DrawnTransition{From: from, To: to, Probability: (*report.Probability)(sum)})
+			}
+		}
+		d.States = append(d.States, drawn)
+	}
+	return d
+}
+
+// drawState numbers a state that has no name of its own.
+func drawState(e *job.Exploration, state, number int) report.DrawnState {
+	bytes, known := e.Graph.State(state)
+	if !known {
+		return report.DrawnState{Label: "not modelled", Name: "not modelled", Open: true, Unmodelled: true}
+	}
+	s := report.DrawnState{Initial: e.Holds(label.Init, state), Open: !e.Graph.Explored(state)}
+	facts := slices.DeleteFunc(e.Describe(state), func(fact string) bool {
+		return strings.HasPrefix(fact, "outcome ") || fact != `"deadlock"` && slices.Contains(job.BuiltInLabels, strings.Trim(fact, `"`))
+	})
+	ending, ended := e.Outcome(state)
+	switch where := e.System.Where(bytes); {
+	case ended:
+		s.Name, s.Failure = show.Escape(ending), outcome.IsFailure(e.OutcomeKey(ending).Detail())
+	case e.Names.Transparent:
+		s.Name, facts = facts[0], facts[1:]
+		s.Label = strings.ReplaceAll(strings.Trim(s.Name, "()"), ", ", " ")
+	case where != "":
+		s.Name = fmt.Sprintf("s%d at %s", number, where)
+		s.Label = fmt.Sprintf("s%d line %s", number, where[strings.LastIndex(where, ":")+1:])
+	case s.Initial && !restsIn(e, state):
+		s.Name = "start"
+	default:
+		s.Name, s.Failure = outcome.NeverReturns, true
+	}
+	s.Label, s.Facts = cmp.Or(s.Label, s.Name), strings.Join(facts, " ")
+	return s
+}
+
+func restsIn(e *job.Exploration, state int) bool {
+	chain := e.Model.Chain
+	targets := chain.Target[chain.RowStart[state]:chain.RowStart[state+1]]
+	return len(targets) > 0 && !slices.ContainsFunc(targets, func(target int32) bool { return int(target) != state })
+}
+
+// likeliestStates takes the likeliest paths that come to an end, while they fit,
+// and fills the rest of the room with the states that have the likeliest paths.
+func likeliestStates(e *job.Exploration, room int) []int {
+	order, parents := likeliestTree(e, room)
+	if len(order) <= room {
+		return slices.Sorted(slices.Values(order))
+	}
+	var chosen []int
+	take := func(state, limit int) {
+		var path []int
+		for ; state >= 0 && !slices.Contains(chosen, state) && len(chosen)+len(path) <= limit; state = parents[state] {
+			path = append(path, state)
+		}
+		if len(chosen)+len(path) <= limit {
+			chosen = append(chosen, path...)
+		}
+	}
+	for _, state := range order {
+		if restsIn(e, state) {
+			take(state, room*2/3)
+		}
+	}
+	for _, state := range order {
+		take(state, room)
+	}
+	slices.Sort(chosen)
+	return chosen
+}
+
+// likeliestTree is Dijkstra's search, from a few of the initial states. It lists
+// the states by the probability of their likeliest path, and gives the one before on it.
+func likeliestTree(e *job.Exploration, room int) (order []int, parents map[int]int) {
+	chain, waiting := e.Model.Chain, arrivals{{e.Model.Initial, -1, 0}}
+	if initials := e.Model.Initials; initials != nil {
+		for state := range initials.All() {
+			if len(waiting) < room/4 || e.Graph.Len() <= room {
+				waiting = append(waiting, arrival{state, -1, 0})
+			}
+		}
+	}
+	costs := make([]float64, len(chain.Fractions))
+	for i, fraction := range chain.Fractions {
+		nearest, _ := fraction.Float64()
+		costs[i] = -math.Log(nearest)
+	}
+	parents = map[int]int{}
+	for len(waiting) > 0 && len(order) < mostStates {
+		next := heap.Pop(&waiting).(arrival)
+		if _, settled := parents[next.state]; settled {
+			continue
+		}
+		parents[next.state], order = next.parent, append(order, next.state)
+		for edge := chain.RowStart[next.state]; edge < chain.RowStart[next.state+1]; edge++ {
+			if _, settled := parents[int(chain.Target[edge])]; !settled {
+				heap.Push(&waiting, arrival{int(chain.Target[edge]), next.state, next.cost + costs[chain.Prob[edge]]})
+			}
+		}
+	}
+	return order, parents
+}
+
+type arrival struct {
+	state, parent int
+	cost          float64
+}
+
+type arrivals []arrival
+
+func (a arrivals) Len() int      { return len(a) }
+func (a arrivals) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
+func (a *arrivals) Push(x any)   { *a = append(*a, x.(arrival)) }
+
+func (a arrivals) Less(i, j int) bool {
+	return a[i].cost < a[j].cost || a[i].cost == a[j].cost && a[i].state < a[j].state
+}
+
+func (a *arrivals) Pop() any {
+	last := (*a)[len(*a)-1]
+	*a = (*a)[:len(*a)-1]
+	return last
+}

@@ -1,0 +1,59 @@
+package chainfile
+
+import (
+	"bufio"
+	"math/big"
+	"strings"
+)
+
+func (w *writer) planDRN() error {
+	w.add(".drn", w.writeDRN)
+	w.Command = []string{"storm", "--explicit-drn", w.argument(".drn")}
+	if file := w.addProperties(); file != nil {
+		w.Command = append(w.Command, "--prop", file[0])
+	}
+	if w.Exact {
+		w.Command = append(w.Command, "--exact")
+	}
+	return nil
+}
+
+// writeDRN follows Storm's DirectEncodingParser, which counts tabs and spaces.
+// Its rewards are for states and for actions, of which a state has one.
+func (w *writer) writeDRN(out *bufio.Writer) {
+	names := make([]string, len(w.Rewards))
+	for i, reward := range w.Rewards {
+		names[i] = reward.Name
+	}
+	w.writeLegend(out, "// ")
+	printf(out, "@type: DTMC\n@parameters\n\n@reward_models\n%s\n@nr_states\n%d\n@nr_choices\n%[2]d\n@model\n", strings.Join(names, " "), w.Matrix.States())
+	r := w.newRow(w.spelling())
+	var line []byte
+	for state := range w.states() {
+		r.load(state)
+		line = appendInt(append(line[:0], "state "...), state)
+		line = w.appendAmounts(line, func(reward Reward) *big.Rat { return w.inState(reward, state) })
+		for _, l := range w.Labels {
+			if l.States.Has(state) {
+				line = append(append(line, ' '), l.Name...)
+			}
+		}
+		line = w.appendAmounts(append(line, "\n\taction 0"...), func(reward Reward) *big.Rat { return w.pay(r, reward, r.edges) })
+		for entry, text := range r.probabilities() {
+			line = append(append(appendInt(append(line, "\n\t\t"...), int(r.targets[entry])), " : "...), text...)
+		}
+		line = append(line, '\n')
+		_, _ = out.Write(line)
+	}
+}
+
+func (w *writer) appendAmounts(line []byte, of func(Reward) *big.Rat) []byte {
+	if len(w.Rewards) == 0 {
+		return line
+	}
+	line = append(line, " ["...)
+	for _, reward := range w.Rewards {
+		line = append(append(line, w.amount(of(reward))...), ',')
+	}
+	return append(line[:len(line)-1], ']')
+}

@@ -1,0 +1,98 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/odds/odds/internal/report"
+	"github.com/odds/odds/internal/report/html"
+	"github.com/odds/odds/internal/show"
+)
+
+func witnessSection(witnesses []html.Part, remark string) html.Section {
+	witnesses, more := abridged(witnesses, mostFindings, "run")
+	if len(witnesses) > 0 {
+		first := witnesses[0].(html.Finding)
+		first.Open = true
+		witnesses[0] = first
+	}
+	return html.Section{
+		Title: "Witnesses", Narrow: true, Parts: append(witnesses, more...),
+		Lead: "Each is one run, with the probability of its own path. " + remark,
+	}
+}
+
+// witnessParts ends each title in suffix.
+func witnessParts(r *report.Report, suffix string) []html.Part {
+	var parts []html.Part
+	add := func(badge html.Cell, title string, w report.Witness) {
+		finding := html.Finding{Badge: badge, Title: title + suffix, Aside: "probability " + report.StyleOf(r).Number(report.Brief(w.Probability)), Preformatted: w.Command}
+		finding.Table.Header = []string{"Draw at", "Value"}
+		if w.Steps != nil {
+			finding.Table.Header = stepColumns
+		}
+		for _, row := range report.WitnessRows(w) {
+			finding.Table.Rows = append(finding.Table.Rows, html.Code(row...))
+		}
+		parts = append(parts, finding)
+	}
+	for _, result := range r.Results {
+		for _, w := range result.Witnesses {
+			badge := html.Cell{Text: "satisfies the path of"}
+			if w.Violates {
+				badge.Text = "violates the path of"
+			}
+			badge.Tone = verdictTones[result.Holds]
+			add(badge, report.Title(result), w)
+		}
+	}
+	for _, o := range r.Outcomes {
+		for _, w := range o.Witnesses {
+			add(html.Cell{Text: "outcome", Tone: outcomeTone(o.Detail())}, show.Escape(o.Outcome), w)
+		}
+	}
+	return parts
+}
+
+var stepColumns = []string{"State", "Reached by"}
+
+func coverageSection(s *report.Scenarios) html.Section {
+	summary, _, _ := strings.Cut(report.CoverageText(s.Coverage, len(s.Scenarios)), "\n")
+	bars := html.Bars{Full: 1}
+	if s.Goals > 0 {
+		bars.Bars = append(bars.Bars, html.Bar{Label: "known goals", Value: fmt.Sprintf("%d of %d", s.Covered, s.Goals), Lower: float64(s.Covered) / float64(s.Goals)})
+	}
+	if s.Share != nil {
+		share, _ := s.Share.Rat().Float64()
+		bars.Bars = append(bars.Bars, html.Bar{Label: "probability", Value: s.Share.String(), Lower: share})
+	}
+	section := html.Section{Title: "Coverage", Lead: summary + "."}
+	if len(bars.Bars) > 0 {
+		section.Parts = []html.Part{bars}
+	}
+	section.Parts = slices.Concat(section.Parts, html.Listed("Unreachable", html.Bad, s.Unreachable), html.Listed("Unknown", html.Warning, s.Unknown))
+	return section
+}
+
+func listSection(s *report.Scenarios) html.Section {
+	const mostOpen = 3
+	shown, remark := abridged(s.Scenarios, mostFindings, "scenario")
+	section := html.Section{Title: "Scenarios", Narrow: true}
+	for i, one := range shown {
+		finding := html.Finding{Badge: html.Cell{Text: fmt.Sprint("scenario ", i+1)}, Title: report.ScenarioTitle(one), Preformatted: one.Command, Open: i < mostOpen}
+		if one.Steps != nil {
+			rows := [][]string{{one.Start}}
+			for _, step := range one.Steps {
+				rows = append(rows, []string{step.State, step.Action})
+			}
+			finding.Table.Header = stepColumns
+			for _, row := range report.EndsOf(rows) {
+				finding.Table.Rows = append(finding.Table.Rows, html.Code(row...))
+			}
+		}
+		section.Parts = append(section.Parts, finding)
+	}
+	section.Parts = append(section.Parts, remark...)
+	return section
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/odds/odds/internal/show"
+)
+
+// WriteText writes the report for a reader: its size, the answers, and the
+// assumptions behind them. It leaves out the notes, and abridges a long list of
+// outcomes to the likeliest.
+func (r *Report) WriteText(w io.Writer) error {
+	var b strings.Builder
+	extent := "partial"
+	if r.Complete {
+		extent = "complete"
+	}
+	if r.Chains > 1 {
+		extent += fmt.Sprintf(" (the largest of %d chains)", r.Chains)
+	}
+	fmt.Fprintf(&b, "%s, %s, %s\n", show.Count(r.States, "state"), show.Count(r.Transitions, "transition"), extent)
+	var rows [][]string
+	for _, result := range r.Results {
+		rows = append(rows, []string{Title(result), StyleOf(r).Result(result)})
+	}
+	show.Table(&b, "", rows)
+	r.writeHistogram(&b)
+	r.writeSummary(&b)
+	r.writeDetails(&b, "")
+	for _, name := range r.Files {
+		fmt.Fprintf(&b, "wrote %s\n", show.Escape(name))
+	}
+	rows = nil
+	const longestLegend = 80
+	for _, entry := range r.Legend[:min(len(r.Legend), longestLegend)] {
+		rows = append(rows, []string{entry.Exported, show.Escape(entry.Meaning)})
+	}
+	show.Table(&b, "  ", rows)
+	if len(r.Legend) > longestLegend {
+		fmt.Fprintf(&b, "  ... and %d more, which the files list\n", len(r.Legend)-longestLegend)
+	}
+	if r.Command != "" {
+		fmt.Fprintf(&b, "load with: %s\n", r.Command)
+	}
+	writeAssumptions(&b, r.Assumptions)
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func writeAssumptions(b *strings.Builder, assumptions []string) {
+	for _, assumption := range assumptions {
+		fmt.Fprintf(b, "assuming %s\n", show.Escape(assumption))
+	}
+}
+
+// Title names a result by its property.
+func Title(r Result) string {
+	if r.Name != "" {
+		return strconv.QuoteToGraphic(r.Name) + ": " + show.Escape(r.Property)
+	}
+	return show.Escape(r.Property)
+}
+
+func (r *Report) writeSummary(b *strings.Builder) {
+	s := r.Summary
+	if s == nil {
+		return
+	}
+	if s.Conditional {
+		b.WriteString("of the runs that return:\n")
+	}
+	show.Table(b, "", [][]string{{"mean", StyleOf(r).Number(s.Mean)}, {"variance", StyleOf(r).Number(s.Variance)}, {"quantiles", StyleOf(r).Quantiles(s)}})
+}
+
+// writeDetails writes printed states and witnesses. Each title ends in suffix.
+func (r *Report) writeDetails(b *strings.Builder, suffix string) {
+	for _, result := range r.Results {
+		for _, printed := range result.Printed {
+			fmt.Fprintf(b, "\n%s%s\n", Title(result), suffix)
+			var rows [][]string
+			for _, state := range printed {
+				rows = append(rows, []string{strconv.Itoa(state.State), strings.Join(state.Facts, ", "), StyleOf(r).Answer(state.Answer)})
+			}
+			show.Table(b, "  ", rows)
+		}
+		for _, witness := range result.Witnesses {
+			relation := "that satisfies the path of "
+			if witness.Violates {
+				relation = "that violates the path of "
+			}
+			r.writeWitness(b, relation+Title(result)+suffix, witness)
+		}
+	}
+	for _, outcome := range r.Outcomes {
+		for _, witness := range outcome.Witnesses {
+			r.writeWitness(b, "to "+show.Escape(outcome.Outcome)+suffix, witness)
+		}
+	}
+}
+
+func (r *Report) writeWitness(b *strings.Builder, title string, w Witness) {
+	fmt.Fprintf(b, "\nwitness %s, probability %s\n", title, StyleOf(r).Number(w.Probability))
+	show.Table(b, "  ", WitnessRows(w))
+	if w.Command != "" {
+		fmt.Fprintf(b, "  %s\n", w.Command)
+	}
+}
+
+func (r *Report) writeHistogram(b *strings.Builder) {
+	const longest, abridged, barWidth = 40, 20, 20
+	shown, rest := r.Outcomes, 0.0
+	if len(shown) > longest {
+		shown, rest = Likeliest(shown, abridged)
+	}
+	tallest := math.SmallestNonzeroFloat64
+	for _, outcome := range shown {
+		tallest = max(tallest, outcome.Lower)
+	}
+	var rows [][]string
+	for _, outcome := range shown {
+		bar := strings.Repeat("█", int(math.Round(outcome.Lower/tallest*barWidth)))
+		rows = append(rows, []string{show.Escape(outcome.Outcome), StyleOf(r).Number(outcome.Quantity), bar})
+	}
+	show.Table(b, "  ", rows)
+	if hidden := len(r.Outcomes) - len(shown); hidden > 0 {
+		fmt.Fprintf(b, "  ... and %d more, none above %s; --json lists all\n", hidden, RoundOutward(rest, StyleOf(r).Digits, +1))
+	}
+	if r.Unexplored != nil {
+		fmt.Fprintf(b, "unexplored: %s\n", StyleOf(r).Decimal(*r.Unexplored))
+	}
+}
+
+// Likeliest keeps n outcomes, in their order, and bounds each of the others.
+func Likeliest(outcomes []Outcome, n int) (kept []Outcome, bound float64) {
+	// Equal probabilities differ in their last bits, which must not rank them.
+	rank := func(i int) float32 { return float32(outcomes[i].Lower) }
+	order := make([]int, len(outcomes))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(rank(b), rank(a)), a-b) })
+	slices.Sort(order[:n])
+	for _, i := range order[:n] {
+		kept = append(kept, outcomes[i])
+	}
+	for _, i := range order[n:] {
+		bound = max(bound, outcomes[i].Upper)
+	}
+	return kept, bound
+}

@@ -1,0 +1,127 @@
+package target
+
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/odds/odds/explorer"
+	"github.com/odds/odds/internal/outcome"
+	"github.com/odds/odds/internal/target/sites"
+	"github.com/odds/odds/label"
+)
+
+// A View is what a chain must show. A system need keep nothing else.
+type View struct {
+	Watch  []label.Watch
+	Labels []string
+	// Rewards gives the order of the amounts that edges pay.
+	Rewards []string
+	// Absorb, if set, makes a test for states that get a self-loop in place of their
+	// successors. Each goroutine makes a test of its own, over its own observer.
+	Absorb func(label.Observer) func(state []byte) bool
+
+	// CutPayingLoops is for a loop that pays for ever, with no branch and nothing to
+	// observe. It is refused, unless this cuts it into steps of arbitrary length.
+	CutPayingLoops bool
+	DescendingMaps bool
+	// ListResults lists the values of a lazy result, where it has up to 65,536,
+	// as outcomes of their own. Otherwise the limit is 256.
+	ListResults bool
+	// ResultLaw allows [System.ResultLaw].
+	ResultLaw bool
+	// Witnesses allows [System.Tracer] and [System.Sited].
+	Witnesses bool
+}
+
+// An Observer reads the states of a [System] or of a [Walker].
+type Observer interface {
+	label.Observer
+	// InScope reports whether the variables that a label tests exist in a state.
+	InScope(name string, state []byte) bool
+	// Reads returns a mask as long as a state, or nil if no small one is known. States that
+	// agree under it have the same values of the variables, and the same labels.
+	Reads(variables, labels []string) []byte
+	// StateReward returns what a reward gives a state. The caller must not change it.
+	StateReward(name string, state []byte) *big.Rat
+	// OutcomeKey tells how a run has ended in a state.
+	OutcomeKey(state []byte) outcome.Key
+
+	// Notes lists what the user should know about the states met so far.
+	Notes() []string
+	// Assumptions lists the lines at which they lean on a rule that could hide a bug.
+	Assumptions() []string
+	// MapRanges lists each file:line that has ranged over a map with several keys.
+	MapRanges() []string
+	// Err returns the first failure to read a state. No answer may be given after one.
+	Err() error
+}
+
+// A System is a target under one view. It may be an [explorer.Forker] too.
+type System interface {
+	explorer.System
+	Observer
+	// InitialStates lists, in order, the states of a graph in which a run may begin.
+	InitialStates(graph *explorer.Graph) []int
+	// Spread returns how many values each variable takes in some states.
+	Spread(states [][]byte) map[string]int
+
+	// Variables, Describe and Explain are for a target with [Traits.Transparent]. They list
+	// what makes up a state, write a state on one line, and name the ways from one state to another.
+	Variables() []label.Variable
+	Describe(state []byte) string
+	Explain(from, to []byte) []string
+
+	// Where returns the file and line at which a state waits, or "".
+	Where(state []byte) string
+	// Tracer returns a function that finds draws which lead along a path of states, from the
+	// initial one. It costs less for paths that share steps.
+	Tracer() func(path [][]byte) ([]Draw, error)
+	// Sited returns a system to be explored in place of this one, which tells log on which
+	// lines each edge draws. After its rewards, an edge pays the number of its set in log.
+	Sited(log *sites.Log) explorer.System
+	// ResultLaw returns the distribution of the one numeric result, if a state stands for
+	// many values of it. Value then gives only one of them.
+	ResultLaw(state []byte) *Law
+}
+
+// A Draw is one call that returned a random value.
+type Draw struct {
+	Where string `json:"where"` // file:line
+	Value string `json:"value"` // as [program.Execution.Draws] takes it
+}
+
+// A Law is what is known of the distribution of a number.
+type Law struct {
+	// Least and Most bound the number. They are tight if Mean is known.
+	Least, Most *big.Rat
+	// Mean and Variance are nil if they are not known.
+	Mean, Variance *big.Rat
+	// AtMost, unless nil, gives the probability that the number is at most x.
+	AtMost func(x *big.Rat) *big.Rat
+	// Error, unless nil, says that those three describe another number, which is
+	// at most that far from this one, and at most Drift on average.
+	Error, Drift *big.Rat
+}
+
+// FirstStates lists the states that a system gave as initial. That is [System.InitialStates] for most.
+func FirstStates(graph *explorer.Graph) []int {
+	states := make([]int, graph.Initial())
+	for i := range states {
+		states[i] = i
+	}
+	return states
+}
+
+// CountValues is [System.Spread], for variables that an observer can read.
+func CountValues(observer label.Observer, variables []label.Variable, states [][]byte) map[string]int {
+	counts := map[string]int{}
+	for _, variable := range variables {
+		seen := map[string]bool{}
+		for _, state := range states {
+			value := observer.Value(variable.Name, state)
+			seen[fmt.Sprint(value.Bool, value.Number, value.Float, value.Text)] = true
+		}
+		counts[variable.Name] = len(seen)
+	}
+	return counts
+}

@@ -1,0 +1,37 @@
+package target
+
+import (
+	"math/big"
+	"math/rand/v2"
+)
+
+// Sampling says how a [Walker] makes its runs.
+type Sampling struct {
+	// EveryState asks to see each state of the chain, and not only those that show something new.
+	EveryState bool
+	// Steps cuts a run of a program short after that many instructions.
+	Steps int64
+}
+
+// DefaultRunSteps is the usual value of Sampling.Steps.
+const DefaultRunSteps = 1_000_000
+
+// A Walker samples runs of a target under one view. It is for one goroutine.
+type Walker interface {
+	Observer
+	// Walk shows a run to a visitor. The error is a [CutShort] if the run met a limit.
+	Walk(random *rand.Rand, visitor Visitor) error
+}
+
+// A Visitor follows a run. Amounts are in the order of the view's rewards.
+type Visitor interface {
+	// Visit takes a state and what the way there paid, and reports whether to go on.
+	Visit(state []byte, paid []*big.Rat) bool
+	// Stay says that the state last visited only leads to itself, and what that pays.
+	Stay(state []byte, paid []*big.Rat)
+}
+
+// A CutShort names a limit that a run has met.
+type CutShort string
+
+func (c CutShort) Error() string { return string(c) }
