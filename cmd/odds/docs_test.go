@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -45,26 +46,55 @@ func TestManualCommands(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the commands are for a POSIX shell:", err)
 	}
-	folder := copyOfExamples(t)
+	examples := copyOfExamples(t)
 	for _, page := range manualPages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			blocks := fencedBlock.FindAllStringSubmatch(readPage(t, page), -1)
-			for _, block := range blocks {
-				if block[1] == "" {
-					continue
-				}
-				if err := os.WriteFile(filepath.Join(folder, block[1]), []byte(block[2]), 0o666); err != nil {
-					t.Fatal(err)
-				}
+			folder := examples
+			if filepath.Base(page) == "tutorial.md" {
+				folder = userModule(t)
 			}
-			for _, block := range blocks {
-				outputs := prompt.Split(block[2], -1)
-				for i, command := range prompt.FindAllStringSubmatch(block[2], -1) {
-					runShown(t, folder, command[1], outputs[i+1])
-				}
-			}
+			followPage(t, folder, readPage(t, page))
 		})
 	}
+}
+
+// followPage writes the page's files, and then runs its commands in order.
+func followPage(t *testing.T, folder, page string) {
+	t.Helper()
+	blocks := fencedBlock.FindAllStringSubmatch(page, -1)
+	for _, block := range blocks {
+		if name := block[1]; name != "" {
+			writeFile(t, filepath.Join(folder, name), block[2])
+		}
+	}
+	for _, block := range blocks {
+		outputs := prompt.Split(block[2], -1)
+		for i, command := range prompt.FindAllStringSubmatch(block[2], -1) {
+			runShown(t, folder, command[1], outputs[i+1])
+		}
+	}
+}
+
+func writeFile(t *testing.T, name, text string) {
+	t.Helper()
+	if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// userModule makes the module example.com/balancer as go get leaves it, but with this checkout for odds.
+func userModule(t *testing.T) string {
+	t.Helper()
+	const module = "github.com/odds/odds"
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	requirements := strings.Replace(readPage(t, "../../go.mod"), module, "example.com/balancer", 1)
+	writeFile(t, filepath.Join(folder, "go.mod"), fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, root))
+	writeFile(t, filepath.Join(folder, "go.sum"), readPage(t, "../../go.sum"))
+	return folder
 }
 
 // copyOfExamples gives commands a place to write their files.
@@ -77,9 +107,7 @@ func copyOfExamples(t *testing.T) string {
 		}
 	}
 	for _, name := range []string{"go.mod", "go.sum"} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(readPage(t, filepath.Join("../..", name))), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, filepath.Join(folder, name), readPage(t, filepath.Join("../..", name)))
 	}
 	return folder
 }
@@ -98,6 +126,9 @@ func runShown(t *testing.T, folder, command, shown string) {
 		t.Errorf("%s: %v\n%s", command, err, output)
 	}
 	pattern := regexp.MustCompile(`(?m)^\\\.\\\.\\\.\n`).ReplaceAllLiteralString(regexp.QuoteMeta(shown), `(.*\n)*`)
+	if strings.HasPrefix(command, "go test") { // which says how long it took
+		pattern = regexp.MustCompile(`\d+\\\.\d+s`).ReplaceAllLiteralString(pattern, `\d+\.\d+s`)
+	}
 	if !regexp.MustCompile(`^` + pattern + `$`).Match(output) {
 		t.Errorf("%s prints\n%s\nbut the page shows\n%s", command, output, shown)
 	}
