@@ -27,7 +27,7 @@ func manualPages(t *testing.T) []string {
 	if err != nil || len(pages) == 0 {
 		t.Fatal("no docs:", err)
 	}
-	return append(pages, "../../README.md")
+	return append(pages, "../../README.md", "../../CONTRIBUTING.md", "../../CHANGELOG.md")
 }
 
 func readPage(t *testing.T, name string) string {
