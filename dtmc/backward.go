@@ -12,7 +12,7 @@ import (
 // backwardSolver finds the value of each component from those that it leads to.
 type backwardSolver[V any] struct {
 	Run
-	num     entries[V]
+	num     vectorNumbers[V]
 	horizon horizon
 	pay     func(state int32) V
 	values  []V
@@ -21,7 +21,7 @@ type backwardSolver[V any] struct {
 	mass    []V
 }
 
-func solveBackward[V any](ctx context.Context, r Run, h horizon, num entries[V], pay func(state int32) V) ([]V, error) {
+func solveBackward[V any](ctx context.Context, r Run, h horizon, num vectorNumbers[V], pay func(state int32) V) ([]V, error) {
 	n := r.Chain.States()
 	if err := huge.Afford(ctx, huge.Bytes[V](n)+8*int64(n)); err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (b *backwardSolver[V]) eliminate(ctx context.Context, states []int32) error
 		}
 	}
 	if len(states) == 1 {
-		b.values[states[0]] = loneVisits(b.Chain, b.num, states[0], b.mass[0])
+		b.values[states[0]] = singleVisits(b.Chain, b.num, states[0], b.mass[0])
 		return nil
 	}
 	if err := b.extract(ctx, states, true); err != nil {
@@ -137,19 +137,6 @@ func (b *backwardSolver[V]) gain(ctx context.Context, states []int32) (V, error)
 }
 
 func (b *backwardSolver[V]) extract(ctx context.Context, states []int32, backward bool) error {
-	s := &b.system
-	if err := makeRoom[struct{}](ctx, s, b.Chain, states); err != nil {
-		return err
-	}
-	s.Backward = backward
-	for i, state := range states {
-		targets, probs := b.Chain.row(state)
-		for k, target := range targets {
-			if local := b.local[target]; int(local) != i {
-				s.Target, s.Prob = append(s.Target, local), append(s.Prob, probs[k])
-			}
-		}
-		s.RowStart = append(s.RowStart, len(s.Target))
-	}
-	return nil
+	b.system.Backward = backward
+	return extract[struct{}](ctx, &b.system, b.Chain, states, b.local, 0) // b.mass has its room already
 }

@@ -17,7 +17,7 @@ type boundMethod func(ctx context.Context, system *linear.System, weights []wide
 
 // solveInIntervals returns true bounds with the error of a context that ends.
 func (n *network) solveInIntervals(ctx context.Context, method boundMethod) ([]Value, error) {
-	f := newFlood[wide.Interval](n, newIntervals(n.chain, method))
+	f := newForwardSolver[wide.Interval](n, newIntervals(n.chain, method))
 	err := f.run(ctx)
 	if err == nil {
 		return n.bound(f.ended), nil
@@ -75,11 +75,7 @@ type intervals struct {
 }
 
 func newIntervals(c *Chain, method boundMethod) *intervals {
-	num := &intervals{weights: make([]wide.Float, len(c.Fractions)), method: method}
-	for i, fraction := range c.Fractions {
-		num.weights[i] = wide.FromRat(fraction)
-	}
-	return num
+	return &intervals{wide.AppendRats(nil, c.Fractions), method}
 }
 
 func (*intervals) One() wide.Interval                   { return wide.Point(wide.New(1)) }

@@ -6,14 +6,15 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // exactMethod replaces the mass that enters each state of a component by its
 // expected visits.
-type exactMethod func(ctx context.Context, system *linear.System, fractions, mass []*big.Rat) error
+type exactMethod func(ctx context.Context, system *linear.System, fractions, mass []rational.Number) error
 
 func (n *network) solveExactly(ctx context.Context, method exactMethod) ([]Value, error) {
-	f := newFlood[*big.Rat](n, rationals{n.chain.Fractions, method})
+	f := newForwardSolver[rational.Number](n, newRationals(n.chain, method))
 	if err := f.run(ctx); err != nil {
 		return nil, err
 	}
@@ -24,14 +25,13 @@ func (n *network) solveExactly(ctx context.Context, method exactMethod) ([]Value
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if mass == nil {
+		if mass.IsZero() {
 			values[class].Exact = new(big.Rat)
 		} else {
-			values[class] = bounded.FromRat(new(big.Rat).Set(mass))
+			values[class] = bounded.FromRat(mass.CopyRat())
 		}
 		if n.reached[last] && class != last {
-			most := new(big.Rat).Add(values[class].Exact, ended[last])
-			low, high := values[class], bounded.FromRat(most)
+			low, high := values[class], bounded.FromRat(mass.Add(ended[last]).Rat())
 			values[class] = Value{Interval: Interval{Lower: low.Lower, Upper: high.Upper}}
 			if low.Wide != nil || high.Wide != nil {
 				lower, _ := low.Bounds()
@@ -43,39 +43,26 @@ func (n *network) solveExactly(ctx context.Context, method exactMethod) ([]Value
 	return values, nil
 }
 
-// rationals computes exactly. Its fractions are shared and never changed; nil is 0.
+// rationals computes exactly.
 type rationals struct {
-	fractions []*big.Rat
+	fractions []rational.Number
 	method    exactMethod
 }
 
-func (rationals) One() *big.Rat                   { return big.NewRat(1, 1) }
-func (r rationals) Fraction(prob uint32) *big.Rat { return r.fractions[prob] }
-
-func (rationals) Mul(x, y *big.Rat) *big.Rat {
-	if x == nil || y == nil {
-		return nil
+func newRationals(c *Chain, method exactMethod) rationals {
+	num := rationals{make([]rational.Number, len(c.Fractions)), method}
+	for i, fraction := range c.Fractions {
+		num.fractions[i] = rational.FromRat(fraction)
 	}
-	return new(big.Rat).Mul(x, y)
+	return num
 }
 
-func (rationals) Div(x, y *big.Rat) *big.Rat {
-	if x == nil {
-		return nil
-	}
-	return new(big.Rat).Quo(x, y)
-}
+func (rationals) One() rational.Number                     { return rational.Int(1) }
+func (r rationals) Fraction(prob uint32) rational.Number   { return r.fractions[prob] }
+func (rationals) Add(x, y rational.Number) rational.Number { return x.Add(y) }
+func (rationals) Mul(x, y rational.Number) rational.Number { return x.Mul(y) }
+func (rationals) Div(x, y rational.Number) rational.Number { return x.Quo(y) }
 
-func (rationals) Add(x, y *big.Rat) *big.Rat {
-	if x == nil {
-		return y
-	}
-	if y == nil {
-		return x
-	}
-	return new(big.Rat).Add(x, y)
-}
-
-func (r rationals) Visits(ctx context.Context, system *linear.System, mass []*big.Rat) error {
+func (r rationals) Visits(ctx context.Context, system *linear.System, mass []rational.Number) error {
 	return r.method(ctx, system, r.fractions, mass)
 }

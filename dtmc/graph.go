@@ -8,7 +8,7 @@ import (
 	"github.com/odds/odds/internal/digraph"
 )
 
-// checkEvery is the number of cheap steps between looks at a context.
+// checkEvery is the number of cheap steps between checks of a context.
 const checkEvery = 1 << 12
 
 func (c *Chain) graph() digraph.Graph { return digraph.Graph{RowStart: c.RowStart, Target: c.Target} }

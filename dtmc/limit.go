@@ -21,7 +21,7 @@ type limit struct {
 // enclose returns nil if too few steps are left. Reachable gives each state the hull of
 // the current values that it can reach.
 func (l *limit) enclose(ctx context.Context, s *stepper[wide.Interval], reachable []wide.Interval) ([]wide.Interval, error) {
-	late, err := l.late(ctx, s)
+	late, err := l.overrunChance(ctx, s)
 	if err != nil || late.IsZero() {
 		return nil, err
 	}
@@ -47,8 +47,8 @@ func (l *limit) enclose(ctx context.Context, s *stepper[wide.Interval], reachabl
 	return values, nil
 }
 
-// late bounds the chance that T exceeds the steps that are left. It is zero if that may be large.
-func (l *limit) late(ctx context.Context, s *stepper[wide.Interval]) (wide.Interval, error) {
+// overrunChance bounds the chance that T exceeds the steps that are left. It is zero if that may be large.
+func (l *limit) overrunChance(ctx context.Context, s *stepper[wide.Interval]) (wide.Interval, error) {
 	const fewestHalvings, mostHalvings = 20, 4096
 	if l.longest == nil {
 		means, err := l.total(ctx, s, Vector{}, func(int32) wide.Interval { return l.num.One() })
@@ -56,16 +56,16 @@ func (l *limit) late(ctx context.Context, s *stepper[wide.Interval]) (wide.Inter
 			return wide.Interval{}, err
 		}
 		var all wide.Interval
-		for _, state := range s.near {
+		for _, state := range s.relevant {
 			all = all.Hull(means[state])
 		}
 		l.longest = &all.Upper
 	}
-	_, stretch := wide.Point(*l.longest).Mul(wide.Point(wide.New(2))).Float64()
-	if stretch >= 1<<62 {
+	_, halfLife := wide.Point(*l.longest).Mul(wide.Point(wide.New(2))).Float64()
+	if halfLife >= 1<<62 {
 		return wide.Interval{}, nil
 	}
-	halvings := (s.steps - s.done) / max(1, int64(math.Ceil(stretch)))
+	halvings := (s.steps - s.done) / max(1, int64(math.Ceil(halfLife)))
 	if halvings < fewestHalvings {
 		return wide.Interval{}, nil
 	}

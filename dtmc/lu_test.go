@@ -11,6 +11,7 @@ import (
 	"github.com/odds/odds/dtmc/internal/certify"
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -87,14 +88,14 @@ func TestLUHoldsTheExactSolutionOrChangesNothing(t *testing.T) {
 		system, _ := randomComponent(states, rapid.IntRange(1, 5).Draw(t, "degree"))
 		system.Backward = rapid.Bool().Draw(t, "backward")
 		exit := inversePower(10, rapid.SampledFrom([]int64{1, 3, 8, 12, 14, 15, 16, 20, 400}).Draw(t, "exit"))
-		fractions := []*big.Rat{big.NewRat(1, 7), exit}
-		weights := []wide.Float{wide.FromRat(fractions[0]), wide.FromRat(exit)}
+		fractions := []rational.Number{rational.FromLowestTerms(1, 7), rational.FromRat(exit)}
+		weights := []wide.Float{wide.FromRat(fractions[0].Rat()), wide.FromRat(exit)}
 
-		exact, mass := make([]*big.Rat, states), make([]wide.Interval, states)
+		exact, mass := make([]rational.Number, states), make([]wide.Interval, states)
 		for range rapid.IntRange(1, 3).Draw(t, "entries") {
 			state := rapid.IntRange(0, states-1).Draw(t, "entry")
-			exact[state] = inversePower(3, rapid.SampledFrom([]int64{0, 1, 40, 900}).Draw(t, "mass"))
-			mass[state] = wide.Around(wide.FromRat(exact[state]))
+			exact[state] = rational.FromRat(inversePower(3, rapid.SampledFrom([]int64{0, 1, 40, 900}).Draw(t, "mass")))
+			mass[state] = wide.Around(wide.FromRat(exact[state].Rat()))
 		}
 		before := slices.Clone(mass)
 		if !certify.Direct(system, weights, mass, 1e9) {
@@ -112,7 +113,7 @@ func TestLUHoldsTheExactSolutionOrChangesNothing(t *testing.T) {
 			low, high := bounded.FromWide(mass[state]).Bounds()
 			lower, _ := low.Rat(nil)
 			upper, _ := high.Rat(nil)
-			if lower.Cmp(want) > 0 || upper.Cmp(want) < 0 {
+			if lower.Cmp(want.Rat()) > 0 || upper.Cmp(want.Rat()) < 0 {
 				t.Fatalf("state %d: [%v, %v] misses %v", state, low, high, want)
 			}
 		}

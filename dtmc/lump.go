@@ -3,10 +3,10 @@ package dtmc
 import (
 	"context"
 	"errors"
-	"math/big"
 
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/lump"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/sparse"
 )
 
@@ -67,7 +67,7 @@ func (l *lumper) try(rounds int) error {
 }
 
 // exactVisits is the exactMethod that may lump instead.
-func (l *lumper) exactVisits(ctx context.Context, system *linear.System, fractions, mass []*big.Rat) error {
+func (l *lumper) exactVisits(ctx context.Context, system *linear.System, fractions, mass []rational.Number) error {
 	if err := l.consider(system, exactLumpStates); err != nil {
 		return err
 	}

@@ -21,39 +21,39 @@ func (r Run) partition(ctx context.Context, q request) (*lump.Partition, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := &lump.Partition{Class: make([]int32, r.Chain.States()), Still: looks}
+	p := &lump.Partition{Class: make([]int32, r.Chain.States()), Still: observations}
 	for state := range int32(len(p.Class)) {
-		p.Class[state] = r.look(q, state)
+		p.Class[state] = r.observe(q, state)
 		if !found.Has(state) || r.stops(state) {
 			continue
 		}
-		p.Class[state], p.Moving = p.Class[state]+looks, append(p.Moving, state)
+		p.Class[state], p.Moving = p.Class[state]+observations, append(p.Moving, state)
 		if r.Reward.State != nil {
-			p.Class[state] += looks * int32(r.Reward.State[state])
+			p.Class[state] += observations * int32(r.Reward.State[state])
 		}
 	}
 	return p, nil
 }
 
-// The look of a state has a bit for each vector of a run.
+// The observation of a state has a bit for each vector of a run.
 const (
-	paidLook = 1 << iota
-	finalLook
-	looks
+	paidBit = 1 << iota
+	finalBit
+	observations
 )
 
-func (r Run) look(q request, state int32) (look int32) {
+func (r Run) observe(q request, state int32) (observe int32) {
 	if r.Payoff.Positive(int(state)) {
-		look |= paidLook
+		observe |= paidBit
 	}
 	if q.final.Positive(int(state)) {
-		look |= finalLook
+		observe |= finalBit
 	}
-	return look
+	return observe
 }
 
 func (r Run) lumped(ctx context.Context, q request, rounds, workers int) (*lumpedRun, error) {
-	const mostAmounts = 1 << 28 // so that a look and an amount fit a class
+	const mostAmounts = 1 << 28 // so that an observation and an amount fit a class
 	if !r.Payoff.isSet() || !q.final.isSet() || len(r.Reward.Amounts) > mostAmounts {
 		return nil, lump.ErrNoGain
 	}
@@ -71,14 +71,14 @@ func (r Run) lumped(ctx context.Context, q request, rounds, workers int) (*lumpe
 		from.Add(int(p.Class[state]))
 	}
 	for class := range int32(n) {
-		look := class
+		observation := class
 		if class >= p.Still {
-			look = r.look(q, p.Leaders[class-p.Still])
+			observation = r.observe(q, p.Leaders[class-p.Still])
 		}
-		if look&paidLook != 0 {
+		if observation&paidBit != 0 {
 			paid.Add(int(class))
 		}
-		if look&finalLook != 0 {
+		if observation&finalBit != 0 {
 			final.Add(int(class))
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
-	"math/big"
 
 	"github.com/odds/odds/dtmc/internal/certify"
 	"github.com/odds/odds/dtmc/internal/gth"
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"
 )
 
@@ -135,7 +135,7 @@ func (c *chooser) solveByLU(system *linear.System, weights []wide.Float, mass []
 }
 
 // exactVisits is the exactMethod that chooses between fractions and lifting.
-func exactVisits(ctx context.Context, system *linear.System, fractions, mass []*big.Rat) error {
+func exactVisits(ctx context.Context, system *linear.System, fractions, mass []rational.Number) error {
 	solve := gth.VisitsLifted
 	if system.States() <= rationalStates {
 		solve = gth.VisitsRational

@@ -91,9 +91,9 @@ var methods = []method{
 	bounding("sparse wide", eliminating(false, gth.EliminateWide)),
 	bounding("iteration", iterating),
 	bounding("LU, or else elimination", factorizing),
-	exactly("rational", planned[*big.Rat, *big.Rat](false, gth.VisitsRational)),
-	exactly("dense lifted", planned[*big.Rat, *big.Rat](true, gth.VisitsLifted)),
-	exactly("sparse lifted", planned[*big.Rat, *big.Rat](false, gth.VisitsLifted)),
+	exactly("rational", planned(false, gth.VisitsRational)),
+	exactly("dense lifted", planned(true, gth.VisitsLifted)),
+	exactly("sparse lifted", planned(false, gth.VisitsLifted)),
 	{name: "iteration then elimination", solve: func(ctx context.Context, n *network) ([]Value, error) {
 		nothing := func(*linear.System) ordering.Budget { return ordering.Budget{} }
 		return n.solveTo(ctx, verdicts, narrow/4, &chooser{budget: nothing, cache: new(Cache)})

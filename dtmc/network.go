@@ -27,16 +27,16 @@ type network struct {
 	from  int32
 	// open lists the open states by components, in topological order.
 	open []int32
-	// cycles are the components of several states, in that order.
-	cycles []stretch
+	// components are the components of several states, in that order.
+	components []placeRange
 	// place is an open state's index in open, or ^class for a settled one.
 	place []int32
 	// reached says which classes have positive probability.
 	reached []bool
 }
 
-// A stretch is open[first:end].
-type stretch struct{ first, end int32 }
+// A placeRange is open[first:end].
+type placeRange struct{ first, end int32 }
 
 const unplaced = math.MaxInt32
 
@@ -53,11 +53,11 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 		reached: make([]bool, q.classes+1),
 	}
 	err = c.graph().ComponentsOf(ctx, found, q.stop, func(states []int32) error {
-		place, err := n.fate(q, states)
+		place, err := n.soleClass(q, states)
 		if place < 0 {
 			n.reached[^place] = true
 		} else if first := int32(len(n.open)); len(states) > 1 {
-			n.cycles = append(n.cycles, stretch{first, first + int32(len(states))})
+			n.components = append(n.components, placeRange{first, first + int32(len(states))})
 		}
 		for _, state := range states {
 			n.place[state] = place
@@ -71,11 +71,11 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 		return nil, err
 	}
 	slices.Reverse(n.open)
-	slices.Reverse(n.cycles)
-	for i, cycle := range n.cycles {
-		cycle = stretch{int32(len(n.open)) - cycle.end, int32(len(n.open)) - cycle.first}
-		n.cycles[i] = cycle
-		digraph.Sort(n.open[cycle.first:cycle.end])
+	slices.Reverse(n.components)
+	for i, component := range n.components {
+		component = placeRange{int32(len(n.open)) - component.end, int32(len(n.open)) - component.first}
+		n.components[i] = component
+		digraph.Sort(n.open[component.first:component.end])
 	}
 	for i, state := range n.open {
 		n.place[state] = int32(i)
@@ -83,9 +83,9 @@ func (c *Chain) analyze(ctx context.Context, q question) (*network, error) {
 	return n, nil
 }
 
-// fate returns ^class for a component that can end in only that class, and
+// soleClass returns ^class for a component that can end in only that class, and
 // otherwise 0. The components that it leads to have their places already.
-func (n *network) fate(q question, states []int32) (int32, error) {
+func (n *network) soleClass(q question, states []int32) (int32, error) {
 	if !q.stop(states[0]) {
 		if n.chain.unexplored(states[0]) {
 			return ^int32(q.classes), nil

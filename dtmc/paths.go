@@ -36,7 +36,7 @@ func (c *Chain) LikeliestPaths(ctx context.Context, from int, stay, goal *label.
 		return nil, err
 	}
 	var (
-		weights = newIntervals(c, nil).weights
+		weights = wide.AppendRats(nil, c.Fractions)
 		visits  = make([]int, c.States())
 		settled []prefix
 		paths   []Path

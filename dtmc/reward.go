@@ -3,6 +3,8 @@ package dtmc
 import (
 	"fmt"
 	"math/big"
+
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // A Reward says what each step of a chain pays: the amount of the state that it
@@ -36,15 +38,15 @@ func (r Reward) InStates() Vector {
 	if r.State == nil {
 		return Vector{}
 	}
-	exact := make([]*big.Rat, len(r.State))
+	exact := make([]rational.Number, len(r.State))
 	for state, index := range r.State {
-		exact[state] = r.Amounts[index]
+		exact[state] = rationals{}.Amount(r.Amounts[index])
 	}
 	return Vector{exact: exact}
 }
 
 // stepPay returns a function that gives the expected reward of one step.
-func stepPay[V any](c *Chain, num entries[V], r Reward) func(state int32) V {
+func stepPay[V any](c *Chain, num vectorNumbers[V], r Reward) func(state int32) V {
 	amounts := make([]V, len(r.Amounts))
 	for i, amount := range r.Amounts {
 		amounts[i] = num.Amount(amount)

@@ -121,7 +121,7 @@ func (r Run) solveWhole(ctx context.Context, q request, options Options, l *lump
 	case options.Signs:
 		return answer(ctx, r, q, signs{}, nil)
 	case options.Exact:
-		return answer(ctx, r, q, rationals{r.Chain.Fractions, l.exactVisits}, limitFractions(q.steps))
+		return answer(ctx, r, q, newRationals(r.Chain, l.exactVisits), limitFractions(q.steps))
 	}
 	precision := options.precision()
 	quick := quickChooser(r.Chain, options, l)
@@ -143,7 +143,7 @@ func (r Run) narrow(bounds []wide.Interval, precision float64) bool {
 	return true
 }
 
-func answer[V any](ctx context.Context, r Run, q request, num entries[V], watch watcher[V]) (Vector, error) {
+func answer[V any](ctx context.Context, r Run, q request, num vectorNumbers[V], watch watcher[V]) (Vector, error) {
 	var values []V
 	var err error
 	if q.stepwise() {

@@ -25,9 +25,9 @@ func backwardMethods(t reporter, r Run, h horizon) map[string]Vector {
 		}
 	}
 	for name, method := range map[string]exactMethod{
-		"rational": planned[*big.Rat, *big.Rat](false, gth.VisitsRational), "lifted": planned[*big.Rat, *big.Rat](false, gth.VisitsLifted),
+		"rational": planned(false, gth.VisitsRational), "lifted": planned(false, gth.VisitsLifted),
 	} {
-		if vectors[name], err = answer(ctx, r, q, rationals{r.Chain.Fractions, method}, nil); err != nil {
+		if vectors[name], err = answer(ctx, r, q, newRationals(r.Chain, method), nil); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 	}

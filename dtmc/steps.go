@@ -10,11 +10,11 @@ import (
 type stepper[V any] struct {
 	Run
 	request
-	num entries[V]
-	// near lists the states that matter, nearest to From first. The first
+	num vectorNumbers[V]
+	// relevant lists the states that matter, nearest to From first. The first
 	// within[d] of them are at most d steps away.
-	near   []int32
-	within []int
+	relevant []int32
+	within   []int
 
 	done          int64
 	current, next []V
@@ -24,19 +24,19 @@ type stepper[V any] struct {
 // A watcher sees a stepper after each step. It may end the work by returning the answer.
 type watcher[V any] func(ctx context.Context, s *stepper[V]) ([]V, error)
 
-func newStepper[V any](r Run, q request, num entries[V]) *stepper[V] {
+func newStepper[V any](r Run, q request, num vectorNumbers[V]) *stepper[V] {
 	n := r.Chain.States()
 	s := &stepper[V]{Run: r, request: q, num: num, current: make([]V, n), next: make([]V, n)}
-	s.findNear()
+	s.findRelevant()
 	if q.horizon == afterSteps {
-		for _, state := range s.near {
+		for _, state := range s.relevant {
 			s.current[state] = num.Read(q.final, int(state))
 		}
 		return s
 	}
 	s.sum = make([]V, n)
 	pay := stepPay(r.Chain, num, r.Reward)
-	for _, state := range s.near {
+	for _, state := range s.relevant {
 		if !r.stops(state) {
 			s.current[state] = pay(state)
 		}
@@ -44,15 +44,15 @@ func newStepper[V any](r Run, q request, num entries[V]) *stepper[V] {
 	return s
 }
 
-func (s *stepper[V]) findNear() {
+func (s *stepper[V]) findRelevant() {
 	seen := make([]bool, s.Chain.States())
 	for state := range s.From.All() {
-		seen[state], s.near = true, append(s.near, int32(state))
+		seen[state], s.relevant = true, append(s.relevant, int32(state))
 	}
-	s.within = []int{len(s.near)}
-	for first := 0; first < len(s.near) && int64(len(s.within)) <= s.steps; {
-		layer := s.near[first:]
-		first = len(s.near)
+	s.within = []int{len(s.relevant)}
+	for first := 0; first < len(s.relevant) && int64(len(s.within)) <= s.steps; {
+		layer := s.relevant[first:]
+		first = len(s.relevant)
 		for _, state := range layer {
 			if s.stops(state) {
 				continue
@@ -60,17 +60,17 @@ func (s *stepper[V]) findNear() {
 			targets, _ := s.Chain.row(state)
 			for _, target := range targets {
 				if !seen[target] {
-					seen[target], s.near = true, append(s.near, target)
+					seen[target], s.relevant = true, append(s.relevant, target)
 				}
 			}
 		}
-		s.within = append(s.within, len(s.near))
+		s.within = append(s.within, len(s.relevant))
 	}
 }
 
 // active returns the states whose values can still reach From after this step.
 func (s *stepper[V]) active() []int32 {
-	return s.near[:s.within[min(s.steps-s.done-1, int64(len(s.within)-1))]]
+	return s.relevant[:s.within[min(s.steps-s.done-1, int64(len(s.within)-1))]]
 }
 
 func (s *stepper[V]) run(ctx context.Context, watch watcher[V]) ([]V, error) {
@@ -86,13 +86,13 @@ func (s *stepper[V]) run(ctx context.Context, watch watcher[V]) ([]V, error) {
 			s.accumulate(s.sum, s.current, s.steps-s.done)
 			break
 		}
-		if period := s.done - since; s.spare() >= 2*period && !slices.ContainsFunc(s.near, differs) {
+		if period := s.done - since; s.fullStepsLeft() >= 2*period && !slices.ContainsFunc(s.relevant, differs) {
 			if err := s.skip(ctx, period); err != nil {
 				return nil, err
 			}
 			watch = nil
 		}
-		if s.done&(s.done-1) == 0 && s.spare() > 0 {
+		if s.done&(s.done-1) == 0 && s.fullStepsLeft() > 0 {
 			since = s.done
 			copy(earlier, s.current)
 		}
@@ -108,8 +108,8 @@ func (s *stepper[V]) run(ctx context.Context, watch watcher[V]) ([]V, error) {
 	return s.current, nil
 }
 
-// spare returns how many more steps will take in all the states that are near.
-func (s *stepper[V]) spare() int64 { return s.steps - s.done - int64(len(s.within)) }
+// fullStepsLeft returns how many more steps will take in all the relevant states.
+func (s *stepper[V]) fullStepsLeft() int64 { return s.steps - s.done - int64(len(s.within)) }
 
 // advance takes a step that counts some number of times in the sum.
 func (s *stepper[V]) advance(ctx context.Context, times int64) (changed bool, err error) {
@@ -121,7 +121,7 @@ func (s *stepper[V]) advance(ctx context.Context, times int64) (changed bool, er
 
 // skip lets one period stand for as many as there is room for.
 func (s *stepper[V]) skip(ctx context.Context, period int64) error {
-	periods := s.spare() / period
+	periods := s.fullStepsLeft() / period
 	for range period {
 		if _, err := s.advance(ctx, periods); err != nil {
 			return err
@@ -136,7 +136,7 @@ func (s *stepper[V]) accumulate(sum, values []V, times int64) {
 	if sum == nil {
 		return
 	}
-	for _, state := range s.near[:s.within[0]] {
+	for _, state := range s.relevant[:s.within[0]] {
 		value := values[state]
 		if times != 1 {
 			value = s.num.Mul(value, s.num.Amount(big.NewRat(times, 1)))

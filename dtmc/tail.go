@@ -3,7 +3,6 @@ package dtmc
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/odds/odds/internal/num/rational"
@@ -14,20 +13,20 @@ import (
 // maxStepBits limits the denominators of an exact query with a step bound.
 const maxStepBits = 1 << 17
 
-func limitFractions(steps int64) watcher[*big.Rat] {
+func limitFractions(steps int64) watcher[rational.Number] {
 	earlier := 0
-	return func(_ context.Context, s *stepper[*big.Rat]) ([]*big.Rat, error) {
+	return func(_ context.Context, s *stepper[rational.Number]) ([]rational.Number, error) {
 		if s.done&(s.done-1) != 0 || s.done == steps {
 			return nil, nil
 		}
 		bits := 0
 		for _, state := range s.active() {
-			if value := s.current[state]; value != nil {
-				bits = max(bits, value.Denom().BitLen())
+			if value := s.current[state]; !value.IsZero() {
+				bits = max(bits, value.Rat().Denom().BitLen())
 			}
 		}
 		// Once a run has had time to come round, growth goes on at the same rate.
-		cyclic := s.done >= max(256, 2*int64(len(s.near)))
+		cyclic := s.done >= max(256, 2*int64(len(s.relevant)))
 		if cyclic && float64(bits-earlier)*2/float64(s.done)*float64(steps) > maxStepBits {
 			return nil, fmt.Errorf("%w: after %d steps the fractions would have more than %d bits", ErrTooLarge, steps, maxStepBits)
 		}
@@ -48,13 +47,13 @@ type tail struct {
 	current, next []wide.Interval
 	depth         []int32    // of a state in its component, from 1
 	transitions   float64    // that a step follows
-	width         wide.Float // of the widest value at the latest look
+	width         wide.Float // of the widest value at the latest check
 	limit         limit
 }
 
 func (t *tail) watch(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
-	const firstLook = 64
-	if s.spare()/4 < s.done { // too little to save
+	const firstCheck = 64
+	if s.fullStepsLeft()/4 < s.done { // too little to save
 		return nil, nil
 	}
 	if t.current != nil {
@@ -62,18 +61,18 @@ func (t *tail) watch(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Int
 			return nil, err
 		}
 	}
-	if s.done < firstLook || s.done&(s.done-1) != 0 {
+	if s.done < firstCheck || s.done&(s.done-1) != 0 {
 		return nil, nil
 	}
 	if t.current != nil {
-		return t.look(ctx, s)
+		return t.check(ctx, s)
 	}
 	n := len(s.current)
 	if err := huge.Afford(ctx, 2*huge.Bytes[wide.Interval](n)); err != nil {
 		return nil, err
 	}
 	t.current, t.next, t.depth = make([]wide.Interval, n), make([]wide.Interval, n), make([]int32, n)
-	for _, state := range s.near {
+	for _, state := range s.relevant {
 		t.transitions += float64(s.Chain.RowStart[state+1] - s.Chain.RowStart[state])
 	}
 	return nil, t.restart(ctx, s)
@@ -86,9 +85,9 @@ const (
 	endlessWork       = 1 << 39
 )
 
-// look returns the answer, or else restarts the tail. Where much work has not narrowed the
+// check returns the answer, or else restarts the tail. Where much work has not narrowed the
 // values, and the rest would take hours, they are the answer, true but wide.
-func (t *tail) look(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
+func (t *tail) check(ctx context.Context, s *stepper[wide.Interval]) ([]wide.Interval, error) {
 	const leastSaving = 1024 // a solve costs as much as many steps
 	values, err := t.finish(ctx, s)
 	if err != nil || t.narrow(s, values) {
@@ -189,19 +188,19 @@ func (t *tail) restart(ctx context.Context, s *stepper[wide.Interval]) error {
 		for _, state := range states {
 			reachable[state], t.current[state] = hull, hull
 		}
-		period := t.measure(s.Chain, states)
+		period := t.findPeriod(s.Chain, states)
 		common := t.period / int64(rational.GCD(uint64(t.period), uint64(period))) * period
 		if period > 1 && common <= s.done { // or going round once would cost more than all the steps so far
 			t.period = common
-			t.separate(s.current, states, int32(period))
+			t.splitByPhase(s.current, states, int32(period))
 		}
 		return nil
 	})
 }
 
-// separate gives each state of a periodic component the hull of the states that it can reach
+// splitByPhase gives each state of a periodic component the hull of the states that it can reach
 // in whole periods, which are those of the same depth modulo the period.
-func (t *tail) separate(values []wide.Interval, states []int32, period int32) {
+func (t *tail) splitByPhase(values []wide.Interval, states []int32, period int32) {
 	hulls := make([]wide.Interval, period)
 	for _, state := range states {
 		hulls[t.depth[state]%period] = values[state]
@@ -215,9 +214,9 @@ func (t *tail) separate(values []wide.Interval, states []int32, period int32) {
 	}
 }
 
-// measure gives a component's states their depths. It returns the period of a bottom
+// findPeriod gives a component's states their depths. It returns the period of a bottom
 // component, and 1 for any other. The components that it leads to must have depths.
-func (t *tail) measure(c *Chain, states []int32) (period int64) {
+func (t *tail) findPeriod(c *Chain, states []int32) (period int64) {
 	leaves := slices.ContainsFunc(states, func(state int32) bool {
 		targets, _ := c.row(state)
 		return slices.ContainsFunc(targets, func(target int32) bool { return t.depth[target] > 0 })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
+	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/label"
 )
@@ -17,7 +18,7 @@ type Vector struct {
 	// At most one is set.
 	ones   *label.Set
 	bounds []wide.Interval
-	exact  []*big.Rat
+	exact  []rational.Number
 }
 
 // Indicator returns the vector that is 1 in a set, and 0 elsewhere.
@@ -29,7 +30,7 @@ func (v Vector) Positive(state int) bool {
 	case v.bounds != nil:
 		return !v.bounds[state].IsZero()
 	case v.exact != nil:
-		return v.exact[state] != nil && v.exact[state].Sign() > 0
+		return v.exact[state].Sign() > 0
 	}
 	return v.ones != nil && v.ones.Has(state)
 }
@@ -40,7 +41,7 @@ func (v Vector) At(state int) Value {
 	case !v.Positive(state):
 		return Value{Exact: new(big.Rat)}
 	case v.exact != nil:
-		return bounded.FromRat(new(big.Rat).Set(v.exact[state]))
+		return bounded.FromRat(v.exact[state].CopyRat())
 	case v.ones != nil || v.bounds[state] == wide.Point(wide.New(1)):
 		return Value{Interval: Interval{Lower: 1, Upper: 1}, Exact: big.NewRat(1, 1)}
 	}
@@ -55,8 +56,8 @@ func (v Vector) fits(states int) bool {
 	return (v.ones == nil || v.ones.Len() == states) && (v.bounds == nil || len(v.bounds) == states) && (v.exact == nil || len(v.exact) == states)
 }
 
-// entries is a kind of number that vectors are computed in.
-type entries[V any] interface {
+// vectorNumbers is a kind of number that vectors are computed in.
+type vectorNumbers[V any] interface {
 	numbers[V]
 	// Amount converts a fraction that is not negative; nil is 0.
 	Amount(r *big.Rat) V
@@ -85,7 +86,7 @@ func (i *intervals) Read(v Vector, state int) wide.Interval {
 	case v.bounds != nil:
 		return v.bounds[state]
 	case v.exact != nil:
-		return i.Amount(v.exact[state])
+		return i.Amount(v.exact[state].Rat())
 	}
 	return i.One()
 }
@@ -100,31 +101,25 @@ func (i *intervals) AtLeastOne(x wide.Interval) wide.Interval {
 	return x
 }
 
-func (rationals) AtLeastOne(x *big.Rat) *big.Rat { return x }
+func (rationals) AtLeastOne(x rational.Number) rational.Number { return x }
+func (rationals) Vector(values []rational.Number) Vector       { return Vector{exact: values} }
+func (rationals) Same(x, y rational.Number) bool               { return x.Equal(y) }
 
-var one = big.NewRat(1, 1)
-
-func (rationals) Amount(r *big.Rat) *big.Rat {
-	if r == nil || r.Sign() == 0 {
-		return nil
+func (rationals) Amount(r *big.Rat) rational.Number {
+	if r == nil {
+		return rational.Number{}
 	}
-	return r
+	return rational.FromRat(r)
 }
 
-func (rationals) Read(v Vector, state int) *big.Rat {
+func (r rationals) Read(v Vector, state int) rational.Number {
 	switch {
 	case !v.Positive(state):
-		return nil
+		return rational.Number{}
 	case v.exact != nil:
 		return v.exact[state]
 	}
-	return one
-}
-
-func (rationals) Vector(values []*big.Rat) Vector { return Vector{exact: values} }
-
-func (rationals) Same(x, y *big.Rat) bool {
-	return x == y || x != nil && y != nil && x.Num().Cmp(y.Num()) == 0 && x.Denom().Cmp(y.Denom()) == 0
+	return r.One()
 }
 
 // signs knows of a number only whether it is positive.

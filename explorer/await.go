@@ -11,21 +11,21 @@ func (l *lookahead) await(b *batch) {
 	if len(b.done) == 0 && l.workers < l.most && time.Now().After(l.nextFork) && l.fork() {
 		l.fill()
 	}
-	if l.cost >= costly && l.workers > 1 {
-		l.sleep(b)
+	if l.cost >= costlyState && l.workers > 1 {
+		l.awaitSleeping(b)
 	} else {
-		l.help(b)
+		l.awaitWorking(b)
 	}
 	if b.ready {
-		l.out.graph.store.fetch(b.tape.steps, 0)
+		l.out.graph.store.prefetchBuckets(b.tape.steps, 0)
 	} else {
 		b.cancelled.Store(true)
 	}
 }
 
-// help runs other batches while it waits. It gives up on a worker that is late,
+// awaitWorking runs other batches while it waits. It gives up on a worker that is late,
 // as on a busy machine: the explorer can expand those states itself.
-func (l *lookahead) help(b *batch) {
+func (l *lookahead) awaitWorking(b *batch) {
 	var idle time.Time
 	for len(b.done) == 0 {
 		if len(l.own) > 0 && len(l.todo) > 0 {
@@ -52,8 +52,8 @@ func (l *lookahead) runOne() {
 	}
 }
 
-// sleep lends the explorer's fork to another goroutine while it waits.
-func (l *lookahead) sleep(b *batch) {
+// awaitSleeping lends the explorer's fork to another goroutine while it waits.
+func (l *lookahead) awaitSleeping(b *batch) {
 	for own := l.own; !b.ready; {
 		select {
 		case <-b.done:
@@ -76,20 +76,20 @@ func (l *lookahead) fork() bool {
 	start := time.Now()
 	system, err := l.system.Fork()
 	w := &worker{fork: system, out: &Successors{recorder: &recorder{seed: l.out.graph.store.seed}}}
-	if err != nil || !l.roster.enrol(w) {
+	if err != nil || !l.registry.register(w) {
 		l.most = l.workers
 		return false
 	}
 	l.workers++
 	if l.workers > 1 {
-		l.running.Go(func() { w.serve(l.todo, l.chores) })
+		l.running.Go(func() { w.serve(l.todo, l.tasks) })
 		l.nextFork = time.Now().Add(4 * time.Since(start))
 		return true
 	}
 	l.own, l.todo = make(chan *worker, 1), make(chan *batch, batchesAhead*l.most)
 	l.own <- w
-	l.chores = make(chan func(), batchesAhead)
+	l.tasks = make(chan func(), batchesAhead)
 	l.watchdog = time.AfterFunc(time.Hour, w.cancel)
-	l.withdraw = huge.Offer(l.ctx, l.roster.dismiss)
+	l.withdraw = huge.Offer(l.ctx, l.registry.dismiss)
 	return true
 }

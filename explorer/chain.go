@@ -45,7 +45,7 @@ func (g *Graph) byState() sparse.Matrix {
 	edges := g.targets.size
 	matrix := sparse.Matrix{Fractions: g.fractions.values}
 	if !g.permuted {
-		matrix.Target, matrix.Prob = g.targets.slice(0, edges), g.weights.slice(0, edges)
+		matrix.Target, matrix.Prob = g.targets.slice(0, edges), g.probs.slice(0, edges)
 		if g.starts.size == g.Len()+1 {
 			matrix.RowStart = g.starts.slice(0, g.starts.size)
 			return matrix
@@ -62,7 +62,7 @@ func (g *Graph) byState() sparse.Matrix {
 		start, end := g.edgeRange(state)
 		next := matrix.RowStart[state]
 		g.targets.copyTo(matrix.Target[next:], start, end)
-		g.weights.copyTo(matrix.Prob[next:], start, end)
+		g.probs.copyTo(matrix.Prob[next:], start, end)
 		matrix.RowStart[state+1] = next + end - start
 	}
 	return matrix

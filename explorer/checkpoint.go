@@ -66,9 +66,9 @@ func (c *Checkpoint) close() {
 
 // An alarm tells when a checkpoint is due, without reading the clock each time.
 type alarm struct {
-	due   Due
-	timer *time.Timer
-	rung  *atomic.Bool // one for each timer, so that a late one does no harm
+	due     Due
+	timer   *time.Timer
+	expired *atomic.Bool // one for each timer, so that a late one does no harm
 }
 
 func (a *alarm) set(due Due) {
@@ -76,15 +76,15 @@ func (a *alarm) set(due Due) {
 		a.timer.Stop()
 	}
 	rung := new(atomic.Bool)
-	*a = alarm{due: due, rung: rung}
+	*a = alarm{due: due, expired: rung}
 	if due.After > 0 {
 		a.timer = time.AfterFunc(due.After, func() { rung.Store(true) })
 	}
 }
 
-func (a *alarm) ringing(g *Graph) bool {
+func (a *alarm) isDue(g *Graph) bool {
 	return a.due.States > 0 && g.Len() >= a.due.States ||
-		a.due.Transitions > 0 && g.Transitions() >= a.due.Transitions || a.rung.Load()
+		a.due.Transitions > 0 && g.Transitions() >= a.due.Transitions || a.expired.Load()
 }
 
 // onlyAbsorbingWait reports whether the graph is as good as finished.

@@ -3,15 +3,19 @@
 // A state is a string of bytes, and two states are the same when their bytes
 // are. The explorer knows nothing else about them. Probabilities are exact
 // fractions throughout.
+//
+// [Explore] asks a [search.Frontier] which state is next, has the [System] add that
+// state's edges to a [Successors], and appends them to the [Graph]. One goroutine does
+// all of that. If the system is a [Forker], other goroutines expand waiting states ahead
+// of time and record the result, which the first one replays. So the graph is the same
+// for any number of workers.
 package explorer
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"math/big"
 
 	"github.com/odds/odds/search"
 )
@@ -97,7 +101,7 @@ func Explore(ctx context.Context, system System, options Options) (*Graph, error
 	defer context.AfterFunc(ctx, func() { out.stopped.Store(true) })()
 
 	if follower, ok := options.Frontier.(search.Follower); ok {
-		follower.Follow(followed{graph})
+		follower.Follow(searchGraph{graph})
 	}
 	if err := out.run(ctx, system); err != nil {
 		return nil, err
@@ -111,125 +115,4 @@ func Explore(ctx context.Context, system System, options Options) (*Graph, error
 	out.publish()
 	graph.freeze(options.Workers)
 	return graph, nil
-}
-
-func (s *Successors) run(ctx context.Context, system System) error {
-	var next alarm
-	if s.options.Checkpoint == nil {
-		s.options.FirstCheckpoint = Due{}
-	}
-	next.set(s.options.FirstCheckpoint)
-	defer next.set(Due{})
-
-	err := s.initial(system)
-	ahead := newLookahead(ctx, system, s)
-	defer ahead.close()
-	for turn := 0; err == nil && !s.abandoned && s.waiting > 0; turn++ {
-		if s.options.MaxBytes > 0 || turn < 1024 || turn%64 == 0 {
-			s.publish()
-		}
-		if ctx.Err() != nil || s.limit != nil {
-			s.abandoned = true
-			break
-		}
-		state, ok := s.options.Frontier.Pop()
-		if !ok {
-			break
-		}
-		if state < 0 || state >= s.graph.Len() || !s.graph.waits(state) {
-			return fmt.Errorf("the search chose state %d, which is not waiting", state)
-		}
-		s.waiting--
-		err = s.expand(system, state, ahead)
-		if err == nil && !s.abandoned && s.waiting > 0 && next.ringing(s.graph) {
-			err = s.checkpoint(&next)
-		}
-	}
-	return err
-}
-
-func (s *Successors) initial(system System) error {
-	s.begin(noState)
-	if err := s.finish(system.Initial(s)); err != nil || s.abandoned {
-		return err
-	}
-	if len(s.row) == 0 {
-		return errors.New("the system has no initial state")
-	}
-	s.graph.initial = s.graph.Len()
-	for state := range s.graph.initial {
-		s.announce(state, nil)
-	}
-	return nil
-}
-
-func (s *Successors) expand(system System, state int, ahead *lookahead) error {
-	g := s.graph
-	firstEdge := g.targets.size
-	tape, row := ahead.take(state)
-	if row.kind >= plain && g.Len()+int(row.end-row.start) <= s.options.MaxStates && s.options.MaxBytes <= 0 && !s.options.CheckRows {
-		s.source, s.known = state, g.Len()
-		s.commitPlain(tape, row)
-	} else if err := s.buildRow(system, state, tape, row); err != nil || s.abandoned {
-		return err
-	}
-	// New states were numbered in the row's order.
-	for edge, found := firstEdge, s.known; found < g.Len() && edge < g.targets.size; edge++ {
-		if int(g.targets.at(edge)) == found {
-			s.announce(found, g.fractions.values[g.weights.at(edge)])
-			found++
-		}
-	}
-	return nil
-}
-
-// buildRow adds the edges of a state from its recording, if it has one.
-func (s *Successors) buildRow(system System, state int, tape *tape, row span) (err error) {
-	s.begin(state)
-	if row.kind != missing {
-		s.replay(tape, row)
-	} else {
-		err = system.Expand(s.graph.store.key(state), s)
-	}
-	if err := s.finish(err); err != nil || s.abandoned {
-		return err
-	}
-	if len(s.row) == 0 {
-		return fmt.Errorf("state %d has no successor", state)
-	}
-	if s.options.CheckRows {
-		if err := s.checkRow(); err != nil {
-			return err
-		}
-	}
-	s.commit()
-	return nil
-}
-
-// announce tells the frontier of a state that the row in hand found.
-func (s *Successors) announce(state int, probability *big.Rat) {
-	if store := &s.graph.store; !store.isBlank(state) {
-		absorbing := s.options.Absorbing != nil && s.options.Absorbing(store.key(state))
-		s.options.Frontier.Push(search.Discovery{State: state, Parent: s.source, Probability: probability, Absorbing: absorbing})
-		s.waiting++
-	}
-}
-
-// followed shows a graph to a search.
-type followed struct{ *Graph }
-
-func (f followed) Fractions() []*big.Rat { return f.fractions.values }
-
-func (f followed) Steps(state int) ([]int32, []uint32) {
-	start, end := f.edgeRange(state)
-	return f.targets.slice(start, end), f.weights.slice(start, end)
-}
-
-func (g *Graph) closeAbsorbing(absorbing func([]byte) bool) {
-	for state := range g.Len() {
-		if g.waits(state) && absorbing(g.store.key(state)) {
-			g.addEdge(edgeKey{target: int32(state)}, g.fractions.indexSmall(1, 1))
-			g.endRow(state)
-		}
-	}
 }

@@ -14,14 +14,14 @@ const noRow = -1
 // order met, the initial ones first. Callers must not change the bytes and
 // fractions that it hands out.
 type Graph struct {
-	store     store
-	fractions fractionTable
-	amounts   [][]*big.Rat // by payment; the first pays nothing
-	names     []string     // of actions, each once; the first is empty
-	initial   int
-	refusals  []Refusal // by ascending state
-	stopped   error
-	scattered int64 // bytes of amounts, names and refusals
+	store      store
+	fractions  fractionTable
+	amounts    [][]*big.Rat // by payment; the first pays nothing
+	names      []string     // of actions, each once; the first is empty
+	initial    int
+	refusals   []Refusal // by ascending state
+	stopped    error
+	otherBytes int64 // bytes of amounts, names and refusals
 	rows
 }
 
@@ -33,7 +33,7 @@ type rows struct {
 	permuted bool
 	rowOf    list[int32]
 	targets  list[int32]
-	weights  list[uint32]      // indices into the fraction table
+	probs    list[uint32]      // indices into the fraction table
 	payments list[uint32]      // ends at the last edge that pays
 	actions  list[actionStart] // only for rows that named one
 }
@@ -116,7 +116,7 @@ func (g *Graph) Edges(state int) iter.Seq[Edge] {
 					edge.Action++
 				}
 			}
-			edge.Target, edge.Probability, edge.Rewards = int(g.targets.at(i)), g.fractions.values[g.weights.at(i)], nil
+			edge.Target, edge.Probability, edge.Rewards = int(g.targets.at(i)), g.fractions.values[g.probs.at(i)], nil
 			if i < g.payments.size {
 				edge.Rewards = g.amounts[g.payments.at(i)]
 			}
@@ -153,7 +153,7 @@ func (g *Graph) freeze(workers int) {
 	for g.starts.size <= g.Len() {
 		g.starts.push(g.targets.size)
 	}
-	for _, join := range []func(int){g.starts.join, g.targets.join, g.weights.join} {
+	for _, join := range []func(int){g.starts.join, g.targets.join, g.probs.join} {
 		join(workers)
 		if bytes >= large {
 			debug.FreeOSMemory()
@@ -188,7 +188,7 @@ func (r *rows) addEdge(edge edgeKey, weight uint32) {
 		r.payments.push(edge.payment)
 	}
 	r.targets.push(edge.target)
-	r.weights.push(weight)
+	r.probs.push(weight)
 }
 
 // endRow gives the edges added since the last row to state.
@@ -211,4 +211,14 @@ func (r *rows) endRow(state int) {
 		r.rowOf.set(state, int32(row))
 	}
 	r.starts.push(r.targets.size)
+}
+
+// closeAbsorbing gives a self-loop to each waiting state that absorbs.
+func (g *Graph) closeAbsorbing(absorbing func([]byte) bool) {
+	for state := range g.Len() {
+		if g.waits(state) && absorbing(g.store.key(state)) {
+			g.addEdge(edgeKey{target: int32(state)}, g.fractions.indexSmall(1, 1))
+			g.endRow(state)
+		}
+	}
 }

@@ -7,8 +7,8 @@ import (
 )
 
 // Hopeless reports whether the probability of coming to an unexplored state of a
-// Markov chain is all but surely above bound, so that a solver would not get down
-// to it. It takes linear time at most, and the same run gets the same reply.
+// Markov chain is all but surely above bound, so that solving now would be
+// wasted. It takes linear time at most, and the same run gets the same reply.
 //
 // Beside the search's estimate it uses random walks, which see through a chain
 // that mixes slowly. Those mislead in about one call of 1,000 at most.
@@ -25,10 +25,7 @@ func (c *Checkpoint) walksExceed(bound float64) bool {
 	w := walker{
 		graph: g, absorbing: c.out.options.Absorbing, budget: 2 * c.Transitions,
 		generator: rand.New(rand.NewPCG(uint64(c.States), uint64(c.Transitions))),
-		fractions: make([]float64, len(g.fractions.values)),
-	}
-	for i, fraction := range g.fractions.values {
-		w.fractions[i] = wide.FromRat(fraction).Float64()
+		fractions: wide.AppendRats(nil, g.fractions.values),
 	}
 	// Wald's test of bound against many times that. Were bound right, the ratio
 	// would ever reach 1,000 with probability 1/1,000 at most.
@@ -39,7 +36,10 @@ func (c *Checkpoint) walksExceed(bound float64) bool {
 	for ratio := 1.0; w.budget > 0 && ratio > 1e-3; {
 		if !w.leaves() {
 			ratio *= (1 - rival) / (1 - bound)
-		} else if ratio *= rival / bound; ratio >= 1000 {
+			continue
+		}
+		ratio *= rival / bound
+		if ratio >= 1000 {
 			return true
 		}
 	}
@@ -49,7 +49,7 @@ func (c *Checkpoint) walksExceed(bound float64) bool {
 type walker struct {
 	graph     *Graph
 	absorbing func([]byte) bool
-	fractions []float64
+	fractions []wide.Float
 	generator *rand.Rand
 	budget    int // edges that it may still look at
 }
@@ -68,7 +68,7 @@ func (w *walker) leaves() bool {
 			break
 		}
 		for rest := w.generator.Float64(); edge+1 < end; edge++ {
-			rest -= w.fractions[g.weights.at(edge)]
+			rest -= w.fractions[g.probs.at(edge)].Float64()
 			if rest < 0 {
 				break
 			}

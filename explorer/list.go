@@ -1,8 +1,6 @@
 package explorer
 
 import (
-	"unsafe"
-
 	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/internal/sys/parallel"
 )
@@ -94,16 +92,4 @@ func (l *list[T]) join(workers int) {
 	l.whole, l.pages, l.room = whole, appendPages(nil, whole, pageSize), l.size
 }
 
-func (l *list[T]) bytes() int64 {
-	var item T
-	return int64(l.room) * int64(unsafe.Sizeof(item))
-}
-
-// push is append with doubling: append's gentler growth copies a long slice
-// five times over.
-func push[T any](items []T, item T) []T {
-	if len(items) == cap(items) {
-		items = append(make([]T, 0, 2*len(items)+16), items...)
-	}
-	return append(items, item)
-}
+func (l *list[T]) bytes() int64 { return huge.Bytes[T](l.room) }

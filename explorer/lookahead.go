@@ -13,8 +13,8 @@ const (
 	// it on, and short beside one layer of a narrow graph.
 	batchTime    = 50 * time.Microsecond
 	largestBatch = 512
-	// costly is the time for one state at which sleeping and waking no longer count.
-	costly = 200 * time.Microsecond
+	// costlyState is the time for one state at which sleeping and waking no longer count.
+	costlyState = 200 * time.Microsecond
 	// batchesAhead is how many batches may be under way for each worker.
 	batchesAhead = 6
 	// leastStreak is how many states must come in ascending order before the
@@ -38,7 +38,7 @@ type lookahead struct {
 	most, workers int          // the explorer's own goroutine counts as one
 	own           chan *worker // holds the explorer's fork, unless that is lent
 	todo          chan *batch
-	chores        chan func() // for a worker between batches
+	tasks         chan func() // for a worker between batches
 	running       sync.WaitGroup
 	nextFork      time.Time
 
@@ -46,21 +46,21 @@ type lookahead struct {
 	next        int // the first state that is in no batch
 
 	// Of the first batch:
-	begun, taken int // runs and states whose turn has come
-	due          run // the rest of the run in hand
+	begun, taken int        // ranges and states whose turn has come
+	due          stateRange // the rest of the range in hand
 	tape         *tape
-	rows         []span // nil if it is not ready
+	rows         []recordedRow // nil if it is not ready
 
-	last, streak, wanted int           // the latest state, and those in order before it
-	cost                 time.Duration // of one expansion; 0 during the warm-up
-	direct               int           // states that the system itself expanded
-	handedBack           int           // states in a row for which forks gave nothing
-	since                time.Time     // when direct was 0
-	tick                 *time.Timer
-	ticked               atomic.Bool
+	last, streak, wantedStreak int           // the latest state, and those in order before it
+	cost                       time.Duration // of one expansion; 0 during the warm-up
+	direct                     int           // states that the system itself expanded
+	handedBack                 int           // states in a row for which forks gave nothing
+	since                      time.Time     // when direct was 0
+	tick                       *time.Timer
+	ticked                     atomic.Bool
 
 	watchdog *time.Timer // over the explorer's fork
-	roster   roster
+	registry registry
 	withdraw func() // the offer of the forks' memory
 }
 
@@ -71,7 +71,7 @@ func newLookahead(ctx context.Context, system System, out *Successors) *lookahea
 	if !ok || out.options.Workers <= 0 {
 		return nil
 	}
-	l := &lookahead{ctx: ctx, system: forker, out: out, most: min(out.options.Workers, mostWorkers), wanted: leastStreak, since: time.Now()}
+	l := &lookahead{ctx: ctx, system: forker, out: out, most: min(out.options.Workers, mostWorkers), wantedStreak: leastStreak, since: time.Now()}
 	l.ticked.Store(warmUp == 0)
 	l.tick = time.AfterFunc(warmUp, func() { l.ticked.Store(true) })
 	return l
@@ -94,27 +94,27 @@ func (l *lookahead) close() {
 
 // take returns the recorded row of the state whose turn has come. The tape is
 // valid until the next call.
-func (l *lookahead) take(state int) (*tape, span) {
+func (l *lookahead) take(state int) (*tape, recordedRow) {
 	if l == nil {
-		return nil, span{}
+		return nil, recordedRow{}
 	}
 	if (state != l.due.start || state == l.due.end) && !l.advance(state) {
-		return nil, span{}
+		return nil, recordedRow{}
 	}
 	l.due.start++
 	l.taken++
 	if l.taken > len(l.rows) {
-		return nil, span{}
+		return nil, recordedRow{}
 	}
 	return l.tape, l.rows[l.taken-1]
 }
 
-// advance moves on to the run that starts with state, and reports whether there is one.
+// advance moves on to the range that starts with state, and reports whether there is one.
 func (l *lookahead) advance(state int) bool {
-	if len(l.queue) > 0 && l.due.start == l.due.end && l.begun == len(l.queue[0].runs) {
+	if len(l.queue) > 0 && l.due.start == l.due.end && l.begun == len(l.queue[0].ranges) {
 		l.retire()
 	}
-	if len(l.queue) > 0 && (l.due.start < l.due.end || l.queue[0].runs[l.begun].start != state) {
+	if len(l.queue) > 0 && (l.due.start < l.due.end || l.queue[0].ranges[l.begun].start != state) {
 		l.backOff()
 	}
 	if len(l.queue) == 0 && !l.resume(state) {
@@ -128,7 +128,7 @@ func (l *lookahead) advance(state int) bool {
 			l.rows = b.rows
 		}
 	}
-	l.due = b.runs[l.begun]
+	l.due = b.ranges[l.begun]
 	l.begun++
 	return true
 }
@@ -148,7 +148,7 @@ func (l *lookahead) resume(state int) bool {
 		l.tick.Reset(max(warmUp, time.Millisecond))
 	}
 	// Alone, a worker gains only by prefetching, which costly states do not need.
-	if l.cost == 0 || l.streak < l.wanted || l.out.waiting == 0 || l.most == 0 || l.most == 1 && l.cost > 4*time.Microsecond {
+	if l.cost == 0 || l.streak < l.wantedStreak || l.out.waiting == 0 || l.most == 0 || l.most == 1 && l.cost > 4*time.Microsecond {
 		return false
 	}
 	if l.out.waiting < 16 && time.Duration(l.out.waiting)*l.cost < batchTime/4 || l.workers == 0 && !l.fork() {
@@ -161,7 +161,7 @@ func (l *lookahead) resume(state int) bool {
 
 // fill sends out batches while there are states for them.
 func (l *lookahead) fill() {
-	l.provide()
+	l.preallocate()
 	g := l.out.graph
 	size := max(1, min(int(batchTime/l.cost), largestBatch, max(8, l.out.waiting/(3*l.workers))))
 	for len(l.queue) < batchesAhead*l.workers && len(l.todo) < cap(l.todo) && (len(l.queue) == 0 || g.Len()-l.next >= size) {
@@ -178,7 +178,7 @@ func (l *lookahead) fill() {
 			}
 		}
 		b.keys = g.store.keys
-		if len(b.runs) == 0 {
+		if len(b.ranges) == 0 {
 			l.free = append(l.free, b)
 			return
 		}
@@ -194,7 +194,7 @@ func (l *lookahead) emptyBatch() *batch {
 	}
 	b := l.free[last]
 	l.free = l.free[:last]
-	b.runs, b.rows, b.ready = b.runs[:0], b.rows[:0], false
+	b.ranges, b.rows, b.ready = b.ranges[:0], b.rows[:0], false
 	b.tape.reset()
 	b.cancelled.Store(false)
 	return b
@@ -208,13 +208,13 @@ func (l *lookahead) retire() {
 	if b.ready {
 		l.free = append(l.free, b)
 		l.cost = max(1, (l.cost+b.took/time.Duration(max(1, len(b.rows))))/2)
-		if !slices.ContainsFunc(b.rows, func(row span) bool { return row.kind != missing }) {
+		if !slices.ContainsFunc(b.rows, func(row recordedRow) bool { return row.kind != missing }) {
 			l.handedBack += l.taken
 		} else {
-			l.handedBack, l.wanted = 0, max(leastStreak, l.wanted-l.taken)
+			l.handedBack, l.wantedStreak = 0, max(leastStreak, l.wantedStreak-l.taken)
 		}
 	}
-	if l.handedBack > l.wanted+largestBatch {
+	if l.handedBack > l.wantedStreak+largestBatch {
 		l.backOff()
 	} else if len(l.queue) > 0 {
 		l.fill()
@@ -225,14 +225,14 @@ func (l *lookahead) retire() {
 func (l *lookahead) backOff() {
 	const longestWait = 1 << 20
 	l.discard()
-	l.streak, l.handedBack, l.wanted = 0, 0, min(4*l.wanted, longestWait)
+	l.streak, l.handedBack, l.wantedStreak = 0, 0, min(4*l.wantedStreak, longestWait)
 }
 
 func (l *lookahead) discard() {
 	for _, b := range l.queue {
 		b.cancelled.Store(true)
 	}
-	l.queue, l.begun, l.due = nil, 0, run{}
+	l.queue, l.begun, l.due = nil, 0, stateRange{}
 	for l.poll() != nil {
 	}
 }

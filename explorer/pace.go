@@ -3,36 +3,36 @@ package explorer
 import "time"
 
 const (
-	// grace is the time for looks that any run can afford. Within it, a run
+	// freeCheckTime is the time for checks that any run can afford. Within it, a run
 	// that stops early does so at the same state every time.
-	grace = 250 * time.Millisecond
-	// patience is the least time after which the clock calls for a look.
-	patience = time.Second
+	freeCheckTime = 250 * time.Millisecond
+	// leastCheckInterval is the least time after which the clock calls for a check.
+	leastCheckInterval = time.Second
 )
 
-// Paced returns an Options.Checkpoint that calls look each time the transitions
-// have grown by half. If states become so costly that this takes as long as the
-// whole run before, and over a second, it looks then. The run counts from this call.
+// Paced returns an Options.Checkpoint that calls check each time the transitions have
+// grown by half. It calls check sooner if that growth takes over a second, and as long
+// as all the exploring before it. The run counts from the call of Paced.
 //
-// It leaves out a look that, to judge by the last, would bring their time above a
-// fifth of the run and a quarter of a second. But it does look once the graph is
-// five times as large: the earlier looks are then a small part of that one.
-func Paced(look func(*Checkpoint) error) func(*Checkpoint) (Due, error) {
+// Checks take at most a fifth of the run, plus a quarter of a second: one is skipped if,
+// to judge by the last, it would take more. But none is skipped once the graph is five
+// times as large as at the last, since all earlier checks are then cheap beside it.
+func Paced(check func(*Checkpoint) error) func(*Checkpoint) (Due, error) {
 	var (
 		start           = time.Now()
-		looking, last   time.Duration
+		checking, last  time.Duration
 		lastTransitions = 1
 	)
 	return func(c *Checkpoint) (Due, error) {
 		var err error
 		now := time.Now()
-		exploring := now.Sub(start) - looking
+		exploring := now.Sub(start) - checking
 		growth := float64(c.Transitions) / float64(lastTransitions)
-		if growth >= 5 || looking+time.Duration(growth*float64(last)) <= grace+exploring/4 {
-			err = look(c)
+		if growth >= 5 || checking+time.Duration(growth*float64(last)) <= freeCheckTime+exploring/4 {
+			err = check(c)
 			last, lastTransitions = time.Since(now), c.Transitions
-			looking += last
+			checking += last
 		}
-		return Due{Transitions: c.Transitions + c.Transitions/2 + 1, After: max(patience, exploring)}, err
+		return Due{Transitions: c.Transitions + c.Transitions/2 + 1, After: max(leastCheckInterval, exploring)}, err
 	}
 }

@@ -6,4 +6,4 @@ package explorer
 // wait. Asked for together, their addresses are translated side by side.
 //
 //go:noescape
-func prefetch(buckets *[lead]*bucket)
+func prefetch(buckets *[prefetchSteps]*bucket)

@@ -4,7 +4,7 @@
 // func prefetch(buckets *[lead]*bucket)
 TEXT ·prefetch(SB), NOSPLIT, $0-8
 	MOVQ buckets+0(FP), AX
-	MOVQ $const_lead, CX
+	MOVQ $const_prefetchSteps, CX
 
 next:
 	MOVQ       (AX), BX

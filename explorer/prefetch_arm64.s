@@ -4,7 +4,7 @@
 // func prefetch(buckets *[lead]*bucket)
 TEXT ·prefetch(SB), NOSPLIT, $0-8
 	MOVD buckets+0(FP), R0
-	MOVD $const_lead, R2
+	MOVD $const_prefetchSteps, R2
 
 next:
 	MOVD.P 8(R0), R1

@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // Progress counts what a run has found. Any goroutine may read it at any time.
@@ -23,8 +25,8 @@ func (p *Progress) Bytes() int64 { return p.bytes.Load() }
 // Bytes returns the memory that the graph holds, spare capacity included.
 func (g *Graph) Bytes() int64 {
 	return g.store.bytes() +
-		g.fractions.bytes + bytesOf(g.fractions.values) + g.scattered + bytesOf(g.amounts) + bytesOf(g.refusals) +
-		g.starts.bytes() + g.rowOf.bytes() + g.targets.bytes() + g.weights.bytes() + g.payments.bytes() + g.actions.bytes() + bytesOf(g.names)
+		g.fractions.bytes + huge.Held(g.fractions.values) + g.otherBytes + huge.Held(g.amounts) + huge.Held(g.refusals) +
+		g.starts.bytes() + g.rowOf.bytes() + g.targets.bytes() + g.probs.bytes() + g.payments.bytes() + g.actions.bytes() + huge.Held(g.names)
 }
 
 // publish updates Options.Progress, and stops the run if it is past MaxBytes.
@@ -33,7 +35,7 @@ func (s *Successors) publish() {
 	if progress == nil && most <= 0 {
 		return
 	}
-	bytes := s.graph.Bytes() + bytesOf(s.row) + s.position.bytes() + int64(len(s.paidPosition))*mapEntryBytes
+	bytes := s.graph.Bytes() + huge.Held(s.row) + s.position.bytes() + int64(len(s.paidPosition))*mapEntryBytes
 	if s.sizer != nil {
 		bytes += s.sizer.Bytes()
 	}
@@ -52,13 +54,8 @@ func (s *Successors) publish() {
 const mapEntryBytes = 40
 
 func ratBytes(r *big.Rat) int64 {
-	return int64(unsafe.Sizeof(*r)) + allocated(bytesOf(r.Num().Bits())) + allocated(bytesOf(r.Denom().Bits()))
+	return int64(unsafe.Sizeof(*r)) + allocated(huge.Held(r.Num().Bits())) + allocated(huge.Held(r.Denom().Bits()))
 }
 
 // allocated rounds a small object up, about as the allocator does.
 func allocated(bytes int64) int64 { return (bytes + 15) &^ 15 }
-
-func bytesOf[T any](items []T) int64 {
-	var item T
-	return int64(cap(items)) * int64(unsafe.Sizeof(item))
-}

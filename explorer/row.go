@@ -45,7 +45,7 @@ func (s *Successors) commit() {
 	}
 	for i := range s.row {
 		edge := &s.row[i]
-		g.addEdge(edge.edgeKey, g.fractions.index(edge.mass))
+		g.addEdge(edge.edgeKey, g.fractions.index(edge.probability))
 	}
 	g.endRow(s.source)
 }
@@ -53,7 +53,7 @@ func (s *Successors) commit() {
 func total(entries []entry) *big.Rat {
 	sum := rational.Weight{Den: 1}
 	for _, edge := range entries {
-		sum = sum.Add(edge.mass)
+		sum = sum.Add(edge.probability)
 	}
 	return sum.Rat()
 }

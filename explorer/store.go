@@ -92,22 +92,22 @@ func (s *store) intern(key []byte, hash uint32, limit int) (int, bool) {
 	}
 }
 
-// lead is how many steps of a tape have their buckets fetched together.
-const lead = 16
+// prefetchSteps is how many steps of a tape have their buckets fetched together.
+const prefetchSteps = 16
 
-// expect keeps the buckets of a tape's steps coming ahead of the step in hand.
-func (s *store) expect(steps []step, i int) {
-	if i%lead == 0 {
-		s.fetch(steps, i+lead)
+// prefetchAhead keeps the buckets of a tape's steps coming ahead of the step in hand.
+func (s *store) prefetchAhead(steps []step, i int) {
+	if i%prefetchSteps == 0 {
+		s.prefetchBuckets(steps, i+prefetchSteps)
 	}
 }
 
-// fetch prefetches the buckets of some steps from first on, if there are any.
-func (s *store) fetch(steps []step, first int) {
+// prefetchBuckets prefetches the buckets of some steps from first on, if there are any.
+func (s *store) prefetchBuckets(steps []step, first int) {
 	if first >= len(steps) {
 		return
 	}
-	var buckets [lead]*bucket
+	var buckets [prefetchSteps]*bucket
 	for i := range buckets {
 		buckets[i] = s.bucket(s.home(steps[min(first+i, len(steps)-1)].hash))
 	}
@@ -117,7 +117,7 @@ func (s *store) fetch(steps []step, first int) {
 // grow doubles the table. Each old page, once read, becomes part of the new one.
 func (s *store) grow() {
 	if s.buckets >= bucketPage && len(s.spare) == 0 {
-		s.stock()
+		s.allocateSpare()
 	}
 	old := s.table
 	s.buckets, s.shift = 2*s.buckets, s.shift-1
@@ -128,7 +128,7 @@ func (s *store) grow() {
 	for _, page := range old {
 		for i := range page {
 			for _, moved := range page[i].slots[:page[i].used()] {
-				s.vacancy(moved.hash).add(moved)
+				s.freeBucket(moved.hash).add(moved)
 			}
 		}
 		if len(page) == bucketPage {
@@ -143,15 +143,15 @@ func (s *store) grow() {
 	s.spare = nil
 }
 
-// stock allocates the pages that doubling adds.
-func (s *store) stock() []bucket {
+// allocateSpare allocates the pages that doubling adds.
+func (s *store) allocateSpare() []bucket {
 	slab := huge.Make[bucket](s.buckets)
 	s.spare = appendPages(nil, slab, bucketPage)
 	return slab
 }
 
-// vacancy finds room in a table that may still lack pages.
-func (s *store) vacancy(hash uint32) *bucket {
+// freeBucket finds room in a table that may still lack pages.
+func (s *store) freeBucket(hash uint32) *bucket {
 	for i := s.home(hash); ; i = (i + 1) & (s.buckets - 1) {
 		if s.table[i>>bucketBits] == nil {
 			s.table[i>>bucketBits] = s.emptyPage()
@@ -178,5 +178,5 @@ func (s *store) freeze() { s.table, s.spare, s.buckets = nil, nil, 0 }
 
 func (s *store) bytes() int64 {
 	const bucketBytes = 64
-	return s.held + bytesOf(s.arenas) + s.places.bytes() + bucketBytes*int64(s.buckets+len(s.spare)*bucketPage)
+	return s.held + huge.Held(s.arenas) + s.places.bytes() + bucketBytes*int64(s.buckets+len(s.spare)*bucketPage)
 }

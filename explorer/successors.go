@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/odds/odds/internal/num/rational"
+	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/search"
 )
 
@@ -64,7 +65,7 @@ type edgeKey struct {
 
 type entry struct {
 	edgeKey
-	mass rational.Weight
+	probability rational.Weight
 }
 
 func newSuccessors(graph *Graph, options Options) *Successors {
@@ -144,7 +145,7 @@ func (s *Successors) Refuse(p *big.Rat, cause error) {
 		}
 		state = s.graph.store.addBlank()
 		s.refusedBy[message] = state
-		s.graph.scattered += int64(len(message)) + mapEntryBytes
+		s.graph.otherBytes += int64(len(message)) + mapEntryBytes
 		s.graph.refusals = append(s.graph.refusals, Refusal{state, cause})
 	}
 	s.addEdge(state, rational.WeightOf(owned))
@@ -176,7 +177,7 @@ func (s *Successors) intern(name string) uint32 {
 		g := s.graph
 		index = uint32(len(g.names))
 		g.names = append(g.names, name)
-		g.scattered += allocated(int64(len(name))) + mapEntryBytes
+		g.otherBytes += allocated(int64(len(name))) + mapEntryBytes
 		s.names[name] = index
 	}
 	return index
@@ -201,9 +202,9 @@ func (s *Successors) Pay(amounts []*big.Rat) {
 	if !ok {
 		owned := copyAmounts(amounts)
 		for _, amount := range owned {
-			s.graph.scattered += ratBytes(amount)
+			s.graph.otherBytes += ratBytes(amount)
 		}
-		s.graph.scattered += bytesOf(owned) + allocated(int64(len(key))) + mapEntryBytes
+		s.graph.otherBytes += huge.Held(owned) + allocated(int64(len(key))) + mapEntryBytes
 		payment = uint32(len(s.graph.amounts))
 		s.graph.amounts = append(s.graph.amounts, owned)
 		s.payments[string(key)] = payment
@@ -236,20 +237,20 @@ func (s *Successors) stopFull() {
 }
 
 // addEdge adds to the edge to state, or starts one.
-func (s *Successors) addEdge(state int, mass rational.Weight) {
+func (s *Successors) addEdge(state int, p rational.Weight) {
 	key := edgeKey{int32(state), s.payment}
 	if len(s.row)-s.first <= shortAction {
 		for i := s.first; i < len(s.row); i++ {
 			if s.row[i].edgeKey == key {
-				s.row[i].mass = s.row[i].mass.Add(mass)
+				s.row[i].probability = s.row[i].probability.Add(p)
 				return
 			}
 		}
 	} else if i := s.lookUp(key); i >= s.first && i < len(s.row) && s.row[i].edgeKey == key {
-		s.row[i].mass = s.row[i].mass.Add(mass)
+		s.row[i].probability = s.row[i].probability.Add(p)
 		return
 	}
-	s.row = push(s.row, entry{key, mass})
+	s.row = append(huge.Grow(s.row, 1), entry{key, p})
 	if len(s.row)%longRow == 0 && (s.options.MaxBytes > 0 || len(s.row)%(64*longRow) == 0) {
 		s.publish()
 	}

@@ -44,8 +44,8 @@ type recorder struct {
 	_        [128]byte // keeps the next recorder out of these cache lines
 }
 
-// A span is the steps of one row.
-type span struct {
+// A recordedRow is the steps of one row.
+type recordedRow struct {
 	start, end int32
 	kind       rowKind
 }
@@ -60,12 +60,12 @@ const (
 )
 
 // endRow classifies the steps from first on, which state gave.
-func (r *recorder) endRow(state []byte, first int) span {
-	row, steps := span{int32(first), int32(len(r.steps)), general}, r.steps[first:]
+func (r *recorder) endRow(state []byte, first int) recordedRow {
+	row, steps := recordedRow{int32(first), int32(len(r.steps)), general}, r.steps[first:]
 	if len(steps) == 1 && steps[0].den != 0 && steps[0].num == steps[0].den {
 		if start := r.keyStart(row); bytes.Equal(r.keys[start:], state) {
 			r.steps, r.keys = r.steps[:first], r.keys[:start]
-			return span{kind: loop}
+			return recordedRow{kind: loop}
 		}
 	}
 	if len(steps) > 0 && r.isPlain(steps) {
@@ -150,7 +150,7 @@ func (s *Successors) recordPay(key []byte, amounts []*big.Rat) {
 	s.record(len(key), call)
 }
 
-func (t *tape) keyStart(row span) uint32 {
+func (t *tape) keyStart(row recordedRow) uint32 {
 	if row.start == 0 {
 		return 0
 	}

@@ -8,12 +8,12 @@ import (
 
 // A batch is some waiting states, in ascending order, and their rows.
 type batch struct {
-	runs []run
-	keys keys
+	ranges []stateRange
+	keys   keys
 
 	// These are a worker's until it signals on done.
 	tape tape
-	rows []span // of the tape, for the first states
+	rows []recordedRow // of the tape, for the first states
 	took time.Duration
 
 	cancelled atomic.Bool
@@ -21,14 +21,14 @@ type batch struct {
 	ready     bool // the explorer has had the signal
 }
 
-// A run is consecutive states.
-type run struct{ start, end int }
+// A stateRange is the states from start up to end.
+type stateRange struct{ start, end int }
 
 func (b *batch) add(start, end int) {
-	if last := len(b.runs) - 1; last >= 0 && b.runs[last].end == start {
-		b.runs[last].end = end
+	if last := len(b.ranges) - 1; last >= 0 && b.ranges[last].end == start {
+		b.ranges[last].end = end
 	} else {
-		b.runs = append(b.runs, run{start, end})
+		b.ranges = append(b.ranges, stateRange{start, end})
 	}
 }
 
@@ -60,14 +60,14 @@ func (w *worker) run(b *batch) {
 		w.inHand.Store(nil)
 		b.done <- struct{}{}
 	}()
-	for _, run := range b.runs {
-		for state := run.start; state < run.end; state++ {
+	for _, states := range b.ranges {
+		for state := states.start; state < states.end; state++ {
 			if w.fork == nil || w.out.Stopped() || r.bytes() > longestTape/2 {
 				return
 			}
 			first, key := len(r.steps), b.keys.key(state)
 			if err := w.fork.Expand(key, w.out); err != nil || w.out.Stopped() {
-				rows = append(rows, span{kind: missing})
+				rows = append(rows, recordedRow{kind: missing})
 			} else {
 				rows = append(rows, r.endRow(key, first))
 			}
@@ -84,13 +84,13 @@ func (w *worker) cancel() {
 
 // serve runs batches until there are no more. Waking a thread takes as long as
 // a batch, so it polls for a while before it sleeps.
-func (w *worker) serve(batches <-chan *batch, chores <-chan func()) {
+func (w *worker) serve(batches <-chan *batch, tasks <-chan func()) {
 	for {
-		for idle := time.Now(); len(batches) == 0 && len(chores) == 0 && time.Since(idle) < 2*batchTime; {
+		for idle := time.Now(); len(batches) == 0 && len(tasks) == 0 && time.Since(idle) < 2*batchTime; {
 		}
 		select {
-		case chore := <-chores:
-			chore()
+		case task := <-tasks:
+			task()
 		case b, ok := <-batches:
 			if !ok {
 				return

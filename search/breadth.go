@@ -1,5 +1,7 @@
 package search
 
+import "github.com/odds/odds/internal/sys/huge"
+
 // BreadthFirst returns a frontier that yields the oldest state first.
 func BreadthFirst() Frontier { return &queue{} }
 
@@ -28,4 +30,4 @@ func (q *queue) Pop() (int, bool) {
 	return q.runs[0].next - 1, true
 }
 
-func (q *queue) Bytes() int64 { return bytesOf(q.runs) }
+func (q *queue) Bytes() int64 { return huge.Held(q.runs) }

@@ -1,6 +1,12 @@
 package search
 
-import "github.com/odds/odds/internal/num/wide"
+import (
+	"context"
+	"slices"
+
+	"github.com/odds/odds/internal/digraph"
+	"github.com/odds/odds/internal/num/wide"
+)
 
 // negligible is the share of the best waiting state's flow below which flow may
 // rest at an explored state.
@@ -39,7 +45,7 @@ func (f *flow) circulate() {
 func (f *flow) passOn(state int) int {
 	targets, probabilities := f.graph.Steps(state)
 	amount, leaves := withSelfLoop(f.held[state], state, targets, probabilities, f.fractions)
-	f.held[state], f.roles[state] = wide.Float{}, dry
+	f.held[state], f.roles[state] = wide.Float{}, drained
 	if !leaves {
 		f.roles[state] = sink
 		return len(targets)
@@ -84,15 +90,15 @@ func (f *flow) receive(state int32, amount wide.Float) {
 		f.waiting.raise(int(state), amount)
 	case queued:
 		f.held[state] = f.held[state].Add(amount)
-	case dry, parked:
+	case drained, parked:
 		f.held[state] = f.held[state].Add(amount)
-		f.file(state)
+		f.queueOrPark(state)
 	case sink:
 	}
 }
 
-// file queues or parks a state, by what it holds.
-func (f *flow) file(state int32) {
+// queueOrPark queues or parks a state, by what it holds.
+func (f *flow) queueOrPark(state int32) {
 	if f.threshold.Less(f.held[state]) {
 		f.roles[state] = queued
 		f.queue = append(f.queue, state)
@@ -113,7 +119,7 @@ func (f *flow) unpark() {
 	for _, state := range states {
 		f.listed[state] = false
 		if f.roles[state] == parked {
-			f.file(state)
+			f.queueOrPark(state)
 		}
 	}
 }
@@ -121,42 +127,26 @@ func (f *flow) unpark() {
 // prune makes sinks of the states from which no unexplored one can be reached.
 // Flow would otherwise go round a closed cycle for ever.
 func (f *flow) prune() {
-	starts, sources := f.predecessors()
-	open := make([]bool, len(f.roles))
-	var todo []int32
-	for state, role := range f.roles {
-		if role == waiting || role == refused {
-			open[state] = true
-			todo = append(todo, int32(state))
-		}
-	}
-	for i := 0; i < len(todo); i++ {
-		for _, source := range sources[starts[todo[i]]:starts[todo[i]+1]] {
-			if !open[source] {
-				open[source] = true
-				todo = append(todo, source)
+	unexplored := func(yield func(int) bool) {
+		for state, role := range f.roles {
+			if (role == waiting || role == refused) && !yield(state) {
+				return
 			}
 		}
 	}
-	for state := range open {
-		if !open[state] {
+	open, _ := f.reversed().Reachable(context.Background(), unexplored, digraph.Never) // fails only with its context
+	for state := range f.roles {
+		if !open.Has(int32(state)) {
 			f.roles[state], f.held[state] = sink, wide.Float{}
 		}
 	}
-	kept := f.queue[:0]
-	for _, state := range f.queue {
-		if open[state] {
-			kept = append(kept, state)
-		}
-	}
-	f.queue = kept
+	f.queue = slices.DeleteFunc(f.queue, func(state int32) bool { return !open.Has(state) })
 }
 
-// predecessors returns the edges reversed: those into s come from
-// sources[starts[s]:starts[s+1]].
-func (f *flow) predecessors() (starts []int, sources []int32) {
+// reversed returns the graph with each edge turned round.
+func (f *flow) reversed() digraph.Graph {
 	states := len(f.roles)
-	starts = make([]int, states+1)
+	starts := make([]int, states+1)
 	for state := range states {
 		targets, _ := f.graph.Steps(state)
 		for _, target := range targets {
@@ -166,7 +156,7 @@ func (f *flow) predecessors() (starts []int, sources []int32) {
 	for state := range states {
 		starts[state+1] += starts[state]
 	}
-	sources = make([]int32, starts[states])
+	sources := make([]int32, starts[states])
 	for state := range states {
 		targets, _ := f.graph.Steps(state)
 		for _, target := range targets {
@@ -174,5 +164,5 @@ func (f *flow) predecessors() (starts []int, sources []int32) {
 			sources[starts[target]] = int32(state)
 		}
 	}
-	return starts, sources
+	return digraph.Graph{RowStart: starts, Target: sources}
 }

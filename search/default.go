@@ -1,19 +1,22 @@
 package search
 
-import "github.com/odds/odds/internal/num/wide"
+import (
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
+)
 
 // Large is the number of states up to which [Default] is plainly breadth-first.
 const Large = 100_000
 
 // Default returns the frontier for a system of which nothing is known. It goes
-// breadth first, which is fastest. Past [Large] states it surveys now and then
-// where the probability lies, and goes by [Flow] for as long as that pays. It
-// never looks at the clock. It is a [Follower].
+// breadth first, which is fastest. Past [Large] states it measures now and then
+// where the probability lies, and switches to [Flow] for as long as that narrows the
+// bounds sooner. It never reads the clock. It is a [Follower].
 func Default() Frontier { return &adaptive{nextReview: Large} }
 
 const (
-	surveySweeps = 2  // to learn where the probability lies
-	stintEffort  = 16 // visits for each new edge, while going by flow
+	surveySweeps   = 2  // to learn where the probability lies
+	adaptiveEffort = 16 // visits for each new edge, while going by flow
 	// Flow gets a try if a waiting state drawn by probability is this many times
 	// as likely as the average one.
 	leastSkew = 3
@@ -22,20 +25,20 @@ const (
 	mostLeft = 0.97
 )
 
-// A standing is what the breadth-first order knows of a state.
-type standing uint8
+// A status is what the breadth-first order knows of a state.
+type status uint8
 
 const (
-	unlisted standing = iota // popped, or never pushed
-	listed
-	listedAbsorbing
+	notWaiting status = iota // popped, or never pushed
+	isWaiting
+	isWaitingAbsorbing
 )
 
 type adaptive struct {
 	graph      Graph
 	fractions  []wide.Float
 	initial    int
-	standings  []standing
+	statuses   []status
 	oldest     int // no state below it is listed
 	nextReview int // in states
 
@@ -46,12 +49,12 @@ type adaptive struct {
 func (a *adaptive) Follow(graph Graph) { a.graph = graph }
 
 func (a *adaptive) Push(found Discovery) {
-	for len(a.standings) < found.State {
-		a.standings = append(a.standings, unlisted)
+	for len(a.statuses) < found.State {
+		a.statuses = append(a.statuses, notWaiting)
 	}
-	a.standings = append(a.standings, listed)
+	a.statuses = append(a.statuses, isWaiting)
 	if found.Absorbing {
-		a.standings[found.State] = listedAbsorbing
+		a.statuses[found.State] = isWaitingAbsorbing
 	}
 	if found.Parent < 0 {
 		a.initial++
@@ -62,19 +65,19 @@ func (a *adaptive) Push(found Discovery) {
 }
 
 func (a *adaptive) Pop() (int, bool) {
-	if len(a.standings) >= a.nextReview {
+	if len(a.statuses) >= a.nextReview {
 		a.review()
 	}
 	if a.flow != nil {
 		state, ok := a.flow.Pop()
 		if ok {
-			a.standings[state] = unlisted
+			a.statuses[state] = notWaiting
 		}
 		return state, ok
 	}
-	for ; a.oldest < len(a.standings); a.oldest++ {
-		if a.standings[a.oldest] != unlisted {
-			a.standings[a.oldest] = unlisted
+	for ; a.oldest < len(a.statuses); a.oldest++ {
+		if a.statuses[a.oldest] != notWaiting {
+			a.statuses[a.oldest] = notWaiting
 			return a.oldest, true
 		}
 	}
@@ -86,13 +89,11 @@ func (a *adaptive) Unexplored() (lower, upper float64) {
 		return a.flow.Unexplored()
 	}
 	s := a.survey()
-	initial := float64(max(1, a.initial))
-	arrived := s.arrived.Add(s.lost)
-	return min(1, arrived.Float64()/initial), min(1, arrived.Add(s.underWay).Float64()/initial)
+	return estimate(s.arrived.Add(s.lost), s.underWay, a.initial)
 }
 
 func (a *adaptive) Bytes() int64 {
-	bytes := bytesOf(a.standings) + bytesOf(a.fractions)
+	bytes := huge.Held(a.statuses) + huge.Held(a.fractions)
 	if a.flow != nil {
 		bytes += a.flow.Bytes()
 	}
@@ -101,7 +102,7 @@ func (a *adaptive) Bytes() int64 {
 
 // review chooses the order until the next review.
 func (a *adaptive) review() {
-	states := len(a.standings)
+	states := len(a.statuses)
 	a.nextReview = states + states/8
 	if a.flow == nil {
 		if s := a.survey(); s.skew >= leastSkew && s.underWay.Float64() < mostLeft*float64(a.initial) {
@@ -138,11 +139,11 @@ func (a *adaptive) survey() survey {
 	var squares wide.Float
 	count := 0.0
 	for state, amount := range s.held {
-		switch standing := a.standingOf(state); {
-		case standing == listed:
+		switch status := a.statusOf(state); {
+		case status == isWaiting:
 			s.arrived, squares = s.arrived.Add(amount), squares.Add(amount.Mul(amount))
 			count++
-		case standing == listedAbsorbing || amount.IsZero():
+		case status == isWaitingAbsorbing || amount.IsZero():
 		case a.explored(state):
 			s.underWay = s.underWay.Add(amount)
 		default:
@@ -157,11 +158,9 @@ func (a *adaptive) survey() survey {
 
 // sweep moves what each explored state holds to its successors, as [flow.passOn] does.
 func (a *adaptive) sweep(held []wide.Float) {
-	for _, fraction := range a.graph.Fractions()[len(a.fractions):] {
-		a.fractions = append(a.fractions, wide.FromRat(fraction))
-	}
+	a.fractions = wide.AppendRats(a.fractions, a.graph.Fractions()[len(a.fractions):])
 	for state, amount := range held {
-		if amount.IsZero() || a.standingOf(state) != unlisted {
+		if amount.IsZero() || a.statusOf(state) != notWaiting {
 			continue
 		}
 		targets, probabilities := a.graph.Steps(state)
@@ -180,13 +179,13 @@ func (a *adaptive) sweep(held []wide.Float) {
 
 // resume returns a flow that carries on from a survey.
 func (a *adaptive) resume(s survey) *flow {
-	f := &flow{graph: a.graph, effort: stintEffort, expanded: none, initial: a.initial}
+	f := &flow{graph: a.graph, effort: adaptiveEffort, expanded: none, initial: a.initial}
 	f.readGraph()
 	for state, amount := range s.held {
-		if standing := a.standingOf(state); standing != unlisted {
-			f.Push(Discovery{State: state, Absorbing: standing == listedAbsorbing})
+		if status := a.statusOf(state); status != notWaiting {
+			f.Push(Discovery{State: state, Absorbing: status == isWaitingAbsorbing})
 		} else if a.explored(state) {
-			f.roles[state] = dry
+			f.roles[state] = drained
 		}
 		if !amount.IsZero() {
 			f.receive(int32(state), amount)
@@ -195,11 +194,11 @@ func (a *adaptive) resume(s survey) *flow {
 	return f
 }
 
-func (a *adaptive) standingOf(state int) standing {
-	if state < len(a.standings) {
-		return a.standings[state]
+func (a *adaptive) statusOf(state int) status {
+	if state < len(a.statuses) {
+		return a.statuses[state]
 	}
-	return unlisted
+	return notWaiting
 }
 
 func (a *adaptive) explored(state int) bool {

@@ -1,5 +1,7 @@
 package search
 
+import "github.com/odds/odds/internal/sys/huge"
+
 // DepthFirst returns a frontier that yields the newest state first.
 func DepthFirst() Frontier { return &stack{} }
 
@@ -17,4 +19,4 @@ func (s *stack) Pop() (int, bool) {
 	return state, true
 }
 
-func (s *stack) Bytes() int64 { return bytesOf(s.states) }
+func (s *stack) Bytes() int64 { return huge.Held(s.states) }

@@ -1,6 +1,9 @@
 package search
 
-import "github.com/odds/odds/internal/num/wide"
+import (
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
+)
 
 // Flow returns a frontier that yields the state into which the most probability
 // flows, along all paths through explored states. It is a [Follower].
@@ -18,13 +21,13 @@ const (
 	refused role = iota // never pushed, so unexplored for good
 	waiting             // it gathers in the heap
 	sink                // no unexplored state can follow, so it is dropped
-	dry                 // explored, and holds none
+	drained             // explored, and holds none
 	parked              // explored, and holds too little to matter yet
 	queued              // explored, and about to pass it on
 )
 
 // A flow starts with probability 1 at each initial state and only ever moves it
-// along edges, so what has come to a waiting state is a lower bound of its due.
+// along edges, so what has come to a waiting state is a lower bound on the probability of reaching it.
 type flow struct {
 	graph     Graph
 	fractions []wide.Float
@@ -78,14 +81,19 @@ func (f *flow) Pop() (int, bool) {
 
 func (f *flow) Unexplored() (lower, upper float64) {
 	f.update()
-	initial := float64(max(1, f.initial))
-	arrived := f.waiting.total().Add(f.lost)
-	return min(1, arrived.Float64()/initial), min(1, arrived.Add(f.underWay()).Float64()/initial)
+	return estimate(f.waiting.total().Add(f.lost), f.underWay(), f.initial)
+}
+
+// estimate brackets the unexplored probability by the flow that has arrived at unexplored
+// states, and the flow that still may. Each initial state started with a flow of 1.
+func estimate(arrived, underWay wide.Float, initial int) (lower, upper float64) {
+	total := float64(max(1, initial))
+	return min(1, arrived.Float64()/total), min(1, arrived.Add(underWay).Float64()/total)
 }
 
 func (f *flow) Bytes() int64 {
-	return bytesOf(f.fractions) + bytesOf(f.roles) + f.waiting.bytes() + f.absorbing.Bytes() +
-		bytesOf(f.held) + bytesOf(f.queue) + bytesOf(f.parked) + bytesOf(f.listed)
+	return huge.Held(f.fractions) + huge.Held(f.roles) + f.waiting.bytes() + f.absorbing.Bytes() +
+		huge.Held(f.held) + huge.Held(f.queue) + huge.Held(f.parked) + huge.Held(f.listed)
 }
 
 // underWay returns the probability that explored states hold.
@@ -112,9 +120,7 @@ func (f *flow) extend(states int) {
 // readGraph catches up with the graph's states and fractions.
 func (f *flow) readGraph() {
 	f.extend(f.graph.Len())
-	for _, fraction := range f.graph.Fractions()[len(f.fractions):] {
-		f.fractions = append(f.fractions, wide.FromRat(fraction))
-	}
+	f.fractions = wide.AppendRats(f.fractions, f.graph.Fractions()[len(f.fractions):])
 }
 
 // update takes in the edges of the state popped last.

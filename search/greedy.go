@@ -15,28 +15,28 @@ func EpsilonGreedy(seed uint64, epsilon float64) (Frontier, error) {
 }
 
 type greedy struct {
-	tree[contest]
+	tree[greedySummary]
 	generator *rand.Rand
 	epsilon   float64
 }
 
-type contest struct {
+type greedySummary struct {
 	weight weight
 	best   candidate
 }
 
-func (c contest) join(d contest) contest {
+func (c greedySummary) join(d greedySummary) greedySummary {
 	if d.best.before(c.best) {
 		c.best = d.best
 	}
-	return contest{c.weight.join(d.weight), c.best}
+	return greedySummary{c.weight.join(d.weight), c.best}
 }
 
-func (g *greedy) add(c candidate) { g.insert(c, contest{weight{c.probability}, c}) }
+func (g *greedy) add(c candidate) { g.insert(c, greedySummary{weight{c.probability}, c}) }
 
 func (g *greedy) take() (candidate, bool) {
 	if g.generator.Float64() < g.epsilon {
-		return g.remove(func(left, right contest) bool { return left.weight.losesTo(right.weight, g.generator) })
+		return g.remove(func(left, right greedySummary) bool { return left.weight.drawsOther(right.weight, g.generator) })
 	}
-	return g.remove(func(left, right contest) bool { return right.best.before(left.best) })
+	return g.remove(func(left, right greedySummary) bool { return right.best.before(left.best) })
 }

@@ -1,6 +1,9 @@
 package search
 
-import "github.com/odds/odds/internal/num/wide"
+import (
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
+)
 
 // A heap holds candidates, the likeliest on top, and can find one by its state.
 // Package container/heap would allocate for each.
@@ -62,4 +65,4 @@ func (h *heap) total() (sum wide.Float) {
 	return sum
 }
 
-func (h *heap) bytes() int64 { return bytesOf(h.items) + bytesOf(h.position) }
+func (h *heap) bytes() int64 { return huge.Held(h.items) + huge.Held(h.position) }

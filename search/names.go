@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -19,30 +20,35 @@ type Settings struct {
 	Epsilon     float64 // for epsilon-greedy
 }
 
+// searches has every search that can be asked for by name.
+var searches = []struct {
+	name string
+	make func(Settings) (Frontier, error)
+}{
+	{"dfs", func(Settings) (Frontier, error) { return DepthFirst(), nil }},
+	{"bfs", func(Settings) (Frontier, error) { return BreadthFirst(), nil }},
+	{"pfs", func(Settings) (Frontier, error) { return ProbabilityFirst(), nil }},
+	{"random", func(s Settings) (Frontier, error) { return Random(s.Seed), nil }},
+	{"softmax", func(s Settings) (Frontier, error) { return Softmax(s.Seed, s.Temperature) }},
+	{"epsilon-greedy", func(s Settings) (Frontier, error) { return EpsilonGreedy(s.Seed, s.Epsilon) }},
+	{"flow", func(Settings) (Frontier, error) { return Flow(), nil }},
+}
+
 // Names lists the searches that New knows.
-func Names() []string {
-	return []string{"dfs", "bfs", "pfs", "random", "softmax", "epsilon-greedy", "flow"}
+func Names() (names []string) {
+	for _, search := range searches {
+		names = append(names, search.name)
+	}
+	return names
 }
 
 // New returns an unused frontier for the named search, or [Default] for "".
 func New(name string, settings Settings) (Frontier, error) {
-	switch name {
-	case "":
+	if name == "" {
 		return Default(), nil
-	case "dfs":
-		return DepthFirst(), nil
-	case "bfs":
-		return BreadthFirst(), nil
-	case "pfs":
-		return ProbabilityFirst(), nil
-	case "random":
-		return Random(settings.Seed), nil
-	case "softmax":
-		return Softmax(settings.Seed, settings.Temperature)
-	case "epsilon-greedy":
-		return EpsilonGreedy(settings.Seed, settings.Epsilon)
-	case "flow":
-		return Flow(), nil
+	}
+	if i := slices.Index(Names(), name); i >= 0 {
+		return searches[i].make(settings)
 	}
 	return nil, fmt.Errorf("unknown search %q; choose from %s", name, strings.Join(Names(), ", "))
 }

@@ -2,7 +2,6 @@ package search
 
 import (
 	"math/rand/v2"
-	"unsafe"
 
 	"github.com/odds/odds/internal/num/wide"
 )
@@ -73,8 +72,3 @@ func (s *pathSearch) Unexplored() (lower, upper float64) {
 func (s *pathSearch) Bytes() int64 { return s.pool.bytes() + s.absorbing.Bytes() }
 
 func newGenerator(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15)) }
-
-func bytesOf[T any](list []T) int64 {
-	var item T
-	return int64(cap(list)) * int64(unsafe.Sizeof(item))
-}

@@ -1,6 +1,9 @@
 package search
 
-import "github.com/odds/odds/internal/num/wide"
+import (
+	"github.com/odds/odds/internal/num/wide"
+	"github.com/odds/odds/internal/sys/huge"
+)
 
 // A summary describes a set of candidates. The zero value is the empty set's.
 type summary[S any] interface{ join(S) S }
@@ -66,4 +69,4 @@ func (t *tree[S]) total() (sum wide.Float) {
 	return sum
 }
 
-func (t *tree[S]) bytes() int64 { return bytesOf(t.leaves) + bytesOf(t.nodes) }
+func (t *tree[S]) bytes() int64 { return huge.Held(t.leaves) + huge.Held(t.nodes) }

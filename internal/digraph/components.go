@@ -95,10 +95,7 @@ func (t *tarjan) search(ctx context.Context, start int32) error {
 		}
 		low[top.state] = least
 		if top.next < end {
-			if len(t.path) == cap(t.path) {
-				t.path = slices.Grow(t.path, 2*len(t.path)) // append's small steps leave much garbage
-			}
-			t.path = append(t.path, top)
+			t.path = append(huge.Grow(t.path, 1), top)
 			top = t.enter(targets[top.next])
 			continue
 		}

@@ -28,7 +28,7 @@ type arithmetic[T any] interface {
 	// AddAt adds src[i] to dst[at[i]].
 	AddAt(dst []T, at []int32, src []T)
 	// AddProduct adds m[i][k]·m[k][j] to m[i][j], for each pivot k in turn.
-	AddProduct(m *matrix[T], rows, pivots, cols run)
+	AddProduct(m *matrix[T], rows, pivots, cols indexRange)
 	// InRange reports whether these entries of the factors can be trusted.
 	InRange(entries []T) bool
 }
@@ -88,12 +88,12 @@ func factorize[T any](ctx context.Context, numbers arithmetic[T], system *linear
 	f.entries = huge.Make[T](f.offsets[len(plan.Fronts)])
 
 	parts := independentSubtrees(plan, workers)
-	left, team := make([][]T, len(parts)), make([]*eliminator[T], max(1, min(workers, len(parts))))
-	for i := range team {
-		team[i] = &eliminator[T]{factoring: f, front: dense[T]{numbers: numbers, workers: 1}, local: make([]int32, system.States())}
+	left, eliminators := make([][]T, len(parts)), make([]*eliminator[T], max(1, min(workers, len(parts))))
+	for i := range eliminators {
+		eliminators[i] = &eliminator[T]{factoring: f, front: dense[T]{numbers: numbers, workers: 1}, local: make([]int32, system.States())}
 	}
 	err := parallel.Do(workers, len(parts), func(worker, part int) error {
-		e := team[worker]
+		e := eliminators[worker]
 		for i := parts[part].first; i < parts[part].end; i++ {
 			if err := e.eliminate(ctx, i); err != nil {
 				return err
@@ -105,8 +105,8 @@ func factorize[T any](ctx context.Context, numbers arithmetic[T], system *linear
 	if err != nil {
 		return nil, err
 	}
-	team[0].front.workers = workers
-	return f.factors, team[0].finish(ctx, parts, left)
+	eliminators[0].front.workers = workers
+	return f.factors, eliminators[0].finish(ctx, parts, left)
 }
 
 // byFirstPivot groups the transitions by whichever of their ends is eliminated first.

@@ -33,7 +33,7 @@ func (float64s) AddAt(dst []float64, at []int32, src []float64) {
 	}
 }
 
-func (float64s) AddProduct(m *matrix[float64], rows, pivots, cols run) {
+func (float64s) AddProduct(m *matrix[float64], rows, pivots, cols indexRange) {
 	addProduct(m, rows, pivots, cols)
 }
 

@@ -71,27 +71,18 @@ func (e *eliminator[T]) eliminate(ctx context.Context, index int) error {
 		stored = stored[2*later+2:]
 	}
 	e.leaveUpdate(front)
-	e.stack = roomFor(e.stack, (size-pivots)*(size-pivots+1))
+	e.stack = huge.Grow(e.stack, (size-pivots)*(size-pivots+1))
 	for i := pivots; i < size; i++ {
 		e.stack = append(e.stack, m.row(i)[pivots:]...)
 	}
 	return nil
 }
 
-// roomFor is slices.Grow, but at least doubles: append's small steps would leave
-// much garbage.
-func roomFor[T any](s []T, more int) []T {
-	if len(s)+more <= cap(s) {
-		return s
-	}
-	return append(huge.Make[T](max(len(s)+more, 2*cap(s)))[:0], s...)
-}
-
 // assemble fills the matrix with a front's transitions and its children's updates.
 func (e *eliminator[T]) assemble(front ordering.Front) {
 	size, first := len(front.Members), front.Members[0]
 	m := &e.front.matrix
-	*m = matrix[T]{rows: size, cols: size + 1, stride: size + 1, data: roomFor(m.data[:0], size*(size+1))[:size*(size+1)]}
+	*m = matrix[T]{rows: size, cols: size + 1, stride: size + 1, data: huge.Grow(m.data[:0], size*(size+1))[:size*(size+1)]}
 	clear(m.data)
 	for i, member := range front.Members {
 		e.local[member] = int32(i)

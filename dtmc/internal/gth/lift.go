@@ -7,6 +7,7 @@ import (
 
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // maxDigits limits the words of all the digits of a solution to 2 GiB.
@@ -18,7 +19,7 @@ var bigPrime = new(big.Int).SetUint64(prime)
 // but small systems. It eliminates once modulo a prime, finds the solution's
 // digits in that base one substitution at a time, and stops when they spell
 // fractions that satisfy the system exactly.
-func VisitsLifted(ctx context.Context, system *linear.System, plan *ordering.Plan, fractions, mass []*big.Rat) error {
+func VisitsLifted(ctx context.Context, system *linear.System, plan *ordering.Plan, fractions, mass []rational.Number) error {
 	integers := clearDenominators(system, fractions, mass)
 	numbers := &residues{weights: make([]uint64, len(integers.weights))}
 	var scratch big.Int
@@ -63,7 +64,7 @@ func VisitsLifted(ctx context.Context, system *linear.System, plan *ordering.Pla
 				if !system.Backward {
 					numerators[i].Mul(&numerators[i], integers.rowScale[i])
 				}
-				mass[i] = new(big.Rat).SetFrac(&numerators[i], denominator)
+				mass[i] = rational.FromRat(new(big.Rat).SetFrac(&numerators[i], denominator))
 			}
 			return nil
 		}
@@ -82,9 +83,9 @@ type integerSystem struct {
 	massScale *big.Int
 }
 
-func clearDenominators(system *linear.System, fractions, mass []*big.Rat) *integerSystem {
+func clearDenominators(system *linear.System, fractions, mass []rational.Number) *integerSystem {
 	s := &integerSystem{System: linear.System{RowStart: system.RowStart, Target: system.Target, Backward: system.Backward}}
-	var row []*big.Rat
+	var row []rational.Number
 	for state := range system.States() {
 		_, probs := system.Row(state)
 		row = row[:0]
@@ -104,27 +105,19 @@ func clearDenominators(system *linear.System, fractions, mass []*big.Rat) *integ
 	return s
 }
 
-func overCommonDenominator(fractions []*big.Rat) (numerators []*big.Int, denominator *big.Int) {
-	denominator = big.NewInt(1)
-	var factor big.Int
-	for _, r := range fractions {
-		if r != nil && r.Denom().Cmp(denominator) != 0 {
-			factor.GCD(nil, nil, denominator, r.Denom())
-			denominator.Mul(denominator, factor.Quo(r.Denom(), &factor))
+func overCommonDenominator(fractions []rational.Number) (numerators []*big.Int, denominator *big.Int) {
+	common := rational.Int(1)
+	for _, x := range fractions {
+		if own := x.Denom(); !own.Equal(common) {
+			common = common.Mul(common.Quo(own).Denom())
 		}
 	}
 	numerators = make([]*big.Int, len(fractions))
-	for i, r := range fractions {
-		switch {
-		case r == nil:
-			numerators[i] = new(big.Int)
-		case r.Denom().Cmp(denominator) == 0:
-			numerators[i] = r.Num()
-		default:
-			numerators[i] = new(big.Int).Mul(r.Num(), factor.Quo(denominator, r.Denom()))
-		}
+	for i, x := range fractions {
+		factor := new(big.Int).Quo(common.Num(), x.Denom().Num())
+		numerators[i] = factor.Mul(factor, x.Num())
 	}
-	return numerators, denominator
+	return numerators, common.Num()
 }
 
 func (s *integerSystem) scaledMass(factor *big.Int) []big.Int {

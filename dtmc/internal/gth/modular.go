@@ -66,7 +66,7 @@ func (r *residues) AddAt(dst []uint64, at []int32, src []uint64) {
 	}
 }
 
-func (r *residues) AddProduct(m *matrix[uint64], rows, pivots, cols run) {
+func (r *residues) AddProduct(m *matrix[uint64], rows, pivots, cols indexRange) {
 	addProductByRows(m, rows, pivots, cols, r.addScaled)
 }
 

@@ -2,7 +2,7 @@ package gth
 
 // addProductPortably is AddProduct for float64 in plain Go. It takes four pivots
 // in one pass over a row, but still adds them one at a time.
-func addProductPortably(m *matrix[float64], rows, pivots, cols run) {
+func addProductPortably(m *matrix[float64], rows, pivots, cols indexRange) {
 	part := func(i int) []float64 { return m.row(i)[cols.first:cols.end] }
 	for i := rows.first; i < rows.end; i++ {
 		a, c, k := m.row(i), part(i), pivots.first

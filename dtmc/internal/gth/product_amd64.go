@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 
 var hasKernel = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
-func addProduct(m *matrix[float64], rows, pivots, cols run) {
+func addProduct(m *matrix[float64], rows, pivots, cols indexRange) {
 	if !hasKernel {
 		addProductPortably(m, rows, pivots, cols)
 		return

@@ -13,10 +13,10 @@ func TestProductsTakePivotsInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 500 {
 		const size = 48
-		pivots := run{random.IntN(3), 3 + random.IntN(10)}
-		later := func() run {
+		pivots := indexRange{random.IntN(3), 3 + random.IntN(10)}
+		later := func() indexRange {
 			first := pivots.end + random.IntN(4)
-			return run{first, first + random.IntN(size-first+1)}
+			return indexRange{first, first + random.IntN(size-first+1)}
 		}
 		rows, cols, data := later(), later(), make([]float64, size*size)
 		for i := range data {
@@ -31,7 +31,7 @@ func TestProductsTakePivotsInOrder(t *testing.T) {
 				}
 			}
 		}
-		for name, product := range map[string]func(*matrix[float64], run, run, run){"portable": addProductPortably, "chosen": addProduct} {
+		for name, product := range map[string]func(*matrix[float64], indexRange, indexRange, indexRange){"portable": addProductPortably, "chosen": addProduct} {
 			m := matrix[float64]{size, size, size, slices.Clone(data)}
 			product(&m, rows, pivots, cols)
 			if !slices.Equal(m.data, fused) && !slices.Equal(m.data, rounded) {

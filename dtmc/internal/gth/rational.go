@@ -2,15 +2,15 @@ package gth
 
 import (
 	"context"
-	"math/big"
 
 	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/num/rational"
 )
 
 // VisitsRational replaces the mass that enters each state by its exact expected
-// visits. A nil mass is 0, and no fraction is changed in place.
-func VisitsRational(ctx context.Context, system *linear.System, plan *ordering.Plan, fractions []*big.Rat, mass []*big.Rat) error {
+// visits.
+func VisitsRational(ctx context.Context, system *linear.System, plan *ordering.Plan, fractions, mass []rational.Number) error {
 	f, err := factorize(ctx, rationals(fractions), system, plan, 1)
 	if err != nil {
 		return err
@@ -18,73 +18,52 @@ func VisitsRational(ctx context.Context, system *linear.System, plan *ordering.P
 	return visits(ctx, f, rationals(fractions), system.Backward, mass)
 }
 
-// rationals is exact arithmetic over a table of fractions, with nil for 0.
-type rationals []*big.Rat
+// rationals is exact arithmetic over a table of fractions.
+type rationals []rational.Number
 
-func (r rationals) Weight(prob uint32) *big.Rat { return r[prob] }
+func (r rationals) Weight(prob uint32) rational.Number { return r[prob] }
 
-func (rationals) One() *big.Rat { return big.NewRat(1, 1) }
+func (rationals) One() rational.Number { return rational.Int(1) }
 
-func (rationals) Add(x, y *big.Rat) *big.Rat {
-	if x == nil {
-		return y
-	}
-	if y == nil {
-		return x
-	}
-	return new(big.Rat).Add(x, y)
-}
+func (rationals) Add(x, y rational.Number) rational.Number { return x.Add(y) }
 
-func (r rationals) mulAdd(sum, x, y *big.Rat) *big.Rat {
-	if x == nil || y == nil {
-		return sum
-	}
-	return r.Add(sum, new(big.Rat).Mul(x, y))
-}
-
-func (r rationals) Normalize(row []*big.Rat) *big.Rat {
-	var sum *big.Rat
+func (rationals) Normalize(row []rational.Number) (sum rational.Number) {
 	for _, x := range row {
-		sum = r.Add(sum, x)
+		sum = sum.Add(x)
 	}
 	for i, x := range row {
-		if x != nil {
-			row[i] = new(big.Rat).Quo(x, sum)
-		}
+		row[i] = x.Quo(sum)
 	}
 	return sum
 }
 
-func (r rationals) addScaled(dst []*big.Rat, factor *big.Rat, src []*big.Rat) {
+func (rationals) addScaled(dst []rational.Number, factor rational.Number, src []rational.Number) {
 	for i, x := range src {
-		dst[i] = r.mulAdd(dst[i], factor, x)
+		dst[i] = dst[i].Add(factor.Mul(x))
 	}
 }
 
-func (r rationals) AddAt(dst []*big.Rat, at []int32, src []*big.Rat) {
+func (rationals) AddAt(dst []rational.Number, at []int32, src []rational.Number) {
 	for i, x := range src {
-		dst[at[i]] = r.Add(dst[at[i]], x)
+		dst[at[i]] = dst[at[i]].Add(x)
 	}
 }
 
-func (r rationals) AddProduct(m *matrix[*big.Rat], rows, pivots, cols run) {
+func (r rationals) AddProduct(m *matrix[rational.Number], rows, pivots, cols indexRange) {
 	addProductByRows(m, rows, pivots, cols, r.addScaled)
 }
 
-func (rationals) InRange([]*big.Rat) bool { return true }
+func (rationals) InRange([]rational.Number) bool { return true }
 
-func (r rationals) Scatter(vector []*big.Rat, at []int32, x *big.Rat, weights []*big.Rat) {
+func (rationals) Scatter(vector []rational.Number, at []int32, x rational.Number, weights []rational.Number) {
 	for i, w := range weights {
-		vector[at[i]] = r.mulAdd(vector[at[i]], x, w)
+		vector[at[i]] = vector[at[i]].Add(x.Mul(w))
 	}
 }
 
-func (r rationals) Gather(vector []*big.Rat, at []int32, x *big.Rat, weights []*big.Rat, pivot *big.Rat) *big.Rat {
+func (rationals) Gather(vector []rational.Number, at []int32, x rational.Number, weights []rational.Number, pivot rational.Number) rational.Number {
 	for i, w := range weights {
-		x = r.mulAdd(x, vector[at[i]], w)
+		x = x.Add(vector[at[i]].Mul(w))
 	}
-	if x == nil {
-		return nil
-	}
-	return new(big.Rat).Quo(x, pivot)
+	return x.Quo(pivot)
 }

@@ -9,7 +9,7 @@ import (
 
 // A subtree is a front and all below it, which make a run of the plan.
 type subtree struct {
-	run
+	indexRange
 	work float64
 }
 
@@ -38,7 +38,7 @@ func independentSubtrees(plan *ordering.Plan, workers int) []subtree {
 		}
 	}
 	for i, front := range plan.Fronts {
-		tree, children := subtree{run{i, i + 1}, work(front)}, roots[len(roots)-int(front.Children):]
+		tree, children := subtree{indexRange{i, i + 1}, work(front)}, roots[len(roots)-int(front.Children):]
 		for _, child := range children {
 			tree.first, tree.work = min(tree.first, child.first), tree.work+child.work
 		}

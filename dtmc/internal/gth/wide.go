@@ -34,7 +34,7 @@ func (wideFloats) AddAt(dst []wide.Float, at []int32, src []wide.Float) {
 	}
 }
 
-func (w wideFloats) AddProduct(m *matrix[wide.Float], rows, pivots, cols run) {
+func (w wideFloats) AddProduct(m *matrix[wide.Float], rows, pivots, cols indexRange) {
 	addProductByRows(m, rows, pivots, cols, w.addScaled)
 }
 

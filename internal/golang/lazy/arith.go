@@ -7,10 +7,10 @@ import (
 )
 
 // Add returns a + b.
-func (s *Space) Add(a, b Value) (Value, error) { return s.short(s.plus(a, b)) }
+func (s *Space) Add(a, b Value) (Value, error) { return s.limitTerms(s.plus(a, b)) }
 
 // Sub returns a - b.
-func (s *Space) Sub(a, b Value) (Value, error) { return s.short(s.minus(a, b)) }
+func (s *Space) Sub(a, b Value) (Value, error) { return s.limitTerms(s.minus(a, b)) }
 
 // Neg returns -v. It never fails.
 func (s *Space) Neg(v Value) (Value, error) { return s.scaled(s.resolve(v), minusOne), nil }
@@ -22,7 +22,7 @@ func (s *Space) Mul(a, b Value) (Value, error) {
 		return Value{}, continuous("two continuous random floats are multiplied")
 	}
 	if !a.isConstant() && s.neitherPins(a, b) {
-		return s.paired(product, a, b), nil
+		return s.binaryAtom(product, a, b), nil
 	}
 	if slices.ContainsFunc(a.terms, s.isOpaque) && !s.isContinuous(b) {
 		a, b = b, a
@@ -68,7 +68,7 @@ func (s *Space) Quo(a, b Value) (Value, error) {
 
 // Floor returns the greatest integer that is at most v.
 func (s *Space) Floor(v Value) (Value, error) {
-	v, err := s.shallow(v)
+	v, err := s.limitDepth(v)
 	if err != nil {
 		return Value{}, err
 	}
@@ -201,7 +201,7 @@ func (s *Space) Mod(a, b Value) (Value, error) {
 
 // modulo returns v modulo a positive m.
 func (s *Space) modulo(v Value, m Number) (Value, error) {
-	v, err := s.shallow(v)
+	v, err := s.limitDepth(v)
 	if err != nil {
 		return Value{}, err
 	}

@@ -96,7 +96,7 @@ func (s *Space) floorOf(f Value) Value {
 	for _, t := range part.terms {
 		// floor(floor(x)/m) is floor(x/m).
 		if m := t.coefficient.Inv(); m.Sign() > 0 && m.IsInt() {
-			if x, ok := s.unfloored(part, t); ok {
+			if x, ok := s.withoutFloor(part, t); ok {
 				x = x.shifted(part.constant.Mul(m).Floor())
 				return s.plus(whole, s.floorOf(s.scaled(x, t.coefficient)))
 			}
@@ -108,9 +108,9 @@ func (s *Space) floorOf(f Value) Value {
 	return s.plus(whole, s.atom(floorAtom, part, zero))
 }
 
-// unfloored returns x such that f is t.coefficient*floor(x) + f.constant,
+// withoutFloor returns x such that f is t.coefficient*floor(x) + f.constant,
 // if t is a floor atom whose coefficient divides all the others.
-func (s *Space) unfloored(f Value, t term) (x Value, ok bool) {
+func (s *Space) withoutFloor(f Value, t term) (x Value, ok bool) {
 	atom := s.variables[t.id]
 	if atom.kind != floorAtom {
 		return Value{}, false

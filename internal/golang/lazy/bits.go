@@ -35,7 +35,7 @@ func (s *Space) And(a, b Value) (Value, error) {
 		return a, nil
 	}
 	if s.neitherPins(a, b) {
-		return s.paired(bitwiseAnd, a, b), nil
+		return s.binaryAtom(bitwiseAnd, a, b), nil
 	}
 	if slices.ContainsFunc(a.terms, s.isOpaque) {
 		a, b = b, a
@@ -112,8 +112,8 @@ func (s *Space) masked(v Value, mask *big.Int) (Value, error) {
 	return s.resolve(sum), nil
 }
 
-// bitSpan returns the mask of the bits that a multiple of step in [0,most] may have.
-func bitSpan(step, most Number) *big.Int {
+// bitMask returns the mask of the bits that a multiple of step in [0,most] may have.
+func bitMask(step, most Number) *big.Int {
 	low := rational.PowerOfTwo(int(step.Num().TrailingZeroBits()))
 	return rational.PowerOfTwo(most.Num().BitLen()).Sub(low).BigInt()
 }
@@ -125,13 +125,13 @@ func (s *Space) possibleBits(v Value) *big.Int {
 	mask := r.lo.BigInt()
 	for _, t := range v.terms {
 		lo, hi := s.termBounds(t)
-		field := bitSpan(t.coefficient, hi.Sub(lo))
+		field := bitMask(t.coefficient, hi.Sub(lo))
 		if new(big.Int).And(mask, field).Sign() != 0 {
 			step := stride(v).GCD(v.constant)
 			if r.lo.Sign() < 0 {
 				return rational.PowerOfTwo(int(step.Num().TrailingZeroBits())).Neg().BigInt()
 			}
-			return bitSpan(step, r.hi)
+			return bitMask(step, r.hi)
 		}
 		mask.Or(mask, field)
 	}

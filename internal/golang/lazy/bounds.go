@@ -70,9 +70,6 @@ func (s *Space) isInteger(v Value) bool {
 	return v.constant.IsInt() && !slices.ContainsFunc(v.terms, func(t term) bool { return !s.isWhole(t) })
 }
 
-// IsInteger reports whether every value of v is evidently an integer.
-func (s *Space) IsInteger(v Value) bool { return s.isInteger(s.resolve(v)) }
-
 // stride returns the greatest common divisor of the coefficients of v.
 func stride(v Value) Number {
 	g := zero

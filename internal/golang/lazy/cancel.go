@@ -15,9 +15,9 @@ func (s *Space) cancelled(v Value) Value {
 		if len(w.terms) < len(v.terms) && !s.bounds(v).width().Less(s.bounds(w).width()) {
 			v = w
 		}
-		v = s.remaindered(v)
+		v = s.withMods(v)
 	}
-	return s.unmarked(v)
+	return s.withoutMarks(v)
 }
 
 // withoutMods spells each x mod m, at any depth, as x - m*floor(x/m).
@@ -38,8 +38,8 @@ func (s *Space) withoutMods(v Value) Value {
 	return sum
 }
 
-// remaindered spells x - m*floor(x/m) as x mod m wherever that narrows the range of v.
-func (s *Space) remaindered(v Value) Value {
+// withMods spells x - m*floor(x/m) as x mod m wherever that narrows the range of v.
+func (s *Space) withMods(v Value) Value {
 	for _, t := range v.terms {
 		x := s.variables[t.id]
 		if x.kind != floorAtom || !x.opaque || s.isContinuous(x.form) {
@@ -49,15 +49,15 @@ func (s *Space) remaindered(v Value) Value {
 		spelled := s.combine(x.form, s.modOf(s.scaled(x.form, m), m), m.Inv().Neg())
 		w := s.combine(v, s.minus(spelled, s.single(t.id)), t.coefficient)
 		if s.isInteger(w) && s.bounds(w).width().Mul(two).Less(s.bounds(v).width()) {
-			return s.remaindered(w)
+			return s.withMods(w)
 		}
 	}
 	return v
 }
 
-// unmarked drops the marks of a form that has nothing else opaque, such as the
+// withoutMarks drops the marks of a form that has nothing else opaque, such as the
 // difference of two readings of a clock.
-func (s *Space) unmarked(v Value) Value {
+func (s *Space) withoutMarks(v Value) Value {
 	if !s.hasSamples || slices.ContainsFunc(v.terms, func(t term) bool { return s.isOpaque(t) && !s.variables[t.id].isMark() }) {
 		return v
 	}

@@ -16,11 +16,11 @@ func (s *Space) Equal(a, b Value) (bool, error) {
 		return d.constant.IsZero(), nil
 	}
 	if s.hasSteps(d) {
-		return s.roundedZero(doubt{form: d, ideal: s.idealOf(d)})
+		return s.roundedZero(question{form: d, ideal: s.idealOf(d)})
 	}
 	r := s.bounds(d)
 	if r.continuous || r.lo.Sign() > 0 || r.hi.Sign() < 0 ||
-		!d.constant.Quo(stride(d)).IsInt() || s.spansTwoObjects(d) {
+		!d.constant.Quo(stride(d)).IsInt() || s.isBetweenObjects(d) {
 		return false, nil
 	}
 	if t := d.terms[0]; len(d.terms) == 1 && s.variables[t.id].kind == integerDraw {
@@ -34,8 +34,8 @@ func (s *Space) Equal(a, b Value) (bool, error) {
 	return !above && err == nil, err
 }
 
-// spansTwoObjects reports whether d is the distance between places in two different objects.
-func (s *Space) spansTwoObjects(d Value) bool {
+// isBetweenObjects reports whether d is the distance between places in two different objects.
+func (s *Space) isBetweenObjects(d Value) bool {
 	if len(d.terms) != 2 {
 		return false
 	}
@@ -51,7 +51,7 @@ func (s *Space) negative(f Value) (bool, error) {
 	for {
 		f = s.Observed(f)
 		if s.hasSteps(f) {
-			return s.roundedNegative(doubt{form: f, ideal: s.idealOf(f)})
+			return s.roundedNegative(question{form: f, ideal: s.idealOf(f)})
 		}
 		r := s.bounds(f)
 		switch {
@@ -63,7 +63,7 @@ func (s *Space) negative(f Value) (bool, error) {
 			return false, s.opaque(f)
 		}
 		for _, t := range f.terms {
-			if x, ok := s.unfloored(f, t); ok {
+			if x, ok := s.withoutFloor(f, t); ok {
 				return s.negativeFloor(t.coefficient, x, f.constant)
 			}
 		}

@@ -1,5 +1,9 @@
-// Package lazy is the exact algebra of random draws that stay symbolic until a
-// program observes them.
+// Package lazy keeps a random draw symbolic until the program observes it.
+//
+// A call such as rand.Int63() has too many results to try each. So the machine holds the
+// result as a variable x, and what is computed from it as a formula, such as 3x+1. Only
+// when the program asks a question, such as x < 10, is the range of x split: here into
+// two parts, each with its exact probability.
 //
 // A [Value] is an immutable linear form, with rational coefficients, over the
 // variables of a [Space]. A variable is one of:

@@ -41,9 +41,3 @@ func (s *Space) Enumerate(family Family) *Split {
 // Focus marks one family, in place of any other. Later Splits of it are
 // Focused, and an Encoder can be told to keep the mark.
 func (s *Space) Focus(family Family) { s.focus = family }
-
-// Unfocus removes the mark.
-func (s *Space) Unfocus() { s.focus = noFamily }
-
-// Focused returns the marked family.
-func (s *Space) Focused() (Family, bool) { return s.focus, s.focus != noFamily }

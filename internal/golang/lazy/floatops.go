@@ -131,11 +131,11 @@ func (s *Space) rounded(op operation, f Value) (Value, error) {
 	} else if s.isExact(op, f, magnitude) {
 		return s.argument(op, f), nil
 	}
-	f, err := s.shallow(f)
+	f, err := s.limitDepth(f)
 	if err != nil {
 		return Value{}, err
 	}
-	return s.forgotten(s.stepOf(op, f)), nil
+	return s.limitSteps(s.stepOf(op, f)), nil
 }
 
 func (s *Space) checkOverflow(v Value, bits uint8) error {
@@ -143,7 +143,7 @@ func (s *Space) checkOverflow(v Value, bits uint8) error {
 	limit := rational.FromFloat(largest(bits)).Add(rational.FromFloat(half)) // which rounds up, to a power of two
 	for _, sign := range []int64{+1, -1} {
 		past := s.scaled(v, rational.Int(sign)).shifted(limit.Neg())
-		within, err := s.roundedNegative(doubt{form: past, ideal: s.idealOf(past).shifted(rational.FromFloat(-half)), error: half})
+		within, err := s.roundedNegative(question{form: past, ideal: s.idealOf(past).shifted(rational.FromFloat(-half)), error: half})
 		if err != nil {
 			return err
 		}
@@ -208,8 +208,8 @@ func isPowerOfTwo(f float64) bool {
 }
 
 // difference describes x - y, before any rounding.
-func (s *Space) difference(x, y Operand) doubt {
-	var d doubt
+func (s *Space) difference(x, y Operand) question {
+	var d question
 	for i, operand := range [...]Operand{x, y} {
 		exact, ideal := s.Exact(operand), operand.Value
 		if operand.Lazy {
@@ -243,14 +243,14 @@ func (s *Space) lessForDraw(x, y Operand) (less, ok bool, err error) {
 	if constant.Lazy || constant.Bits != 64 || draw.Grid != Grid64 && draw.Grid != OldGrid64 {
 		return false, false, nil
 	}
-	const reach = 0x1p-53 * 1.5 // the grid, and the constant's meaning
+	const mostError = 0x1p-53 * 1.5 // the grid, and the constant's meaning
 	d := s.resolve(s.minus(x.Value, y.Value))
 	if len(d.terms) != 1 || !s.isReal(d.terms[0]) {
 		return false, false, nil
 	}
-	s.doubt = doubt{ideal: d, error: reach}
+	s.question = question{ideal: d, error: mostError}
 	less, err = s.negative(d)
-	s.doubt = doubt{}
+	s.question = question{}
 	margins := s.variables[d.terms[0].id].margins
 	return less, err == nil && min(margins.low, margins.high) >= 2 || isSplit(err), err
 }

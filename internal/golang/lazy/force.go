@@ -177,8 +177,8 @@ func (s *Space) extractPeriods(t term) (progress bool, err error) {
 	return true, nil
 }
 
-// shallow resolves v, and forces its atoms until another may be nested around it.
-func (s *Space) shallow(v Value) (Value, error) {
+// limitDepth resolves v, and forces its atoms until another may be nested around it.
+func (s *Space) limitDepth(v Value) (Value, error) {
 	for {
 		v = s.resolve(v)
 		atom, ok := s.deepest(v)
@@ -195,8 +195,8 @@ func (s *Space) shallow(v Value) (Value, error) {
 	}
 }
 
-// short resolves v, and pins its terms until there are few enough.
-func (s *Space) short(v Value) (Value, error) {
+// limitTerms resolves v, and pins its terms until there are few enough.
+func (s *Space) limitTerms(v Value) (Value, error) {
 	for {
 		v = s.resolve(v)
 		if len(v.terms) <= maxTerms {

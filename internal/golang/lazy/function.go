@@ -20,8 +20,8 @@ const (
 // pairShift leaves room for the first of two operands, which has up to 65 bits and a sign.
 const pairShift = 68
 
-// paired returns an atom for an operation on two integers of up to 65 bits.
-func (s *Space) paired(operation uint64, a, b Value) Value {
+// binaryAtom returns an atom for an operation on two integers of up to 65 bits.
+func (s *Space) binaryAtom(operation uint64, a, b Value) Value {
 	x, y := s.bounds(a), s.bounds(b)
 	var lo, hi Number
 	switch {

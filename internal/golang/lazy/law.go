@@ -77,13 +77,13 @@ func (s *Space) plainLaw(v Value) Law {
 // remainder of something uniform.
 func (s *Space) pieces(v Value) []piece {
 	if len(v.terms) != 1 || !s.isAtom(v.terms[0]) {
-		if p, ok := s.even(v); ok {
+		if p, ok := s.evenPiece(v); ok {
 			return []piece{p}
 		}
 		return nil
 	}
 	atom := s.variables[v.terms[0].id]
-	inner, ok := s.even(atom.form)
+	inner, ok := s.evenPiece(atom.form)
 	if !ok {
 		return nil
 	}
@@ -114,8 +114,8 @@ func (s *Space) pieces(v Value) []piece {
 	return pieces
 }
 
-// even describes a form that spreads evenly over an interval, or over equally spaced points.
-func (s *Space) even(v Value) (piece, bool) {
+// evenPiece describes a form that spreads evenly over an interval, or over equally spaced points.
+func (s *Space) evenPiece(v Value) (piece, bool) {
 	if _, nested := s.deepest(v); nested || v.isConstant() || !s.Plain(v) {
 		return piece{}, false
 	}

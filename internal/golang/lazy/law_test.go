@@ -15,7 +15,7 @@ func TestLawAgreesWithEnumeration(t *testing.T) {
 			for b := int64(-7); b < 8; b += 2 {
 				for m := int64(1); m < 8; m++ {
 					s := new(Space)
-					x := s.scaled(s.uniform(rational.Int(n)), rational.Int(a)).shifted(rational.Int(b))
+					x := s.scaled(s.Uniform(uint64(n)), rational.Int(a)).shifted(rational.Int(b))
 					quotient, remainder := make([]int64, n), make([]int64, n)
 					for k := range n {
 						quotient[k] = -2 * floorDiv(a*k+b, m)

@@ -36,32 +36,32 @@ func (x *variable) core() (lo, hi Number) {
 	case x.kind == realDraw:
 		// The ends themselves have no probability, and are often where a rounding jumps.
 		end := func(margin int64) Number {
-			return rational.Min(rational.Max(rational.Int(margin), hair).Quo(x.size), quarter)
+			return rational.Min(rational.Max(rational.Int(margin), leastMargin).Quo(x.size), quarter)
 		}
 		return end(x.margins.low), one.Sub(end(x.margins.high))
-	case x.kind == integerDraw && x.margins != (margins{}) && !x.isSliver():
+	case x.kind == integerDraw && x.margins != (margins{}) && !x.isMostlyMargin():
 		return rational.Int(x.margins.low), x.hi.Sub(rational.Int(x.margins.high))
 	}
 	return x.lo, x.hi
 }
 
-var hair, quarter = rational.PowerOfTwo(24).Inv(), half.Mul(half)
+var leastMargin, quarter = rational.PowerOfTwo(24).Inv(), half.Mul(half)
 
-// isSliver reports whether a draw is little but its margins.
-func (x *variable) isSliver() bool {
+// isMostlyMargin reports whether a draw is little but its margins.
+func (x *variable) isMostlyMargin() bool {
 	return x.kind <= realDraw && max(x.margins.low, x.margins.high) > 0 && x.size.Approx() < 4*float64(max(x.margins.low, x.margins.high))
 }
 
-// A doubt describes the question that draws are being cut for.
-type doubt struct {
+// A question is the comparison that draws are being cut for.
+type question struct {
 	form  Value   // as Go computes it
 	ideal Value   // what is asked about in its place
 	error float64 // beyond that of the form
 	exact bool    // the rounding itself is followed, so cuts have no margin
 }
 
-// reach returns by how many of a draw's values rounding may move its cut.
-func (s *Space) reach(id variableID) float64 {
+// cutError returns by how many of a draw's values rounding may move its cut.
+func (s *Space) cutError(id variableID) float64 {
 	var most float64
 	consider := func(ideal Value, distance float64) {
 		for _, t := range s.resolve(ideal).terms {
@@ -70,9 +70,9 @@ func (s *Space) reach(id variableID) float64 {
 			}
 		}
 	}
-	form := s.resolve(s.doubt.form)
-	consider(s.doubt.ideal, s.doubt.error+s.errorOf(form))
-	for _, inner := range s.reachable(form) {
+	form := s.resolve(s.question.form)
+	consider(s.question.ideal, s.question.error+s.errorOf(form))
+	for _, inner := range s.dependencies(form) {
 		if x := s.variables[inner]; x.kind == stepAtom && x.step.kind != floorStep {
 			consider(x.step.ideal, x.step.error)
 		}
@@ -91,21 +91,21 @@ const RareAllowance = 1000
 // tolerance may draw on the absolute one, at a cost, if it is alone.
 func (s *Space) marginFor(id variableID, smallest float64, alone bool) (margin int64, cost int) {
 	negligible := s.variables[id].margins.negligible
-	if s.doubt.exact {
+	if s.question.exact {
 		return 0, 0
 	}
-	var reach float64
-	if !s.doubt.ideal.isConstant() || !s.doubt.form.isConstant() {
-		reach = s.reach(id)
+	var cutError float64
+	if !s.question.ideal.isConstant() || !s.question.form.isConstant() {
+		cutError = s.cutError(id)
 	}
-	needed, tolerable := math.Ceil(reach*1.25), smallest*relativeTolerance/2
+	needed, tolerable := math.Ceil(cutError*1.25), smallest*relativeTolerance/2
 	switch {
 	case needed <= tolerable:
 		return int64(min(max(needed, min(float64(negligible), tolerable)), 1<<62)), 0
-	case !alone || reach > float64(negligible):
+	case !alone || cutError > float64(negligible):
 		return 0, 0
 	}
-	cost = int(math.Ceil(RareAllowance * reach / float64(negligible)))
+	cost = int(math.Ceil(RareAllowance * cutError / float64(negligible)))
 	if s.Spent != nil && s.Spent()+cost > RareAllowance {
 		return 0, 0
 	}

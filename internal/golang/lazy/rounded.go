@@ -13,11 +13,11 @@ import (
 // draws. If the form's own range then gives the same answer, that stands.
 // Otherwise the rounding is followed, by undoing steps or by enumeration.
 
-// inDoubt runs work on the ideal, so that the cuts that it makes get their margins.
-func (s *Space) inDoubt(d doubt, work func() (bool, error)) (bool, error) {
-	outer := s.doubt
-	defer func() { s.doubt = outer }()
-	s.doubt = d
+// onIdeal runs work on the ideal, so that the cuts that it makes get their margins.
+func (s *Space) onIdeal(d question, work func() (bool, error)) (bool, error) {
+	outer := s.question
+	defer func() { s.question = outer }()
+	s.question = d
 	return work()
 }
 
@@ -26,28 +26,28 @@ func isSplit(err error) bool {
 	return ok
 }
 
-// inSliver reports whether a draw of v is so narrow that its ideal may answer for it.
-func (s *Space) inSliver(v Value) bool {
-	return slices.ContainsFunc(s.leaves(v), func(id variableID) bool { return s.variables[id].isSliver() })
+// hasMostlyMargin reports whether a draw of v is so narrow that its ideal may answer for it.
+func (s *Space) hasMostlyMargin(v Value) bool {
+	return slices.ContainsFunc(s.leaves(v), func(id variableID) bool { return s.variables[id].isMostlyMargin() })
 }
 
 // roundedNegative reports whether d.form < 0.
-func (s *Space) roundedNegative(d doubt) (bool, error) {
-	ideal, err := s.inDoubt(d, func() (bool, error) { return s.negative(d.ideal) })
+func (s *Space) roundedNegative(d question) (bool, error) {
+	ideal, err := s.onIdeal(d, func() (bool, error) { return s.negative(d.ideal) })
 	if isSplit(err) {
 		return false, err
 	}
 	f := s.resolve(d.form)
 	below, decided := s.enclosure(f).below()
 	switch {
-	case err == nil && (decided && below == ideal || s.inSliver(f)):
+	case err == nil && (decided && below == ideal || s.hasMostlyMargin(f)):
 		return ideal, nil
 	case decided:
 		return below, nil
 	case err != nil:
 		return false, err
 	}
-	return s.inDoubt(doubt{exact: true}, func() (bool, error) { return s.follow(f) })
+	return s.onIdeal(question{exact: true}, func() (bool, error) { return s.exactlyNegative(f) })
 }
 
 // below reports whether the numbers in r are negative, if they agree.
@@ -56,34 +56,34 @@ func (r interval) below() (below, decided bool) {
 }
 
 // roundedZero reports whether d.form == 0.
-func (s *Space) roundedZero(d doubt) (bool, error) {
-	if s.isContinuous(d.ideal) && s.seldomZero(d) {
+func (s *Space) roundedZero(d question) (bool, error) {
+	if s.isContinuous(d.ideal) && s.rarelyZero(d) {
 		return false, nil
 	}
-	ideal, err := s.inDoubt(d, func() (bool, error) { return s.Equal(d.ideal, Value{}) })
+	ideal, err := s.onIdeal(d, func() (bool, error) { return s.Equal(d.ideal, Value{}) })
 	if isSplit(err) {
 		return false, err
 	}
 	f := s.resolve(d.form)
 	switch r := s.enclosure(f); {
-	case err == nil && s.inSliver(f):
+	case err == nil && s.hasMostlyMargin(f):
 		return ideal, nil
 	case r.lo.Sign() > 0 || r.hi.Sign() < 0 || s.isInteger(f.shifted(f.constant.Neg())) && !f.constant.Quo(stride(f)).IsInt():
 		return false, nil
 	case err != nil:
 		return false, err
 	}
-	return s.inDoubt(doubt{exact: true}, func() (bool, error) {
-		if below, err := s.follow(f); below || err != nil {
+	return s.onIdeal(question{exact: true}, func() (bool, error) {
+		if below, err := s.exactlyNegative(f); below || err != nil {
 			return false, err
 		}
-		above, err := s.follow(s.scaled(f, minusOne))
+		above, err := s.exactlyNegative(s.scaled(f, minusOne))
 		return !above && err == nil, err
 	})
 }
 
-// seldomZero reports whether a real draw makes it negligibly rare that a form is zero.
-func (s *Space) seldomZero(d doubt) bool {
+// rarelyZero reports whether a real draw makes it negligibly rare that a form is zero.
+func (s *Space) rarelyZero(d question) bool {
 	distance := d.error + s.errorOf(d.form)
 	return slices.ContainsFunc(d.ideal.terms, func(t term) bool {
 		x := s.variables[t.id]
@@ -91,8 +91,8 @@ func (s *Space) seldomZero(d doubt) bool {
 	})
 }
 
-// follow reports whether f < 0 as Go computes it, and cuts draws exactly where that changes.
-func (s *Space) follow(f Value) (bool, error) {
+// exactlyNegative reports whether f < 0 as Go computes it, and cuts draws exactly where that changes.
+func (s *Space) exactlyNegative(f Value) (bool, error) {
 	for {
 		f = s.resolve(f)
 		if below, decided := s.enclosure(f).below(); decided {
@@ -109,7 +109,7 @@ func (s *Space) follow(f Value) (bool, error) {
 			atMost, err := s.undo(s.variables[t.id], level, true)
 			return !atMost && err == nil, err
 		}
-		if err := s.isolateDoubt(f); err != nil {
+		if err := s.isolateUndecided(f); err != nil {
 			return false, err
 		}
 	}
@@ -133,7 +133,7 @@ func (s *Space) undo(x *variable, level Number, orEqual bool) (bool, error) {
 		if orEqual {
 			bound = level.Quo(unit).IntAbove()
 		}
-		return s.follow(x.form.shifted(bound.Mul(unit).Neg()))
+		return s.exactlyNegative(x.form.shifted(bound.Mul(unit).Neg()))
 	}
 	last := level.Nearest(op.bits) // the greatest float for which the answer is yes
 	if order := rational.FromFloat(last).Cmp(level); order > 0 || order == 0 && !orEqual {
@@ -142,15 +142,15 @@ func (s *Space) undo(x *variable, level Number, orEqual bool) (bool, error) {
 	tie := rational.FromFloat(last).Add(rational.FromFloat(neighbour(last, +1, op.bits))).Mul(half)
 	past := s.argument(op, x.form).shifted(tie.Neg())
 	if tie.Nearest(op.bits) != last {
-		return s.follow(past)
+		return s.exactlyNegative(past)
 	}
-	above, err := s.follow(s.scaled(past, minusOne))
+	above, err := s.exactlyNegative(s.scaled(past, minusOne))
 	return !above && err == nil, err
 }
 
-// isolateDoubt takes one step towards the sign of f. It cuts off where the ideal is
+// isolateUndecided takes one step towards the sign of f. It cuts off where the ideal is
 // too far from zero for rounding to matter, and enumerates what is left.
-func (s *Space) isolateDoubt(f Value) error {
+func (s *Space) isolateUndecided(f Value) error {
 	ideal, band := s.idealOf(f), interval{}.widened(2*s.errorOf(f))
 	if _, hasAtom := s.deepest(ideal); !hasAtom && !ideal.isConstant() {
 		for _, level := range []Number{band.lo, band.hi} {
@@ -166,7 +166,7 @@ func (s *Space) isolateDoubt(f Value) error {
 
 // enumerateRounded pins the draw or the step under f that has the fewest values.
 func (s *Space) enumerateRounded(f Value) error {
-	ids := slices.DeleteFunc(s.reachable(f), func(id variableID) bool {
+	ids := slices.DeleteFunc(s.dependencies(f), func(id variableID) bool {
 		x := s.variables[id]
 		return x.opaque || x.kind != integerDraw && (x.kind != stepAtom || x.size.IsZero())
 	})
@@ -236,11 +236,11 @@ func (s *Space) distinguishRounded(v Value) error {
 	}
 	ideal := s.idealOf(v)
 	if n, finite := s.count(ideal); finite && !ideal.isConstant() && n.Less(values.Mul(rational.Int(stepCost))) {
-		_, err := s.inDoubt(doubt{form: v}, func() (bool, error) { return false, s.distinguish(ideal) })
+		_, err := s.onIdeal(question{form: v}, func() (bool, error) { return false, s.distinguish(ideal) })
 		if err == nil || isSplit(err) || s.widthLimit.Less(values) {
 			return err
 		}
 	}
-	_, err := s.inDoubt(doubt{exact: true}, func() (bool, error) { return false, s.enumerateRounded(v) })
+	_, err := s.onIdeal(question{exact: true}, func() (bool, error) { return false, s.enumerateRounded(v) })
 	return err
 }

@@ -2,7 +2,6 @@ package lazy
 
 import (
 	"math"
-	"math/big"
 	"math/bits"
 
 	"github.com/odds/odds/internal/num/rational"
@@ -94,7 +93,7 @@ type Space struct {
 	unknowns   map[Name]variableID
 	hasSamples bool
 	rounds     bool // there may be steps
-	doubt      doubt
+	question   question
 	version    uint64
 	visits     uint64
 
@@ -137,10 +136,6 @@ func (s *Space) Reset() {
 	s.version++
 }
 
-// Size returns the number of variables, reachable or not. Encoding the live
-// Values and decoding them again drops the rest.
-func (s *Space) Size() int { return len(s.variables) }
-
 // Version changes whenever a Value may have become simpler.
 func (s *Space) Version() uint64 { return s.version }
 
@@ -182,33 +177,23 @@ func (s *Space) newAddress(alignment Number) variableID {
 }
 
 // Uniform draws an integer from [0,n). An n of 0 means 2^64.
-func (s *Space) Uniform(n uint64) Value { return s.uniform(sizeOf(n)) }
+func (s *Space) Uniform(n uint64) Value {
+	if n == 1 {
+		return Value{}
+	}
+	family := noFamily
+	if n != 0 && n <= maxFamilySize {
+		s.lastFamily++
+		family = s.lastFamily
+	}
+	return s.single(s.newInteger(sizeOf(n), family, false))
+}
 
 func sizeOf(n uint64) Number {
 	if n == 0 {
 		return rational.PowerOfTwo(64)
 	}
 	return rational.Uint(n)
-}
-
-// UniformBig draws an integer from [0,n). It panics unless n is positive.
-func (s *Space) UniformBig(n *big.Int) Value {
-	if n.Sign() <= 0 {
-		panic("lazy: a draw needs at least one value")
-	}
-	return s.uniform(rational.FromBigInt(n))
-}
-
-func (s *Space) uniform(n Number) Value {
-	if n == one {
-		return Value{}
-	}
-	family := noFamily
-	if !rational.Int(maxFamilySize).Less(n) {
-		s.lastFamily++
-		family = s.lastFamily
-	}
-	return s.single(s.newInteger(n, family, false))
 }
 
 // Real draws a real from [0,1), on behalf of a float of the given precision: 53 or 24.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"math/big"
 	"strings"
 	"testing"
 
@@ -173,7 +172,7 @@ func TestDescriptions(t *testing.T) {
 	}{
 		{lazy.Int(4), "4", "4", 1, true},
 		{scaled(s.Uniform(10), -3), "-27", "0", 10, true},
-		{s.UniformBig(new(big.Int).Lsh(big.NewInt(1), 70)), "0", "1180591620717411303423", math.MaxUint64, true},
+		{must(s.Add(must(s.Mul(s.Uniform(0), lazy.Int(64))), s.Uniform(64))), "0", "1180591620717411303423", math.MaxUint64, true},
 		{scaled(s.Real(53), 5), "0", "5", math.MaxUint64, true},
 		{must(s.Floor(scaled(s.Real(53), 1e9))), "0", "999999999", 1e9, true},
 		{must(s.Add(scaled(s.Uniform(256), 256), s.Uniform(256))), "0", "65535", 65536, true},

@@ -128,7 +128,7 @@ func (s *Space) inFocus(family Family) bool { return family != noFamily && famil
 // same few in every state.
 func (s *Space) split(id variableID, p partition) error {
 	x := s.variables[id]
-	if x.kind == realDraw && !one.Less(x.size) && !s.doubt.exact {
+	if x.kind == realDraw && !one.Less(x.size) && !s.question.exact {
 		return tooFine()
 	}
 	p.draw, p.extent, p.family, p.focused = id, x.extent(), x.family, s.inFocus(x.family)

@@ -119,7 +119,7 @@ func (s *Space) stepOf(op operation, f Value) Value {
 	if f.isConstant() {
 		return constant(s.apply(op, f.constant))
 	}
-	if op.isFloor() && !s.spansGrid(op, f) {
+	if op.isFloor() && !s.coversGrid(op, f) {
 		unit := rational.FromFloat(op.constant)
 		if whole, ok := s.evidentFloor(s.scaled(f, unit.Inv())); ok {
 			return s.scaled(whole, unit)
@@ -135,14 +135,14 @@ func (s *Space) stepOf(op operation, f Value) Value {
 	return s.single(id)
 }
 
-// spansGrid reports whether op puts a bare draw on a grid of which it has many points left.
-func (s *Space) spansGrid(op operation, f Value) bool {
+// coversGrid reports whether op puts a bare draw on a grid of which it has many points left.
+func (s *Space) coversGrid(op operation, f Value) bool {
 	return op.kind == gridStep && len(f.terms) == 1 && s.isReal(f.terms[0]) && s.variables[f.terms[0].id].size.Approx() > fewFloats
 }
 
 // onGrid bounds a float64 that has margins without the long fractions of [Space.trimmed].
 func (s *Space) onGrid(op operation, f Value) (r interval, ok bool) {
-	if !s.spansGrid(op, f) || op.constant > 0x1p-53 {
+	if !s.coversGrid(op, f) || op.constant > 0x1p-53 {
 		return r, false
 	}
 	ends := s.variables[f.terms[0].id].margins
@@ -260,8 +260,8 @@ func rank(x Number, size uint8) float64 {
 	return math.Copysign(float64(math.Float64bits(math.Abs(f))), f)
 }
 
-// forgotten returns v without the steps that led to it, if they are too many.
-func (s *Space) forgotten(v Value) Value {
+// limitSteps returns v without the steps that led to it, if they are too many.
+func (s *Space) limitSteps(v Value) Value {
 	if atom, ok := s.deepest(v); !ok || !atom.fromReal || atom.depth < maxSteps {
 		return v
 	}

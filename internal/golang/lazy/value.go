@@ -200,27 +200,27 @@ func (s *Space) substitute(v Value) Value {
 
 // leaves lists the variables, other than atoms, that the values depend on.
 func (s *Space) leaves(values ...Value) []variableID {
-	return slices.DeleteFunc(s.reachable(values...), func(id variableID) bool { return s.variables[id].isAtom() })
+	return slices.DeleteFunc(s.dependencies(values...), func(id variableID) bool { return s.variables[id].isAtom() })
 }
 
-// reachable lists the variables that the values depend on, in a slice that the next call reuses.
-func (s *Space) reachable(values ...Value) []variableID {
+// dependencies lists the variables that the values depend on, in a slice that the next call reuses.
+func (s *Space) dependencies(values ...Value) []variableID {
 	for _, v := range values {
 		s.refresh(v) // which may itself walk over atoms
 	}
 	s.visits++
 	s.reached = s.reached[:0]
 	for _, v := range values {
-		s.reachFrom(s.resolve(v))
+		s.addDependencies(s.resolve(v))
 	}
 	return s.reached
 }
 
-func (s *Space) reachFrom(v Value) {
+func (s *Space) addDependencies(v Value) {
 	for _, t := range v.terms {
 		if x := s.variables[t.id]; x.visit != s.visits {
 			x.visit, s.reached = s.visits, append(s.reached, t.id)
-			s.reachFrom(x.form)
+			s.addDependencies(x.form)
 		}
 	}
 }

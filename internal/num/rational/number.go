@@ -211,7 +211,7 @@ func (x Number) Less(y Number) bool { return x.Cmp(y) < 0 }
 
 // Equal reports whether x is y. The operator == says the same only of Numbers that fit in words.
 func (x Number) Equal(y Number) bool {
-	return x == y || x.large != nil && y.large != nil && x.Cmp(y) == 0
+	return x == y || x.large != nil && y.large != nil && x.Num().Cmp(y.Num()) == 0 && x.large.Denom().Cmp(y.large.Denom()) == 0
 }
 
 // Approx is Float64, to within 1e-15 of itself, and allocates nothing.

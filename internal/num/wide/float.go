@@ -5,6 +5,7 @@ package wide
 import (
 	"math"
 	"math/big"
+	"slices"
 )
 
 // The exponent moves in steps of 256 bits, so most operations are one float64
@@ -46,6 +47,15 @@ func FromRat(r *big.Rat) Float {
 	steps := f.MantExp(nil) / stepBits
 	mantissa, _ := f.SetMantExp(f, -steps*stepBits).Float64()
 	return normalize(mantissa, int64(steps))
+}
+
+// AppendRats appends the Float nearest to each fraction.
+func AppendRats(floats []Float, fractions []*big.Rat) []Float {
+	floats = slices.Grow(floats, len(fractions))
+	for _, r := range fractions {
+		floats = append(floats, FromRat(r))
+	}
+	return floats
 }
 
 // normalize takes a positive mantissa at most one step out of range.

@@ -57,3 +57,48 @@ func (x Interval) Float64() (lower, upper float64) {
 	}
 	return lower, upper
 }
+
+// Hull returns the least interval that holds x and y.
+func (x Interval) Hull(y Interval) Interval {
+	if y.Lower.Less(x.Lower) {
+		x.Lower = y.Lower
+	}
+	if x.Upper.Less(y.Upper) {
+		x.Upper = y.Upper
+	}
+	return x
+}
+
+// Within reports whether the width of x, relative to its lower end, is about
+// precision or less.
+func (x Interval) Within(precision float64) bool {
+	return !x.Lower.Mul(New(1 + min(precision, 1e300))).Less(x.Upper)
+}
+
+// Meet returns what x and y have in common. They must hold the same number.
+func (x Interval) Meet(y Interval) Interval {
+	if x.Lower.Less(y.Lower) {
+		x.Lower = y.Lower
+	}
+	if y.Upper.Less(x.Upper) {
+		x.Upper = y.Upper
+	}
+	return x
+}
+
+// Sub returns x - y, or 0 where that is negative.
+func (x Interval) Sub(y Interval) Interval {
+	return Interval{difference(x.Lower, y.Upper).Lower, difference(x.Upper, y.Lower).Upper}
+}
+
+// difference works as x · (1 - y/x), whose second factor fits a float64.
+func difference(x, y Float) Interval {
+	switch {
+	case y.IsZero():
+		return Point(x)
+	case !y.Less(x):
+		return Interval{}
+	}
+	least, most := Point(y).Div(Point(x)).Float64()
+	return Point(x).Mul(Around(New(max(0, 1-most))).Hull(Around(New(1 - least))))
+}

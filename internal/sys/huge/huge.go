@@ -32,3 +32,20 @@ func Repeat[T any](item T, length int) []T {
 	}
 	return items
 }
+
+// Held returns the bytes of a slice, spare capacity included.
+func Held[T any](items []T) int64 { return Bytes[T](cap(items)) }
+
+// Grow is [slices.Grow], but at least doubles. The small steps of append copy a long
+// slice five times over, and leave that much garbage.
+func Grow[T any](items []T, more int) []T {
+	if len(items)+more <= cap(items) {
+		return items
+	}
+	return regrown(items, more)
+}
+
+// regrown is apart from Grow so that Grow can be inlined.
+func regrown[T any](items []T, more int) []T {
+	return append(Make[T](max(len(items)+more, 2*cap(items)))[:0], items...)
+}

@@ -2,17 +2,17 @@ package explorer
 
 import "sync"
 
-// A roster lets another goroutine take the forks away. Each may hold as much
+// A registry lets another goroutine take the forks away. Each may hold as much
 // memory as the system itself, and a run that one worker can finish must not
 // end for want of that.
-type roster struct {
+type registry struct {
 	mutex     sync.Mutex
 	workers   []*worker
 	dismissed bool
 }
 
-// enrol reports false once the workers have been dismissed.
-func (r *roster) enrol(w *worker) bool {
+// register reports false once the workers have been dismissed.
+func (r *registry) register(w *worker) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if !r.dismissed {
@@ -22,7 +22,7 @@ func (r *roster) enrol(w *worker) bool {
 }
 
 // dismiss returns once no worker has a fork. From then on they hand every state back.
-func (r *roster) dismiss() {
+func (r *registry) dismiss() {
 	r.mutex.Lock()
 	r.dismissed = true
 	r.mutex.Unlock()

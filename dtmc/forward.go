@@ -20,27 +20,27 @@ type numbers[V any] interface {
 	Visits(ctx context.Context, system *linear.System, mass []V) error
 }
 
-// A flood is a unit of mass on its way from the start of a network, through the
+// A forwardSolver is a unit of mass on its way from the start of a network, through the
 // components in order.
-type flood[V any] struct {
+type forwardSolver[V any] struct {
 	*network
 	num     numbers[V]
 	ended   []V      // by class
 	waiting paged[V] // by place
 	next    int32    // the first place that is not passed
-	ahead   []stretch
+	ahead   []placeRange
 	system  linear.System
 	visits  []V
 }
 
-func newFlood[V any](n *network, num numbers[V]) *flood[V] {
-	f := &flood[V]{network: n, num: num, ended: make([]V, len(n.reached)), waiting: newPaged[V](len(n.open)), ahead: n.cycles}
+func newForwardSolver[V any](n *network, num numbers[V]) *forwardSolver[V] {
+	f := &forwardSolver[V]{network: n, num: num, ended: make([]V, len(n.reached)), waiting: newPaged[V](len(n.open)), ahead: n.components}
 	f.deliver(n.place[n.from], num.One())
 	return f
 }
 
 // run goes on until all the mass has ended. An error may lose that of one component.
-func (f *flood[V]) run(ctx context.Context) error {
+func (f *forwardSolver[V]) run(ctx context.Context) error {
 	for int(f.next) < len(f.open) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -53,7 +53,7 @@ func (f *flood[V]) run(ctx context.Context) error {
 }
 
 // salvage follows an interrupted run for a moment, through what is cheap.
-func (f *flood[V]) salvage(ctx context.Context) {
+func (f *forwardSolver[V]) salvage(ctx context.Context) {
 	const mostTransitions = 1 << 21
 	ctx = context.WithoutCancel(ctx)
 	for followed := 0; int(f.next) < len(f.open) && followed < mostTransitions; {
@@ -64,31 +64,31 @@ func (f *flood[V]) salvage(ctx context.Context) {
 }
 
 // pass takes the next component. It drops the mass of one with too many states.
-func (f *flood[V]) pass(ctx context.Context, mostStates int) error {
+func (f *forwardSolver[V]) pass(ctx context.Context, mostStates int) error {
 	if len(f.ahead) == 0 || f.ahead[0].first != f.next {
-		f.passLone(f.next)
+		f.passSingle(f.next)
 		f.next++
 		return nil
 	}
-	cycle := f.ahead[0]
-	states := f.open[cycle.first:cycle.end]
-	f.next, f.ahead = cycle.end, f.ahead[1:]
+	component := f.ahead[0]
+	states := f.open[component.first:component.end]
+	f.next, f.ahead = component.end, f.ahead[1:]
 	if len(states) > mostStates {
-		f.waiting.drop(cycle.first, cycle.end)
+		f.waiting.drop(component.first, component.end)
 		return nil
 	}
-	if err := makeRoom[V](ctx, &f.system, f.chain, states); err != nil {
-		f.waiting.drop(cycle.first, cycle.end)
+	if err := extract[V](ctx, &f.system, f.chain, states, f.place, component.first); err != nil {
+		f.waiting.drop(component.first, component.end)
 		return err
 	}
 	f.visits = slices.Grow(f.visits[:0], len(states))
-	for place := cycle.first; place < cycle.end; place++ {
+	for place := component.first; place < component.end; place++ {
 		f.visits = append(f.visits, f.waiting.take(place))
 	}
-	return f.passCycle(ctx, cycle)
+	return f.passComponent(ctx, component)
 }
 
-func (f *flood[V]) deliver(place int32, amount V) {
+func (f *forwardSolver[V]) deliver(place int32, amount V) {
 	var total *V
 	if place < 0 {
 		total = &f.ended[^place]
@@ -98,25 +98,24 @@ func (f *flood[V]) deliver(place int32, amount V) {
 	*total = f.num.Add(*total, amount)
 }
 
-func (f *flood[V]) passLone(place int32) {
+func (f *forwardSolver[V]) passSingle(place int32) {
 	state, mass := f.open[place], f.waiting.take(place)
 	if targets := f.chain.targets(state); len(targets) == 1 {
 		f.deliver(f.place[targets[0]], mass)
 	} else {
-		f.leave(state, loneVisits(f.chain, f.num, state, mass), place+1)
+		f.leave(state, singleVisits(f.chain, f.num, state, mass), place+1)
 	}
 }
 
-func (f *flood[V]) passCycle(ctx context.Context, cycle stretch) error {
-	f.extract(&f.system, cycle.first, cycle.end)
+func (f *forwardSolver[V]) passComponent(ctx context.Context, component placeRange) error {
 	if err := f.num.Visits(ctx, &f.system, f.visits); err != nil {
 		return err
 	}
-	for i, state := range f.open[cycle.first:cycle.end] {
+	for i, state := range f.open[component.first:component.end] {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		f.leave(state, f.visits[i], cycle.end)
+		f.leave(state, f.visits[i], component.end)
 	}
 	clear(f.visits) // lets go of fractions
 	return nil
@@ -124,7 +123,7 @@ func (f *flood[V]) passCycle(ctx context.Context, cycle stretch) error {
 
 // leave delivers what the visits to a state send out of its component, which
 // comes just before the place end.
-func (f *flood[V]) leave(state int32, visits V, end int32) {
+func (f *forwardSolver[V]) leave(state int32, visits V, end int32) {
 	targets, probs := f.chain.row(state)
 	var share V
 	shareOf := int64(-1) // a row often repeats one probability
@@ -138,8 +137,8 @@ func (f *flood[V]) leave(state int32, visits V, end int32) {
 	}
 }
 
-// loneVisits is Visits for a component of one state.
-func loneVisits[V any](c *Chain, num numbers[V], state int32, mass V) V {
+// singleVisits is Visits for a component of one state.
+func singleVisits[V any](c *Chain, num numbers[V], state int32, mass V) V {
 	targets, probs := c.row(state)
 	if !slices.Contains(targets, state) {
 		return mass
@@ -153,9 +152,10 @@ func loneVisits[V any](c *Chain, num numbers[V], state int32, mass V) V {
 	return num.Div(mass, leaving)
 }
 
-// makeRoom empties system for a component, if memory allows for that and for a V
-// in each state.
-func makeRoom[V any](ctx context.Context, system *linear.System, c *Chain, states []int32) error {
+// extract fills system with the transitions of a component, if memory allows for that
+// and for a V in each state. A state's index in the system is place[state]-first, and
+// a transition to any state whose index is out of range is an exit.
+func extract[V any](ctx context.Context, system *linear.System, c *Chain, states, place []int32, first int32) error {
 	transitions := 0
 	for _, state := range states {
 		transitions += c.RowStart[state+1] - c.RowStart[state]
@@ -166,23 +166,19 @@ func makeRoom[V any](ctx context.Context, system *linear.System, c *Chain, state
 		}
 	}
 	system.Reset(len(states), transitions)
-	return nil
-}
-
-// extract fills an empty system with the component open[first:end].
-func (n *network) extract(system *linear.System, first, end int32) {
-	for _, state := range n.open[first:end] {
-		targets, probs := n.chain.row(state)
+	end := first + int32(len(states))
+	for i, state := range states {
+		targets, probs := c.row(state)
 		for k, target := range targets {
-			if target == state {
-				continue
+			index := int32(linear.Exit)
+			if first <= place[target] && place[target] < end {
+				index = place[target] - first
 			}
-			local := int32(linear.Exit)
-			if place := n.place[target]; first <= place && place < end {
-				local = place - first
+			if int(index) != i {
+				system.Target, system.Prob = append(system.Target, index), append(system.Prob, probs[k])
 			}
-			system.Target, system.Prob = append(system.Target, local), append(system.Prob, probs[k])
 		}
 		system.RowStart = append(system.RowStart, len(system.Target))
 	}
+	return nil
 }

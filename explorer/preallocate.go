@@ -2,24 +2,24 @@ package explorer
 
 import "github.com/odds/odds/internal/sys/huge"
 
-// provide allocates what the graph will soon need, and leaves it to a worker
+// preallocate allocates what the graph will soon need, and leaves it to a worker
 // to have the system supply that memory. The explorer would otherwise spend a
 // quarter of its own time on page faults.
-func (l *lookahead) provide() {
+func (l *lookahead) preallocate() {
 	if l.workers < 2 || l.out.options.MaxBytes > 0 { // under a limit, the bytes must not depend on workers
 		return
 	}
 	g := l.out.graph
 	populate(l, g.starts.growEarly())
 	populate(l, g.targets.growEarly())
-	populate(l, g.weights.growEarly())
+	populate(l, g.probs.growEarly())
 	populate(l, g.store.growPagesEarly())
-	populate(l, g.store.stockEarly())
+	populate(l, g.store.allocateSpareEarly())
 }
 
 func populate[T any](l *lookahead, slab []T) {
-	if slab != nil && len(l.chores) < cap(l.chores) {
-		l.chores <- func() { huge.Populate(slab) }
+	if slab != nil && len(l.tasks) < cap(l.tasks) {
+		l.tasks <- func() { huge.Populate(slab) }
 	}
 }
 
@@ -39,9 +39,9 @@ func (k *keys) growPagesEarly() []byte {
 	return k.addSlab()
 }
 
-func (s *store) stockEarly() []bucket {
+func (s *store) allocateSpareEarly() []bucket {
 	if s.buckets < bucketPage || len(s.spare) > 0 || s.count < bucketLoad*s.buckets-s.buckets/4 {
 		return nil
 	}
-	return s.stock()
+	return s.allocateSpare()
 }
