@@ -39,7 +39,7 @@ func (l lattice) model() logic.Model {
 		chain.RowStart = append(chain.RowStart, len(chain.Target))
 	}
 	return logic.Model{
-		Chain: chain, Observer: l,
+		Solver: logic.ChainSolver(chain), Observer: l,
 		State:  func(s int) ([]byte, bool) { return names[4*s:], true },
 		Reward: func(int) (dtmc.Reward, error) { return reward, nil },
 	}

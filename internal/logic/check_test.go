@@ -38,7 +38,7 @@ func (s states) model() logic.Model {
 		}
 		chain.RowStart = append(chain.RowStart, len(chain.Target))
 	}
-	return logic.Model{Chain: chain, Observer: s, State: func(i int) ([]byte, bool) { return []byte{byte(i)}, !s[i].opaque }}
+	return logic.Model{Solver: logic.ChainSolver(chain), Observer: s, State: func(i int) ([]byte, bool) { return []byte{byte(i)}, !s[i].opaque }}
 }
 
 func (s states) query(t *testing.T, text string) *logic.Query {

@@ -84,23 +84,38 @@ func (c *checker) solverOptions(e effort) dtmc.Options {
 }
 
 // solve calls the solver, unless there has been an error.
-func (c *checker) solve(query func(context.Context, dtmc.Options) (dtmc.Vector, error), e effort) dtmc.Vector {
+func (c *checker) solve(e effort, query func(dtmc.Options) (dtmc.Vector, error)) dtmc.Vector {
 	if c.err != nil {
 		return dtmc.Vector{}
 	}
-	vector, err := query(c.ctx, c.solverOptions(e))
+	vector, err := query(c.solverOptions(e))
 	c.stop(err)
 	return vector
 }
 
-func (c *checker) after(run dtmc.Run, steps int64, final dtmc.Vector, e effort) dtmc.Vector {
-	return c.solve(func(ctx context.Context, options dtmc.Options) (dtmc.Vector, error) {
-		return run.After(ctx, steps, final, options)
-	}, e)
+func (c *checker) total(run Run, e effort) dtmc.Vector {
+	return c.solve(e, func(options dtmc.Options) (dtmc.Vector, error) { return c.solver.Total(c.ctx, run, options) })
 }
 
-func (g *graph) run(from, moving, paid *label.Set) dtmc.Run {
-	return dtmc.Run{Chain: g.chain, From: from, Moving: moving, Payoff: dtmc.Indicator(paid)}
+func (c *checker) longRun(run Run, e effort) dtmc.Vector {
+	return c.solve(e, func(options dtmc.Options) (dtmc.Vector, error) { return c.solver.LongRun(c.ctx, run, options) })
+}
+
+func (c *checker) after(run Run, steps int64, final dtmc.Vector, e effort) dtmc.Vector {
+	return c.solve(e, func(options dtmc.Options) (dtmc.Vector, error) {
+		return c.solver.After(c.ctx, run, steps, final, options)
+	})
+}
+
+func (c *checker) cumulative(run Run, steps int64, e effort) dtmc.Vector {
+	return c.solve(e, func(options dtmc.Options) (dtmc.Vector, error) {
+		return c.solver.Cumulative(c.ctx, run, steps, options)
+	})
+}
+
+// runTo returns the run that is paid 1 if it stops in goal.
+func runTo(from, moving, goal *label.Set) Run {
+	return Run{From: from, Moving: moving, Payoff: dtmc.Indicator(goal)}
 }
 
 // where returns the members of a set that pass a test.

@@ -21,10 +21,10 @@ func ExampleFile_Properties() {
 	}
 	// A coin is tossed until it shows heads.
 	coin := logic.Model{
-		Chain: &dtmc.Chain{
+		Solver: logic.ChainSolver(&dtmc.Chain{
 			RowStart: []int{0, 2, 3}, Target: []int32{0, 1, 1}, Prob: []uint32{0, 0, 1},
 			Fractions: []*big.Rat{big.NewRat(1, 2), big.NewRat(1, 1)},
-		},
+		}),
 		State: func(int) ([]byte, bool) { return nil, true },
 	}
 	for k := range int64(3) {

@@ -109,7 +109,7 @@ func (c *checker) filterNumbers(t *term, from *label.Set, e effort) numbers {
 		members, more := c.members(t)
 		return always(count(members.and(c.truths(value, members.maybe)), more))
 	}
-	return always(c.total(t, e))
+	return always(c.sum(t, e))
 }
 
 func count(members truths, more bool) number {
@@ -157,8 +157,8 @@ func (c *checker) extreme(t *term, greatest bool, e effort) number {
 	return number{Interval: signed(least.Interval), open: least.open && !least.IsPoint()}
 }
 
-// total evaluates sum and avg.
-func (c *checker) total(t *term, e effort) number {
+// sum evaluates sum and avg.
+func (c *checker) sum(t *term, e effort) number {
 	members, more := c.members(t)
 	limits, zero := limitsOf(t.operands[0]), interval.Int(0)
 	sum, terms := number{Interval: zero, open: more}, zero

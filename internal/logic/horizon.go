@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/big"
 
-	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/internal/logic/ltl"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/label"
@@ -74,7 +73,7 @@ func (c *checker) ampleReward(path *term, complement bool, from *label.Set, e ef
 	if !ok || f.a.doubtful().Count()+f.b.doubtful().Count() > 0 {
 		return nil, false
 	}
-	late := c.chanceToPass(dtmc.Run{Chain: c.chain, From: from, Moving: f.undecided().sure, Reward: c.rewards[w.Meter]}, w.Upper)
+	late := c.chanceToPass(Run{From: from, Moving: f.undecided().sure, Reward: c.rewards[w.Meter]}, w.Upper)
 	if !f.release {
 		late = late.Neg()
 	}
@@ -87,7 +86,7 @@ func (c *checker) ampleReward(path *term, complement bool, from *label.Set, e ef
 // chanceToPass encloses the chance that a run collects the bound before it stops or enters a
 // bottom component. By Markov's inequality, that halves with each stretch of twice the
 // greatest mean, plus what the step that ends the stretch may pay.
-func (c *checker) chanceToPass(run dtmc.Run, bound *big.Rat) interval.Interval {
+func (c *checker) chanceToPass(run Run, bound *big.Rat) interval.Interval {
 	const mostHalvings = 4096
 	amount := new(big.Rat)
 	for _, a := range run.Reward.Amounts {
@@ -96,7 +95,7 @@ func (c *checker) chanceToPass(run dtmc.Run, bound *big.Rat) interval.Interval {
 		}
 	}
 	perStep := new(big.Rat).Add(amount, amount) // for its state and its transition
-	cyclic, err := run.Cyclic(c.ctx)
+	cyclic, err := c.solver.Cyclic(c.ctx, run)
 	c.stop(err)
 	if !cyclic || perStep.Sign() == 0 { // then the chance may be exactly 0, which no halving would show
 		most := new(big.Rat).Mul(perStep, big.NewRat(int64(run.Moving.Count()), 1))
@@ -106,7 +105,7 @@ func (c *checker) chanceToPass(run dtmc.Run, bound *big.Rat) interval.Interval {
 		return interval.Probability
 	}
 	run.From = c.all
-	means, mean := c.solve(run.Total, rounded), 0.0
+	means, mean := c.total(run, rounded), 0.0
 	c.each(run.Moving, func(state int) { mean = max(mean, means.At(state).Upper) })
 	stretch := new(big.Rat).SetFloat64(2 * mean)
 	if stretch == nil { // it is infinite

@@ -11,9 +11,9 @@ import (
 	"github.com/odds/odds/label"
 )
 
-// A Model is a chain whose states can be observed.
+// A Model has transitions for a Solver, and states that can be observed.
 type Model struct {
-	Chain   *dtmc.Chain
+	Solver  Solver
 	Initial int
 	// Initials, if not nil, holds all the initial states, Initial among them.
 	Initials *label.Set
@@ -34,7 +34,7 @@ func (m *Model) holds(name string, state int, bytes []byte) bool {
 	case name == label.Init:
 		return m.Initials.Has(state)
 	case name == label.Unexplored && !m.OwnUnexplored:
-		return m.Chain.RowStart[state] == m.Chain.RowStart[state+1]
+		return !m.Solver.Explored(state)
 	}
 	return m.Observer.Holds(name, bytes)
 }
@@ -44,18 +44,18 @@ func (m *Model) inScope(name string, bytes []byte) bool {
 	return !ok || scoped.InScope(name, bytes)
 }
 
-// A graph is a chain with the sets of states that every operator uses.
+// A graph is a Solver with the sets of states that every operator uses.
 type graph struct {
-	chain                 *dtmc.Chain
+	solver                Solver
 	all, none, unexplored *label.Set
 	partial               bool
 }
 
-func newGraph(chain *dtmc.Chain) *graph {
-	n := chain.States()
-	g := &graph{chain: chain, all: label.NewSet(n).Not(), none: label.NewSet(n), unexplored: label.NewSet(n)}
+func newGraph(solver Solver) *graph {
+	n := solver.States()
+	g := &graph{solver: solver, all: label.NewSet(n).Not(), none: label.NewSet(n), unexplored: label.NewSet(n)}
 	for state := range n {
-		if chain.RowStart[state] == chain.RowStart[state+1] {
+		if !solver.Explored(state) {
 			g.unexplored.Add(state)
 			g.partial = true
 		}
@@ -83,11 +83,11 @@ var ErrUnknownSign = errors.New("unexplored states may pay any amount")
 
 // On reads from a model what p needs of it.
 func (p *Property) On(model Model) (*Query, error) {
-	states := model.Chain.States()
+	states := model.Solver.States()
 	if model.Initial < 0 || model.Initial >= states || model.Initials != nil && (model.Initials.Len() != states || !model.Initials.Has(model.Initial)) {
 		return nil, errors.New("the model has no initial state")
 	}
-	q := &Query{newGraph(model.Chain), p, &model, map[int]dtmc.Reward{}, map[*term]truths{}}
+	q := &Query{newGraph(model.Solver), p, &model, map[int]dtmc.Reward{}, map[*term]truths{}}
 	if model.Initials == nil {
 		model.Initials = q.only(model.Initial)
 	}
@@ -120,7 +120,7 @@ func (q *Query) readReward(t *term) error {
 		if reward, err = q.model.Reward(index); err != nil {
 			return err
 		}
-		if err := reward.Validate(q.chain); err != nil {
+		if err := q.solver.CheckReward(reward); err != nil {
 			return err
 		}
 		q.rewards[index] = reward

@@ -74,7 +74,7 @@ func TestMonitorAgreesWithTheChecker(t *testing.T) {
 				t.Fatal(err)
 			}
 			query, err := p.On(logic.Model{
-				Chain: chain, Observer: letterObserver{},
+				Solver: logic.ChainSolver(chain), Observer: letterObserver{},
 				State:  func(state int) ([]byte, bool) { return []byte(states[state]), true },
 				Reward: func(int) (dtmc.Reward, error) { return reward, nil },
 			})

@@ -140,8 +140,8 @@ func (c *checker) reach(f simplePath, from *label.Set, e effort) numbers {
 	if c.partial || doubts.Count()+early.Count() > 0 {
 		moving, waiting := minus(f.undecided().maybe, doubts), f.waiting().sure
 		open = c.stages(f, from, signs,
-			c.run(from, moving, doubts.Or(moving.And(c.unexplored))), f.b.doubtful(),
-			c.run(from, waiting, early.Or(waiting.And(c.unexplored))))
+			runTo(from, moving, doubts.Or(moving.And(c.unexplored))), f.b.doubtful(),
+			runTo(from, waiting, early.Or(waiting.And(c.unexplored))))
 	}
 	if value, ok := c.reachForward(f, doubts, from, e); ok {
 		return func(state int) number { return number{Interval: value, open: open.Positive(state)} }
@@ -159,19 +159,19 @@ func (c *checker) reach(f simplePath, from *label.Set, e effort) numbers {
 			released = g.a.sure
 		}
 		moving, waiting := g.undecided().sure, g.waiting().sure
-		return c.stages(f, from, e, c.run(from, moving, paid(g.b.sure, moving)), g.b.sure, c.run(from, waiting, paid(released, waiting)))
+		return c.stages(f, from, e, runTo(from, moving, paid(g.b.sure, moving)), g.b.sure, runTo(from, waiting, paid(released, waiting)))
 	})
 }
 
 // stages solves the steps that count, and then, backwards, those before them.
-func (c *checker) stages(f simplePath, from *label.Set, e effort, late dtmc.Run, final *label.Set, early dtmc.Run) dtmc.Vector {
+func (c *checker) stages(f simplePath, from *label.Set, e effort, late Run, final *label.Set, early Run) dtmc.Vector {
 	late.From = from
 	if f.first > 0 {
 		late.From = c.all
 	}
 	vector := dtmc.Indicator(final)
 	if f.last == unbounded {
-		vector = c.solve(late.Total, e)
+		vector = c.total(late, e)
 	} else if f.last > f.first {
 		vector = c.after(late, f.last-f.first, vector, e)
 	}
@@ -207,9 +207,9 @@ func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) 
 	var value dtmc.Value
 	for state := range from.All() {
 		if f.release {
-			value, c.err = c.chain.Globally(c.ctx, state, f.b.maybe, c.solverOptions(e))
+			value, c.err = c.solver.Globally(c.ctx, state, f.b.maybe, c.solverOptions(e))
 		} else {
-			value, c.err = c.chain.Until(c.ctx, state, f.a.maybe.Or(doubts), f.b.sure, c.solverOptions(e))
+			value, c.err = c.solver.Until(c.ctx, state, f.a.maybe.Or(doubts), f.b.sure, c.solverOptions(e))
 		}
 	}
 	result = interval.Of(value).Meet(interval.Probability)
@@ -221,12 +221,12 @@ func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) 
 
 func (c *checker) steady(a truths, from *label.Set, e effort) numbers {
 	share := func(set *label.Set, hope bool, e effort) dtmc.Vector {
-		run := c.run(from, c.all, c.none)
+		run := runTo(from, c.all, c.none)
 		run.Reward = timeIn(set)
 		if hope {
 			run.Payoff = dtmc.Indicator(c.unexplored)
 		}
-		return c.solve(run.LongRun, e)
+		return c.longRun(run, e)
 	}
 	var open dtmc.Vector
 	if doubts := a.doubtful(); c.partial || doubts.Count() > 0 {

@@ -75,7 +75,7 @@ func (w *world) model(unexplored, opaque []bool) logic.Model {
 		chain.RowStart = append(chain.RowStart, len(chain.Target))
 	}
 	return logic.Model{
-		Chain: chain, Observer: observed,
+		Solver: logic.ChainSolver(chain), Observer: observed,
 		State:  func(s int) ([]byte, bool) { return []byte{byte(s)}, !opaque[s] },
 		Reward: func(index int) (dtmc.Reward, error) { return rewards[index], nil },
 	}

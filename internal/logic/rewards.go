@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"context"
 	"math/big"
 	"slices"
 
@@ -91,31 +90,27 @@ func (c *checker) expectation(t *term, from *label.Set, e effort) (x expectation
 		steps = limit.Num().Int64()
 	}
 	moving, unknowns := c.all, c.unexplored
-	paying := func(r dtmc.Reward) dtmc.Run { return dtmc.Run{Chain: c.chain, From: from, Moving: moving, Reward: r} }
-	x.collect = func(r dtmc.Reward) dtmc.Vector { return c.solve(paying(r).Total, e) }
+	paying := func(r dtmc.Reward) Run { return Run{From: from, Moving: moving, Reward: r} }
+	x.collect = func(r dtmc.Reward) dtmc.Vector { return c.total(paying(r), e) }
 	switch t.op {
 	case expr.ReachReward:
 		goal := c.everywhere(t.operands[0])
 		moving, unknowns = goal.maybe.Not(), minus(c.unexplored, goal.sure).Or(goal.doubtful())
-		x.missed = c.solve(c.run(from, moving, minus(moving, c.unexplored)).Total, signs)
+		x.missed = c.total(runTo(from, moving, minus(moving, c.unexplored)), signs)
 		from = minus(from, where(from, x.missed.Positive))
 	case expr.TotalReward:
-		x.endless = func(r dtmc.Reward) dtmc.Vector { return c.solve(paying(r).LongRun, signs) }
+		x.endless = func(r dtmc.Reward) dtmc.Vector { return c.longRun(paying(r), signs) }
 	case expr.LongRunReward:
-		x.collect = func(r dtmc.Reward) dtmc.Vector { return c.solve(paying(r).LongRun, e) }
+		x.collect = func(r dtmc.Reward) dtmc.Vector { return c.longRun(paying(r), e) }
 	case expr.InstantReward:
 		x.collect = func(r dtmc.Reward) dtmc.Vector { return c.after(paying(r), steps, c.inExplored(r).InStates(), e) }
 	case expr.CumulativeReward:
-		x.collect = func(r dtmc.Reward) dtmc.Vector {
-			return c.solve(func(ctx context.Context, options dtmc.Options) (dtmc.Vector, error) {
-				return paying(r).Cumulative(ctx, steps, options)
-			}, e)
-		}
+		x.collect = func(r dtmc.Reward) dtmc.Vector { return c.cumulative(paying(r), steps, e) }
 	}
 	if unknowns.Count() == 0 {
 		return x
 	}
-	switch meeting := c.run(from, moving, unknowns); t.op {
+	switch meeting := runTo(from, moving, unknowns); t.op {
 	case expr.InstantReward:
 		x.open = c.after(meeting, steps, meeting.Payoff, signs)
 	case expr.CumulativeReward:
@@ -125,7 +120,7 @@ func (c *checker) expectation(t *term, from *label.Set, e effort) (x expectation
 		}
 		x.open = c.after(meeting, steps, last, signs)
 	default:
-		x.open = c.solve(meeting.Total, signs)
+		x.open = c.total(meeting, signs)
 	}
 	return x
 }

@@ -79,11 +79,11 @@ func (tr *translator) solveProduct(t *term, f ltl.Formula, hope bool, doubts, fr
 	if tr.err != nil {
 		return always(unknown)
 	}
-	model := ltl.Model{Chain: tr.chain, Meters: tr.meters}
+	goal := ltl.Goal{Logic: tr.Logic, Formula: f, From: from, Meters: tr.meters}
 	for _, atom := range tr.atoms {
-		model.Atoms = append(model.Atoms, atom.assuming(hope))
+		goal.Atoms = append(goal.Atoms, atom.assuming(hope))
 	}
-	product, err := tr.Product(tr.ctx, model, f, from)
+	solver, product, err := tr.solver.Product(tr.ctx, goal)
 	if err != nil {
 		tr.stop(tr.ctx.Err())
 		if tr.err == nil {
@@ -91,8 +91,8 @@ func (tr *translator) solveProduct(t *term, f ltl.Formula, hope bool, doubts, fr
 		}
 		return always(unknown)
 	}
-	inner := (&Query{graph: newGraph(product.Chain)}).checker(tr.ctx, tr.options)
-	starts := label.NewSet(product.Chain.States())
+	inner := (&Query{graph: newGraph(solver)}).checker(tr.ctx, tr.options)
+	starts := label.NewSet(solver.States())
 	for state := range from.All() {
 		starts.Add(int(product.Start[state]))
 	}
@@ -100,7 +100,7 @@ func (tr *translator) solveProduct(t *term, f ltl.Formula, hope bool, doubts, fr
 	var doubted dtmc.Vector
 	if doubts.Count() > 0 {
 		met := where(inner.all, func(state int) bool { return doubts.Has(int(product.Origin[state])) })
-		doubted = inner.solve(inner.run(starts, met.Not(), met).Total, signs)
+		doubted = inner.total(runTo(starts, met.Not(), met), signs)
 	}
 	tr.stop(inner.err)
 	start := product.Start

@@ -89,7 +89,7 @@ func (c *checker) truths(t *term, from *label.Set) truths {
 		return c.filterTruths(t, from)
 	}
 	if t.op.IsComparison() && t.operands[0].kind != label.Bool && t.operands[1].kind != label.Bool {
-		return c.compare(t, t.op, from, c.solver(t.operands[0]), c.solver(t.operands[1]), rounded)
+		return c.compare(t, t.op, from, c.comparand(t.operands[0]), c.comparand(t.operands[1]), rounded)
 	}
 	// An operand is evaluated only where it can matter, so a guard prevents an error.
 	first := c.truths(t.operands[0], from)
@@ -131,17 +131,17 @@ func (c *checker) observe(t *term, from *label.Set) truths {
 	return result
 }
 
-// A solver computes one side of a comparison.
-type solver func(from *label.Set, e effort) numbers
+// A comparand computes one side of a comparison.
+type comparand func(from *label.Set, e effort) numbers
 
-func (c *checker) solver(t *term) solver {
+func (c *checker) comparand(t *term) comparand {
 	return func(from *label.Set, e effort) numbers { return c.numbers(t, from, e) }
 }
 
 func (c *checker) threshold(t *term, from *label.Set) truths {
 	measure, bound := t.operands[0], t.operands[1].value.Number
 	if measure.op.IsReward() || !bound.IsInt() {
-		return c.compare(t, t.relation, from, c.solver(measure), c.solver(t.operands[1]), rounded)
+		return c.compare(t, t.relation, from, c.comparand(measure), c.comparand(t.operands[1]), rounded)
 	}
 	// The graph alone compares a probability with 0, and its complement too.
 	relation, complement := t.relation, bound.Cmp(big.NewRat(1, 1)) == 0
@@ -155,7 +155,7 @@ func (c *checker) threshold(t *term, from *label.Set) truths {
 
 // compare applies a relation. Where rounding may be all that hides the verdict,
 // it solves again in fractions.
-func (c *checker) compare(t *term, relation expr.Op, from *label.Set, left, right solver, first effort) truths {
+func (c *checker) compare(t *term, relation expr.Op, from *label.Set, left, right comparand, first effort) truths {
 	result, again := c.blank(), label.NewSet(from.Len())
 	if from.Count() == 0 {
 		return result

@@ -61,7 +61,7 @@ func (q *Query) Reaches(ctx context.Context, states *label.Set) (dtmc.Value, err
 	} else if answer, err := q.Answer(ctx, dtmc.Options{}); err != nil || answer.Complete {
 		return interval.Int(0).Value(), err
 	}
-	return q.chain.Until(ctx, q.model.Initial, through, through.And(states), dtmc.Options{})
+	return q.solver.Until(ctx, q.model.Initial, through, through.And(states), dtmc.Options{})
 }
 
 // Straddles reports whether the property is a threshold that must stay
@@ -79,10 +79,10 @@ func (q *Query) Straddles(ctx context.Context, lost *label.Set) (bool, error) {
 	}
 	through := f.undecided().maybe.Or(f.b.doubtful())
 	lost = lost.And(through)
-	worst, err := q.chain.Until(ctx, q.model.Initial, minus(through, lost), f.b.sure, dtmc.Options{})
+	worst, err := q.solver.Until(ctx, q.model.Initial, minus(through, lost), f.b.sure, dtmc.Options{})
 	if err != nil {
 		return false, err
 	}
-	best, err := q.chain.Until(ctx, q.model.Initial, through, f.b.sure.Or(lost), dtmc.Options{})
+	best, err := q.solver.Until(ctx, q.model.Initial, through, f.b.sure.Or(lost), dtmc.Options{})
 	return err == nil && interval.Of(worst).Upper.Cmp(bound.Lower) < 0 && interval.Of(best).Lower.Cmp(bound.Lower) > 0, err
 }

@@ -36,7 +36,7 @@ func asProperty(t *testing.T, e explored, condition string) string {
 		return "error"
 	}
 	loop := &dtmc.Chain{RowStart: []int{0, 1}, Target: []int32{0}, Prob: []uint32{0}, Fractions: []*big.Rat{big.NewRat(1, 1)}}
-	query, err := p.On(logic.Model{Chain: loop, State: e.graph.State, Observer: e})
+	query, err := p.On(logic.Model{Solver: logic.ChainSolver(loop), State: e.graph.State, Observer: e})
 	if err != nil {
 		return "error"
 	}

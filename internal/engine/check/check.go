@@ -126,8 +126,8 @@ func (c *checker) checkChain(ctx context.Context, g *job.Group) (r *report.Repor
 // Budget stopped before its first state.
 func unexplored(ctx context.Context, g *job.Group, why string) (*report.Report, error) {
 	model := logic.Model{
-		Chain: &dtmc.Chain{RowStart: []int{0, 0}},
-		State: func(int) ([]byte, bool) { return nil, false },
+		Solver: logic.ChainSolver(&dtmc.Chain{RowStart: []int{0, 0}}),
+		State:  func(int) ([]byte, bool) { return nil, false },
 		Reward: func(index int) (dtmc.Reward, error) {
 			return dtmc.Reward{NeverNegative: g.Names.RewardKinds[g.Names.Rewards[index]].NeverNegative}, nil
 		},

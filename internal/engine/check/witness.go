@@ -71,7 +71,7 @@ func (e solver) witnessOutcomes(ctx context.Context, r *report.Report) {
 	for _, o := range chosen {
 		goals[o.Outcome] = label.NewSet(e.Graph.Len())
 	}
-	components, err := e.Model.Chain.BottomComponents(ctx, e.Model.Initial)
+	components, err := e.Matrix.BottomComponents(ctx, e.Model.Initial)
 	for _, component := range components {
 		bytes, _ := e.Graph.State(component[0])
 		if goal := goals[e.OutcomeName(bytes)]; goal != nil {
@@ -111,7 +111,7 @@ func (e solver) witnessStart(ctx context.Context, query *logic.Query, satisfies 
 }
 
 func (e solver) witnesses(ctx context.Context, from int, stay, goal *label.Set) ([]report.Witness, error) {
-	paths, err := e.Model.Chain.LikeliestPaths(ctx, from, stay, goal, e.Witnesses)
+	paths, err := e.Matrix.LikeliestPaths(ctx, from, stay, goal, e.Witnesses)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (e solver) witness(from int, path dtmc.Path) (report.Witness, error) {
 	first, _ := e.Graph.State(last)
 	states := [][]byte{first}
 	for _, edge := range path.Edges {
-		last = int(e.Model.Chain.Target[edge])
+		last = int(e.Matrix.Target[edge])
 		bytes, known := e.Graph.State(last)
 		if !known {
 			return report.Witness{}, errors.New("the path cannot be modelled to its end")

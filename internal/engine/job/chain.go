@@ -59,7 +59,7 @@ func (g *Group) Chain(ctx context.Context) (*Chain, *Exploration, error) {
 	if err := e.RefuseIfHopeless(judging); err != nil && !budget.Ended(judging, err) {
 		return nil, nil, err
 	}
-	c := &Chain{Matrix: e.Model.Chain, Labels: map[string]*label.Set{}, Report: e.NewReport(), exploration: e}
+	c := &Chain{Matrix: e.Matrix, Labels: map[string]*label.Set{}, Report: e.NewReport(), exploration: e}
 	for _, name := range slices.Concat(BuiltInLabels, e.LabelNames) {
 		c.Labels[name] = e.StatesWith(name)
 	}

@@ -26,6 +26,7 @@ type Exploration struct {
 	*Group
 	System target.System
 	Graph  *explorer.Graph
+	Matrix *dtmc.Chain
 	// Model is the graph as the checker sees it.
 	Model logic.Model
 
@@ -156,9 +157,9 @@ func (g *Group) Over(system target.System, graph *explorer.Graph) (*Exploration,
 	if err != nil {
 		return nil, err
 	}
-	e := &Exploration{Group: g, System: system, Graph: graph}
+	e := &Exploration{Group: g, System: system, Graph: graph, Matrix: chain}
 	e.Model = logic.Model{
-		Chain: chain, State: graph.State, Observer: g.Observe(system),
+		Solver: logic.ChainSolver(chain), State: graph.State, Observer: g.Observe(system),
 		Reward: func(index int) (dtmc.Reward, error) { return e.Reward(g.Names.Rewards[index]), nil },
 	}
 	e.findInitial()

@@ -58,7 +58,7 @@ func (e *Exploration) StatesWith(name string) *label.Set {
 
 // eachWith yields the states that have a label. It spares the built-in ones a look at every state.
 func (e *Exploration) eachWith(name string) iter.Seq[int] {
-	end, rows, targets := e.Graph.Len(), e.Model.Chain.RowStart, e.Model.Chain.Target
+	end, rows, targets := e.Graph.Len(), e.Matrix.RowStart, e.Matrix.Target
 	if name == label.Init {
 		end = e.Graph.Initial()
 	} else if (name == label.End || name == label.Panicked) && !slices.Contains(e.Names.Labels, name) {
@@ -166,7 +166,7 @@ func ValueText(value label.Value) string {
 
 // UnexploredStates may differ from the label, which a model can define.
 func (e *Exploration) UnexploredStates() *label.Set {
-	set, rows := label.NewSet(e.Graph.Len()), e.Model.Chain.RowStart
+	set, rows := label.NewSet(e.Graph.Len()), e.Matrix.RowStart
 	for state := range e.Graph.Len() {
 		if rows[state] == rows[state+1] {
 			set.Add(state)

@@ -61,7 +61,7 @@ func (e *Exploration) Distribution(ctx context.Context, exact bool) (names []str
 // still returns true bounds.
 func (e *Exploration) DistributionBy(ctx context.Context, exact bool, nameOf func(state []byte) string) (names []string, values []dtmc.Value, unexplored dtmc.Value, err error) {
 	// Each outcome has an absorbing state to itself, but for "never returns".
-	chain, most := e.Model.Chain, 1
+	chain, most := e.Matrix, 1
 	for state := range chain.States() {
 		if start := chain.RowStart[state]; chain.RowStart[state+1] > start && int(chain.Target[start]) == state {
 			most++

@@ -17,7 +17,7 @@ type Reach func(context.Context, *label.Set) (dtmc.Value, error)
 
 // ReachAtAll is the reach of the distribution of outcomes.
 func (e *Exploration) ReachAtAll(ctx context.Context, states *label.Set) (dtmc.Value, error) {
-	return e.Model.Chain.Until(ctx, e.Model.Initial, label.NewSet(e.Graph.Len()).Not(), states, dtmc.Options{})
+	return e.Matrix.Until(ctx, e.Model.Initial, label.NewSet(e.Graph.Len()).Not(), states, dtmc.Options{})
 }
 
 func (e *Exploration) setOf(refusals []explorer.Refusal) *label.Set {

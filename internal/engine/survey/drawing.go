@@ -81,7 +81,7 @@ func drawState(e *job.Exploration, state, number int) report.DrawnState {
 }
 
 func restsIn(e *job.Exploration, state int) bool {
-	chain := e.Model.Chain
+	chain := e.Matrix
 	targets := chain.Target[chain.RowStart[state]:chain.RowStart[state+1]]
 	return len(targets) > 0 && !slices.ContainsFunc(targets, func(target int32) bool { return int(target) != state })
 }
@@ -118,7 +118,7 @@ func likeliestStates(e *job.Exploration, room int) []int {
 // likeliestTree is Dijkstra's search, from a few of the initial states. It lists
 // the states by the probability of their likeliest path, and gives the one before on it.
 func likeliestTree(e *job.Exploration, room int) (order []int, parents map[int]int) {
-	chain, waiting := e.Model.Chain, arrivals{{e.Model.Initial, -1, 0}}
+	chain, waiting := e.Matrix, arrivals{{e.Model.Initial, -1, 0}}
 	if initials := e.Model.Initials; initials != nil {
 		for state := range initials.All() {
 			if len(waiting) < room/4 || e.Graph.Len() <= room {

@@ -29,7 +29,7 @@ func addLines(ctx context.Context, e *job.Exploration, log *sites.Log, found *re
 	paid.Edge, paid.Amounts = e.Graph.Payments(len(e.View.Rewards))
 	reach := func(line int) report.Quantity {
 		return figure(e, func(options dtmc.Options) (dtmc.Value, error) {
-			return log.Reach(ctx, line, e.Model.Chain, paid, options)
+			return log.Reach(ctx, line, e.Matrix, paid, options)
 		})
 	}
 	found.Unlisted, found.MoreLines, found.Listings = reach(sites.Unlisted), max(0, len(log.Lines)-mostLines), log.Listings
@@ -55,7 +55,7 @@ func addLabels(ctx context.Context, e *job.Exploration, found *report.Survey) {
 			continue
 		}
 		reach := figure(e, func(options dtmc.Options) (dtmc.Value, error) {
-			value, err := e.Model.Chain.Until(ctx, e.Model.Initial, label.NewSet(e.Graph.Len()).Not(), states, options)
+			value, err := e.Matrix.Until(ctx, e.Model.Initial, label.NewSet(e.Graph.Len()).Not(), states, options)
 			if err != nil {
 				value = dtmc.Value{Interval: dtmc.Interval{Upper: 1}}
 			}

@@ -4,17 +4,18 @@ import (
 	"context"
 	"slices"
 
+	"github.com/odds/odds/dtmc"
 	"github.com/odds/odds/label"
 )
 
 // judge sorts the bottom components of a product. In each, the remainder has
 // probability 0 or 1 throughout, so it is enough to ask whether it is possible.
-func (b *builder) judge(ctx context.Context, product *Product, pairs []pair) error {
+func (b *builder) judge(ctx context.Context, chain *dtmc.Chain, product *Product, pairs []pair) error {
 	all := make([]int, len(pairs))
 	for i := range all {
 		all[i] = i
 	}
-	components, err := product.Chain.BottomComponents(ctx, all...)
+	components, err := chain.BottomComponents(ctx, all...)
 	if err != nil {
 		return err
 	}
@@ -25,8 +26,8 @@ func (b *builder) judge(ctx context.Context, product *Product, pairs []pair) err
 		accepted := first.formula == True
 		switch {
 		case first.state < 0:
-		case len(component) == 1 && b.Chain.RowStart[first.state+1]-b.Chain.RowStart[first.state] == 1:
-			key, known := b.moveOf(first, b.Chain.RowStart[first.state]), false
+		case len(component) == 1 && b.chain.RowStart[first.state+1]-b.chain.RowStart[first.state] == 1:
+			key, known := b.moveOf(first, b.chain.RowStart[first.state]), false
 			accepted, known = absorbing[key]
 			if !known {
 				accepted = b.newBottom(component, pairs).possible(ctx, first.formula, first.state)
@@ -77,7 +78,7 @@ func (b *bottom) possible(ctx context.Context, f Formula, from ...int32) bool {
 	}
 	for ; len(queue) > 0 && b.check(ctx, len(seen)) == nil; queue = queue[1:] {
 		p := queue[0]
-		for edge := b.Chain.RowStart[p.state]; edge < b.Chain.RowStart[p.state+1]; edge++ {
+		for edge := b.chain.RowStart[p.state]; edge < b.chain.RowStart[p.state+1]; edge++ {
 			next := b.follow(p, edge)
 			if next.formula == True {
 				return true
@@ -113,7 +114,7 @@ func (b *bottom) makeFinite(ctx context.Context, f Formula) Formula {
 func (b *bottom) runs(meter int) bool {
 	if _, ok := b.running[meter]; !ok {
 		b.running[meter] = slices.ContainsFunc(b.states, func(state int32) bool {
-			for edge := b.Chain.RowStart[state]; edge < b.Chain.RowStart[state+1]; edge++ {
+			for edge := b.chain.RowStart[state]; edge < b.chain.RowStart[state+1]; edge++ {
 				if b.cost(meter, state, edge).Sign() > 0 {
 					return true
 				}

@@ -24,7 +24,7 @@ const Steps = -1
 // A Window limits the cost that may pass before an operator looks at its goal.
 // The zero Window has no limit.
 type Window struct {
-	Meter                int      // Steps, or an index into Model.Meters
+	Meter                int      // Steps, or an index into Goal.Meters
 	Lower, Upper         *big.Rat // nil for no limit
 	LowerOpen, UpperOpen bool
 }
@@ -114,7 +114,7 @@ func (l *Logic) limit(r *big.Rat) *big.Rat {
 	return l.limits[text]
 }
 
-// Atom returns the formula that holds in Model.Atoms[index].
+// Atom returns the formula that holds in Goal.Atoms[index].
 func (l *Logic) Atom(index int) Formula { return l.intern(node{kind: atom, left: Formula(index)}) }
 
 // And returns a ∧ b.

@@ -18,19 +18,21 @@ const (
 
 var errSize = fmt.Errorf("the path formula needs more than %d states or %d different remainders; try a smaller bound", maxStates, maxNodes)
 
-// A Model is a chain, with what formulas can see of it.
-type Model struct {
-	Chain  *dtmc.Chain
-	Atoms  []*label.Set
-	Meters []dtmc.Reward // with no negative amount
+// A Goal is a formula that runs from some states are to satisfy, with what it can
+// see of their model.
+type Goal struct {
+	Logic   *Logic
+	Formula Formula
+	From    *label.Set
+	Atoms   []*label.Set
+	Meters  []dtmc.Reward // with no negative amount
 }
 
-// A Product is a chain in which, with probability 1, a run reaches Accepted if
-// it satisfies the formula and Rejected if not, unless it meets an unexplored state.
+// A Product describes the states of a product. With probability 1, a run of it reaches
+// Accepted if it satisfies the formula and Rejected if not, unless it meets an unexplored state.
 type Product struct {
-	Chain              *dtmc.Chain
-	Start              []int32 // for each state asked about, its state in Chain
-	Origin             []int32 // the reverse, for each state of Chain; -1 for the two verdicts
+	Start              []int32 // for each state in From, its state in the product
+	Origin             []int32 // the reverse, for each state of the product; -1 for the two verdicts
 	Accepted, Rejected *label.Set
 }
 
@@ -47,15 +49,17 @@ type move struct {
 
 type builder struct {
 	*Logic
-	Model
+	chain           *dtmc.Chain
+	atoms           []*label.Set
+	meters          []dtmc.Reward
 	letters, prices []int32 // classes of states by atoms, and of transitions by costs
 	remainders      map[move]Formula
 	err             error
 }
 
-// Product builds the product for runs from some states.
-func (l *Logic) Product(ctx context.Context, m Model, f Formula, from *label.Set) (*Product, error) {
-	b := &builder{Logic: l, Model: m, remainders: map[move]Formula{}}
+// OnChain builds the product with a Markov chain.
+func (g Goal) OnChain(ctx context.Context, model *dtmc.Chain) (*dtmc.Chain, *Product, error) {
+	b := &builder{Logic: g.Logic, chain: model, atoms: g.Atoms, meters: g.Meters, remainders: map[move]Formula{}}
 	b.classify()
 	pairs := []pair{{-1, False}, {-1, True}}
 	numbers := map[pair]int32{}
@@ -70,34 +74,34 @@ func (l *Logic) Product(ctx context.Context, m Model, f Formula, from *label.Set
 		}
 		return n
 	}
-	certain := uint32(len(m.Chain.Fractions))
-	chain := &dtmc.Chain{RowStart: []int{0}, Fractions: append(m.Chain.Fractions[:certain:certain], big.NewRat(1, 1))}
+	certain := uint32(len(model.Fractions))
+	chain := &dtmc.Chain{RowStart: []int{0}, Fractions: append(model.Fractions[:certain:certain], big.NewRat(1, 1))}
 	link := func(target int32, prob uint32) {
 		chain.Target, chain.Prob = append(chain.Target, target), append(chain.Prob, prob)
 	}
-	product := &Product{Chain: chain, Start: make([]int32, m.Chain.States())}
-	for state := range from.All() {
-		product.Start[state] = number(pair{int32(state), f})
+	product := &Product{Start: make([]int32, model.States())}
+	for state := range g.From.All() {
+		product.Start[state] = number(pair{int32(state), g.Formula})
 	}
 	for i := 0; i < len(pairs); i++ {
 		if err := b.check(ctx, len(pairs)); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		switch p := pairs[i]; {
 		case p.state < 0:
 			link(int32(i), certain)
-		case m.Chain.RowStart[p.state] == m.Chain.RowStart[p.state+1]:
+		case model.RowStart[p.state] == model.RowStart[p.state+1]:
 			if worst := b.guess(p, false); worst == b.guess(p, true) {
 				link(int32(worst), certain)
 			}
 		default:
-			for edge := m.Chain.RowStart[p.state]; edge < m.Chain.RowStart[p.state+1]; edge++ {
-				link(number(b.follow(p, edge)), m.Chain.Prob[edge])
+			for edge := model.RowStart[p.state]; edge < model.RowStart[p.state+1]; edge++ {
+				link(number(b.follow(p, edge)), model.Prob[edge])
 			}
 		}
 		chain.RowStart, product.Origin = append(chain.RowStart, len(chain.Target)), append(product.Origin, pairs[i].state)
 	}
-	return product, b.judge(ctx, product, pairs)
+	return chain, product, b.judge(ctx, chain, product, pairs)
 }
 
 func (b *builder) check(ctx context.Context, states int) error {
@@ -122,8 +126,8 @@ func (b *builder) classify() {
 			classes[i] = n
 		}
 	}
-	b.letters = make([]int32, b.Chain.States())
-	for _, set := range b.Atoms {
+	b.letters = make([]int32, b.chain.States())
+	for _, set := range b.atoms {
 		refine(b.letters, func(state int) uint32 {
 			if set.Has(state) {
 				return 1
@@ -131,7 +135,7 @@ func (b *builder) classify() {
 			return 0
 		})
 	}
-	for _, meter := range b.Meters {
+	for _, meter := range b.meters {
 		if meter.State != nil {
 			refine(b.letters, func(state int) uint32 { return meter.State[state] })
 		}
@@ -145,7 +149,7 @@ func (b *builder) classify() {
 }
 
 func (b *builder) cost(meter int, state int32, edge int) *big.Rat {
-	total, m := new(big.Rat), b.Meters[meter]
+	total, m := new(big.Rat), b.meters[meter]
 	if m.State != nil && m.Amounts[m.State[state]] != nil {
 		total.Set(m.Amounts[m.State[state]])
 	}
@@ -169,7 +173,7 @@ func (b *builder) follow(p pair, edge int) pair {
 	if !ok {
 		remainder = b.advance(p, m, progression{cost: func(meter int) *big.Rat { return b.cost(meter, p.state, edge) }})
 	}
-	return pair{b.Chain.Target[edge], remainder}
+	return pair{b.chain.Target[edge], remainder}
 }
 
 // guess returns True or False for an unexplored state, with the future as hoped.
@@ -185,7 +189,7 @@ func (b *builder) guess(p pair, hope bool) Formula {
 }
 
 func (b *builder) advance(p pair, m move, how progression) Formula {
-	how.Logic, how.holds = b.Logic, func(atom int) bool { return b.Atoms[atom].Has(int(p.state)) }
+	how.Logic, how.holds = b.Logic, func(atom int) bool { return b.atoms[atom].Has(int(p.state)) }
 	b.remainders[m] = how.remainder(p.formula)
 	b.err = cmp.Or(b.err, how.err)
 	return b.remainders[m]
