@@ -1,4 +1,4 @@
-package prism_test
+package modules_test
 
 import (
 	"fmt"
@@ -169,8 +169,8 @@ func TestGeneratedModelsMatchADirectReading(t *testing.T) {
 				initial = append(initial, v.String())
 			}
 		}
-		e := fromText(t, text)
-		wantEqual(t, len(e.InitialStates(e.graph)), len(initial))
+		e := mustExplore(t, text)
+		wantEqual(t, e.graph.Initial(), len(initial))
 		for state := range e.graph.Len() {
 			if state < len(initial) {
 				wantEqual(t, e.name(state), initial[state])
