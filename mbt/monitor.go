@@ -2,6 +2,7 @@ package mbt
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/odds/odds/mbt/liveness"
@@ -29,6 +30,8 @@ func (s *session) inform() {
 	switch err := s.run.Monitor.Observe(event.String()); {
 	case errors.Is(err, liveness.ErrLeftOut):
 		s.stray("an input had a combination of values that the monitor's model lacks")
+	case errors.Is(err, liveness.ErrUnknownParameter):
+		s.giveUp(fmt.Errorf("the monitor cannot judge %w", err))
 	case err != nil:
 		s.fail(ruleMonitor, err.Error())
 	}

@@ -58,6 +58,45 @@ func TestARegisterGivesOnlyWhatWasPut(t *testing.T) {
 	}
 }
 
+func TestAMisspeltParameterIsAnErrorInTheTrace(t *testing.T) {
+	monitor := permissive(t, registerModel())
+	for line, wrong := range map[string]string{
+		"got(value=99)":                          "value",
+		"got(value=1)":                           "value",
+		"got(at=12, V=99)":                       "V",
+		`{"action":"got","params":{"value":99}}`: "value",
+	} {
+		err := replayTrace(monitor, "put(v=1)\n\nget\n"+line)
+		if !errors.Is(err, liveness.ErrUnknownParameter) || errors.As(err, new(*liveness.Violation)) ||
+			!strings.HasPrefix(err.Error(), "log:4: ") || !strings.HasSuffix(err.Error(), `no parameter "`+wrong+`"; did you mean v?`) {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+	if err := replayTrace(monitor, "put(v=1, at=12)\nget(at=13)\ngot"); err != nil {
+		t.Errorf("extra parameters, and one left out, give %v", err)
+	}
+	detailed, err := monitor.Through(liveness.Abstraction{Rename: map[string]string{"store": "put"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := replayTrace(detailed, "store(bytes=8)\nget\ngot(value=99)"); !errors.Is(err, liveness.ErrUnknownParameter) || !strings.HasPrefix(err.Error(), "log:3: ") {
+		t.Errorf("a trace in more detail gives %v", err)
+	}
+}
+
+func TestAParameterOfANamesakeIsNotIgnored(t *testing.T) {
+	m := mbt.New("shapes", 0)
+	m.Output("made", mbt.Values("side", 1)).Optional()
+	m.Output("made", mbt.Values("radius", 2)).Optional()
+	monitor := permissive(t, m)
+	if err := replayTrace(monitor, "made(side=1)\nmade(radius=2, at=12)"); err != nil {
+		t.Error(err)
+	}
+	if err := replayTrace(monitor, "made(radius=99)"); !errors.As(err, new(*liveness.Violation)) {
+		t.Errorf("a wrong radius gives %v", err)
+	}
+}
+
 func TestOnlyAnIDMatchesAnyValue(t *testing.T) {
 	m := mbt.New("ids", mbt.ID(0))
 	m.Output("made", mbt.Fresh("id"), mbt.Values("tag", "#1")).Optional().Do(func(s *mbt.ID, e mbt.Event) { *s = e.ID("id") })

@@ -30,6 +30,10 @@ type Monitor struct {
 // with only some combinations of its values.
 var ErrLeftOut = errors.New("the model was explored without this combination of values, so the trace cannot be judged; raise the strength, or drop Combine")
 
+// ErrUnknownParameter marks an action that a Monitor cannot judge, since it lacks one of the
+// model's parameters and has another instead, as when a name is misspelt.
+var ErrUnknownParameter = errors.New("the model's action has no parameter")
+
 // A Violation is the action at which a Monitor failed a trace.
 type Violation struct {
 	Step   int    // counts from 1, hidden actions too
@@ -106,8 +110,8 @@ func (m *Monitor) Reset() {
 
 // Observe takes the next action, before abstraction. Its parameters may come in any
 // order, and one that is left out stands for any value. Where the model has an ID, such
-// as #1, any invented value fits. An error is a *Violation or wraps [ErrLeftOut], and is
-// repeated until Reset.
+// as #1, any invented value fits. An error is a *Violation or wraps [ErrLeftOut] or
+// [ErrUnknownParameter], and is repeated until Reset.
 func (m *Monitor) Observe(action string) error {
 	if m.violation != nil {
 		return m.violation
@@ -120,7 +124,13 @@ func (m *Monitor) Observe(action string) error {
 			return nil
 		}
 	}
-	letters := m.alphabet.read(abstract)
+	// An action that Through renames is not the model's, so its parameters may be named otherwise.
+	foreign := len(m.mappings) > 1 && m.mappings[0][nameOf(action)] != ""
+	letters, err := m.alphabet.read(abstract, !foreign)
+	if err != nil {
+		m.violation = fmt.Errorf("action %d, %s: %w", m.steps, printable(action), err)
+		return m.violation
+	}
 	possible := m.behaviour.fair.after(m.possible, letters)
 	if m.hopeful = m.viable.after(m.hopeful, letters); len(m.hopeful) > 0 {
 		m.possible = possible

@@ -1,11 +1,14 @@
 package liveness
 
 import (
+	"fmt"
 	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/suggest"
 )
 
 type parameter struct {
@@ -88,6 +91,35 @@ func (a arguments) admits(observed arguments) bool {
 	return true
 }
 
+// without lists the names of the parameters that other lacks.
+func (a arguments) without(other arguments) (names []string) {
+	for _, p := range a.parameters {
+		if !slices.ContainsFunc(other.parameters, func(q parameter) bool { return q.name == p.name }) {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// misnamedIn reports whether observed arguments have a parameter too many and one too few. Either
+// alone is allowed, but a misspelt name gives both, and its value would go unchecked.
+func (a arguments) misnamedIn(observed arguments) bool {
+	return a.without(observed) != nil && observed.without(a) != nil
+}
+
+// nameError says which name is wrong, where misnamedIn holds.
+func (a arguments) nameError(observed arguments) error {
+	unknown, meant := observed.without(a), a.without(observed)
+	wrong := unknown[0]
+	for _, name := range unknown {
+		if nearest := suggest.Nearest(name, meant); nearest != "" {
+			wrong, meant = name, []string{nearest}
+			break
+		}
+	}
+	return fmt.Errorf("%w %q; did you mean %s?", ErrUnknownParameter, wrong, printable(strings.Join(meant, " or ")))
+}
+
 // An alphabet tells which of a model's actions an observed one may be.
 type alphabet struct {
 	exact     map[string]letter   // those with parameters
@@ -108,13 +140,21 @@ func newAlphabet(actions []string) alphabet {
 	return a
 }
 
-// read returns ascending letters.
-func (a alphabet) read(action string) []letter {
+// read returns ascending letters. With checkNames, it is an error if the names of the
+// parameters fit no action of that name.
+func (a alphabet) read(action string, checkNames bool) ([]letter, error) {
 	if l, ok := a.exact[action]; ok {
-		return []letter{l}
+		return []letter{l}, nil
 	}
-	observed := argumentsOf(action)
-	return slices.DeleteFunc(slices.Clone(a.byName[nameOf(action)]), func(l letter) bool { return !a.arguments[l].admits(observed) })
+	observed, named := argumentsOf(action), a.byName[nameOf(action)]
+	letters := slices.Clone(named)
+	if checkNames && len(named) > 0 {
+		letters = slices.DeleteFunc(letters, func(l letter) bool { return a.arguments[l].misnamedIn(observed) })
+		if len(letters) == 0 {
+			return nil, a.arguments[named[0]].nameError(observed)
+		}
+	}
+	return slices.DeleteFunc(letters, func(l letter) bool { return !a.arguments[l].admits(observed) }), nil
 }
 
 // hasEachValue reports whether some action of the name admits each parameter, taken alone.
