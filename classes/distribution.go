@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/exact"
 	"github.com/odds/odds/classes/internal/model"
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
@@ -100,42 +100,8 @@ func constantOf(v model.Value) constant.Value {
 
 func (d Distribution) command(in Input) string {
 	c := d.Program
-	flags := []string{"--exact"}
-	add := func(flag string, values ...string) {
-		for _, value := range values {
-			flags = append(flags, flag, value)
-		}
-	}
-	for _, k := range slices.Concat(c.Constants, constants(in)) {
-		text := k.Value.ExactString()
-		if k.Value.Kind() == constant.Float && !strings.ContainsAny(text, "/.") {
-			text += ".0"
-		}
-		add("--const", k.Name+"="+text)
-	}
-	add("--tags", c.Tags...)
-	add("--env", c.Env...)
-	add("--stub", c.Stubs...)
-	add("--skip", c.Skip...)
-	if c.RealSeeds {
-		flags = append(flags, "--real-seeds")
-	}
-	if c.IdealSeeds {
-		flags = append(flags, "--real-seeds=false")
-	}
-	if !c.Clock.IsZero() {
-		add("--clock", c.Clock.Format(time.RFC3339Nano))
-	}
-	raised := func(flag string, limit, usual int64) {
-		if limit > usual {
-			add(flag, strconv.FormatInt(limit, 10))
-		}
-	}
-	raised("--max-steps", c.Limits.Steps, program.DefaultSteps)
-	raised("--max-depth", int64(c.Limits.Depth), program.DefaultDepth)
-	raised("--max-alloc", c.Limits.Allocation, program.DefaultAllocation)
-	raised("--max-width", c.Limits.Width, program.DefaultWidth)
-	line := "odds check " + show.Command(append(flags, "--", c.Target, c.Call)...)
+	c.Constants = slices.Concat(c.Constants, constants(in))
+	line := show.Command(slices.Concat([]string{"odds", "check", "--exact"}, target.Flags(c), []string{"--", c.Target, c.Call})...)
 	if c.Dir != "" {
 		line = "(cd -- " + show.Command(c.Dir) + " && " + line + ")"
 	}

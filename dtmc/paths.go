@@ -2,7 +2,6 @@ package dtmc
 
 import (
 	"cmp"
-	"container/heap"
 	"context"
 	"math/big"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/internal/sys/huge"
+	"github.com/odds/odds/internal/sys/ordered"
 	"github.com/odds/odds/label"
 )
 
@@ -40,13 +40,13 @@ func (c *Chain) LikeliestPaths(ctx context.Context, from int, stay, goal *label.
 		visits  = make([]int, c.States())
 		settled []prefix
 		paths   []Path
-		queue   = &prefixQueue{{probability: wide.New(1), parent: -1, state: int32(from)}}
+		queue   = ordered.Queue[prefix]{Before: prefix.before, Items: []prefix{{probability: wide.New(1), parent: -1, state: int32(from)}}}
 	)
 	for queue.Len() > 0 && len(paths) < k {
-		if err = cmp.Or(ctx.Err(), huge.AffordAppend(ctx, settled), huge.AffordAppend(ctx, *queue)); err != nil {
+		if err = cmp.Or(ctx.Err(), huge.AffordAppend(ctx, settled), huge.AffordAppend(ctx, queue.Items)); err != nil {
 			break
 		}
-		best := heap.Pop(queue).(prefix)
+		best := queue.Take()
 		if goal.Has(int(best.state)) {
 			paths = append(paths, c.trace(best, settled))
 			continue
@@ -58,7 +58,7 @@ func (c *Chain) LikeliestPaths(ctx context.Context, from int, stay, goal *label.
 		settled = append(settled, best)
 		for edge := c.RowStart[best.state]; edge < c.RowStart[best.state+1]; edge++ {
 			if target := c.Target[edge]; visits[target] < k && useful.Positive(int(target)) {
-				heap.Push(queue, prefix{best.probability.Mul(weights[c.Prob[edge]]), len(settled) - 1, edge, target})
+				queue.Add(prefix{best.probability.Mul(weights[c.Prob[edge]]), len(settled) - 1, edge, target})
 			}
 		}
 	}
@@ -89,22 +89,9 @@ type prefix struct {
 	state        int32
 }
 
-type prefixQueue []prefix
-
-func (q prefixQueue) Len() int      { return len(q) }
-func (q prefixQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *prefixQueue) Push(x any)   { *q = append(*q, x.(prefix)) }
-
-func (q prefixQueue) Less(i, j int) bool {
-	a, b := q[i], q[j]
+func (a prefix) before(b prefix) bool {
 	if a.probability != b.probability {
 		return b.probability.Less(a.probability)
 	}
 	return a.parent < b.parent || a.parent == b.parent && a.edge < b.edge
-}
-
-func (q *prefixQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

@@ -2,7 +2,6 @@ package survey
 
 import (
 	"cmp"
-	"container/heap"
 	"fmt"
 	"math"
 	"math/big"
@@ -13,6 +12,7 @@ import (
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/internal/sys/ordered"
 	"github.com/odds/odds/label"
 )
 
@@ -118,11 +118,12 @@ func likeliestStates(e *job.Exploration, room int) []int {
 // likeliestTree is Dijkstra's search, from a few of the initial states. It lists
 // the states by the probability of their likeliest path, and gives the one before on it.
 func likeliestTree(e *job.Exploration, room int) (order []int, parents map[int]int) {
-	chain, waiting := e.Matrix, arrivals{{e.Model.Initial, -1, 0}}
+	chain, waiting := e.Matrix, &ordered.Queue[arrival]{Before: arrival.before}
+	waiting.Add(arrival{e.Model.Initial, -1, 0})
 	if initials := e.Model.Initials; initials != nil {
 		for state := range initials.All() {
-			if len(waiting) < room/4 || e.Graph.Len() <= room {
-				waiting = append(waiting, arrival{state, -1, 0})
+			if waiting.Len() < room/4 || e.Graph.Len() <= room {
+				waiting.Add(arrival{state, -1, 0})
 			}
 		}
 	}
@@ -132,15 +133,15 @@ func likeliestTree(e *job.Exploration, room int) (order []int, parents map[int]i
 		costs[i] = -math.Log(nearest)
 	}
 	parents = map[int]int{}
-	for len(waiting) > 0 && len(order) < mostStates {
-		next := heap.Pop(&waiting).(arrival)
+	for waiting.Len() > 0 && len(order) < mostStates {
+		next := waiting.Take()
 		if _, settled := parents[next.state]; settled {
 			continue
 		}
 		parents[next.state], order = next.parent, append(order, next.state)
 		for edge := chain.RowStart[next.state]; edge < chain.RowStart[next.state+1]; edge++ {
 			if _, settled := parents[int(chain.Target[edge])]; !settled {
-				heap.Push(&waiting, arrival{int(chain.Target[edge]), next.state, next.cost + costs[chain.Prob[edge]]})
+				waiting.Add(arrival{int(chain.Target[edge]), next.state, next.cost + costs[chain.Prob[edge]]})
 			}
 		}
 	}
@@ -152,18 +153,6 @@ type arrival struct {
 	cost          float64
 }
 
-type arrivals []arrival
-
-func (a arrivals) Len() int      { return len(a) }
-func (a arrivals) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
-func (a *arrivals) Push(x any)   { *a = append(*a, x.(arrival)) }
-
-func (a arrivals) Less(i, j int) bool {
-	return a[i].cost < a[j].cost || a[i].cost == a[j].cost && a[i].state < a[j].state
-}
-
-func (a *arrivals) Pop() any {
-	last := (*a)[len(*a)-1]
-	*a = (*a)[:len(*a)-1]
-	return last
+func (a arrival) before(b arrival) bool {
+	return a.cost < b.cost || a.cost == b.cost && a.state < b.state
 }

@@ -1,4 +1,4 @@
-// Package ordered keeps small sets in slices, so that their order is fixed.
+// Package ordered keeps items in order: small sets in slices, and a priority queue.
 package ordered
 
 import (

@@ -1,0 +1,43 @@
+package target
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/odds/odds/program"
+)
+
+// Flags writes the settings of a config that decide what a run does, as the command line takes them.
+func Flags(c program.Config) (flags []string) {
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			flags = append(flags, flag, value)
+		}
+	}
+	for _, constant := range c.Constants {
+		add("--const", constant.Name+"="+ConstantText(constant.Value))
+	}
+	add("--tags", c.Tags...)
+	add("--env", c.Env...)
+	add("--stub", c.Stubs...)
+	add("--skip", c.Skip...)
+	if c.RealSeeds {
+		flags = append(flags, "--real-seeds")
+	}
+	if c.IdealSeeds {
+		flags = append(flags, "--real-seeds=false")
+	}
+	if !c.Clock.IsZero() {
+		add("--clock", c.Clock.Format(time.RFC3339Nano))
+	}
+	raised := func(flag string, limit, usual int64) {
+		if limit > usual {
+			add(flag, strconv.FormatInt(limit, 10))
+		}
+	}
+	raised("--max-steps", c.Limits.Steps, program.DefaultSteps)
+	raised("--max-depth", int64(c.Limits.Depth), program.DefaultDepth)
+	raised("--max-alloc", c.Limits.Allocation, program.DefaultAllocation)
+	raised("--max-width", c.Limits.Width, program.DefaultWidth)
+	return flags
+}
