@@ -61,13 +61,10 @@ func (t *Type) layOut() {
 		t.layOutReference(reflect.Chan, SlotPointer, 1)
 	case *types.Map:
 		t.layOutReference(reflect.Map, SlotPointer, 1)
-		t.Comparable = false
 	case *types.Signature:
 		t.layOutReference(reflect.Func, SlotPointer, 1)
-		t.Comparable = false
 	case *types.Slice:
 		t.layOutReference(reflect.Slice, SlotSlice, 3)
-		t.Comparable = false
 	case *types.Interface:
 		t.layOutReference(reflect.Interface, SlotInterface, 2)
 		t.Interfaces, t.Floats = true, true
@@ -92,10 +89,7 @@ func (t *Type) layOutBasic(kind reflect.Kind) {
 	case reflect.UnsafePointer:
 		t.layOutReference(kind, SlotPointer, 1)
 	case reflect.Complex64, reflect.Complex128:
-		half := 4
-		if kind == reflect.Complex128 {
-			half = 8
-		}
+		half := Bits(kind) / 16
 		t.Size, t.Align = 2*half, half
 		t.Slots = []Slot{{Size: half, Kind: numberSlots[half]}, {Offset: half, Size: half, Kind: numberSlots[half]}}
 	default:
@@ -108,6 +102,7 @@ func (t *Type) layOutBasic(kind reflect.Kind) {
 func (t *Type) layOutReference(kind reflect.Kind, slot SlotKind, words int) {
 	t.Kind, t.Size, t.Align, t.Pointers = kind, words*Word, Word, true
 	t.Slots = []Slot{{Size: t.Size, Kind: slot}}
+	t.Comparable = kind != reflect.Map && kind != reflect.Func && kind != reflect.Slice
 }
 
 func (t *Type) layOutArray(length int) {

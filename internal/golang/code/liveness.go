@@ -58,13 +58,13 @@ func (s *Site) Holds(register int32) bool {
 	return slices.ContainsFunc(s.Live, func(slot Slot) bool { return slot.Offset == int(register) })
 }
 
-// A span is a range of bytes in a frame.
-type span struct{ at, size int }
+// A region is a range of bytes in a frame.
+type region struct{ at, size int }
 
 // effects appends what the instruction at pc reads to uses, and returns what it writes.
-func (f *Function) effects(pc int, uses []span) ([]span, span) {
+func (f *Function) effects(pc int, uses []region) ([]region, region) {
 	in := &f.Code[pc]
-	a, b, c := span{int(in.A), Word}, span{int(in.B), Word}, span{int(in.C), Word}
+	a, b, c := region{int(in.A), Word}, region{int(in.B), Word}, region{int(in.C), Word}
 	switch in.Op.Shape() {
 	case Define:
 		return uses, a
@@ -73,49 +73,49 @@ func (f *Function) effects(pc int, uses []span) ([]span, span) {
 	case Binary:
 		return append(uses, b, c), a
 	case Test, BranchOne:
-		return append(uses, b), span{}
+		return append(uses, b), region{}
 	case BranchBoth:
-		return append(uses, b, c), span{}
+		return append(uses, b, c), region{}
 	case Goto:
-		return uses, span{}
+		return uses, region{}
 	}
 	switch in.Op {
 	case Zero:
-		return uses, span{a.at, int(in.K)}
+		return uses, region{a.at, int(in.K)}
 	case MoveN:
-		return append(uses, span{b.at, int(in.K)}), span{a.at, int(in.K)}
+		return append(uses, region{b.at, int(in.K)}), region{a.at, int(in.K)}
 	case SliceAddr:
-		return append(uses, span{b.at, 2 * Word}, c), a
+		return append(uses, region{b.at, 2 * Word}, c), a
 	case LoadN:
-		return append(uses, b), span{a.at, int(in.C)}
+		return append(uses, b), region{a.at, int(in.C)}
 	case Store:
-		return append(uses, a, b), span{}
+		return append(uses, a, b), region{}
 	case StoreN:
-		return append(uses, span{a.at, int(in.C)}, b), span{}
+		return append(uses, region{a.at, int(in.C)}, b), region{}
 	case Call:
-		return uses, span{a.at, int(in.C)}
+		return uses, region{a.at, int(in.C)}
 	case CallValue, CallMethod:
-		return append(uses, b), span{a.at, int(in.C)}
+		return append(uses, b), region{a.at, int(in.C)}
 	case CallNative:
 		native := &f.Natives[in.K]
 		for _, arg := range native.Args {
-			uses = append(uses, arg.span())
+			uses = append(uses, arg.region())
 		}
-		return uses, native.Result.span()
+		return uses, native.Result.region()
 	case Return:
-		return append(uses, span{b.at, int(in.C)}), span{}
+		return append(uses, region{b.at, int(in.C)}), region{}
 	case Panic:
-		return append(uses, span{b.at, 2 * Word}), span{}
+		return append(uses, region{b.at, 2 * Word}), region{}
 	}
 	size, _ := in.Op.Narrow()
-	return append(uses, span{b.at, size}), a
+	return append(uses, region{b.at, size}), a
 }
 
-func (o Operand) span() span {
+func (o Operand) region() region {
 	if o.Type == nil {
-		return span{}
+		return region{}
 	}
-	return span{int(o.At), o.Type.RegisterSize()}
+	return region{int(o.At), o.Type.RegisterSize()}
 }
 
 func (f *Function) successors(pc int) []int {
@@ -147,7 +147,7 @@ type liveness struct {
 	// armed marks instructions from which a panic leads to Defers.Unwind.
 	armed     []bool
 	unwinding slotSet // what is live on that way
-	uses      []span
+	uses      []region
 }
 
 func analyse(f *Function) *liveness {
@@ -172,7 +172,7 @@ func analyse(f *Function) *liveness {
 			l.atStart[block] = live
 			if f.Defers != nil && l.starts[block] == int(f.Defers.Unwind) {
 				copy(l.unwinding, live)
-				l.kill(l.unwinding, span{int(f.Defers.Panic), 2 * Word})
+				l.kill(l.unwinding, region{int(f.Defers.Panic), 2 * Word})
 			}
 		}
 	}
@@ -211,18 +211,18 @@ func (l *liveness) before(pc int, calling bool) slotSet {
 		live.union(l.atStart[l.blockOf(next)])
 	}
 	for at := last; at >= pc; at-- {
-		var def span
+		var def region
 		l.uses, def = l.effects(at, l.uses[:0])
 		l.kill(live, def)
 		if at == pc && calling {
 			l.uses = l.uses[:0]
 		}
 		if l.Defers != nil && at >= int(l.Defers.Ready) {
-			l.uses = append(l.uses, span{int(l.Defers.List), Word})
+			l.uses = append(l.uses, region{int(l.Defers.List), Word})
 		}
 		for _, local := range l.Locals {
 			if at >= l.LocalsReady {
-				l.uses = append(l.uses, local.Register.span())
+				l.uses = append(l.uses, local.Register.region())
 			}
 		}
 		for _, use := range l.uses {
@@ -236,7 +236,7 @@ func (l *liveness) before(pc int, calling bool) slotSet {
 }
 
 // overlap returns the range of slots that share a byte with s.
-func (l *liveness) overlap(s span) (first, end int) {
+func (l *liveness) overlap(s region) (first, end int) {
 	if s.size == 0 {
 		return 0, 0
 	}
@@ -247,14 +247,14 @@ func (l *liveness) overlap(s span) (first, end int) {
 	return first, end
 }
 
-func (l *liveness) read(live slotSet, s span) {
+func (l *liveness) read(live slotSet, s region) {
 	for i, end := l.overlap(s); i < end; i++ {
 		live[i/64] |= 1 << (i % 64)
 	}
 }
 
 // kill removes the slots that s overwrites whole.
-func (l *liveness) kill(live slotSet, s span) {
+func (l *liveness) kill(live slotSet, s region) {
 	for i, end := l.overlap(s); i < end; i++ {
 		if slot := l.Slots[i]; s.at <= slot.Offset && slot.Offset+slot.Size <= s.at+s.size {
 			live[i/64] &^= 1 << (i % 64)

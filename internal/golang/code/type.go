@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -88,15 +89,6 @@ func (ts *Types) add(t types.Type) *Type {
 // Basic returns the layout of a predeclared type.
 func (ts *Types) Basic(kind types.BasicKind) *Type { return ts.Of(types.Typ[kind]) }
 
-// Tuple returns the layout of the given values in adjacent registers.
-func (ts *Types) Tuple(members ...types.Type) *Type {
-	vars := make([]*types.Var, len(members))
-	for i, member := range members {
-		vars[i] = types.NewParam(token.NoPos, nil, "", types.Default(member))
-	}
-	return ts.Of(types.NewTuple(vars...))
-}
-
 // Record returns a struct with the given members, for the machine's own objects.
 func (ts *Types) Record(members ...types.Type) *Type {
 	fields := make([]*types.Var, len(members))
@@ -164,6 +156,12 @@ func (t *Type) Header() *Type {
 	return t.header
 }
 
+// FieldIndex returns the index of a struct's field, or -1.
+func (t *Type) FieldIndex(name string) int {
+	fields := slices.Collect(t.Go.Underlying().(*types.Struct).Fields())
+	return slices.IndexFunc(fields, func(field *types.Var) bool { return field.Name() == name })
+}
+
 // Direct reports whether an interface holds the value itself, not a pointer to it.
 func (t *Type) Direct() bool { return t.Size == Word && t.Pointers }
 
@@ -210,6 +208,8 @@ func Bits(kind reflect.Kind) int {
 		return 16
 	case reflect.Int32, reflect.Uint32, reflect.Float32:
 		return 32
+	case reflect.Complex128:
+		return 128
 	}
 	return 64
 }

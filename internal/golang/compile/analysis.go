@@ -18,11 +18,9 @@ const maxPromoted = 512
 // and each field is live or dead on its own.
 func promotable(layouts *code.Types, fn *ssa.Function) map[*ssa.Alloc]bool {
 	found := map[*ssa.Alloc]bool{}
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			if alloc, ok := instr.(*ssa.Alloc); ok && layouts.Of(alloc.Type()).Elem().Size <= maxPromoted && onlyAccessed(alloc) {
-				found[alloc] = true
-			}
+	for instr := range code.Instructions(fn) {
+		if alloc, ok := instr.(*ssa.Alloc); ok && layouts.Of(alloc.Type()).Elem().Size <= maxPromoted && onlyAccessed(alloc) {
+			found[alloc] = true
 		}
 	}
 	return found
@@ -58,22 +56,18 @@ func onlyAccessed(address ssa.Value) bool {
 // onlyAppended reports whether values is the slice that go/ssa makes of the x and
 // y in append(s, x, y). They can be appended straight from the frame.
 func onlyAppended(values *ssa.Slice) bool {
-	array, ok := values.X.(*ssa.Alloc)
-	if !ok || array.Comment != "varargs" || len(*values.Referrers()) != 1 {
+	if !allocatedFor(values.X, "varargs") || len(*values.Referrers()) != 1 {
 		return false
 	}
-	call, ok := (*values.Referrers())[0].(*ssa.Call)
-	if !ok {
-		return false
-	}
-	builtin, ok := call.Call.Value.(*ssa.Builtin)
-	return ok && builtin.Name() == "append"
+	use, _ := (*values.Referrers())[0].(ssa.Value)
+	_, appends := builtinCall(use, "append")
+	return appends
 }
 
 // framedValues returns the array in the frame that the slice v stands for, if it does.
 func (c *compiler) framedValues(v ssa.Value) (code.Operand, bool) {
 	if values, ok := v.(*ssa.Slice); ok {
-		if at, inFrame := c.place(values.X); inFrame {
+		if at, inFrame := c.frameOffset(values.X); inFrame {
 			return code.Operand{At: at, Type: c.pointee(values.X)}, true
 		}
 	}
@@ -92,13 +86,11 @@ func constantIndex(element *ssa.IndexAddr) bool {
 // They stay pointers for the machine, since the program never sees their bits.
 func pointerArithmetic(fn *ssa.Function) map[ssa.Value]bool {
 	found := map[ssa.Value]bool{}
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			if start, ok := instr.(*ssa.Convert); ok && isBasic(start.X.Type(), types.UnsafePointer) && isBasic(start.Type(), types.Uintptr) {
-				chain, returns := followAddress(start, nil)
-				for _, v := range chain {
-					found[v] = returns
-				}
+	for instr := range code.Instructions(fn) {
+		if start, ok := instr.(*ssa.Convert); ok && isBasic(start.X.Type(), types.UnsafePointer) && isBasic(start.Type(), types.Uintptr) {
+			chain, returns := followAddress(start, nil)
+			for _, v := range chain {
+				found[v] = returns
 			}
 		}
 	}
@@ -144,12 +136,10 @@ func hasInfo(t types.Type, info types.BasicInfo) bool {
 func neededInstructions(fn *ssa.Function, watched func(ssa.Instruction) bool) map[ssa.Instruction]bool {
 	needed := map[ssa.Instruction]bool{}
 	var work []ssa.Instruction
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			if !harmless(instr) || watched(instr) {
-				needed[instr] = true
-				work = append(work, instr)
-			}
+	for instr := range code.Instructions(fn) {
+		if !harmless(instr) || watched(instr) {
+			needed[instr] = true
+			work = append(work, instr)
 		}
 	}
 	var operands []*ssa.Value
@@ -189,12 +179,7 @@ func harmless(instr ssa.Instruction) bool {
 
 // used reports whether anything that is needed reads v.
 func (c *compiler) used(v ssa.Value) bool {
-	for _, use := range *v.Referrers() {
-		if c.needed[use] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool { return c.needed[use] })
 }
 
 // fusesInto reports whether next, the only user of instr, can do its work too:
@@ -210,11 +195,21 @@ func (c *compiler) fusesInto(instr, next ssa.Instruction) bool {
 		comparison, ok := v.(*ssa.BinOp)
 		return ok && c.comparesWords(comparison)
 	case *ssa.UnOp:
-		_, ok := v.(*ssa.FieldAddr)
-		return ok
+		return is[*ssa.FieldAddr](v)
 	case *ssa.Store:
-		_, ok := v.(*ssa.FieldAddr)
-		return ok && next.Val != v
+		return is[*ssa.FieldAddr](v) && next.Val != v
 	}
 	return false
+}
+
+// is reports whether a value or an instruction is of the kind T.
+func is[T ssa.Node, N interface{ Parent() *ssa.Function }](node N) bool {
+	_, ok := any(node).(T)
+	return ok
+}
+
+// allocatedFor reports whether v is a variable that go/ssa made for the named construct.
+func allocatedFor(v ssa.Value, construct string) bool {
+	alloc, ok := v.(*ssa.Alloc)
+	return ok && alloc.Comment == construct
 }

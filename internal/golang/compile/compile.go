@@ -38,6 +38,11 @@ type Linker interface {
 	Text(text string) uint64
 	FuncValue(fn *code.Function) uint64
 	Hooks(fn *ssa.Function) Hooks
+	Program() Program
+}
+
+// A Program tells the compiler what go/ssa does not.
+type Program interface {
 	// InitStep reports whether instr opens the initialiser of some variables.
 	InitStep(instr ssa.Instruction) (variables []*ssa.Global, ok bool)
 	// FusingProcessor returns the target's GOARCH if gc fuses x*y+z there, and otherwise "".
@@ -159,17 +164,6 @@ func (c *compiler) block(instrs []ssa.Instruction) {
 		c.instruction(instr)
 		c.hookAfter(instr, instrs[i+1:])
 	}
-}
-
-// implicitEnd returns the closing brace of the function, if instr leaves it.
-func implicitEnd(instr ssa.Instruction) token.Pos {
-	switch instr.(type) {
-	case *ssa.Return, *ssa.RunDefers:
-		if body := bodyOf(instr.Parent()); body != nil {
-			return body.Rbrace
-		}
-	}
-	return token.NoPos
 }
 
 func (c *compiler) neededIn(block *ssa.BasicBlock) []ssa.Instruction {

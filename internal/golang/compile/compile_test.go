@@ -31,6 +31,7 @@ func (*linker) Routine(string) int                             { return 0 }
 func (*linker) Method(*types.Func) int                         { return 0 }
 func (*linker) Global(*ssa.Global) uint64                      { return 4096 }
 func (*linker) InitStep(ssa.Instruction) ([]*ssa.Global, bool) { return nil, false }
+func (l *linker) Program() compile.Program                     { return l }
 func (*linker) FusingProcessor() string                        { return "" }
 func (*linker) InitExpressions(*ssa.Package) []ast.Expr        { return nil }
 

@@ -85,10 +85,7 @@ func (c *compiler) unwinder(recovered *ssa.BasicBlock) {
 // defer statements all lie in the bodies of range-over-func loops.
 func skipsDefers(instr *ssa.Return) bool {
 	block, recovered := instr.Block(), instr.Parent().Recover
-	return recovered != nil && block != recovered && !slices.ContainsFunc(block.Instrs, func(other ssa.Instruction) bool {
-		_, runs := other.(*ssa.RunDefers)
-		return runs
-	})
+	return recovered != nil && block != recovered && !slices.ContainsFunc(block.Instrs, is[*ssa.RunDefers])
 }
 
 // panicWith gives the panics of a misused iterator the values that gc gives them.

@@ -93,7 +93,7 @@ func (c *compiler) keepLocals(fn *ssa.Function) {
 			if inMemory {
 				held = pointerType
 			}
-			local.Register = c.register(c.types.Tuple(boolType, held).Go)
+			local.Register = c.register(code.TupleOf(boolType, held))
 			c.zero(local.Register.At, local.Register.Type.Size)
 			c.out.Locals = append(c.out.Locals, local)
 		}
@@ -104,14 +104,12 @@ func (c *compiler) keepLocals(fn *ssa.Function) {
 // findLocal returns the type of v if fn declares it, and otherwise nil.
 func (c *compiler) findLocal(fn *ssa.Function, v *types.Var) (t types.Type, inMemory bool) {
 	if !slices.ContainsFunc(fn.FreeVars, func(free *ssa.FreeVar) bool { return free.Pos() == v.Pos() }) {
-		for _, block := range fn.Blocks {
-			for _, instr := range block.Instrs {
-				if alloc, ok := instr.(*ssa.Alloc); ok && declares(alloc, v) {
-					delete(c.promoted, alloc)
-					t, inMemory = alloc.Type().(*types.Pointer).Elem(), true
-				} else if ref, ok := instr.(*ssa.DebugRef); ok && sameVariable(ref.Object(), v) && !inMemory {
-					t = ref.X.Type()
-				}
+		for instr := range code.Instructions(fn) {
+			if alloc, ok := instr.(*ssa.Alloc); ok && declares(alloc, v) {
+				delete(c.promoted, alloc)
+				t, inMemory = alloc.Type().(*types.Pointer).Elem(), true
+			} else if ref, ok := instr.(*ssa.DebugRef); ok && sameVariable(ref.Object(), v) && !inMemory {
+				t = ref.X.Type()
 			}
 		}
 	}
@@ -258,7 +256,7 @@ func (c *compiler) hookAfter(instr ssa.Instruction, rest []ssa.Instruction) {
 func (c *compiler) changes(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.Store:
-		_, inFrame := c.place(instr.Addr)
+		_, inFrame := c.frameOffset(instr.Addr)
 		return !inFrame && instr.Pos().IsValid() // the others only move a variable
 	case *ssa.Call:
 		builtin, ok := instr.Call.Value.(*ssa.Builtin)

@@ -30,7 +30,7 @@ func findInitSteps(link Linker, fn *ssa.Function) *initSteps {
 	for _, block := range fn.DomPreorder() {
 		step := atEnd[block.Idom()]
 		for _, instr := range block.Instrs {
-			variables, marker := link.InitStep(instr)
+			variables, marker := link.Program().InitStep(instr)
 			if marker || callsInitFunction(instr) {
 				step = int32(len(steps.Steps))
 				steps.Steps = append(steps.Steps, code.InitStep{Variables: variables})

@@ -9,8 +9,8 @@ import (
 	"github.com/odds/odds/internal/golang/code"
 )
 
-// place returns where in the frame address points, if into a promoted variable.
-func (c *compiler) place(address ssa.Value) (int32, bool) {
+// frameOffset returns where in the frame address points, if into a promoted variable.
+func (c *compiler) frameOffset(address ssa.Value) (int32, bool) {
 	switch address := address.(type) {
 	case *ssa.Alloc:
 		if !c.promoted[address] {
@@ -22,11 +22,11 @@ func (c *compiler) place(address ssa.Value) (int32, bool) {
 		}
 		return c.homes[address].At, true
 	case *ssa.FieldAddr:
-		if at, ok := c.place(address.X); ok {
+		if at, ok := c.frameOffset(address.X); ok {
 			return at + int32(c.fieldOffset(address)), true
 		}
 	case *ssa.IndexAddr:
-		if at, ok := c.place(address.X); ok {
+		if at, ok := c.frameOffset(address.X); ok {
 			index, _ := c.wordConstant(address.Index)
 			return at + int32(int(index)*c.pointee(address).Size), true
 		}
@@ -39,7 +39,7 @@ func (c *compiler) pointee(address ssa.Value) *code.Type { return c.types.Of(add
 func (c *compiler) fieldOffset(v *ssa.FieldAddr) int { return c.pointee(v.X).Fields[v.Field].Offset }
 
 func (c *compiler) alloc(v *ssa.Alloc) {
-	if at, ok := c.place(v); ok {
+	if at, ok := c.frameOffset(v); ok {
 		c.zero(at, c.pointee(v).Size)
 		return
 	}
@@ -59,13 +59,13 @@ func (c *compiler) cell(value code.Operand) code.Operand {
 }
 
 func (c *compiler) fieldAddr(v *ssa.FieldAddr) {
-	if _, ok := c.place(v); !ok {
+	if _, ok := c.frameOffset(v); !ok {
 		c.emit(code.Instr{Op: code.FieldAddr, A: c.home(v).At, B: c.operand(v.X).At, K: int64(c.fieldOffset(v))})
 	}
 }
 
 func (c *compiler) indexAddr(v *ssa.IndexAddr) {
-	if _, ok := c.place(v); ok {
+	if _, ok := c.frameOffset(v); ok {
 		return
 	}
 	x, index := c.operand(v.X), c.operand(v.Index)
@@ -102,7 +102,7 @@ func (c *compiler) baseAndOffset(address ssa.Value) (code.Operand, int) {
 }
 
 func (c *compiler) dereference(dst code.Operand, address ssa.Value) {
-	if at, ok := c.place(address); ok {
+	if at, ok := c.frameOffset(address); ok {
 		c.fetch(dst, at)
 		return
 	}
@@ -112,7 +112,7 @@ func (c *compiler) dereference(dst code.Operand, address ssa.Value) {
 
 func (c *compiler) assign(instr *ssa.Store) {
 	t := c.pointee(instr.Addr)
-	at, inFrame := c.place(instr.Addr)
+	at, inFrame := c.frameOffset(instr.Addr)
 	switch field, ok := instr.Addr.(*ssa.FieldAddr); {
 	case ok && c.pointee(field.X).Fields[field.Field].Blank: // a literal's value for _ is dropped
 	case inFrame && t.RegisterSize() == t.Size:
@@ -190,9 +190,7 @@ func (c *compiler) isLength(v ssa.Value, limit int) bool {
 // checkZeroSize precedes a comparison with the address of a local variable of size zero.
 // gc finds that equal to another only if both escape.
 func (c *compiler) checkZeroSize(v *ssa.BinOp) {
-	_, x := v.X.(*ssa.Alloc)
-	_, y := v.Y.(*ssa.Alloc)
-	if (x || y) && v.X != v.Y && c.pointee(v.X).Size == 0 {
+	if (is[*ssa.Alloc](v.X) || is[*ssa.Alloc](v.Y)) && v.X != v.Y && c.pointee(v.X).Size == 0 {
 		c.native("checkZeroSize", code.Operand{}, c.operands(v.X, v.Y)...)
 	}
 }

@@ -3,16 +3,20 @@ package compile
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"reflect"
 	"slices"
 	"sort"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/code"
 )
 
 // An evaluationOrder settles what the language leaves open. In `return n, inc()`
 // go/ssa reads n before the call and the gc compiler reads it after. Programs are
 // tested with gc, so reads sink below the calls of their own statement, and below its
-// && and ||. See temporaries.go for the reads that gc makes early after all.
+// && and ||. See isCopied for the reads that gc makes early after all.
 type evaluationOrder struct {
 	*compiler
 	statements []ast.Node // those with a call, by position; none holds another
@@ -27,7 +31,7 @@ func (c *compiler) arrangeBlocks(fn *ssa.Function) [][]ssa.Instruction {
 	if body := bodyOf(fn); body != nil {
 		order.collect(body)
 	} else if isPackageInitialiser(fn) {
-		for _, expr := range c.link.InitExpressions(fn.Pkg) {
+		for _, expr := range c.link.Program().InitExpressions(fn.Pkg) {
 			order.collect(expr)
 		}
 	}
@@ -36,19 +40,6 @@ func (c *compiler) arrangeBlocks(fn *ssa.Function) [][]ssa.Instruction {
 		arranged[block.Index] = order.arrange(block, c.neededIn(block))
 	}
 	return arranged
-}
-
-// bodyOf returns the source of fn's body, or nil if go/ssa made fn up.
-func bodyOf(fn *ssa.Function) *ast.BlockStmt {
-	switch syntax := fn.Syntax().(type) {
-	case *ast.FuncDecl:
-		return syntax.Body
-	case *ast.FuncLit:
-		return syntax.Body
-	case *ast.RangeStmt:
-		return syntax.Body
-	}
-	return nil
 }
 
 func (o *evaluationOrder) collect(root ast.Node) {
@@ -160,8 +151,7 @@ func (o *evaluationOrder) sinks(instr ssa.Instruction) bool {
 	case *ssa.TypeAssert:
 		return !instr.CommaOk && isPointerShaped(instr.AssertedType)
 	case *ssa.Slice:
-		literal, ok := instr.X.(*ssa.Alloc)
-		return ok && literal.Comment == "slicelit"
+		return allocatedFor(instr.X, "slicelit")
 	case *ssa.Convert:
 		_, toBytes := elementOf(instr.Type())
 		return !toBytes || o.isInserted(instr)
@@ -171,18 +161,14 @@ func (o *evaluationOrder) sinks(instr ssa.Instruction) bool {
 
 // isInserted reports whether v is a conversion that the loader has put before an index.
 func (o *evaluationOrder) isInserted(v ssa.Value) bool {
-	_, converts := v.(*ssa.Convert)
-	if !converts {
+	if !is[*ssa.Convert](v) {
 		return false
 	}
 	call := o.callAt(v.Pos())
 	return call != nil && call.Pos() == call.Lparen
 }
 
-func isReal(instr ssa.Instruction) bool {
-	_, debug := instr.(*ssa.DebugRef)
-	return !debug
-}
+func isReal(instr ssa.Instruction) bool { return !is[*ssa.DebugRef](instr) }
 
 func usesAny(user ssa.Instruction, instrs []ssa.Instruction) bool {
 	return len(instrs) > 0 && slices.ContainsFunc(user.Operands(nil), func(operand *ssa.Value) bool {
@@ -199,8 +185,7 @@ func overtakes(instr ssa.Instruction) bool {
 	case *ssa.UnOp, *ssa.Alloc, *ssa.Slice, *ssa.MakeSlice, *ssa.MakeMap, *ssa.TypeAssert, *ssa.IndexAddr, *ssa.FieldAddr:
 		return true
 	case *ssa.Store: // of new(x)
-		made, ok := instr.Addr.(*ssa.Alloc)
-		return ok && made.Comment == "new" && instr.Pos() == made.Pos()
+		return allocatedFor(instr.Addr, "new") && instr.Pos() == instr.Addr.Pos()
 	}
 	return false
 }
@@ -227,17 +212,13 @@ func fillsLiteralOf(statement ast.Node, instr ssa.Instruction) bool {
 		return false
 	}
 	literal := literalAt(store.Addr)
-	return literal != nil && statement.Pos() <= literal.Pos() && literal.Pos() < statement.End()
+	return literal != nil && holds(statement, literal.Pos())
 }
 
 // fillsMapOf reports whether instr adds to a map that statement makes.
 func fillsMapOf(statement ast.Node, instr ssa.Instruction) bool {
 	update, ok := instr.(*ssa.MapUpdate)
-	if !ok {
-		return false
-	}
-	made, ok := update.Map.(*ssa.MakeMap)
-	return ok && statement.Pos() <= made.Pos() && made.Pos() < statement.End()
+	return ok && is[*ssa.MakeMap](update.Map) && holds(statement, update.Map.Pos())
 }
 
 // release moves to arranged the sinking instructions that user depends on.
@@ -289,4 +270,148 @@ func onlyLocates(instr ssa.Instruction, operand ssa.Value) bool {
 		return operand != instr.Val
 	}
 	return false
+}
+
+// gc copies some operands to temporaries where they stand, before the calls to their
+// right. What comes next follows addrTemp, cheapExpr and mapKeyTemp in cmd/compile's walk/order.go.
+
+// isCopied reports whether the statement uses instr in a way for which gc copies it.
+func (o *evaluationOrder) isCopied(instr ssa.Instruction, statement ast.Node) bool {
+	v, ok := instr.(ssa.Value)
+	if !ok {
+		return false
+	}
+	if lookup, ok := v.(*ssa.Lookup); ok && borrowsBytes(lookup.Index) {
+		return true
+	}
+	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		return o.copies(use, v) && (liesIn(use, statement) || o.assignsInterface(statement, v.Pos()))
+	})
+}
+
+// assignsInterface reports whether statement gives the value at pos to a variable that is an
+// interface. That conversion has no position, and perhaps no use before later statements.
+func (o *evaluationOrder) assignsInterface(statement ast.Node, pos token.Pos) bool {
+	var targets, values []ast.Expr
+	switch statement := statement.(type) {
+	case *ast.AssignStmt:
+		targets, values = statement.Lhs, statement.Rhs
+	case *ast.ValueSpec:
+		for _, name := range statement.Names {
+			targets = append(targets, &ast.Ident{NamePos: statement.End(), Name: name.Name})
+		}
+		values = statement.Values
+	}
+	i := slices.IndexFunc(values, func(value ast.Expr) bool { return holds(value, pos) })
+	if i < 0 {
+		return false
+	}
+	name, ok := targets[i].(*ast.Ident)
+	if !ok {
+		return false
+	}
+	variable := o.lookUp(name)
+	return variable != nil && types.IsInterface(variable.Type())
+}
+
+func (o *evaluationOrder) copies(use ssa.Instruction, v ssa.Value) bool {
+	t := o.types.Of(v.Type())
+	switch use := use.(type) {
+	case *ssa.Slice:
+		return v != use.X && !isVariable(v)
+	case *ssa.MakeInterface:
+		return boxesByAddress(t) && !o.isAddressable(v)
+	case *ssa.BinOp:
+		return isAggregate(t) && !o.isAddressable(v)
+	case *ssa.Lookup:
+		return v == use.Index && o.copiesKey(o.types.Of(use.X.Type()), v)
+	case *ssa.MapUpdate:
+		return v == use.Key && o.copiesKey(o.types.Of(use.Map.Type()), v)
+	}
+	return false
+}
+
+// liesIn reports whether instr belongs to the statement. One without a position is where it is used.
+func liesIn(instr ssa.Instruction, statement ast.Node) bool {
+	if pos := instr.Pos(); pos.IsValid() {
+		return holds(statement, pos)
+	}
+	v, ok := instr.(ssa.Value)
+	if !ok {
+		return true
+	}
+	return !is[*ssa.Phi](v) && slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool { return isReal(use) && liesIn(use, statement) })
+}
+
+func loadedFrom(v ssa.Value) ssa.Value {
+	if load, ok := v.(*ssa.UnOp); ok && load.Op == token.MUL {
+		return load.X
+	}
+	return nil
+}
+
+func isVariable(v ssa.Value) bool {
+	return is[*ssa.Global](loadedFrom(v)) || isLocalVariable(loadedFrom(v))
+}
+
+func (o *evaluationOrder) isAddressable(v ssa.Value) bool {
+	address := loadedFrom(v)
+	if element, ok := address.(*ssa.IndexAddr); ok && o.isInserted(element.X) {
+		return false
+	}
+	literal := literalAt(address)
+	return address != nil && (literal == nil || literal.Heap)
+}
+
+func isAggregate(t *code.Type) bool { return t.Kind == reflect.Struct || t.Kind == reflect.Array }
+
+func isPointerShaped(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Pointer, *types.Map, *types.Chan, *types.Signature:
+		return true
+	}
+	return isBasic(t, types.UnsafePointer)
+}
+
+// boxesByAddress reports whether the runtime wants the address of a t to put it in an interface.
+func boxesByAddress(t *code.Type) bool {
+	if !t.Pointers && t.Size == t.Align && t.Size > 1 {
+		return false
+	}
+	sole := soleComponent(t)
+	return sole.Kind != reflect.String && sole.Kind != reflect.Slice
+}
+
+func soleComponent(t *code.Type) *code.Type {
+	switch {
+	case t.Kind == reflect.Struct && len(t.Fields) == 1:
+		return soleComponent(t.Fields[0].Type)
+	case t.Kind == reflect.Array && t.Len == 1:
+		return soleComponent(t.Elem())
+	}
+	return t
+}
+
+// copiesKey reports whether gc copies the key with which a map, or a string, is indexed.
+func (o *evaluationOrder) copiesKey(indexed *code.Type, key ssa.Value) bool {
+	const largestFastElement = 128
+	if indexed.Kind != reflect.Map {
+		return false
+	}
+	t := indexed.Key()
+	word := (t.Size == 4 || t.Size == code.Word) && !t.Floats
+	if fast := word || soleComponent(t).Kind == reflect.String; fast && indexed.Elem().Size <= largestFastElement {
+		return isAggregate(t)
+	}
+	return !o.isAddressable(key)
+}
+
+// borrowsBytes reports whether key is string(b), for which gc looks a map up without a copy.
+func borrowsBytes(key ssa.Value) bool {
+	conversion, ok := key.(*ssa.Convert)
+	if !ok {
+		return false
+	}
+	elem, ofSlice := elementOf(conversion.X.Type())
+	return ofSlice && isBasic(elem, types.Byte)
 }

@@ -98,11 +98,7 @@ func (c *compiler) alias(v ssa.Value) (code.Operand, bool) {
 }
 
 func isConstant(v ssa.Value) bool {
-	switch v.(type) {
-	case *ssa.Const, *ssa.Global, *ssa.Function:
-		return true
-	}
-	return false
+	return is[*ssa.Const](v) || is[*ssa.Global](v) || is[*ssa.Function](v)
 }
 
 // operand returns a register that holds v. A nil v gives an absent operand.

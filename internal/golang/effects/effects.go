@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/odds/odds/internal/golang/code"
 )
 
 // A Source gives the analysis the program's functions.
@@ -225,9 +227,7 @@ func (a *Analysis) visit(fn *ssa.Function) bool {
 	}
 	if !a.visited[body] {
 		a.visited[body] = true
-		for _, block := range body.Blocks {
-			a.work = append(a.work, block.Instrs...)
-		}
+		a.work = slices.AppendSeq(a.work, code.Instructions(body))
 	}
 	return true
 }

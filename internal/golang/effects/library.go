@@ -42,8 +42,7 @@ var (
 )
 
 func (a *Analysis) isLibrary(fn *ssa.Function) bool {
-	pkg := code.Declaration(fn).Pkg
-	return pkg != nil && a.source.Standard(pkg.Pkg)
+	return a.source.Standard(code.PackageOf(fn))
 }
 
 // nameOf returns the path of a function's package and its name, as in "sync.Lock".
@@ -81,11 +80,7 @@ func (a *Analysis) callLibrary(fn *ssa.Function, args []ssa.Value) {
 func (a *Analysis) enterLibrary(fn *ssa.Function) {
 	name := nameOf(fn)
 	a.changePackage(fn)
-	arguments := slices.Collect(fn.Signature.Params().Variables())
-	if receiver := fn.Signature.Recv(); receiver != nil {
-		arguments = append(arguments, receiver)
-	}
-	for _, argument := range arguments {
+	for _, argument := range code.Parameters(fn.Signature) {
 		if mayWriteTo(name, argument.Type()) {
 			a.hand(argument.Type(), reflectsWrites.MatchString(name))
 		} else {
@@ -210,16 +205,14 @@ func (a *Analysis) changePackage(fn *ssa.Function) {
 	}
 	a.visited[fn] = true
 	a.source.Build(fn)
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			for _, operand := range instr.Operands(nil) {
-				switch operand := (*operand).(type) {
-				case *ssa.Global:
-					a.AddVariable(operand)
-					a.mark(variablePlace(operand), ByCode)
-				case *ssa.Function:
-					a.changePackage(operand)
-				}
+	for instr := range code.Instructions(fn) {
+		for _, operand := range instr.Operands(nil) {
+			switch operand := (*operand).(type) {
+			case *ssa.Global:
+				a.AddVariable(operand)
+				a.mark(variablePlace(operand), ByCode)
+			case *ssa.Function:
+				a.changePackage(operand)
 			}
 		}
 	}

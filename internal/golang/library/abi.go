@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"go/constant"
-	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -89,8 +88,7 @@ func (d *describer) add(name string) record {
 
 // set fills a field that is a number, or else is made of words.
 func (r record) set(name string, words ...uint64) {
-	fields := slices.Collect(r.typ.Go.Underlying().(*types.Struct).Fields())
-	i := slices.IndexFunc(fields, func(field *types.Var) bool { return field.Name() == name })
+	i := r.typ.FieldIndex(name)
 	if i < 0 {
 		machine.Refuse("this release of Go describes types without the field "+name+", so odds cannot reflect on them", "")
 	}
@@ -188,7 +186,7 @@ func (d *describer) particulars(r record, info *machine.TypeInfo) {
 		const variadic = 1 << 15
 		r.set("InCount", uint64(t.Params().Len()))
 		r.set("OutCount", uint64(t.Results().Len())|variadic*arith.Truth(t.Variadic()))
-		for _, member := range append(membersOf(t.Params()), membersOf(t.Results())...) {
+		for _, member := range append(code.TypesOf(t.Params()), code.TypesOf(t.Results())...) {
 			d.data = le.AppendUint64(d.data, d.typeWord(member))
 		}
 	case *types.Struct:
@@ -254,22 +252,8 @@ func methodsOf(im *machine.Image, info *machine.TypeInfo) []*types.Func {
 	return methods
 }
 
-func membersOf(tuple *types.Tuple) (members []types.Type) {
-	for member := range tuple.Variables() {
-		members = append(members, member.Type())
-	}
-	return members
-}
-
 func signatureOf(params, results []types.Type, variadic bool) *types.Signature {
-	tuple := func(members []types.Type) *types.Tuple {
-		vars := make([]*types.Var, len(members))
-		for i, member := range members {
-			vars[i] = types.NewParam(token.NoPos, nil, "", member)
-		}
-		return types.NewTuple(vars...)
-	}
-	return types.NewSignatureType(nil, nil, nil, tuple(params), tuple(results), variadic)
+	return types.NewSignatureType(nil, nil, nil, code.TupleOf(params...), code.TupleOf(results...), variadic)
 }
 
 func withoutReceiver(sig *types.Signature) *types.Signature {

@@ -39,8 +39,9 @@ func checkStartupSettings(c call) {
 	if i < 0 || dependsOn(code.PackageOf(c.Frames()[i].Fn.SSA), reader, map[*types.Package]bool{}) {
 		return
 	}
+	// Skipping the initialiser would hide the change.
 	machine.RefuseFatally("an initialiser changes GODEBUG, perhaps before "+reader+" reads "+setting,
-		"set it with a godebug line in go.mod instead") // skipping the initialiser would hide the change
+		"set it with a godebug line in go.mod instead")
 }
 
 func dependsOn(pkg *types.Package, path string, seen map[*types.Package]bool) bool {

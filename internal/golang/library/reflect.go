@@ -149,7 +149,7 @@ var typeRoutines = machine.Routines{
 	},
 	"reflect.oddsCaller": func(c call) {
 		sig := described(c, 0).Go.Underlying().(*types.Signature)
-		params := membersOf(sig.Params())
+		params := code.TypesOf(sig.Params())
 		if c.Bool(1) {
 			params = slices.Insert(params, 0, unsafePointer)
 		}
@@ -157,7 +157,7 @@ var typeRoutines = machine.Routines{
 	},
 	"reflect.oddsAdapt": func(c call) {
 		sig := described(c, 0).Go.Underlying().(*types.Signature)
-		adapter := bridge(c, "adapter", membersOf(sig.Params()), sig, compile.Adapter)
+		adapter := bridge(c, "adapter", code.TypesOf(sig.Params()), sig, compile.Adapter)
 		closure, _ := c.Allocate(c.Image().Types().Record(types.Typ[types.Int], unsafePointer), 1)
 		c.SetWords(c.Writable(closure, 2*code.Word), uint64(adapter.ID), c.Word(1))
 		c.GivePointer(closure)
@@ -171,7 +171,7 @@ func bridge(c call, kind string, params []types.Type, sig *types.Signature,
 	fill func(compile.Linker, *code.Function, *types.Signature) error,
 ) *code.Function {
 	// The table of types may hold an identical signature that has a receiver.
-	plain := signatureOf(params, membersOf(sig.Results()), false)
+	plain := signatureOf(params, code.TypesOf(sig.Results()), false)
 	return c.Image().Synthesize(kind, c.Image().Types().Of(plain), func(link compile.Linker, fn *code.Function, _ *types.Signature) error {
 		return fill(link, fn, plain)
 	})

@@ -65,7 +65,7 @@ func finishesCodec(c call, closure machine.Pointer) bool {
 	return fn != nil && code.PackagePath(code.PackageOf(fn)) == "encoding/json/v2"
 }
 
-// A precomputation is the arguments of a call of precompute.
+// A precomputation is the arguments of a call of Precompute.
 type precomputation struct {
 	work machine.Pointer
 	a, b machine.Interface

@@ -57,7 +57,6 @@ type binding struct {
 	roots   []*unit // the target first
 	entry   *function
 	results []types.Type
-	hasCall bool
 	stubs   []*boundStub
 	specs   []*boundSpec
 	homes   []*unit
@@ -66,9 +65,9 @@ type binding struct {
 // bind checks each part of a request in the first of homes that suits it. The
 // first home is the target.
 func (l *loader) bind(ctx context.Context, r *request, homes ...*unit) (*binding, error) {
-	b := &binding{homes: homes, roots: slices.Clone(homes), hasCall: r.call != nil}
+	b := &binding{homes: homes, roots: slices.Clone(homes)}
 	var err error
-	if b.hasCall {
+	if r.call != nil {
 		err = inFirstOf(homes, func(home *unit) error { return l.bindCall(ctx, b, home, r.call) })
 	} else {
 		err = l.bindMain(ctx, b, homes[0])

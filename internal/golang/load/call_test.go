@@ -102,7 +102,6 @@ func TestBadCalls(t *testing.T) {
 func TestMainRunsWithoutCall(t *testing.T) {
 	p := mustLoad(t, Config{Dir: tree(t, goMod+"-- m.go --\npackage main\nfunc main() {}\n")})
 	prints(t, firstCallee(t, p.Entry), "example.com/m.main")
-	prints(t, p.HasCall, "false")
 }
 
 func TestBodiesAreBuiltOnDemand(t *testing.T) {

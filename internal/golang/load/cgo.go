@@ -123,11 +123,9 @@ func (l *loader) removeUncheckable(u *unit, problems []types.Error) {
 		}
 		return ""
 	}
-	for _, file := range u.own {
-		for _, fn := range funcDecls(file) {
-			if why := cause(fn); why != "" {
-				u.missing[fn], fn.Body = why, nil
-			}
+	for _, fn := range funcDecls(u.own...) {
+		if why := cause(fn); why != "" {
+			u.missing[fn], fn.Body = why, nil
 		}
 	}
 	for i, step := range u.steps {

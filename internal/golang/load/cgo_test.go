@@ -87,7 +87,7 @@ func TestCgo(t *testing.T) {
 	}
 	contains(t, listingOf(t, p, native.Func("init")), "init$Version$", "math/bits.Len(")
 	prints(t, p.Missing(native.Func("init$Version$0")), needsCgo)
-	prints(t, p.InitVariables(native, 0), "[example.com/m/native.Version]")
+	prints(t, stepsOf(t, p, native)[0], "[example.com/m/native.Version]")
 	contains(t, listingOf(t, p, fallback.Func("F")), "return 7")
 	prints(t, fallback.Func("init#1") == nil, "true")
 

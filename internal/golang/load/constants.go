@@ -70,7 +70,7 @@ func (p *Program) Bind(constants []Constant) ([]Binding, error) {
 		return nil, err
 	}
 	var bindings []Binding
-	shape := bound.survey(func(_ *function, _ *astutil.Cursor, _ types.Type, value constant.Value) {
+	shape := bound.visitSites(func(_ *function, _ *astutil.Cursor, _ types.Type, value constant.Value) {
 		bindings = append(bindings, Binding{Value: value})
 	})
 	if !slices.Equal(shape, p.shape) {
@@ -85,7 +85,7 @@ func (p *Program) Bind(constants []Constant) ([]Binding, error) {
 // liftConstants puts a new package-level variable in the place of each
 // expression that Bind can change.
 func (p *Program) liftConstants(b *binding) (variables []*types.Var) {
-	p.shape = b.survey(func(f *function, cursor *astutil.Cursor, t types.Type, _ constant.Value) {
+	p.shape = b.visitSites(func(f *function, cursor *astutil.Cursor, t types.Type, _ constant.Value) {
 		home, name := f.scope.home, "const$"+strconv.Itoa(len(variables)+1)
 		variable := types.NewVar(token.NoPos, home.types, name, t)
 		declared, use := ast.NewIdent(name), identAt(cursor.Node().Pos(), name)
@@ -103,16 +103,16 @@ func (p *Program) liftConstants(b *binding) (variables []*types.Var) {
 // and for which a variable of type t can stand.
 type siteFunc func(f *function, cursor *astutil.Cursor, t types.Type, value constant.Value)
 
-// survey visits the sites, and returns the types and values of everything else.
-func (b *binding) survey(visit siteFunc) []string {
-	shape := b.entry.survey(visit)
+// visitSites visits the sites, and returns the types and values of everything else.
+func (b *binding) visitSites(visit siteFunc) []string {
+	shape := b.entry.visitSites(visit)
 	for _, stub := range b.stubs {
-		shape = append(shape, stub.replacement.survey(visit)...)
+		shape = append(shape, stub.replacement.visitSites(visit)...)
 	}
 	for _, spec := range b.specs {
 		shape = append(shape, fmt.Sprint(spec.TypeArguments))
 		if spec.test != nil {
-			shape = append(shape, spec.test.survey(visit)...)
+			shape = append(shape, spec.test.visitSites(visit)...)
 		} else if spec.Type != nil {
 			shape = append(shape, spec.Type.String())
 		}
@@ -120,7 +120,7 @@ func (b *binding) survey(visit siteFunc) []string {
 	return shape
 }
 
-func (f *function) survey(visit siteFunc) (shape []string) {
+func (f *function) visitSites(visit siteFunc) (shape []string) {
 	astutil.Apply(f.literal, func(cursor *astutil.Cursor) bool {
 		if decl, ok := cursor.Node().(*ast.GenDecl); ok && decl.Tok == token.CONST {
 			return false // its values show where they are used

@@ -31,13 +31,16 @@ func (p *Program) Embedded(pkg *ssa.Package) (map[*ssa.Global][]EmbeddedFile, er
 	embedded := map[*ssa.Global][]EmbeddedFile{}
 	for _, file := range u.own {
 		// A directive applies to the next variable, even across blank lines.
-		directives := embedDirectives(file)
+		pending := slices.DeleteFunc(directives(embedDirective, file), func(comment *ast.Comment) bool {
+			directive, _ := ast.ParseDirective(comment.Slash, comment.Text)
+			return directive.Name != "embed"
+		})
 		for _, decl := range genDecls(file, token.VAR) {
 			for _, spec := range decl.Specs {
 				name := spec.(*ast.ValueSpec).Names[0]
 				var own []*ast.Comment
-				for len(directives) > 0 && directives[0].Pos() < name.Pos() {
-					own, directives = append(own, directives[0]), directives[1:]
+				for len(pending) > 0 && pending[0].Pos() < name.Pos() {
+					own, pending = append(own, pending[0]), pending[1:]
 				}
 				global := pkg.Var(name.Name)
 				if len(own) == 0 || global == nil {
@@ -52,18 +55,6 @@ func (p *Program) Embedded(pkg *ssa.Package) (map[*ssa.Global][]EmbeddedFile, er
 		}
 	}
 	return embedded, nil
-}
-
-func embedDirectives(file *ast.File) []*ast.Comment {
-	var directives []*ast.Comment
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if d, ok := ast.ParseDirective(comment.Slash, comment.Text); ok && d.Tool == "go" && d.Name == "embed" {
-				directives = append(directives, comment)
-			}
-		}
-	}
-	return directives
 }
 
 func readEmbedded(dir fs.FS, directives []*ast.Comment, variable types.Type) ([]EmbeddedFile, error) {

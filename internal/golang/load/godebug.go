@@ -80,21 +80,13 @@ func debugDirectives(files []string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		for _, group := range file.Comments {
-			for _, comment := range group.List {
-				if comment.Pos() < file.Package && strings.HasPrefix(comment.Text, debugDirective) {
-					lines.WriteString(comment.Text + "\n")
-				}
+		for _, comment := range directives(debugDirective, file) {
+			if comment.Pos() < file.Package {
+				lines.WriteString(comment.Text + "\n")
 			}
 		}
 	}
 	return lines.String(), nil
-}
-
-// A godebugEntry is a list of defaults, and the state of the files that chose them.
-type godebugEntry struct {
-	Settings string
-	Snapshot cache.Snapshot
 }
 
 // defaultGODEBUG is listGODEBUG, unless an earlier answer still holds.
@@ -103,15 +95,15 @@ func (t *toolchain) defaultGODEBUG(ctx context.Context, store *cache.Cache, dire
 		return t.listGODEBUG(ctx, directives)
 	}
 	key := cache.NewKey("GODEBUG", t.settings, directives)
-	if entry, ok := cache.Get[godebugEntry](store, key); ok && entry.Snapshot.Holds() {
-		return entry.Settings, nil
+	if entry, ok := cache.Get[cacheEntry[string]](store, key); ok && entry.Snapshot.Holds() {
+		return entry.Answer, nil
 	}
 	settings, err := t.listGODEBUG(ctx, directives)
 	if err != nil {
 		return "", err
 	}
 	if snapshot, ok := t.snapshot(ctx, goList{}); ok {
-		cache.Put(store, key, godebugEntry{settings, snapshot})
+		cache.Put(store, key, cacheEntry[string]{settings, snapshot})
 	}
 	return settings, nil
 }

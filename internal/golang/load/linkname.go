@@ -16,26 +16,12 @@ const linknameDirective = "//go:linkname"
 // linknames maps local names to the symbols that directives give them.
 func linknames(files []*ast.File) map[string]string {
 	links := map[string]string{}
-	for _, file := range files {
-		for _, comment := range linknameComments(file) {
-			if fields := strings.Fields(comment.Text); len(fields) >= 3 && fields[0] == linknameDirective {
-				links[fields[1]] = fields[2]
-			}
+	for _, comment := range directives(linknameDirective, files...) {
+		if fields := strings.Fields(comment.Text); len(fields) >= 3 && fields[0] == linknameDirective {
+			links[fields[1]] = fields[2]
 		}
 	}
 	return links
-}
-
-func linknameComments(file *ast.File) []*ast.Comment {
-	var found []*ast.Comment
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if strings.HasPrefix(comment.Text, linknameDirective) {
-				found = append(found, comment)
-			}
-		}
-	}
-	return found
 }
 
 // refuseLinkedVariables gives each variable that is another package's in

@@ -15,9 +15,9 @@ import (
 // harmlessFlags make go list read no file that listInputs leaves out.
 var harmlessFlags = strings.Fields("a buildvcs count failfast mod modcacherw p race short tags timeout trimpath v vet x")
 
-// A listEntry is a list, and the state of every file that could change it.
-type listEntry struct {
-	List     goList
+// A cacheEntry is an answer of the go command, and the state of every file that could change it.
+type cacheEntry[T goList | string] struct {
+	Answer   T
 	Snapshot cache.Snapshot
 }
 
@@ -32,8 +32,8 @@ func (t *toolchain) listCached(ctx context.Context, store *cache.Cache, patterns
 		key.Add(t.dir)
 	}
 	key.Add(patterns...)
-	if entry, ok := cache.Get[listEntry](store, key); ok && entry.Snapshot.Holds() {
-		return entry.List, nil
+	if entry, ok := cache.Get[cacheEntry[goList]](store, key); ok && entry.Snapshot.Holds() {
+		return entry.Answer, nil
 	}
 	found, err := t.list(ctx, patterns)
 	// An error may pass, as when a module is downloaded.
@@ -41,7 +41,7 @@ func (t *toolchain) listCached(ctx context.Context, store *cache.Cache, patterns
 		return found, err
 	}
 	if snapshot, ok := t.snapshot(ctx, found); ok {
-		cache.Put(store, key, listEntry{found, snapshot})
+		cache.Put(store, key, cacheEntry[goList]{found, snapshot})
 	}
 	return found, nil
 }

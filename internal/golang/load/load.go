@@ -105,7 +105,6 @@ func newProgram(l *loader, config Config, bound *binding) (*Program, error) {
 		SSA:     ssa.NewProgram(l.sources.fset, ssa.InstantiateGenerics),
 		Sizes:   l.sizes,
 		Results: bound.results,
-		HasCall: bound.hasCall,
 		Stubs:   map[*ssa.Function]Stub{},
 		loader:  l,
 		config:  config,

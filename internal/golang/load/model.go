@@ -144,11 +144,9 @@ func (m model) apply(u *unit) {
 // linkname of the function that it replaces.
 func (m model) unlinkNatives(u *unit) {
 	own := linknames(m.files)
-	for _, file := range m.files {
-		for _, fn := range funcDecls(file) {
-			if name := funcName(fn); fn.Body == nil && own[name] == "" {
-				delete(u.links, name)
-			}
+	for _, fn := range funcDecls(m.files...) {
+		if name := funcName(fn); fn.Body == nil && own[name] == "" {
+			delete(u.links, name)
 		}
 	}
 }

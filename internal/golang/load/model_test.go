@@ -133,11 +133,11 @@ func stepsOf(t *testing.T, p *Program, pkg *ssa.Package) [][]*ssa.Global {
 	var steps [][]*ssa.Global
 	for _, block := range pkg.Func("init").DomPreorder() {
 		for _, instr := range block.Instrs {
-			if step, ok := p.InitStep(instr); ok {
-				if step != len(steps) {
+			if variables, ok := p.InitStep(instr); ok {
+				if step := instr.(*ssa.Store).Val.(*ssa.Const).Int64(); int(step) != len(steps) {
 					t.Errorf("marker %d comes in place %d", step, len(steps))
 				}
-				steps = append(steps, p.InitVariables(pkg, step))
+				steps = append(steps, variables)
 			}
 		}
 	}

@@ -38,11 +38,7 @@ func rangeOverLength(loop *ast.RangeStmt, info *types.Info) {
 	if name, ok := loop.Value.(*ast.Ident); loop.Value != nil && (!ok || name.Name != "_") || info.TypeOf(loop.X) == nil {
 		return
 	}
-	over := info.TypeOf(loop.X).Underlying()
-	if pointer, ok := over.(*types.Pointer); ok {
-		over = pointer.Elem().Underlying()
-	}
-	if array, ok := over.(*types.Array); ok && !hasEffects(loop.X, info) {
+	if array, ok := withoutPointer(info.TypeOf(loop.X)).Underlying().(*types.Array); ok && !hasEffects(loop.X, info) {
 		loop.X, loop.Value = intLiteral(array.Len(), loop.X.Pos(), info), nil
 	}
 }

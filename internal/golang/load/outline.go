@@ -92,7 +92,7 @@ func (m model) trim(texts map[string][]byte) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	r := m.reachIn(files)
+	r := m.reachableIn(files)
 	for i, name := range names {
 		texts[name] = r.excerpt(texts[name], files[i])
 		if texts[name] == nil {
@@ -102,11 +102,11 @@ func (m model) trim(texts map[string][]byte) error {
 	return nil
 }
 
-// reachIn finds the declarations that are exported or named by the model, and all
+// reachableIn finds the declarations that are exported or named by the model, and all
 // that those mention. It goes by names, and so errs towards keeping. One that it
 // wrongly dropped would be a type error or, behind a linkname, a refusal.
-func (m model) reachIn(files []*ast.File) *reach {
-	r := &reach{originals: m.originals, waiting: map[string][]ast.Decl{}, mentioned: map[string]bool{}, needed: map[ast.Decl]bool{}}
+func (m model) reachableIn(files []*ast.File) *reachability {
+	r := &reachability{originals: m.originals, waiting: map[string][]ast.Decl{}, mentioned: map[string]bool{}, needed: map[ast.Decl]bool{}}
 	roots := slices.Concat(stackFunctions, m.originals)
 	for _, file := range files {
 		for _, decl := range file.Decls {
@@ -128,15 +128,15 @@ func (m model) reachIn(files []*ast.File) *reach {
 	return r
 }
 
-// A reach follows names from one declaration to another.
-type reach struct {
+// A reachability follows names from one declaration to another.
+type reachability struct {
 	originals []string
 	waiting   map[string][]ast.Decl // for a name to be mentioned
 	mentioned map[string]bool
 	needed    map[ast.Decl]bool
 }
 
-func (r *reach) mention(name string) {
+func (r *reachability) mention(name string) {
 	if r.mentioned[name] {
 		return
 	}
@@ -158,7 +158,7 @@ func (r *reach) mention(name string) {
 }
 
 // mentionAll passes over the names of fields and parameters, but not of methods.
-func (r *reach) mentionAll(root ast.Node) {
+func (r *reachability) mentionAll(root ast.Node) {
 	ast.Inspect(root, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.Ident:
@@ -175,26 +175,26 @@ func (r *reach) mentionAll(root ast.Node) {
 
 // excerpt returns a file's package clause and imports, and the declarations and
 // linknames that were reached, each on its own line. It is nil if none were.
-func (r *reach) excerpt(text []byte, file *ast.File) []byte {
-	type span struct{ from, to token.Pos }
-	spans, imports := []span{{file.Package, file.Name.End()}}, genDecls(file, token.IMPORT)
+func (r *reachability) excerpt(text []byte, file *ast.File) []byte {
+	type extent struct{ from, to token.Pos }
+	extents, imports := []extent{{file.Package, file.Name.End()}}, genDecls(file, token.IMPORT)
 	for i, decl := range file.Decls {
 		if i < len(imports) || r.needed[decl] {
-			spans = append(spans, span{decl.Pos(), decl.End()})
+			extents = append(extents, extent{decl.Pos(), decl.End()})
 		}
 	}
-	for _, comment := range linknameComments(file) {
+	for _, comment := range directives(linknameDirective, file) {
 		if fields := strings.Fields(comment.Text); len(fields) > 2 && r.mentioned[fields[1]] {
-			spans = append(spans, span{comment.Pos(), comment.End()})
+			extents = append(extents, extent{comment.Pos(), comment.End()})
 		}
 	}
-	if len(spans) == 1+len(imports) {
+	if len(extents) == 1+len(imports) {
 		return nil
 	}
-	slices.SortFunc(spans, func(a, b span) int { return int(a.from - b.from) })
+	slices.SortFunc(extents, func(a, b extent) int { return int(a.from - b.from) })
 	var kept []byte
 	done := 0
-	for _, s := range spans {
+	for _, s := range extents {
 		from, to := int(s.from-file.FileStart), int(s.to-file.FileStart)
 		if from >= done { // otherwise it is a comment inside a declaration
 			kept = append(kept, bytes.Repeat([]byte("\n"), bytes.Count(text[done:from], []byte("\n")))...)

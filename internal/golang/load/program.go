@@ -6,9 +6,14 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/odds/odds/internal/golang/code"
 )
 
 // A Program is a loaded target. Several machines may use its methods at once.
@@ -16,9 +21,8 @@ type Program struct {
 	SSA     *ssa.Program
 	Sizes   types.Sizes
 	Target  *ssa.Package
-	Entry   *ssa.Function // a func() []any that evaluates the call, or runs main
-	Results []types.Type  // the static types of the values that Entry boxes
-	HasCall bool
+	Entry   *ssa.Function          // a func() []any that evaluates the call, or runs main
+	Results []types.Type           // the static types of the values that Entry boxes
 	Stubs   map[*ssa.Function]Stub // by the function replaced; for generics, the origin
 	Specs   []Spec                 // in the order of Config.Specs
 
@@ -97,9 +101,7 @@ func (p *Program) create(roots ...*unit) (err error) {
 func (p *Program) Build(fn *ssa.Function) (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for fn.Parent() != nil {
-		fn = fn.Parent()
-	}
+	fn = code.Outermost(fn)
 	// go/ssa builds wrappers and instances, which have no package, as it creates them.
 	if fn.Pkg == nil {
 		return p.buildErr
@@ -177,4 +179,20 @@ func (p *Program) Release() string { return p.loader.toolchain.GOVERSION }
 func (p *Program) Modelled(pos token.Pos) bool {
 	file := p.SSA.Fset.File(pos)
 	return file != nil && isModelFile(file.Name())
+}
+
+// FusingProcessor returns the target's GOARCH if gc computes x*y+z with one rounding
+// there, and otherwise "".
+func (p *Program) FusingProcessor() string {
+	t := p.loader.toolchain
+	if t.GOARCH == "mips64le" || t.GOARCH == "wasm" || t.GOARCH == "amd64" && t.GOAMD64 < "v3" {
+		return ""
+	}
+	return t.GOARCH
+}
+
+// Downloaded reports whether pos lies in the module cache or in a vendor folder.
+func (p *Program) Downloaded(pos token.Pos) bool {
+	name := p.SSA.Fset.PositionFor(pos, false).Filename
+	return below(p.loader.toolchain.GOMODCACHE, name) || slices.Contains(strings.Split(filepath.ToSlash(name), "/"), "vendor")
 }

@@ -1,18 +1,23 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/label"
 )
 
@@ -139,12 +144,7 @@ func (b *binding) offers(spec *boundSpec, home *unit, loaded []*unit) []offer {
 			add(group[0].Name(), group[0].Type(), Input{Source: Local, Locals: group}, checkOneType(spec.function, group))
 		}
 	case label.Call:
-		signature := spec.signature
-		params := slices.Collect(signature.Params().Variables())
-		if signature.Recv() != nil {
-			params = slices.Insert(params, 0, signature.Recv())
-		}
-		for i, param := range params {
+		for i, param := range code.Parameters(spec.signature) {
 			add(param.Name(), param.Type(), Input{Source: Parameter, Index: i}, nil)
 		}
 	case label.Return:
@@ -242,4 +242,140 @@ func (b *boundSpec) link(program *ssa.Program) Spec {
 		spec.Test = program.FuncValue(b.test.object)
 	}
 	return spec
+}
+
+var bracketed = regexp.MustCompile(`\[.*\]`)
+
+// parseTypeArguments returns what is in the brackets of F[int] or (*T[K, V]).M.
+func (l *loader) parseTypeArguments(function string) ([]ast.Expr, error) {
+	brackets := bracketed.FindString(function)
+	if brackets == "" {
+		return nil, nil
+	}
+	expr, err := parser.ParseExprFrom(l.sources.fset, "FUNC", "F"+brackets, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, l.sources.report(syntaxDiagnostics(err)[0])
+	}
+	switch expr := expr.(type) {
+	case *ast.IndexExpr:
+		return []ast.Expr{expr.Index}, nil
+	case *ast.IndexListExpr:
+		return expr.Indices, nil
+	}
+	return nil, fmt.Errorf("%s is not a list of types", brackets)
+}
+
+// namesAllInstances reports whether arguments only repeat the names of the type parameters.
+func namesAllInstances(signature *types.Signature, arguments []ast.Expr) bool {
+	parameters := cmp.Or(signature.RecvTypeParams(), signature.TypeParams())
+	for i, argument := range arguments {
+		id, ok := argument.(*ast.Ident)
+		if !ok || i >= parameters.Len() || id.Name != "_" && id.Name != parameters.At(i).Obj().Name() {
+			return false
+		}
+	}
+	return true
+}
+
+// instantiate narrows a spec to one instance of its function, if the arguments name one.
+func (l *loader) instantiate(ctx context.Context, b *binding, home *unit, spec *boundSpec, arguments []ast.Expr) error {
+	spec.signature = spec.function.Signature()
+	if len(arguments) == 0 {
+		return nil
+	}
+	if spec.signature.Recv() != nil && spec.signature.TypeParams().Len() > 0 {
+		return errors.New("a label covers every instance of a generic method, so leave out the type arguments")
+	}
+	generic, parameters := types.Type(spec.signature), spec.signature.TypeParams()
+	if receiver := spec.signature.Recv(); receiver != nil {
+		generic, parameters = withoutPointer(receiver.Type()), spec.signature.RecvTypeParams()
+	}
+	if len(arguments) != parameters.Len() {
+		return fmt.Errorf("%s takes %d type arguments, not %d", spec.function.Name(), parameters.Len(), len(arguments))
+	}
+	if namesAllInstances(spec.signature, arguments) {
+		return nil
+	}
+	if spec.Kind == label.In {
+		return errors.New("'in' covers every instance of a generic function, so leave out the type arguments")
+	}
+	for _, argument := range arguments {
+		s, err := l.newScope(ctx, home, nil, argument)
+		if err != nil {
+			return err
+		}
+		info := newInfo()
+		if err := s.check(argument, info); err != nil {
+			return err
+		}
+		if tv := info.Types[argument]; !tv.IsType() {
+			return fmt.Errorf("%s is not a type", types.ExprString(argument))
+		}
+		spec.TypeArguments, b.roots = append(spec.TypeArguments, info.TypeOf(argument)), append(b.roots, s.imports...)
+	}
+	if named, ok := types.Unalias(generic).(*types.Named); ok {
+		generic = named.Origin()
+	}
+	instance, err := types.Instantiate(nil, generic, spec.TypeArguments, true)
+	if err != nil {
+		return err
+	}
+	if spec.signature.Recv() != nil {
+		method, _, _ := types.LookupFieldOrMethod(instance, true, spec.function.Pkg(), spec.function.Name())
+		instance = method.Type()
+	}
+	spec.signature = instance.(*types.Signature)
+	return nil
+}
+
+const choicePath = "github.com/odds/odds/choice"
+
+// SourceNames returns the constant names that the program passes to choice.Label
+// and choice.Cost, sorted, and whether it may pass others.
+func (p *Program) SourceNames() (labels, costs []string, open bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	choice := p.SSA.ImportedPackage(choicePath)
+	if choice == nil {
+		return nil, nil, false
+	}
+	labelFunc, costFunc := choice.Pkg.Scope().Lookup("Label"), choice.Pkg.Scope().Lookup("Cost")
+	if labelFunc == nil || costFunc == nil {
+		return nil, nil, false
+	}
+	names := map[types.Object]map[string]bool{labelFunc: {}, costFunc: {}}
+	unexplained := 0 // uses that are not calls with a constant name
+	for _, u := range p.linked {
+		if u.standard && !slices.Contains(p.homes, u) {
+			continue
+		}
+		for _, file := range append(u.syntax(), u.synthetic) {
+			for node := range ast.Preorder(file) {
+				switch node := node.(type) {
+				case *ast.Ident:
+					if names[u.info.Uses[node]] != nil {
+						unexplained++
+					}
+				case *ast.CallExpr:
+					if set := names[u.info.Uses[calleeName(node)]]; set != nil {
+						if name := u.info.Types[node.Args[0]].Value; name != nil {
+							set[constant.StringVal(name)] = true
+							unexplained--
+						}
+					}
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names[labelFunc])), slices.Sorted(maps.Keys(names[costFunc])), unexplained > 0
+}
+
+// calleeName returns the f of f(...) or x.f(...), or nil.
+func calleeName(call *ast.CallExpr) *ast.Ident {
+	callee := ast.Unparen(call.Fun)
+	if selector, ok := callee.(*ast.SelectorExpr); ok {
+		return selector.Sel
+	}
+	name, _ := callee.(*ast.Ident)
+	return name
 }

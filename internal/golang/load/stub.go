@@ -9,9 +9,10 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/golang/code"
 )
 
 // A stubRequest is a parsed FUNC=EXPR.
@@ -140,10 +141,7 @@ func (s *scope) spell(signature *types.Signature, pos token.Pos) (params, result
 			s.names.Insert(param.Obj())
 		}
 	}
-	variables := slices.Collect(signature.Params().Variables())
-	if signature.Recv() != nil {
-		variables = slices.Insert(variables, 0, signature.Recv())
-	}
+	variables := code.Parameters(signature)
 	for i, variable := range variables {
 		name := variable.Name()
 		if name == "" || name == "_" {
@@ -176,16 +174,14 @@ func (b *boundStub) install() {
 	}
 	b.replacement.copyInfo(b.owner.info)
 	literal := b.replacement.literal
-	for _, file := range b.owner.syntax() {
-		for _, decl := range funcDecls(file) {
-			if b.owner.info.Defs[decl.Name] != b.original {
-				continue
-			}
-			params := literal.Type.Params.List
-			if decl.Recv != nil {
-				decl.Recv.List, params = params[:1], params[1:]
-			}
-			decl.Type.Params.List, decl.Type.Results, decl.Body = params, literal.Type.Results, literal.Body
+	for _, decl := range funcDecls(b.owner.syntax()...) {
+		if b.owner.info.Defs[decl.Name] != b.original {
+			continue
 		}
+		params := literal.Type.Params.List
+		if decl.Recv != nil {
+			decl.Recv.List, params = params[:1], params[1:]
+		}
+		decl.Type.Params.List, decl.Type.Results, decl.Body = params, literal.Type.Results, literal.Body
 	}
 }

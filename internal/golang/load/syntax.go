@@ -3,8 +3,10 @@ package load
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 func importPath(spec *ast.ImportSpec) string {
@@ -25,14 +27,37 @@ func funcName(decl *ast.FuncDecl) string {
 	return "." + decl.Name.Name
 }
 
-func funcDecls(file *ast.File) []*ast.FuncDecl {
-	var funcs []*ast.FuncDecl
-	for _, decl := range file.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok {
-			funcs = append(funcs, fn)
+func funcDecls(files ...*ast.File) (funcs []*ast.FuncDecl) {
+	for _, file := range files {
+		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				funcs = append(funcs, fn)
+			}
 		}
 	}
 	return funcs
+}
+
+// directives returns the comments that begin with a prefix, such as //go:embed.
+func directives(prefix string, files ...*ast.File) (found []*ast.Comment) {
+	for _, file := range files {
+		for _, group := range file.Comments {
+			for _, comment := range group.List {
+				if strings.HasPrefix(comment.Text, prefix) {
+					found = append(found, comment)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// withoutPointer returns what t points to, or else t.
+func withoutPointer(t types.Type) types.Type {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return t
 }
 
 // genDecls returns the top-level declarations that start with a keyword.

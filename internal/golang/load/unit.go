@@ -55,6 +55,10 @@ func (l *loader) unit(listed *listing) *unit {
 
 func (u *unit) syntax() []*ast.File { return slices.Concat(u.own, u.modelFiles) }
 
+func (u *unit) inModel(pos token.Pos) bool {
+	return slices.ContainsFunc(u.modelFiles, func(file *ast.File) bool { return within(pos, file) })
+}
+
 // imported returns the units that u imports, in a fixed order.
 func (u *unit) imported() []*unit {
 	var deps []*unit

@@ -129,6 +129,17 @@ func (c Call) resultPart(i int) (View, *code.Type) {
 	return c.result().Part(field.Offset, field.Type.RegisterSize()), field.Type
 }
 
+// commaOk returns the register for a result of type t. If the result is a pair, it sets the flag in that.
+func (c Call) commaOk(t *code.Type, ok bool) View {
+	if c.Result.Type == t {
+		return c.result()
+	}
+	flag, _ := c.resultPart(1)
+	c.SetWords(flag, arith.Truth(ok))
+	value, _ := c.resultPart(0)
+	return value
+}
+
 // Give sets the result, word by word.
 func (c Call) Give(words ...uint64) { c.SetWords(c.result(), words...) }
 

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"go/token"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -30,7 +29,7 @@ func noteClockRead(c Call) {
 	if c.writesImage {
 		return
 	}
-	c.m.clock.lastRead = c.UserPos()
+	c.m.clock.lastRead = c.userPos()
 	c.m.clock.readInRound = c.m.clock.lastRead
 	c.m.clock.stillReads++
 	if c.m.clock.stillReads > max(1<<20, c.image.Options.Limits.Steps>>10) {
@@ -57,7 +56,7 @@ func (m *Machine) watchesClock() bool {
 func (m *Machine) countLook() {
 	where := m.clock.lastRead
 	if !where.IsValid() {
-		where = m.UserPos()
+		where = m.userPos()
 	}
 	m.clock.forget()
 	looks := m.Writable(m.image.runtimeVariable("stillLooks"), code.Word)
@@ -96,12 +95,8 @@ func (im *Image) timerList() *timerList {
 	if im.timers == nil {
 		im.Grow()
 		pkg := im.Package(Intrinsics)
-		timer := pkg.Type("Timer").Type()
-		offset := func(field string) int {
-			_, path, _ := types.LookupFieldOrMethod(timer, false, pkg.Pkg, field)
-			return im.types.Of(timer).Fields[path[0]].Offset
-		}
-		im.timers = &timerList{pkg.Var("timers"), offset("Func"), offset("next")}
+		timer := im.types.Of(pkg.Type("Timer").Type())
+		im.timers = &timerList{pkg.Var("timers"), timer.Fields[timer.FieldIndex("Func")].Offset, timer.Fields[timer.FieldIndex("next")].Offset}
 	}
 	return im.timers
 }

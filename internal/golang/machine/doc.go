@@ -16,13 +16,13 @@
 //
 //	Image       what all states share: code, types, and static objects   image.go, link.go, share.go
 //	Machine     one state, and the loop that runs it                     machine.go, exec.go, step.go
-//	  Memory    what instructions read and write                         memory.go, tags.go
+//	  Memory    what instructions read and write                         memory.go, lazy.go
 //	    thread  the calls in progress, with their registers              thread.go, panics.go
-//	    heap    objects, and copies of the static ones that changed      heap.go, collect.go, twins.go
+//	    heap    objects, and copies of the static ones that changed      heap.go, collect.go
 //	      pager large objects, by pages                                  pages.go
 //	  saver     writes a [State], which restorer reads                   save.go, restore.go, state.go
-//	  observer  labels, watched variables and rewards                    events.go, levels.go, evaluate.go
-//	  formatter prints the outcome                                       ending.go, format.go, detail.go
+//	  observer  labels, watched variables and rewards                    events.go, levels.go
+//	  formatter prints the outcome                                       outcome.go
 //
 // Three packages below this one know nothing of it. Package arith does arithmetic, package
 // chunk stores once what many states have in common, and package watchdog counts steps and

@@ -124,7 +124,7 @@ func (m *Memory) counting() bool {
 func (c Call) functionEvents(kind label.SpecKind) []int {
 	fired, fn := c.m.fired[:0], c.top().Fn
 	// How often the standard library locks depends on how it is modelled.
-	if !c.counting() || code.PackageOf(fn.Declared).Path() == "sync" && c.calledByLibrary() {
+	if !c.counting() || code.PackageOf(fn.Declared).Path() == "sync" && !c.Caller().Users {
 		return nil
 	}
 	for i, event := range c.image.Options.Events {

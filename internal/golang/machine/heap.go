@@ -64,7 +64,7 @@ type heap struct {
 	packed     []byte // see packCapacities
 	allocated  int64
 	collectAt  int64
-	untilAging int64 // bytes; see ages.go
+	untilAging int64 // bytes; see ageByAllocation
 	epoch      uint32
 	// writesImage makes new objects static, and lets writes reach the image.
 	writesImage bool
@@ -229,7 +229,7 @@ func (h *heap) writeAt(p uint64, size uint64) unsafe.Pointer {
 	return nil
 }
 
-func (h *heap) countPermanent(size int) {
+func (h *heap) countStatic(size int) {
 	h.allocated += int64(size)
 	if h.allocated > 2*max(h.image.Options.Limits.Allocation, 1<<30) {
 		refuseAtLimit("an initialiser allocates too much", "raise the limit with --max-alloc")

@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/tools/go/ssa"
@@ -11,6 +12,7 @@ import (
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/load"
 	"github.com/odds/odds/internal/golang/machine/chunk"
+	"github.com/odds/odds/internal/target"
 )
 
 // Options are the rules under which an image runs.
@@ -81,7 +83,7 @@ type Image struct {
 	timers       *timerList
 	startedTimer bool // some run has
 
-	lenderTypes map[*code.Type]*code.Type // see loans.go
+	lenderTypes map[*code.Type]*code.Type // see Memory.lend
 
 	ageType    *code.Type // once a model has made an Age
 	staticAges []Pointer
@@ -104,7 +106,7 @@ type static struct {
 	typ      *code.Type
 	readOnly bool
 	library  bool // the standard library made it, for its own variables
-	lent     bool // see loans.go
+	lent     bool // see Memory.lend
 	heldLazy bool // some of its bytes stand for a draw, so they differ between states
 
 	global      *ssa.Global // if it is a variable; data is nil until first use
@@ -125,6 +127,7 @@ func NewImage(source *load.Program, options Options) *Image {
 		initialised: map[*ssa.Package]bool{},
 		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
+	im.findings = findings{}.clone()
 	im.seedNeeds = options.Seeds.current()
 	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
 	for _, t := range source.Results {
@@ -158,6 +161,16 @@ func (im *Image) addStatic(s static) Pointer {
 }
 
 func (im *Image) static(id uint32) *static { return &im.statics[id/2] }
+
+// findStatic is static for any id. It returns an empty object if id is no static one.
+func (im *Image) findStatic(id uint32) *static {
+	if id&1 == 0 || int(id/2) >= len(im.statics) {
+		return &noStatic
+	}
+	return im.static(id)
+}
+
+var noStatic static
 
 // Types returns the table of layouts.
 func (im *Image) Types() *code.Types { return &im.types }
@@ -221,3 +234,64 @@ func (im *Image) AddConstant(data []byte) Pointer {
 
 // Functions returns the functions that have a number so far, in its order.
 func (im *Image) Functions() []*code.Function { return im.functions }
+
+// A SeedPlan is what states must remember of generators. It starts empty, since
+// all of it costs states or time, and grows as runs find a need. The images of
+// one program share it.
+type SeedPlan struct {
+	mu    sync.Mutex
+	needs []SeedNeed
+}
+
+// A SeedNeed is one of the constants below. Each site that seeds generators has two
+// more: for the history of their draws, and for a table of its seeds.
+type SeedNeed uint64
+
+const (
+	NeedsGlobal  SeedNeed = iota // rand.Seed takes effect, so rand.Intn cannot go straight to a draw
+	NeedsOrigins                 // of wide draws that are replayed, as they may be seeds
+)
+
+func (p *SeedPlan) current() []SeedNeed {
+	if p == nil {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.needs)
+}
+
+func (im *Image) Meets(need SeedNeed) bool { return slices.Contains(im.seedNeeds, need) }
+
+// Require gives the run up, unless the image already meets the need.
+func (im *Image) Require(need SeedNeed) {
+	if im.Meets(need) {
+		return
+	}
+	im.Grow()
+	plan := im.Options.Seeds
+	plan.mu.Lock()
+	defer plan.mu.Unlock()
+	if !slices.Contains(plan.needs, need) {
+		plan.needs = append(plan.needs, need)
+	}
+	panic(&Refusal{Cause: target.ErrRestart.Error(), Fatal: true, restart: true, unplaced: true})
+}
+
+// FixedSeeds says what becomes of a generator whose seed is constant, or has few values.
+type FixedSeeds uint8
+
+// The rules for fixed seeds.
+const (
+	NotedSeeds FixedSeeds = iota // it runs as written, with a note
+	RealSeeds                    // it runs as written
+	IdealSeeds
+)
+
+// NoteFixedSeed notes that the user's line has given a generator a fixed seed.
+func (m *Memory) NoteFixedSeed() {
+	if im := m.image; im.fixedSeed == "" {
+		im.Grow()
+		im.fixedSeed = m.Where()
+	}
+}

@@ -2,7 +2,9 @@ package machine
 
 import (
 	"cmp"
+	"go/constant"
 	"maps"
+	"math"
 	"path"
 	"reflect"
 	"slices"
@@ -12,7 +14,88 @@ import (
 
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/load"
+	"github.com/odds/odds/internal/golang/machine/arith"
 )
+
+// A restart is the state just after the initialisers, from which an image can be
+// run again, perhaps with other constants.
+type restart struct {
+	state    []byte
+	findings findings
+}
+
+// Reusable reports whether another machine can be started on the image: its
+// initialisers have run, without a draw, an event or a look at a constant.
+func (im *Image) Reusable() bool {
+	return im.restart != nil && len(im.seedNeeds) == len(im.Options.Seeds.current())
+}
+
+// Bind gives values to the variables that stand for a sweep's constants.
+func (im *Image) Bind(bindings []load.Binding) {
+	// The forks of an earlier run are done with.
+	im.gates = nil
+	im.types.Seal(false)
+	im.bindings = bindings
+	im.version++
+	for _, binding := range bindings {
+		im.static(Pointer(im.Global(binding.Global)).ID()).data = nil
+	}
+}
+
+// bound returns the first value of a variable that stands for a constant, or nil.
+func (h *heap) bound(id uint32) []byte {
+	im := h.image
+	i := slices.IndexFunc(im.bindings, func(b load.Binding) bool { return b.Global == im.static(id).global })
+	if i < 0 {
+		return nil
+	}
+	im.boundEarly = im.boundEarly || h.unbranched
+	t, value := im.types.Of(im.bindings[i].Global.Type()).Elem(), im.bindings[i].Value
+	float := func(part constant.Value, size int) []byte {
+		if size == 4 {
+			narrow, _ := constant.Float32Val(part)
+			return le.AppendUint32(nil, math.Float32bits(narrow))
+		}
+		wide, _ := constant.Float64Val(part)
+		return wordBytes(math.Float64bits(wide))
+	}
+	switch {
+	case t.Kind == reflect.Bool:
+		return []byte{byte(arith.Truth(constant.BoolVal(value)))}
+	case t.Kind == reflect.String:
+		text := constant.StringVal(value)
+		return wordBytes(im.Text(text), uint64(len(text)))
+	case t.Float():
+		return float(constant.ToFloat(value), t.Size)
+	case t.Signed():
+		n, _ := constant.Int64Val(constant.ToInt(value))
+		return wordBytes(uint64(n))[:t.Size]
+	}
+	n, _ := constant.Uint64Val(constant.ToInt(value)) // the loader binds no complex number
+	return wordBytes(n)[:t.Size]
+}
+
+// noteRestart remembers the state after the initialisers, if they allow that.
+func (m *Machine) noteRestart() {
+	im := m.image
+	if m.Draws == 0 && !m.sampling() && !im.boundEarly && !slices.ContainsFunc(m.Paid, func(p Payment) bool { return p != Payment{} }) {
+		im.restart = &restart{m.Save(nil), im.findings.clone()}
+	}
+}
+
+// Start puts the machine at the start of the program. An image can be started
+// again only if it is Reusable.
+func (m *Machine) Start() {
+	im := m.image
+	if im.restart != nil {
+		im.findings = im.restart.findings.clone()
+		m.Restore(im.restart.state)
+		return
+	}
+	m.reset()
+	m.unbranched = true
+	m.guard(func() { m.push(im.Function(im.Runtime("start"))) })
+}
 
 var startRoutines = Routines{
 	"machine.initialiser": func(c Call) {

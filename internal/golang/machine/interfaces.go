@@ -5,7 +5,6 @@ import (
 	"reflect"
 
 	"github.com/odds/odds/internal/golang/code"
-	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // An Interface is the two words of an interface value.
@@ -32,19 +31,14 @@ func (im *Image) Info(t *code.Type) *TypeInfo {
 	if t.ID >= len(im.infos) {
 		im.infos = append(im.infos, make([]*TypeInfo, len(im.types.ByID)-len(im.infos))...)
 	}
-	info := &TypeInfo{Type: t, Name: t.String()}
+	info := &TypeInfo{Type: t, Name: t.String(), methods: map[int]*code.Function{}, missing: map[*code.Type]string{}}
 	info.Descriptor = im.addStatic(static{describes: info, typ: im.ByteType, readOnly: true})
 	im.infos[t.ID] = info
 	return info
 }
 
 // described returns the type that p is the descriptor of, or nil.
-func (im *Image) described(p Pointer) *TypeInfo {
-	if !p.Static() || int(p.ID()/2) >= len(im.statics) {
-		return nil
-	}
-	return im.static(p.ID()).describes
-}
+func (im *Image) described(p Pointer) *TypeInfo { return im.findStatic(p.ID()).describes }
 
 func (im *Image) DynamicType(descriptor Pointer) *TypeInfo {
 	info := im.described(descriptor)
@@ -84,9 +78,6 @@ func (im *Image) MethodOf(descriptor Pointer, index int) *code.Function {
 		return known
 	}
 	im.Grow()
-	if info.methods == nil {
-		info.methods = map[int]*code.Function{}
-	}
 	wanted, receiver, prog := im.methods[index], info.Go, im.Source.SSA
 	if info.standIn {
 		info.methods[index] = im.skippedMethod(wanted.Signature())
@@ -113,9 +104,6 @@ func (im *Image) Lacks(info *TypeInfo, wanted *code.Type) string {
 	if method, _ := types.MissingMethod(info.Go, wanted.Go.Underlying().(*types.Interface), true); method != nil {
 		name = method.Name()
 	}
-	if info.missing == nil {
-		info.missing = map[*code.Type]string{}
-	}
 	info.missing[wanted] = name
 	return name
 }
@@ -135,15 +123,10 @@ func assert(c Call) {
 	}
 	toInterface := wanted.Kind == reflect.Interface
 	ok := info != nil && (info.Type == wanted || toInterface && c.image.Lacks(info, wanted) == "")
-	result := c.result()
-	if c.Result.Type != wanted {
-		flag, _ := c.resultPart(1)
-		c.SetWords(flag, arith.Truth(ok))
-		result, _ = c.resultPart(0)
-	} else if !ok {
+	if !ok && c.Result.Type == wanted {
 		panic(programPanic{"TypeAssertionError", c.image.failedAssertion(c.Args[0].Type, info, wanted)})
 	}
-	switch {
+	switch result := c.commaOk(wanted, ok); {
 	case !ok:
 		c.SetZero(result)
 	case toInterface:

@@ -115,7 +115,7 @@ func (m *Machine) endless(before payments) {
 		panic(m.image.watchesClock(m.clock.readInRound))
 	}
 	if m.timers().awaitsFunction() {
-		panic(m.image.watchesClock(m.UserPos()))
+		panic(m.image.watchesClock(m.userPos()))
 	}
 	const cause = "this loop never ends or branches, and pays %s for ever"
 	switch now := m.paymentsSoFar(); {

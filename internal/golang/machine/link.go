@@ -2,7 +2,6 @@ package machine
 
 import (
 	"fmt"
-	"go/ast"
 	"go/types"
 	"strings"
 
@@ -108,21 +107,6 @@ func (im *Image) Method(method *types.Func) int {
 	return index
 }
 
-// InitStep reports whether instr opens the initialiser of some variables.
-func (im *Image) InitStep(instr ssa.Instruction) ([]*ssa.Global, bool) {
-	step, ok := im.Source.InitStep(instr)
-	if !ok {
-		return nil, false
-	}
-	return im.Source.InitVariables(instr.Parent().Pkg, step), true
-}
-
-// FusingProcessor returns the target's GOARCH if gc fuses x*y+z there, and otherwise "".
-func (im *Image) FusingProcessor() string { return im.Source.FusingProcessor() }
-
-// InitExpressions returns the statements of a package's initialiser, by position.
-func (im *Image) InitExpressions(pkg *ssa.Package) []ast.Expr { return im.Source.InitExpressions(pkg) }
-
 // compile gives fn its code, or refuses.
 func (im *Image) compile(fn *code.Function) {
 	declared := fn.SSA
@@ -195,3 +179,6 @@ func (im *Image) originName(fn *code.Function) string {
 	name, _, _ := strings.Cut(fn.Name, "[")
 	return name
 }
+
+// Program returns the source, as the compiler sees it.
+func (im *Image) Program() compile.Program { return im.Source }

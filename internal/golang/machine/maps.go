@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/golang/code"
-	"github.com/odds/odds/internal/golang/machine/arith"
 )
 
 // A Map is a map as the machine sees it. Its entries lie in order of
@@ -253,7 +252,7 @@ func (tb *Map) Next(pending Slice) (entry View, rest Slice, ok bool) {
 	return View{}, Slice{}, false
 }
 
-func (c Call) tableArg() Map { return c.Map(c.Args[0].Type, c.Pointer(0)) }
+func (c Call) mapArg() Map { return c.Map(c.Args[0].Type, c.Pointer(0)) }
 
 var mapRoutines = Routines{
 	"makeMap": func(c Call) {
@@ -261,11 +260,11 @@ var mapRoutines = Routines{
 		c.GivePointer(header)
 	},
 	"mapUpdate": func(c Call) {
-		tb := c.tableArg()
+		tb := c.mapArg()
 		tb.Set(c.Value(1), c.Value(2))
 	},
 	"delete": func(c Call) {
-		tb := c.tableArg()
+		tb := c.mapArg()
 		tb.Remove(c.Value(1))
 	},
 	"lookup":    lookup,
@@ -274,17 +273,11 @@ var mapRoutines = Routines{
 }
 
 func lookup(c Call) {
-	tb, result := c.tableArg(), c.result()
-	value, ok := tb.Get(c.Value(1))
-	if c.Result.Type != tb.Type.Elem() {
-		flag, _ := c.resultPart(1)
-		c.SetWords(flag, arith.Truth(ok))
-		result, _ = c.resultPart(0)
-	}
-	if ok {
-		c.fill(result, tb.Type.Elem(), value)
+	tb := c.mapArg()
+	if value, ok := tb.Get(c.Value(1)); ok {
+		c.fill(c.commaOk(tb.Type.Elem(), true), tb.Type.Elem(), value)
 	} else {
-		c.SetZero(result)
+		c.SetZero(c.commaOk(tb.Type.Elem(), false))
 	}
 }
 
@@ -295,7 +288,7 @@ func startRange(c Call) {
 		c.Give(uint64(s.Start), uint64(s.Len), 0)
 		return
 	}
-	tb := c.tableArg()
+	tb := c.mapArg()
 	pending := tb.Entries()
 	c.Give(uint64(tb.header), uint64(pending.Start), uint64(pending.Len), uint64(pending.Cap))
 }

@@ -31,6 +31,14 @@ func stringOf(bytes []byte) string     { return unsafe.String(unsafe.SliceData(b
 func intIn(b []byte, word int) int     { return int(le.Uint64(b[word*code.Word:])) }
 func putInt(b []byte, word int, n int) { le.PutUint64(b[word*code.Word:], uint64(n)) }
 
+// wordBytes returns words as they lie in memory.
+func wordBytes(words ...uint64) (b []byte) {
+	for _, word := range words {
+		b = le.AppendUint64(b, word)
+	}
+	return b
+}
+
 // A View is a range of bytes in an object or on the stack. It is four words, the
 // most that the Go compiler keeps in registers.
 type View struct {
@@ -59,7 +67,7 @@ type Memory struct {
 	meter watchdog.Meter
 	// evaluation is not nil while a spec's expression runs, whose writes will be undone.
 	evaluation *journal
-	trace      Pointer // see trace.go
+	trace      Pointer // see Call.record
 	scratch    []byte
 }
 
@@ -91,7 +99,7 @@ func (m *Memory) Allocate(t *code.Type, count int) (Pointer, []byte) {
 	}
 	if m.writesImage {
 		data := make([]byte, size)
-		m.countPermanent(size)
+		m.countStatic(size)
 		return m.image.addStatic(static{data: data, typ: flatten(t)}), data
 	}
 	data := m.storage(size)

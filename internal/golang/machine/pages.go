@@ -290,73 +290,73 @@ func (pg *pager) graft(p *pages, depth, node int, name chunk.Name) {
 }
 
 // tree saves what can be reached of a large heap object without pointers.
-func (e *saver) tree(o *object, v View) {
+func (s *saver) tree(o *object, v View) {
 	p := o.pages()
 	if p == nil || o.low > 0 { // it is new, or has shrunk
-		p = &e.passing
+		p = &s.passing
 		p.cover(v.Bytes, pagesShape{typ: o.typ})
 		p.touch(0, len(v.Bytes))
 	}
-	e.out = e.m.root(p).Append(e.out)
-	e.passing.data = nil
-	e.allTags(v)
+	s.out = s.m.root(p).Append(s.out)
+	s.passing.data = nil
+	s.allTags(v)
 }
 
 // changedPages saves a large static object, unless it is as the image has it.
-func (e *saver) changedPages(p *pages) {
-	start, v := len(e.out), View{Bytes: p.data, owner: p.shape.static}
-	e.number(uint64(v.owner))
-	changed := e.m.Tagged(v)
+func (s *saver) changedPages(p *pages) {
+	start, v := len(s.out), View{Bytes: p.data, owner: p.shape.static}
+	s.number(uint64(v.owner))
+	changed := s.m.Tagged(v)
 	if p.shape.typ.Pointers {
 		slices.Sort(p.touched)
 		for _, page := range p.touched {
-			changed = e.changedPage(p, page) || changed
+			changed = s.changedPage(p, page) || changed
 		}
-		e.number(0)
+		s.number(0)
 	} else {
-		root := e.m.root(p)
-		e.out, changed = root.Append(e.out), changed || root != p.original
+		root := s.m.root(p)
+		s.out, changed = root.Append(s.out), changed || root != p.original
 	}
-	e.allTags(v)
+	s.allTags(v)
 	if !changed {
-		e.out = e.out[:start]
+		s.out = s.out[:start]
 	}
 }
 
-func (e *saver) changedPage(p *pages, page int32) bool {
-	original := e.m.image.static(p.shape.static).data
+func (s *saver) changedPage(p *pages, page int32) bool {
+	original := s.m.image.static(p.shape.static).data
 	from, to := p.extent(page)
 	to = min(to+overhang, len(original))
 	if bytes.Equal(p.data[from:to], original[from:to]) {
 		return false
 	}
-	start, slots := len(e.out), e.m.pageSlots(p, page)
-	e.number(uint64(page) + 1)
-	body := len(e.out)
-	e.slots(p.data, slots)
-	end := len(e.out)
-	e.comparing, e.unlike = true, false
-	e.slots(original, slots)
-	same := !e.unlike && bytes.Equal(e.out[body:end], e.out[end:])
-	e.comparing, e.out = false, e.out[:end]
+	start, slots := len(s.out), s.m.pageSlots(p, page)
+	s.number(uint64(page) + 1)
+	body := len(s.out)
+	s.slots(p.data, slots)
+	end := len(s.out)
+	s.comparing, s.unlike = true, false
+	s.slots(original, slots)
+	same := !s.unlike && bytes.Equal(s.out[body:end], s.out[end:])
+	s.comparing, s.out = false, s.out[:end]
 	if same {
-		e.out = e.out[:start]
+		s.out = s.out[:start]
 	}
 	return !same
 }
 
-func (d *restorer) changedPages(id uint32) {
-	m := d.m
+func (r *restorer) changedPages(id uint32) {
+	m := r.m
 	p := m.ownPages(id)
 	if p.shape.typ.Pointers {
 		m.revert(p)
-		for page := int32(d.number()) - 1; page >= 0; page = int32(d.number()) - 1 {
+		for page := int32(r.number()) - 1; page >= 0; page = int32(r.number()) - 1 {
 			from, to := p.extent(page)
 			p.touch(from, to+overhang)
-			d.slots(p.data, m.pageSlots(p, page))
+			r.slots(p.data, m.pageSlots(p, page))
 		}
 	} else {
-		m.become(p, d.chunk())
+		m.become(p, r.chunk())
 	}
-	d.tags(View{Bytes: p.data, owner: id})
+	r.tags(View{Bytes: p.data, owner: id})
 }

@@ -60,7 +60,7 @@ func (m *Memory) newText(t *code.Type, text string) Pointer {
 
 func (m *Memory) notePanic() {
 	if m.image.Options.Stderr != nil {
-		m.panickedAt = m.image.Source.Where(m.UserPos())
+		m.panickedAt = m.image.Source.Where(m.userPos())
 	}
 }
 

@@ -30,13 +30,13 @@ type tagRun struct {
 	saved     []byte
 }
 
-func (d *restorer) init(m *Machine) {
-	d.m = m
-	d.forms.Handle = func(buf []byte) (uint64, []byte) {
-		d.read(buf)
-		d.sawAddress = true
-		handle := d.pointer()
-		return uint64(handle), d.rest()
+func (r *restorer) init(m *Machine) {
+	r.m = m
+	r.forms.Handle = func(buf []byte) (uint64, []byte) {
+		r.read(buf)
+		r.sawAddress = true
+		handle := r.pointer()
+		return uint64(handle), r.rest()
 	}
 }
 
@@ -82,15 +82,15 @@ func (m *Machine) freeze() {
 }
 
 // read makes in the input.
-func (d *restorer) read(in []byte) { d.in, d.at = in, 0 }
+func (r *restorer) read(in []byte) { r.in, r.at = in, 0 }
 
-func (d *restorer) rest() []byte { return d.in[d.at:] }
+func (r *restorer) rest() []byte { return r.in[r.at:] }
 
 // number is binary.Uvarint without its checks, and so small enough to inline.
-func (d *restorer) number() (n uint64) {
+func (r *restorer) number() (n uint64) {
 	for shift := 0; ; shift += 7 {
-		b := d.in[d.at]
-		d.at++
+		b := r.in[r.at]
+		r.at++
 		n |= uint64(b&0x7F) << (shift & 63)
 		if b < 0x80 {
 			return n
@@ -98,172 +98,172 @@ func (d *restorer) number() (n uint64) {
 	}
 }
 
-func (d *restorer) take(n int) []byte {
-	d.at += n
-	return d.in[d.at-n : d.at]
+func (r *restorer) take(n int) []byte {
+	r.at += n
+	return r.in[r.at-n : r.at]
 }
 
-func (d *restorer) state(state []byte) {
-	m, untilAging := d.m, d.m.untilAging
+func (r *restorer) state(state []byte) {
+	m, untilAging := r.m, r.m.untilAging
 	m.untilAging = neverAging // the program has allocated all this before
 	m.levels, m.observedHere = m.levels[:0], state[0]&savedObserved != 0
-	d.in, d.at = state, 2
+	r.in, r.at = state, 2
 	if state[1] != 0 {
 		_, levels := State(state).observation()
 		m.levels = append(m.levels, levels...)
 		_, contents := takeField(state[1:])
-		d.read(contents)
+		r.read(contents)
 	}
 	if state[0]&savedFolded != 0 {
-		d.read(m.chunks.Unfold(d.rest()))
+		r.read(m.chunks.Unfold(r.rest()))
 	}
-	d.lazy, d.sharing = state[0]&savedLazy != 0, state[0]&savedShared != 0
-	d.queue, d.runs, d.sawAddress = d.queue[:0], d.runs[:0], false
-	if d.lazy {
+	r.lazy, r.sharing = state[0]&savedLazy != 0, state[0]&savedShared != 0
+	r.queue, r.runs, r.sawAddress = r.queue[:0], r.runs[:0], false
+	if r.lazy {
 		m.expectLazy()
-		d.forms.Reset(m.space)
+		r.forms.Reset(m.space)
 	}
-	d.thread()
-	for id := uint32(d.number()); id != 0; id = uint32(d.number()) {
+	r.thread()
+	for id := uint32(r.number()); id != 0; id = uint32(r.number()) {
 		m.fault(PointerTo(id), 0, false)
-		if size := int(m.objects[id].readable); d.sharing && size >= pagedFrom {
-			d.changedPages(id)
+		if size := int(m.objects[id].readable); r.sharing && size >= pagedFrom {
+			r.changedPages(id)
 		} else {
-			d.array(m.Writable(PointerTo(id), size), m.objects[id].typ)
+			r.array(m.Writable(PointerTo(id), size), m.objects[id].typ)
 		}
 	}
-	d.objects(0)
+	r.objects(0)
 	if state[0]&savedTwins != 0 {
-		d.twins()
+		r.twins()
 	}
-	if done := len(d.queue); state[0]&savedTrace != 0 {
+	if done := len(r.queue); state[0]&savedTrace != 0 {
 		m.writesImage = false // even when the rest is being frozen
-		m.trace = d.pointer()
-		d.objects(done)
+		m.trace = r.pointer()
+		r.objects(done)
 	}
 	m.collectAt, m.untilAging = max(m.collectAt, 2*m.allocated), untilAging
 	m.settledAt = m.space.Version()
 }
 
-func (d *restorer) thread() {
-	m := d.m
-	for range d.number() {
-		site := m.image.sites[d.number()]
+func (r *restorer) thread() {
+	m := r.m
+	for range r.number() {
+		site := m.image.sites[r.number()]
 		m.push(site.Function)
 		top := m.top()
 		top.PC = site.PC
 		if len(site.Live) > 0 {
-			d.value(m.stackView(top.base, site.Function.FrameSize), site.Live)
+			r.value(m.stackView(top.base, site.Function.FrameSize), site.Live)
 		}
 	}
 }
 
-func (d *restorer) objects(first int) {
-	for i := first; i < len(d.queue); i++ {
-		if o := &d.m.objects[d.queue[i].owner]; o.pages() != nil {
-			d.m.become(o.pages(), d.chunk())
-			d.tags(d.queue[i])
+func (r *restorer) objects(first int) {
+	for i := first; i < len(r.queue); i++ {
+		if o := &r.m.objects[r.queue[i].owner]; o.pages() != nil {
+			r.m.become(o.pages(), r.chunk())
+			r.tags(r.queue[i])
 		} else {
-			d.array(d.queue[i], o.typ)
+			r.array(r.queue[i], o.typ)
 		}
 	}
 }
 
-func (d *restorer) value(v View, slots []code.Slot) {
-	d.slots(v.Bytes, slots)
-	d.tags(v)
+func (r *restorer) value(v View, slots []code.Slot) {
+	r.slots(v.Bytes, slots)
+	r.tags(v)
 }
 
-func (d *restorer) array(v View, elem *code.Type) {
-	d.repeat(v.Bytes, elem)
-	d.tags(v)
+func (r *restorer) array(v View, elem *code.Type) {
+	r.repeat(v.Bytes, elem)
+	r.tags(v)
 }
 
 func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
 
-func (d *restorer) repeat(b []byte, elem *code.Type) {
+func (r *restorer) repeat(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 0:
 	case len(b) >= sparseArray && !elem.Pointers:
 		clear(b)
 		size, end := blockSize(elem), 0
-		for skipped := d.number(); skipped != 0; skipped = d.number() {
+		for skipped := r.number(); skipped != 0; skipped = r.number() {
 			end += int(skipped) * size
-			d.dense(b[end-size:min(end, len(b))], elem)
+			r.dense(b[end-size:min(end, len(b))], elem)
 		}
 	default:
-		d.dense(b, elem)
+		r.dense(b, elem)
 	}
 }
 
-func (d *restorer) dense(b []byte, elem *code.Type) {
+func (r *restorer) dense(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 1:
-		copy(b, d.take(len(b)))
+		copy(b, r.take(len(b)))
 	case isWord(elem):
 		for ; len(b) >= code.Word; b = b[code.Word:] {
-			le.PutUint64(b, unzigzag(d.number()))
+			le.PutUint64(b, unzigzag(r.number()))
 		}
 	default:
 		for ; len(b) > 0; b = b[elem.Size:] {
-			d.slots(b, elem.Slots)
+			r.slots(b, elem.Slots)
 		}
 	}
 }
 
-func (d *restorer) slots(value []byte, slots []code.Slot) {
+func (r *restorer) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
 		slot := &slots[i]
 		b := value[slot.Offset:]
 		if slot.Kind == code.SlotWord {
-			le.PutUint64(b, unzigzag(d.number()))
+			le.PutUint64(b, unzigzag(r.number()))
 			continue
 		}
 		switch slot.Kind {
 		case code.SlotByte:
-			b[0] = d.take(1)[0]
+			b[0] = r.take(1)[0]
 		case code.SlotUint16:
-			le.PutUint16(b, uint16(d.number()))
+			le.PutUint16(b, uint16(r.number()))
 		case code.SlotUint32:
-			le.PutUint32(b, uint32(d.number()))
+			le.PutUint32(b, uint32(r.number()))
 		case code.SlotRepeat:
-			d.repeat(b[:slot.Size], slot.Type)
+			r.repeat(b[:slot.Size], slot.Type)
 		case code.SlotPointer:
-			le.PutUint64(b, uint64(d.pointer()))
+			le.PutUint64(b, uint64(r.pointer()))
 		case code.SlotString:
-			d.string(b)
+			r.string(b)
 		case code.SlotSlice:
-			le.PutUint64(b, uint64(d.pointer()))
-			putInt(b, 1, int(d.number()))
-			putInt(b, 2, int(d.number()))
+			le.PutUint64(b, uint64(r.pointer()))
+			putInt(b, 1, int(r.number()))
+			putInt(b, 2, int(r.number()))
 		case code.SlotInterface:
-			i := d.iface()
+			i := r.iface()
 			le.PutUint64(b, uint64(i.Descriptor))
 			le.PutUint64(b[code.Word:], uint64(i.Data))
 		case code.SlotMap:
-			d.table(b, slot.Type)
+			r.mapValue(b, slot.Type)
 		}
 	}
 }
 
-func (d *restorer) allocate(t *code.Type, count int) (Pointer, View) {
-	p, data := d.m.Allocate(t, count)
+func (r *restorer) allocate(t *code.Type, count int) (Pointer, View) {
+	p, data := r.m.Allocate(t, count)
 	if p.Static() {
-		return p, d.m.Writable(p, t.Size*count)
+		return p, r.m.Writable(p, t.Size*count)
 	}
 	return p, View{Bytes: data, owner: p.ID()}
 }
 
-func (d *restorer) allocatePages(t *code.Type, size int) (Pointer, View) {
-	p := d.m.acquire(pagesShape{typ: t, size: size})
-	id, o := d.m.newObject(size)
+func (r *restorer) allocatePages(t *code.Type, size int) (Pointer, View) {
+	p := r.m.acquire(pagesShape{typ: t, size: size})
+	id, o := r.m.newObject(size)
 	p.attach(o)
 	return PointerTo(id), View{Bytes: p.data, owner: id}
 }
 
 // text returns a constant that holds a chunk, without copying it.
-func (d *restorer) text(name chunk.Name) Pointer {
-	m := d.m
+func (r *restorer) text(name chunk.Name) Pointer {
+	m := r.m
 	data := m.chunks.Bytes(name)
 	if m.writesImage {
 		return m.image.Intern(data)
@@ -273,72 +273,72 @@ func (d *restorer) text(name chunk.Name) Pointer {
 	return PointerTo(id)
 }
 
-func (d *restorer) pointer() Pointer {
+func (r *restorer) pointer() Pointer {
 	var p Pointer
-	switch first := d.number(); {
+	switch first := r.number(); {
 	case first == savedNil:
 		return 0
 	case first&1 == 1:
 		p = PointerTo(uint32(first))
 	case first == savedWild:
-		return Pointer(d.number())
+		return Pointer(r.number())
 	case first == savedNewObject:
-		t := d.m.image.types.ByID[d.number()]
+		t := r.m.image.types.ByID[r.number()]
 		var contents View
-		if size := int(d.number()); d.sharing && savedAsTree(t, size) {
-			p, contents = d.allocatePages(t, size)
+		if size := int(r.number()); r.sharing && savedAsTree(t, size) {
+			p, contents = r.allocatePages(t, size)
 		} else {
-			p, contents = d.allocate(t, size/t.Size)
+			p, contents = r.allocate(t, size/t.Size)
 		}
-		d.queue = append(d.queue, contents)
+		r.queue = append(r.queue, contents)
 	default:
-		p = PointerTo(d.queue[(first-savedObject)/2].owner)
+		p = PointerTo(r.queue[(first-savedObject)/2].owner)
 	}
-	return p.Add(int(d.number()))
+	return p.Add(int(r.number()))
 }
 
-func (d *restorer) string(header []byte) {
+func (r *restorer) string(header []byte) {
 	var p Pointer
-	saved := d.number()
+	saved := r.number()
 	length := int(saved / 2)
 	switch {
 	case saved == savedLoan:
-		p, length = d.pointer(), int(d.number())
+		p, length = r.pointer(), int(r.number())
 	case saved&1 == 1:
-		p = d.text(d.chunk())
-	case !d.lazy && length <= longString:
-		p = d.m.NewString(d.take(length))
+		p = r.text(r.chunk())
+	case !r.lazy && length <= longString:
+		p = r.m.NewString(r.take(length))
 	case length > 0:
 		var text View
-		p, text = d.allocate(d.m.image.ByteType, length)
-		d.array(text, d.m.image.ByteType)
+		p, text = r.allocate(r.m.image.ByteType, length)
+		r.array(text, r.m.image.ByteType)
 	}
 	le.PutUint64(header, uint64(p))
 	putInt(header, 1, length)
 }
 
-func (d *restorer) iface() Interface {
-	switch first := d.number(); first {
+func (r *restorer) iface() Interface {
+	switch first := r.number(); first {
 	case 0:
 		return Interface{}
 	case 1:
-		return Interface{d.pointer(), d.pointer()}
+		return Interface{r.pointer(), r.pointer()}
 	default:
-		info := d.m.image.infos[first-2]
-		data, value := d.allocate(info.Type, 1)
-		d.value(value, info.Slots)
+		info := r.m.image.infos[first-2]
+		data, value := r.allocate(info.Type, 1)
+		r.value(value, info.Slots)
 		return Interface{info.Descriptor, data}
 	}
 }
 
-func (d *restorer) table(header []byte, t *code.Type) {
-	tb := Map{entry: t.Entry(), count: int(d.number())}
+func (r *restorer) mapValue(header []byte, t *code.Type) {
+	tb := Map{entry: t.Entry(), count: int(r.number())}
 	if tb.count > 0 {
 		var all View
-		tb.entries, all = d.allocate(tb.entry, tb.count+1) // room for the next insertion
+		tb.entries, all = r.allocate(tb.entry, tb.count+1) // room for the next insertion
 		for i := range tb.count {
 			entry := all.Part(i*tb.entry.Size, tb.entry.Size)
-			d.value(entry, pairSlots(tb.entry))
+			r.value(entry, pairSlots(tb.entry))
 			*tb.flag(entry) = 1
 		}
 	}
@@ -347,25 +347,25 @@ func (d *restorer) table(header []byte, t *code.Type) {
 	putInt(header, 2, int(tb.entries))
 }
 
-func (d *restorer) tags(v View) {
-	if d.lazy {
-		d.tagRuns(v)
+func (r *restorer) tags(v View) {
+	if r.lazy {
+		r.tagRuns(v)
 	}
 }
 
-func (d *restorer) tagRuns(v View) {
-	for start := uint32(d.number()); start != 0; start = uint32(d.number()) {
-		d.runs = append(d.runs, tagRun{v.owner, v.at + start - 1, d.rest()})
-		d.tag(d.runs[len(d.runs)-1])
+func (r *restorer) tagRuns(v View) {
+	for start := uint32(r.number()); start != 0; start = uint32(r.number()) {
+		r.runs = append(r.runs, tagRun{v.owner, v.at + start - 1, r.rest()})
+		r.tag(r.runs[len(r.runs)-1])
 	}
 }
 
-func (d *restorer) tag(run tagRun) {
-	m, about := d.m, run.saved[0]
+func (r *restorer) tag(run tagRun) {
+	m, about := r.m, run.saved[0]
 	value := arith.Number{FloatSize: run.saved[1] & 0xf, Grid: lazy.Grid(run.saved[1] >> 4)}
 	var rest []byte
-	value.Value, rest = d.forms.Value(run.saved[2:])
-	d.read(rest)
+	value.Value, rest = r.forms.Value(run.saved[2:])
+	r.read(rest)
 	owner := m.stack
 	if run.owner != onStack {
 		owner = m.objects[run.owner].bytes()
@@ -374,16 +374,16 @@ func (d *restorer) tag(run tagRun) {
 }
 
 // tagAgain reads the lazy values of the last state again, for memory that is as it was then.
-func (d *restorer) tagAgain() {
-	d.m.expectLazy()
-	d.forms.Reset(d.m.space)
-	for _, run := range d.runs {
-		d.tag(run)
+func (r *restorer) tagAgain() {
+	r.m.expectLazy()
+	r.forms.Reset(r.m.space)
+	for _, run := range r.runs {
+		r.tag(run)
 	}
-	d.m.settledAt = d.m.space.Version()
+	r.m.settledAt = r.m.space.Version()
 }
 
-func (d *restorer) chunk() chunk.Name { return chunk.NameIn(d.take(chunk.NameSize)) }
+func (r *restorer) chunk() chunk.Name { return chunk.NameIn(r.take(chunk.NameSize)) }
 
 // A snapshot is a copy of the memory of a state just restored. Copying it back
 // for each part of a branch is far quicker than decoding the state again.

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/odds/odds/internal/golang/code"
@@ -60,12 +62,12 @@ type saver struct {
 	forms   lazy.Encoder
 }
 
-func (e *saver) init(m *Machine) {
-	e.m = m
-	e.forms.Handle = func(buf []byte, handle uint64) []byte {
-		e.out = buf
-		e.pointer(Pointer(handle), false)
-		return e.out
+func (s *saver) init(m *Machine) {
+	s.m = m
+	s.forms.Handle = func(buf []byte, handle uint64) []byte {
+		s.out = buf
+		s.pointer(Pointer(handle), false)
+		return s.out
 	}
 }
 
@@ -107,125 +109,125 @@ func (m *Machine) SaveWorking(buf []byte) []byte {
 // SaveTraced is Save for a state that keeps the trace, and is soon forgotten.
 func (m *Machine) SaveTraced(buf []byte) []byte { return m.saver.save(buf, saveTrace) }
 
-func (e *saver) save(buf []byte, mode saveMode) []byte {
-	e.m.settle()
-	if len(e.m.twins) > 0 {
-		e.m.liftGuards()
-		defer e.m.guardTwins()
+func (s *saver) save(buf []byte, mode saveMode) []byte {
+	s.m.settle()
+	if len(s.m.twins) > 0 {
+		s.m.liftGuards()
+		defer s.m.guardTwins()
 	}
-	if e.m.image.startedTimer {
-		e.m.timers().dropAbandonedTimers()
+	if s.m.image.startedTimer {
+		s.m.timers().dropAbandonedTimers()
 	}
-	if len(e.m.dirty) > 1 {
-		slices.Sort(e.m.dirty)
+	if len(s.m.dirty) > 1 {
+		slices.Sort(s.m.dirty)
 	}
-	e.sharing, e.comparing = mode&saveShared != 0, false
-	e.firstEpoch, e.lazy, e.probing, e.tracing = e.m.nextEpoch(), e.m.hasLazy, mode&saveProbe != 0, mode&saveTrace != 0 && e.m.trace != 0
+	s.sharing, s.comparing = mode&saveShared != 0, false
+	s.firstEpoch, s.lazy, s.probing, s.tracing = s.m.nextEpoch(), s.m.hasLazy, mode&saveProbe != 0, mode&saveTrace != 0 && s.m.trace != 0
 	for {
-		e.out, e.queue, e.again, e.sawLazy = buf, e.queue[:0], false, false
-		if e.lazy {
-			e.forms.Reset(e.m.space, mode&saveFocus != 0)
+		s.out, s.queue, s.again, s.sawLazy = buf, s.queue[:0], false, false
+		if s.lazy {
+			s.forms.Reset(s.m.space, mode&saveFocus != 0)
 		}
-		e.state()
-		if !e.again && e.lazy == e.sawLazy {
-			return e.out
+		s.state()
+		if !s.again && s.lazy == s.sawLazy {
+			return s.out
 		}
-		e.lazy = e.lazy && (e.sawLazy || e.again)
-		e.m.epoch++
+		s.lazy = s.lazy && (s.sawLazy || s.again)
+		s.m.epoch++
 	}
 }
 
-func (e *saver) number(n uint64) {
+func (s *saver) number(n uint64) {
 	for ; n >= 0x80; n >>= 7 {
-		e.out = append(e.out, byte(n)|0x80)
+		s.out = append(s.out, byte(n)|0x80)
 	}
-	e.out = append(e.out, byte(n))
+	s.out = append(s.out, byte(n))
 }
 
-func (e *saver) state() {
-	m, start := e.m, len(e.out)
-	header := arith.Truth(e.lazy)*savedLazy | arith.Truth(m.stop == Observed)*savedObserved | arith.Truth(e.tracing)*savedTrace | arith.Truth(e.sharing)*savedShared
+func (s *saver) state() {
+	m, start := s.m, len(s.out)
+	header := arith.Truth(s.lazy)*savedLazy | arith.Truth(m.stop == Observed)*savedObserved | arith.Truth(s.tracing)*savedTrace | arith.Truth(s.sharing)*savedShared
 	if len(m.events)+len(m.levels) == 0 {
-		e.out = append(e.out, byte(header), 0)
+		s.out = append(s.out, byte(header), 0)
 	} else {
-		e.out = appendObservation(append(e.out, byte(header)), m.events, m.levels)
+		s.out = appendObservation(append(s.out, byte(header)), m.events, m.levels)
 	}
-	e.thread()
+	s.thread()
 	for _, id := range m.dirty {
-		e.changedStatic(id)
+		s.changedStatic(id)
 	}
-	e.number(0)
-	if len(e.queue) > 0 {
-		e.objects(0)
+	s.number(0)
+	if len(s.queue) > 0 {
+		s.objects(0)
 	}
-	if len(m.twins) > 0 && e.twins() {
-		e.out[start] |= savedTwins
+	if len(m.twins) > 0 && s.twins() {
+		s.out[start] |= savedTwins
 	}
-	if done := len(e.queue); e.tracing { // last, so that the rest is numbered as without it
-		e.pointer(m.trace, false)
-		e.objects(done)
+	if done := len(s.queue); s.tracing { // last, so that the rest is numbered as without it
+		s.pointer(m.trace, false)
+		s.objects(done)
 	}
 }
 
-func (e *saver) objects(first int) {
-	for i := first; i < len(e.queue); i++ {
-		o := &e.m.objects[e.queue[i]]
-		if v := (View{o.bytes()[o.low:], e.queue[i], o.low}); e.sharing && savedAsTree(o.typ, len(v.Bytes)) {
-			e.tree(o, v)
+func (s *saver) objects(first int) {
+	for i := first; i < len(s.queue); i++ {
+		o := &s.m.objects[s.queue[i]]
+		if v := (View{o.bytes()[o.low:], s.queue[i], o.low}); s.sharing && savedAsTree(o.typ, len(v.Bytes)) {
+			s.tree(o, v)
 		} else {
-			e.array(v, o.typ)
+			s.array(v, o.typ)
 		}
 	}
 }
 
 // changedStatic saves a static object unless it is as the image has it.
-func (e *saver) changedStatic(id uint32) {
-	o, original := &e.m.objects[id], e.m.image.static(id).data
+func (s *saver) changedStatic(id uint32) {
+	o, original := &s.m.objects[id], s.m.image.static(id).data
 	current, t := View{Bytes: o.bytes(), owner: id}, o.typ
-	if p := o.pages(); p != nil && e.sharing {
-		e.changedPages(p)
+	if p := o.pages(); p != nil && s.sharing {
+		s.changedPages(p)
 		return
 	}
-	if (!t.Pointers || !e.probing) && !e.m.Tagged(current) && bytes.Equal(current.Bytes, original) {
+	if (!t.Pointers || !s.probing) && !s.m.Tagged(current) && bytes.Equal(current.Bytes, original) {
 		return
 	}
-	start := len(e.out)
-	e.number(uint64(id))
-	body := len(e.out)
-	e.array(current, t)
-	if e.probing {
+	start := len(s.out)
+	s.number(uint64(id))
+	body := len(s.out)
+	s.array(current, t)
+	if s.probing {
 		return
 	}
-	if original := e.original(id); bytes.Equal(e.out[body:], original) {
-		e.out = e.out[:start]
+	if original := s.original(id); bytes.Equal(s.out[body:], original) {
+		s.out = s.out[:start]
 	}
 }
 
 // original returns the saved form of a static object as the image has it, or
 // nothing if that is not alike in every state.
-func (e *saver) original(id uint32) []byte {
-	im, end := e.m.image, len(e.out)
-	if missing := int(id/2) + 1 - len(e.originals); missing > 0 {
-		e.originals = append(e.originals, make([]original, missing)...)
+func (s *saver) original(id uint32) []byte {
+	im, end := s.m.image, len(s.out)
+	if missing := int(id/2) + 1 - len(s.originals); missing > 0 {
+		s.originals = append(s.originals, make([]original, missing)...)
 	}
-	known := &e.originals[id/2]
-	if known.version != im.version || known.lazy != e.lazy {
-		e.comparing, e.unlike = true, false
-		e.array(hostView(im.static(id).data), im.static(id).typ)
-		e.comparing = false
-		if e.unlike {
-			e.out = e.out[:end]
+	known := &s.originals[id/2]
+	if known.version != im.version || known.lazy != s.lazy {
+		s.comparing, s.unlike = true, false
+		s.array(hostView(im.static(id).data), im.static(id).typ)
+		s.comparing = false
+		if s.unlike {
+			s.out = s.out[:end]
 		}
-		*known = original{append(known.saved[:0], e.out[end:]...), im.version, e.lazy}
-		e.out = e.out[:end]
+		*known = original{append(known.saved[:0], s.out[end:]...), im.version, s.lazy}
+		s.out = s.out[:end]
 	}
 	return known.saved
 }
 
 // varies reports whether what the image has at p, which is saved in place, cannot be compared.
-func (e *saver) varies(p Pointer) bool {
-	if e.comparing && p.Static() && e.m.image.static(p.ID()).heldLazy {
-		e.unlike = true
+func (s *saver) varies(p Pointer) bool {
+	if s.comparing && p.Static() && s.m.image.static(p.ID()).heldLazy {
+		s.unlike = true
 		return true
 	}
 	return false
@@ -237,37 +239,37 @@ type original struct {
 	lazy    bool
 }
 
-func (e *saver) value(v View, slots []code.Slot) {
-	e.slots(v.Bytes, slots)
-	if e.lazy {
+func (s *saver) value(v View, slots []code.Slot) {
+	s.slots(v.Bytes, slots)
+	if s.lazy {
 		for _, slot := range slots {
-			e.tags(v, slot.Offset, slot.Size)
+			s.tags(v, slot.Offset, slot.Size)
 		}
-		e.number(0)
+		s.number(0)
 	}
 }
 
-func (e *saver) array(v View, elem *code.Type) {
-	e.repeat(v.Bytes, elem)
-	e.allTags(v)
+func (s *saver) array(v View, elem *code.Type) {
+	s.repeat(v.Bytes, elem)
+	s.allTags(v)
 }
 
-func (e *saver) allTags(v View) {
-	if e.lazy {
-		e.tags(v, 0, len(v.Bytes))
-		e.number(0)
+func (s *saver) allTags(v View) {
+	if s.lazy {
+		s.tags(v, 0, len(v.Bytes))
+		s.number(0)
 	}
 }
 
 func zigzag(word uint64) uint64 { return word<<1 ^ uint64(int64(word)>>63) }
 
-func (e *saver) repeat(b []byte, elem *code.Type) {
+func (s *saver) repeat(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 0:
 	case len(b) >= sparseArray && !elem.Pointers:
-		e.sparse(b, elem)
+		s.sparse(b, elem)
 	default:
-		e.dense(b, elem)
+		s.dense(b, elem)
 	}
 }
 
@@ -275,15 +277,15 @@ func isWord(t *code.Type) bool {
 	return t.Size == code.Word && len(t.Slots) == 1 && t.Slots[0].Kind == code.SlotWord
 }
 
-func (e *saver) dense(b []byte, elem *code.Type) {
+func (s *saver) dense(b []byte, elem *code.Type) {
 	switch {
 	case elem.Size == 1:
-		e.out = append(e.out, b...)
+		s.out = append(s.out, b...)
 	case isWord(elem):
-		e.words(b)
+		s.words(b)
 	default:
 		for ; len(b) > 0; b = b[elem.Size:] {
-			e.slots(b, elem.Slots)
+			s.slots(b, elem.Slots)
 		}
 	}
 }
@@ -294,174 +296,174 @@ const sparseArray = 1024
 
 func blockSize(elem *code.Type) int { return max(1, 128/elem.Size) * elem.Size }
 
-func (e *saver) sparse(b []byte, elem *code.Type) {
+func (s *saver) sparse(b []byte, elem *code.Type) {
 	skipped := uint64(0)
 	for block := range slices.Chunk(b, blockSize(elem)) {
 		skipped++
 		if isZero(block) {
 			continue
 		}
-		start := len(e.out)
-		e.number(skipped)
-		body := len(e.out)
-		e.dense(block, elem)
-		if isZero(e.out[body:]) { // only padding was set
-			e.out = e.out[:start]
+		start := len(s.out)
+		s.number(skipped)
+		body := len(s.out)
+		s.dense(block, elem)
+		if isZero(s.out[body:]) { // only padding was set
+			s.out = s.out[:start]
 		} else {
 			skipped = 0
 		}
 	}
-	e.number(0)
+	s.number(0)
 }
 
 func isZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && bytes.Equal(b[1:], b[:len(b)-1]) }
 
-func (e *saver) slots(value []byte, slots []code.Slot) {
+func (s *saver) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
 		if slot := &slots[i]; slot.Kind == code.SlotWord {
-			e.number(zigzag(le.Uint64(value[slot.Offset:])))
+			s.number(zigzag(le.Uint64(value[slot.Offset:])))
 		} else {
-			e.slot(value[slot.Offset:], slot)
+			s.slot(value[slot.Offset:], slot)
 		}
 	}
 }
 
-func (e *saver) slot(b []byte, slot *code.Slot) {
+func (s *saver) slot(b []byte, slot *code.Slot) {
 	switch slot.Kind {
 	case code.SlotByte:
-		e.out = append(e.out, b[0])
+		s.out = append(s.out, b[0])
 	case code.SlotUint16:
-		e.number(uint64(le.Uint16(b)))
+		s.number(uint64(le.Uint16(b)))
 	case code.SlotUint32:
-		e.number(uint64(le.Uint32(b)))
+		s.number(uint64(le.Uint32(b)))
 	case code.SlotRepeat:
-		e.repeat(b[:slot.Size], slot.Type)
+		s.repeat(b[:slot.Size], slot.Type)
 	case code.SlotPointer:
-		e.pointer(PointerIn(b), false)
+		s.pointer(PointerIn(b), false)
 	case code.SlotString:
-		e.string(PointerIn(b), intIn(b, 1))
+		s.string(PointerIn(b), intIn(b, 1))
 	case code.SlotSlice:
-		e.slice(Slice{PointerIn(b), intIn(b, 1), intIn(b, 2)})
+		s.slice(Slice{PointerIn(b), intIn(b, 1), intIn(b, 2)})
 	case code.SlotInterface:
-		e.iface(interfaceIn(b))
+		s.iface(interfaceIn(b))
 	case code.SlotMap:
-		e.table(b, slot.Type)
+		s.mapValue(b, slot.Type)
 	}
 }
 
 // pointer saves p. A slice cannot reach what lies before it, so elements that
 // only precede slices are garbage.
-func (e *saver) pointer(p Pointer, ofSlice bool) {
+func (s *saver) pointer(p Pointer, ofSlice bool) {
 	id := p.ID()
 	switch {
 	case p == 0:
-		e.number(savedNil)
+		s.number(savedNil)
 		return
 	case p.Static():
-		if e.changed != nil && slices.Contains(e.m.dirty, id) && !slices.Contains(e.changed, id) {
-			e.changed = append(e.changed, id)
+		if s.changed != nil && slices.Contains(s.m.dirty, id) && !slices.Contains(s.changed, id) {
+			s.changed = append(s.changed, id)
 		}
-		e.number(uint64(id))
-		e.number(uint64(p.offset()))
+		s.number(uint64(id))
+		s.number(uint64(p.offset()))
 		return
-	case id == 0 || id >= e.m.end || p.offset() > int(e.m.objects[id].readable) || e.m.objects[id].typ == nil:
-		e.number(savedWild)
-		e.number(uint64(p))
+	case id == 0 || id >= s.m.end || p.offset() > int(s.m.objects[id].readable) || s.m.objects[id].typ == nil:
+		s.number(savedWild)
+		s.number(uint64(p))
 		return
 	}
-	o, low := &e.m.objects[id], uint32(0)
+	o, low := &s.m.objects[id], uint32(0)
 	if at := uint32(p); ofSlice && at > 0 && at < o.readable {
 		low = at - at%uint32(o.typ.Size)
 	}
-	if o.mark < e.firstEpoch || low < o.low {
-		o.low, e.again = low, e.again || o.mark == e.m.epoch
+	if o.mark < s.firstEpoch || low < o.low {
+		o.low, s.again = low, s.again || o.mark == s.m.epoch
 	}
-	if o.mark == e.m.epoch {
-		e.number(savedObject + 2*uint64(o.number))
+	if o.mark == s.m.epoch {
+		s.number(savedObject + 2*uint64(o.number))
 	} else {
-		o.mark, o.number = e.m.epoch, uint32(len(e.queue))
-		e.queue = append(e.queue, id)
-		e.number(savedNewObject)
-		e.number(uint64(o.typ.ID))
-		e.number(uint64(o.readable - o.low))
+		o.mark, o.number = s.m.epoch, uint32(len(s.queue))
+		s.queue = append(s.queue, id)
+		s.number(savedNewObject)
+		s.number(uint64(o.typ.ID))
+		s.number(uint64(o.readable - o.low))
 	}
-	e.number(uint64(uint32(p) - o.low))
+	s.number(uint64(uint32(p) - o.low))
 }
 
-func (e *saver) slice(s Slice) {
-	if s.Cap == 0 && s.Start != 0 {
-		s.Start = zeroBase
+func (s *saver) slice(slice Slice) {
+	if slice.Cap == 0 && slice.Start != 0 {
+		slice.Start = zeroBase
 	}
-	e.pointer(s.Start, true)
-	e.number(uint64(s.Len))
-	e.number(uint64(s.Cap))
+	s.pointer(slice.Start, true)
+	s.number(uint64(slice.Len))
+	s.number(uint64(slice.Cap))
 }
 
 // string saves twice the length, plus one if the text is a chunk.
-func (e *saver) string(p Pointer, length int) {
-	if p == 0 || e.varies(p) {
+func (s *saver) string(p Pointer, length int) {
+	if p == 0 || s.varies(p) {
 		length = 0 // or unsafe code is half-way through making it
 	}
-	if e.m.image.lenderTypes != nil && length > 0 && e.m.isLent(p) {
-		e.number(savedLoan)
-		e.pointer(p, true)
-		e.number(uint64(length))
+	if s.m.image.lenderTypes != nil && length > 0 && s.m.isLent(p) {
+		s.number(savedLoan)
+		s.pointer(p, true)
+		s.number(uint64(length))
 		return
 	}
-	text := e.m.Read(p, length)
-	if length > longString && !e.probing && !e.m.Tagged(text) {
-		e.number(2*uint64(length) + 1)
-		e.out = e.m.saver.chunkOfText(text).Append(e.out)
+	text := s.m.Read(p, length)
+	if length > longString && !s.probing && !s.m.Tagged(text) {
+		s.number(2*uint64(length) + 1)
+		s.out = s.m.saver.chunkOfText(text).Append(s.out)
 		return
 	}
-	e.number(2 * uint64(length))
+	s.number(2 * uint64(length))
 	if length > 0 {
-		e.array(text, e.m.image.ByteType)
+		s.array(text, s.m.image.ByteType)
 	}
 }
 
 // chunkOfText names the chunk of a text, and reads a constant only once.
-func (e *saver) chunkOfText(text View) chunk.Name {
-	o := &e.m.objects[text.owner]
+func (s *saver) chunkOfText(text View) chunk.Name {
+	o := &s.m.objects[text.owner]
 	if len(text.Bytes) != int(o.readable) {
-		return e.m.chunks.Name(text.Bytes)
+		return s.m.chunks.Name(text.Bytes)
 	}
 	if o.text != chunk.None {
 		return o.text
 	}
-	name := e.m.chunks.Name(text.Bytes)
-	if text.owner&1 == 1 && e.m.image.static(text.owner).readOnly {
+	name := s.m.chunks.Name(text.Bytes)
+	if text.owner&1 == 1 && s.m.image.static(text.owner).readOnly {
 		o.text = name
 	}
 	return name
 }
 
 // iface saves 0 for nil, 1 and two pointers, or 2 plus the type and the value.
-func (e *saver) iface(i Interface) {
-	info := e.m.image.described(i.Descriptor)
+func (s *saver) iface(i Interface) {
+	info := s.m.image.described(i.Descriptor)
 	switch {
 	case i == Interface{}:
-		e.number(0)
+		s.number(0)
 	case info == nil || !savedInPlace(info.Type) || i.Data == 0:
-		e.number(1)
-		e.pointer(i.Descriptor, false)
-		e.pointer(i.Data, false)
-	case !e.varies(i.Data):
-		e.number(2 + uint64(info.ID))
-		e.value(e.m.Read(i.Data, info.Size), info.Slots)
+		s.number(1)
+		s.pointer(i.Descriptor, false)
+		s.pointer(i.Data, false)
+	case !s.varies(i.Data):
+		s.number(2 + uint64(info.ID))
+		s.value(s.m.Read(i.Data, info.Size), info.Slots)
 	}
 }
 
-func (e *saver) table(header []byte, t *code.Type) {
-	tb := Map{Memory: &e.m.Memory, Type: t, entry: t.Entry()}
+func (s *saver) mapValue(header []byte, t *code.Type) {
+	tb := Map{Memory: &s.m.Memory, Type: t, entry: t.Entry()}
 	tb.readHeader(header)
-	if e.varies(tb.entries) {
+	if s.varies(tb.entries) {
 		return
 	}
-	e.number(uint64(tb.count))
-	e.order = tb.sorted(e.order[:0])
-	for _, i := range e.order {
-		e.value(tb.at(int(i)), pairSlots(tb.entry))
+	s.number(uint64(tb.count))
+	s.order = tb.sorted(s.order[:0])
+	for _, i := range s.order {
+		s.value(tb.at(int(i)), pairSlots(tb.entry))
 	}
 }
 
@@ -470,18 +472,18 @@ func pairSlots(entry *code.Type) []code.Slot { return entry.Slots[:len(entry.Slo
 
 // tags saves each run of lazy bytes in a part of v: where it starts (plus one),
 // which bytes of the value it holds, and the value.
-func (e *saver) tags(v View, offset, size int) {
-	tags := e.m.tagsOf(v.Part(offset, size))
+func (s *saver) tags(v View, offset, size int) {
+	tags := s.m.tagsOf(v.Part(offset, size))
 	for i := 0; i < len(tags); {
 		if tags[i] == 0 {
 			i++
 			continue
 		}
-		length, value := runLength(tags[i:]), e.m.values[tags[i].index()]
-		e.number(uint64(offset+i) + 1)
-		e.out = append(e.out, byte(tags[i].byte()<<4|length), value.FloatSize|byte(value.Grid)<<4)
-		e.out = e.forms.Value(e.out, value.Value)
-		e.sawLazy = true
+		length, value := runLength(tags[i:]), s.m.values[tags[i].index()]
+		s.number(uint64(offset+i) + 1)
+		s.out = append(s.out, byte(tags[i].byte()<<4|length), value.FloatSize|byte(value.Grid)<<4)
+		s.out = s.forms.Value(s.out, value.Value)
+		s.sawLazy = true
 		i += length
 	}
 }
@@ -502,55 +504,112 @@ func putNumber(out unsafe.Pointer, at int, n uint64) int {
 }
 
 // thread saves the frames of the running thread.
-func (e *saver) thread() {
-	m := e.m
-	e.number(uint64(len(m.frames)))
+func (s *saver) thread() {
+	m := s.m
+	s.number(uint64(len(m.frames)))
 	for i := 0; i < len(m.frames); i++ {
-		if !e.lazy {
-			i = e.plainFrames(i)
+		if !s.lazy {
+			i = s.plainFrames(i)
 			if i == len(m.frames) {
 				return
 			}
 		}
 		f := &m.frames[i]
 		site := m.site(m.image, i)
-		e.number(uint64(site.ID))
+		s.number(uint64(site.ID))
 		if len(site.Live) > 0 {
-			e.value(m.stackView(f.base, f.Fn.FrameSize), site.Live)
+			s.value(m.stackView(f.base, f.Fn.FrameSize), site.Live)
 		}
 	}
 }
 
 // plainFrames saves frames from the first on, and returns the one that holds more
 // than words, or has a new site, or may not fit.
-func (e *saver) plainFrames(first int) (next int) {
-	frames, out, at := e.m.frames, unsafe.Pointer(unsafe.SliceData(e.out)), len(e.out)
+func (s *saver) plainFrames(first int) (next int) {
+	frames, out, at := s.m.frames, unsafe.Pointer(unsafe.SliceData(s.out)), len(s.out)
 	for next = first; next < len(frames); next++ {
 		f := &frames[next]
 		site := f.Fn.KnownSite(f.PC, next+1 < len(frames))
-		if site == nil || site.Words == nil || at+longestNumber*(1+len(site.Words)) > cap(e.out) {
+		if site == nil || site.Words == nil || at+longestNumber*(1+len(site.Words)) > cap(s.out) {
 			break
 		}
 		at = putNumber(out, at, uint64(site.ID))
-		r := e.m.registersAt(f.base)
+		r := s.m.registersAt(f.base)
 		for _, offset := range site.Words {
 			at = putNumber(out, at, zigzag(*r.uint(offset)))
 		}
 	}
-	e.out = e.out[:at]
+	s.out = s.out[:at]
 	return next
 }
 
 // words saves an array of words.
-func (e *saver) words(b []byte) {
+func (s *saver) words(b []byte) {
 	const mostAtOnce = 512 * code.Word
 	for len(b) > 0 {
 		part := b[:min(len(b), mostAtOnce)]
-		b, e.out = b[len(part):], slices.Grow(e.out, len(part)/code.Word*longestNumber)
-		out, at := unsafe.Pointer(unsafe.SliceData(e.out)), len(e.out)
+		b, s.out = b[len(part):], slices.Grow(s.out, len(part)/code.Word*longestNumber)
+		out, at := unsafe.Pointer(unsafe.SliceData(s.out)), len(s.out)
 		for i := 0; i+code.Word <= len(part); i += code.Word {
 			at = putNumber(out, at, zigzag(le.Uint64(part[i:i+code.Word])))
 		}
-		e.out = e.out[:at]
+		s.out = s.out[:at]
 	}
+}
+
+// Variables yields each live variable of the user's that has a name, with bytes
+// that are equal when all that it reaches is. They are good until the next one.
+func (m *Machine) Variables() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for i := range m.frames {
+			f := &m.frames[i]
+			if !f.Fn.Users {
+				continue
+			}
+			function, _, _ := strings.Cut(f.Fn.SSA.Name(), "$")
+			site := m.site(m.image, i)
+			for _, name := range f.Fn.Names {
+				from := int(name.Register.At)
+				live := slices.DeleteFunc(slices.Clone(site.Live), func(slot code.Slot) bool {
+					return slot.Offset < from || slot.Offset >= from+name.Register.Type.Size
+				})
+				if len(live) > 0 && !yield(function+"."+name.Variable, m.saver.fingerprint(m.stackView(f.base, f.Fn.FrameSize), live)) {
+					return
+				}
+			}
+		}
+		for global, p := range m.image.globals {
+			name := global.Name()
+			switch pkg, s := global.Pkg.Pkg, m.image.static(p.ID()); {
+			case pkg.Path() == Intrinsics && name == "elapsed":
+				name = "the clock"
+			case s.data == nil || s.unknown != nil || m.image.Source.Standard(pkg) || strings.Contains(name, "$"):
+				continue
+			case global.Pkg != m.image.Source.Target:
+				name = qualified(global)
+			}
+			t := m.image.types.Of(global.Type()).Elem()
+			if !yield(name, m.saver.fingerprint(m.Read(p, t.Size), t.Slots)) {
+				return
+			}
+		}
+	}
+}
+
+// fingerprint saves one value with the heap that it reaches, and the changed
+// static objects that those point to.
+func (s *saver) fingerprint(v View, slots []code.Slot) []byte {
+	s.firstEpoch, s.lazy, s.probing = s.m.nextEpoch(), s.m.hasLazy, true
+	s.out, s.queue, s.changed = s.m.scratch[:0], s.queue[:0], []uint32{}
+	s.sharing, s.comparing = false, false
+	s.forms.Reset(s.m.space, false)
+	s.value(v, slots)
+	for objects, statics := 0, 0; objects < len(s.queue) || statics < len(s.changed); objects = len(s.queue) {
+		for ; statics < len(s.changed); statics++ {
+			s.changedStatic(s.changed[statics])
+		}
+		s.objects(objects)
+	}
+	s.m.scratch, s.changed = s.out, nil
+	return s.out
 }

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/odds/odds/internal/golang/code"
@@ -12,12 +13,7 @@ import (
 
 // skips reports whether --skip names pkg: by its path, a path above it, or its name.
 func (im *Image) skips(pkg *types.Package) bool {
-	for _, pattern := range im.Options.Skip {
-		if Skips(pattern, pkg) && pkg.Path() != Intrinsics {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(im.Options.Skip, func(pattern string) bool { return Skips(pattern, pkg) }) && pkg.Path() != Intrinsics
 }
 
 // Skips reports whether the argument of --skip names pkg.
@@ -82,10 +78,7 @@ func (im *Image) standIn() *TypeInfo {
 }
 
 func (im *Image) skippedMethod(sig *types.Signature) *code.Function {
-	params := []*types.Var{types.NewParam(token.NoPos, nil, "", unsafePointer)}
-	for param := range sig.Params().Variables() {
-		params = append(params, param)
-	}
-	withReceiver := types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), sig.Results(), sig.Variadic())
+	params := slices.Insert(code.TypesOf(sig.Params()), 0, unsafePointer)
+	withReceiver := types.NewSignatureType(nil, nil, nil, code.TupleOf(params...), sig.Results(), sig.Variadic())
 	return im.Synthesize("skipped function", im.types.Of(withReceiver), compileSkipped)
 }

@@ -122,14 +122,6 @@ func takeField(in []byte) (field, rest []byte) {
 
 // An observed value is its label.Kind and then its contents, or is empty if it is absent.
 
-func observedBool(out []byte, b bool) []byte {
-	return append(out, byte(label.Bool), byte(arith.Truth(b)))
-}
-
-func observedOther(out []byte) []byte { return append(out, byte(label.Other)) }
-
-func observedString(out, text []byte) []byte { return append(append(out, byte(label.String)), text...) }
-
 func observedFloat(out []byte, f float64) []byte {
 	if math.IsNaN(f) {
 		f = math.NaN()

@@ -22,9 +22,9 @@ func (t *thread) UserDepth() int {
 	return depth
 }
 
-// UserPos returns the place in the user's code that is responsible for what
+// userPos returns the place in the user's code that is responsible for what
 // the machine is doing.
-func (m *Memory) UserPos() token.Pos {
+func (m *Memory) userPos() token.Pos {
 	if depth := m.UserDepth(); depth >= 0 {
 		return m.frames[depth].Pos()
 	}
@@ -40,18 +40,16 @@ func (m *Memory) UserPos() token.Pos {
 // happens to that result after the return.
 func (im *Image) calledPos() token.Pos {
 	pos := im.Source.Entry.Pos()
-	for _, block := range im.Source.Entry.Blocks {
-		for _, instr := range block.Instrs {
-			if call, ok := instr.(*ssa.Call); ok && call.Call.StaticCallee() != nil && im.isUserCode(call.Call.StaticCallee()) {
-				pos = call.Call.StaticCallee().Pos()
-			}
+	for instr := range code.Instructions(im.Source.Entry) {
+		if call, ok := instr.(*ssa.Call); ok && call.Call.StaticCallee() != nil && im.isUserCode(call.Call.StaticCallee()) {
+			pos = call.Call.StaticCallee().Pos()
 		}
 	}
 	return pos
 }
 
 // Where returns the file and line of the user's code that is running.
-func (m *Memory) Where() string { return m.image.Source.Where(m.UserPos()) }
+func (m *Memory) Where() string { return m.image.Source.Where(m.userPos()) }
 
 // Caller returns the function that called the running one.
 func (t *thread) Caller() *code.Function {
@@ -61,9 +59,6 @@ func (t *thread) Caller() *code.Function {
 	}
 	return t.frames[depth].Fn
 }
-
-// calledByLibrary reports whether the standard library called the running function.
-func (t *thread) calledByLibrary() bool { return !t.Caller().Users }
 
 // LibraryEntry names the standard function that the user's code is calling, if any.
 func (m *Memory) LibraryEntry() string {

@@ -1,5 +1,7 @@
 package machine
 
+import "unsafe"
+
 // Drops reports whether nobody will read what is written to an io.Writer.
 func Drops(writer any) bool
 
@@ -21,3 +23,62 @@ func Precompute(work func(a, b any), a, b any)
 // standard library's, and is guarded by a package-level variable. The guard is
 // nil when an initialiser is making it.
 func IsTable[Guard, Func any](guard *Guard, build Func) bool
+
+// Godebug returns the value of a GODEBUG setting, or "" if it has none.
+func Godebug(name string) string
+
+// changedGodebug is nil until the program changes GODEBUG in its environment.
+var changedGodebug *string
+
+// SetGodebug is told the new value of GODEBUG.
+func SetGodebug(value string) {
+	checkStartupSettings(value)
+	changedGodebug = &value
+}
+
+func checkStartupSettings(value string)
+
+// A nilPanic unwinds the stack for panic(nil) under panicnil=1. Its text is what
+// Go prints if nothing recovers. Only in this package does recover return it.
+type nilPanic string
+
+// Racing counts the functions that Go has started in goroutines of their own, and that
+// the machine runs only when the program next waits.
+var Racing int
+
+// synchronisesUser reports whether the user's code called sync, sync/atomic or a channel.
+func synchronisesUser() bool
+
+// Synchronise comes before an operation by which the program could tell whether such a
+// function has run yet.
+func Synchronise() {
+	if Racing > 0 && !firing && synchronisesUser() {
+		Refuse("the program races with the function that it gave to context.AfterFunc, which Go runs in a goroutine of its own",
+			"wait for that function first, on a channel or a sync.WaitGroup")
+	}
+}
+
+// An Age counts what has happened since it was made, as far as the collector cares.
+type Age struct {
+	Collections uint8 // those that the program has asked for, up to 2
+	units       uint8 // of allocation, up to 8
+	// Finalizes makes the machine refuse once Go may have collected.
+	Finalizes bool
+}
+
+// NewAge returns an Age that the machine keeps up.
+func NewAge() *Age
+
+// MayBeCollected reports whether Go has collected, or has allocated enough to.
+func (a *Age) MayBeCollected() bool { return a.Collections > 0 || a.units == 8 }
+
+// Collect counts a collection in every Age.
+func Collect()
+
+// Reachable reports whether the user's code can reach p other than through a
+// value of weak's type in an interface.
+func Reachable(p unsafe.Pointer, weak any) bool
+
+// CalledByOwn reports whether the target called the caller, or any other code that
+// is neither standard nor downloaded.
+func CalledByOwn() bool
