@@ -1,8 +1,8 @@
 // Package goroottest runs Go's own test programs, from GOROOT/test, under
 // `odds run`. It holds nothing but that test.
 //
-//	go test ./internal/goroottest                      # a quick sample
-//	go test ./internal/goroottest -all -v -timeout 1h  # every program
+//	go test ./internal/golang/goroottest                      # a quick sample, and the known refusals
+//	go test ./internal/golang/goroottest -all -v -timeout 1h  # every program
 //
 // A toolchain that GOTOOLCHAIN downloads has no test folder, so -dir names one.
 package goroottest

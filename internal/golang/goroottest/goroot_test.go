@@ -9,6 +9,7 @@ import (
 	"go/build"
 	"go/parser"
 	"go/token"
+	"go/version"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -26,11 +27,23 @@ var (
 )
 
 const (
-	sampleStride  = 25
-	wantedPassing = 0.95
-	// stepLimit turns the few programs that would run for minutes into refusals.
+	sampleStride = 25
+	// stepLimit turns a program that would run for too long into a refusal.
 	stepLimit = "20000000000"
 )
+
+// refusals lists, by release, the programs that odds refuses, each with a part of the message.
+// Every other program must pass.
+var refusals = map[string]map[string]string{"go1.26": refusedSince126, "go1.27": refusedSince126}
+
+var refusedSince126 = map[string]string{
+	"fixedbugs/issue24503.go": "pointers to variables of size zero",
+	"fixedbugs/issue53137.go": "built-in function Offsetof",
+	"maplinear.go":            "raise the limit with --max-alloc",
+	"nilptr.go":               "depends on an address",
+	"noinit.go":               "main_inittask has no value",
+	"typeparam/issue47716.go": "built-in function Offsetof",
+}
 
 // pure lists the imports that a program may have. Package os is there for Exit
 // and the standard streams.
@@ -52,26 +65,37 @@ func TestPrograms(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-o", odds, "../../../cmd/odds").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	known := refusals[version.Lang(strings.Fields(goEnv(t, "GOVERSION"))[0])]
+	for name := range known {
+		if !slices.Contains(programs, name) {
+			t.Errorf("%s is listed as refused, but is no eligible program", name)
+		}
+	}
 	var ran, passed, refused atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("%d programs: %d passed, %d refused, %d wrong", ran.Load(), passed.Load(), refused.Load(), ran.Load()-passed.Load()-refused.Load())
-		// A sample is too small to hold to the same share.
-		if share := float64(passed.Load()) / float64(ran.Load()); share < wantedPassing && *all || share < 0.8 {
-			t.Errorf("only %.1f%% passed", 100*share)
-		}
 	})
 	for i, name := range programs {
-		if !*all && i%sampleStride != 0 {
+		if !*all && i%sampleStride != 0 && known[name] == "" {
 			continue
 		}
-		t.Run(strings.ReplaceAll(name, string(filepath.Separator), "."), func(t *testing.T) {
+		t.Run(strings.ReplaceAll(name, "/", "."), func(t *testing.T) {
 			t.Parallel()
 			ran.Add(1)
-			if refusal := run(t, odds, filepath.Join(root, name)); refusal != "" {
+			refusal := run(t, odds, filepath.Join(root, name))
+			if refusal == "" {
+				passed.Add(1)
+			} else {
 				refused.Add(1)
-				t.Skip(refusal)
 			}
-			passed.Add(1)
+			switch want, listed := known[name]; {
+			case !listed && refusal != "":
+				t.Errorf("refused: %s", refusal)
+			case listed && refusal == "":
+				t.Error("it passes, so take it off the list of refusals")
+			case !strings.Contains(refusal, want):
+				t.Errorf("refused for another cause than %q: %s", want, refusal)
+			}
 		})
 	}
 }
@@ -80,11 +104,15 @@ func programsDir(t *testing.T) string {
 	if *testDir != "" {
 		return filepath.Clean(*testDir)
 	}
-	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	return filepath.Join(goEnv(t, "GOROOT"), "test")
+}
+
+func goEnv(t *testing.T, name string) string {
+	value, err := exec.Command("go", "env", name).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return filepath.Join(strings.TrimSpace(string(goroot)), "test")
+	return strings.TrimSpace(string(value))
 }
 
 // run fails the test if the program goes wrong, and returns the message if it is refused.
@@ -110,7 +138,7 @@ func run(t *testing.T, odds, file string) (refusal string) {
 func eligiblePrograms(t *testing.T, root string) (names []string) {
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".go") && eligible(path) {
-			names = append(names, path[len(root)+1:])
+			names = append(names, filepath.ToSlash(path[len(root)+1:]))
 		}
 		return err
 	})
