@@ -47,8 +47,14 @@
 // # The library
 //
 // The routines that model the standard library are in package library, which [Options] hands
-// in as a [Library]. They see the machine only through a [Call]: its operands and draws, and
-// the exported methods of [Memory], [Map] and [Image].
+// in as a [Library]. They see the machine only through a [Call]:
+//
+//	operands   Int, String, Slice, Integer, ..., and Give, GiveInt, GiveLazy, ... for the result
+//	memory     Read, Load, Writable, Copy, Allocate, Map, Held, Equal; Tagged, Concrete and Space for lazy bytes
+//	chance     Draw, DrawFloat, DrawWeighted, Unknown
+//	the stack  Frames, UserDepth, Caller, LibraryEntry, NativeStack
+//	the image  Image, for the source, the options, functions and types
+//	giving up  [Refuse], [PanicRuntime] and their kin; Assume lists an assumption
 //
 // # Threads
 //
