@@ -98,23 +98,44 @@ func (s *Space) differsAtSamples(words []Value, varies func(*variable) bool) boo
 	return true
 }
 
-// SameSeed reports whether two seeds are equal, each word modulo m if that is not 0.
-// Seeds that differ by very many values, or by a mark, are taken to be different.
-func (s *Space) SameSeed(a, b []Value, m uint64) (bool, error) {
+// A Kinship says how two seeds are related.
+type Kinship uint8
+
+// The kinships.
+const (
+	Unrelated Kinship = iota // they differ by very many values, or by a mark
+	Near                     // they differ by one of a few values
+	Same
+)
+
+// CompareSeeds relates two seeds. If m is not 0, the generator takes each word as signed, and modulo m.
+func (s *Space) CompareSeeds(a, b []Value, m uint64) (Kinship, error) {
 	differences := make([]Value, len(a))
 	for i := range a {
 		differences[i] = s.resolve(s.minus(a[i], b[i]))
 	}
 	if s.IsWideSeed(differences) || s.IsMarked(differences) {
-		return false, nil
+		return Unrelated, nil
 	}
-	for _, d := range differences {
-		if m != 0 {
-			d = s.modOf(d, rational.Uint(m))
+	for i, d := range differences {
+		// A word may be held as signed or as unsigned.
+		same, err := s.Equal(s.modOf(d, rational.PowerOfTwo(64)), Value{})
+		if err == nil && !same && m != 0 {
+			same, err = s.equalModulo(a[i], b[i], m)
 		}
-		if same, err := s.Equal(d, Value{}); !same {
-			return false, err
+		if !same {
+			return Near, err
 		}
 	}
-	return true, nil
+	return Same, nil
+}
+
+func (s *Space) equalModulo(a, b Value, m uint64) (same bool, err error) {
+	if a, err = s.Wrap(a, 64, true); err != nil {
+		return false, err
+	}
+	if b, err = s.Wrap(b, 64, true); err != nil {
+		return false, err
+	}
+	return s.Equal(s.modOf(s.resolve(s.minus(a, b)), rational.Uint(m)), Value{})
 }

@@ -39,6 +39,12 @@ func (s *Space) Sampled(name Name, size, value uint64) Value {
 // Mark returns a zero that can be told from every other, in whatever is computed from it.
 func (s *Space) Mark() Value { return s.Sampled(0, 1, 0) }
 
+// DiffersByMarks reports whether only marks tell x from y.
+func (s *Space) DiffersByMarks(x, y Value) bool {
+	d := s.resolve(s.minus(x, y))
+	return len(d.terms) > 0 && d.constant.IsZero() && !slices.ContainsFunc(d.terms, func(t term) bool { return !s.variables[t.id].isMark() })
+}
+
 func (s *Space) newUnknown(name Name, size Number) variableID {
 	id, x := s.newVariable(unknownVariable)
 	x.size, x.hi, x.handle, x.opaque = size, size.Sub(one), uint64(name), true

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/golang/lazy"
 	"github.com/odds/odds/internal/golang/machine"
 	"github.com/odds/odds/internal/golang/machine/arith"
 )
@@ -137,15 +138,24 @@ func insidePrimalityTest(c call) bool {
 	return slices.ContainsFunc(c.Frames()[c.UserDepth()+1:], func(f machine.Frame) bool { return f.Fn.Name == "(*math/big.Int).ProbablyPrime" })
 }
 
-// sameSeed is func(a, b Seed, modulus uint64, manyReadings bool) bool.
+// sameSeed is func(a, b Seed, modulus uint64, manyReadings, later bool) bool. Only the generator
+// of math/rand has a modulus. Later means that the clock has moved since a was a seed.
 func sameSeed(c call) {
-	a, s := c.Words(0), c.Space()
-	same := arith.Must(s.SameSeed(a, c.Words(1), c.Word(2)))
-	if same && c.Bool(3) && s.Follows(a, machine.StartMillis) && !s.IsMarked(a) {
+	a, s, modulus := c.Words(0), c.Space(), c.Word(2)
+	kinship := arith.Must(s.CompareSeeds(a, c.Words(1), modulus))
+	manyReadings, later := c.Bool(3), c.Bool(4)
+	switch {
+	case kinship == lazy.Same && manyReadings && s.Follows(a, machine.StartMillis) && !s.IsMarked(a):
 		machine.Refuse("two generators are seeded by the clock in milliseconds or microseconds, so their seeds may or may not be equal",
 			"seed them from one variable, or by time.Now().UnixNano()")
+	case kinship != lazy.Near || modulus == 0 || !c.IsLazy(0):
+	case c.Image().Options.FixedSeeds == machine.IdealSeeds || later && s.Follows(a, machine.StartSeconds) && !s.IsMarked(a):
+		c.Assume("generators of math/rand whose seeds are a fixed distance apart are taken as independent, though Go's are correlated")
+	default:
+		machine.Refuse("two generators of math/rand have seeds a fixed distance apart, so their values are correlated in a way that odds does not follow",
+			"draw each seed at random, or use math/rand/v2; --real-seeds=false takes them as independent")
 	}
-	c.GiveBool(same)
+	c.GiveBool(kinship == lazy.Same)
 }
 
 // seedSite identifies the calls that are seeding a generator, in any image of the program.

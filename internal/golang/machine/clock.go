@@ -46,6 +46,13 @@ func (w *clockWatch) noteDifference(s *lazy.Space, x, y lazy.Value) {
 	}
 }
 
+// refuseEqualReadings refuses to call two readings of the clock equal, as a real clock moves between them.
+func refuseEqualReadings(s *lazy.Space, x, y lazy.Value) {
+	if s.DependsOn(x, StartSeconds) && s.DiffersByMarks(x, y) {
+		Refuse("two readings of the clock in nanoseconds may or may not be equal", "sleep between them")
+	}
+}
+
 // watchesClock reports whether the run has looked at the clock. To go on while a
 // timer has a function to call is to do so, as a loop does that polls a context.
 func (m *Machine) watchesClock() bool {

@@ -92,6 +92,9 @@ func (m lazyStepper) integers(in *code.Instr) (x, y lazy.Value, signed bool) {
 func (m lazyStepper) lazyComparison(in *code.Instr) bool {
 	x, y, _ := m.integers(in)
 	m.clock.noteDifference(m.space, x, y)
+	if in.Op == code.Eq || in.Op == code.Ne || in.Op == code.JumpEq || in.Op == code.JumpNe {
+		refuseEqualReadings(m.space, x, y)
+	}
 	return arith.CompareIntegers(m.space, in.Op, x, y)
 }
 

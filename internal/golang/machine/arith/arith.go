@@ -22,7 +22,7 @@ import (
 type Failure struct{ Err error }
 
 // Must returns v, or panics for err.
-func Must[T lazy.Value | lazy.Number | bool](v T, err error) T {
+func Must[T lazy.Value | lazy.Number | lazy.Kinship | bool](v T, err error) T {
 	if err != nil {
 		fail(err)
 	}

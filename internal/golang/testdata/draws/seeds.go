@@ -99,17 +99,43 @@ func Strangers() bool {
 	return old(time.Now().UnixNano()).Intn(6) == old(time.Now().UnixNano()).Intn(6)
 }
 
-// want false=5/6 true=1/6
+// Natively the two agree 0.177 of the time, and not 1/6.
+//
+// refuse seeds.go fixed distance correlated
 func Workers() bool {
 	base := rand.Int64N(1 << 60)
 	return old(base).Intn(6) == old(base+1).Intn(6)
 }
 
+// want false=5/6 true=1/6
+func WorkersOfVersion2() bool {
+	base := rand.Uint64()
+	return pcg(base).IntN(6) == pcg(base+1).IntN(6)
+}
+
 // want false=1/4 true=3/4
 func TwinsHalfTheTime() bool {
-	base := time.Now().UnixNano()
-	return old(base).Intn(2) == old(base+rand.Int64()%2).Intn(2)
+	base := uint64(time.Now().UnixNano())
+	return pcg(base).IntN(2) == pcg(base+rand.Uint64()%2).IntN(2)
 }
+
+// want true=1
+func TwinsAfterWrapping() bool {
+	seed := int64(rand.Uint64())
+	first, negated := old(seed).Intn(6), -seed
+	seed++
+	seed--
+	return first == old(seed).Intn(6) && first == old(-negated).Intn(6)
+}
+
+// want false=1/4 true=3/4
+func TwinsIfOdd() bool {
+	seed := int64(rand.Uint64())
+	return pcg(uint64(seed|1)).IntN(2) == pcg(uint64(seed)).IntN(2)
+}
+
+// refuse seeds.go readings equal
+func ReadingsAreEqual() bool { return time.Now().UnixNano() == time.Now().UnixNano() }
 
 // want false=1/2 true=1/2
 func OneSeedForTwoAlgorithms() bool {
@@ -130,6 +156,7 @@ func SameSecond() bool {
 }
 
 // want false=3/4 true=1/4
+// assume seeds.go independent correlated
 func NextSecond() bool { return sameBySeconds(1500 * time.Millisecond) }
 
 // refuse seeds.go time starts

@@ -51,7 +51,7 @@ const (
 )
 
 func classifySeed(seed Seed) int
-func sameSeed(a, b Seed, modulus uint64, manyReadings bool) bool
+func sameSeed(a, b Seed, modulus uint64, manyReadings, later bool) bool
 func seedSite() uint64
 
 // meets reports whether states have room for a need, and require starts the
@@ -68,6 +68,7 @@ func SeedsGlobal() { require(needsGlobal) }
 type stream struct {
 	algorithm Algorithm
 	seed      Seed
+	seededAt  int64
 	first     *position
 	older     *stream
 }
@@ -100,7 +101,7 @@ func Seeded(algorithm Algorithm, seed Seed) Generator {
 	}
 	first := &position{site: seedSite()}
 	if meets(first.site + needsSeeds) {
-		streams = &stream{algorithm, seed, first, streams}
+		streams = &stream{algorithm, seed, elapsed, first, streams}
 	}
 	link := &sites
 	for *link != nil && (*link).id != first.site {
@@ -122,7 +123,8 @@ func findStream(algorithm Algorithm, seed Seed) *position {
 		modulus = 1<<31 - 1
 	}
 	for s := streams; s != nil; s = s.older {
-		if s.algorithm == algorithm && sameSeed(s.seed, seed, modulus, readings > 1) {
+		later := IsLazy(elapsed) || IsLazy(s.seededAt) || elapsed != s.seededAt
+		if s.algorithm == algorithm && sameSeed(s.seed, seed, modulus, readings > 1, later) {
 			return s.first
 		}
 	}
