@@ -52,15 +52,8 @@ func (c *Checkpoint) Unexplored() (lower, upper float64) {
 
 // close takes back the self-loops, since their states are still in the frontier.
 func (c *Checkpoint) close() {
-	if c.before == nil {
-		return
-	}
-	g := c.out.graph
-	g.rows = *c.before
-	for state := range g.rowOf.size {
-		if int(g.rowOf.at(state)) >= g.starts.size-1 {
-			g.rowOf.set(state, noRow)
-		}
+	if c.before != nil {
+		c.out.graph.restore(*c.before)
 	}
 }
 

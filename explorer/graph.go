@@ -222,3 +222,14 @@ func (g *Graph) closeAbsorbing(absorbing func([]byte) bool) {
 		}
 	}
 }
+
+// restore takes back the rows added since a copy was made. They were only appended,
+// but for their places in rowOf.
+func (r *rows) restore(before rows) {
+	*r = before
+	for state := range r.rowOf.size {
+		if int(r.rowOf.at(state)) >= r.starts.size-1 {
+			r.rowOf.set(state, noRow)
+		}
+	}
+}

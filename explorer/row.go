@@ -92,11 +92,7 @@ func (s *Successors) review() {
 	if err := s.options.Review(g); err != nil {
 		s.fail(err)
 	}
-	// Only appends were made, but for the source's own place in rowOf.
-	g.rows = before
-	if s.source < g.rowOf.size {
-		g.rowOf.set(s.source, noRow)
-	}
+	g.restore(before)
 	g.store.truncate(states)
 	s.row = s.row[:length]
 }

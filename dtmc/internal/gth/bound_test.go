@@ -44,7 +44,7 @@ func TestBoundCoversErrorsThatAddUp(t *testing.T) {
 	}
 	mass := make([]wide.Interval, n)
 	mass[0] = wide.Point(wide.New(1))
-	if err := visits(t.Context(), f, float64s{}, false, mass); err != nil {
+	if err := visits(t.Context(), f, intervals[float64]{1, wide.New}, false, mass); err != nil {
 		t.Fatal(err)
 	}
 	got, _ := mass[n-1].Float64()

@@ -47,16 +47,16 @@ func (e *Elimination) Entries() int {
 // visits, or else solves backward, as linear.System has it.
 func (e *Elimination) Visits(ctx context.Context, backward bool, mass []wide.Interval) error {
 	if e.wide != nil {
-		return enclose(ctx, e.wide, wideFloats(nil), backward, mass)
+		return enclose(ctx, e.wide, intervals[wide.Float]{wide.New(1), func(x wide.Float) wide.Float { return x }}, backward, mass)
 	}
 	if err := encloseInPairs(ctx, e.plain, backward, mass); !errors.Is(err, errRange) {
 		return err
 	}
-	return enclose(ctx, e.plain, float64s(nil), backward, mass)
+	return enclose(ctx, e.plain, intervals[float64]{1, wide.New}, backward, mass)
 }
 
 // enclose substitutes in intervals.
-func enclose[T any](ctx context.Context, f *factors[T], numbers substitution[T, wide.Interval], backward bool, mass []wide.Interval) error {
+func enclose[T any](ctx context.Context, f *factors[T], numbers intervals[T], backward bool, mass []wide.Interval) error {
 	if err := visits(ctx, f, numbers, backward, mass); err != nil {
 		return err
 	}
@@ -65,4 +65,30 @@ func enclose[T any](ctx context.Context, f *factors[T], numbers substitution[T, 
 		mass[i] = mass[i].Mul(margin)
 	}
 	return nil
+}
+
+// intervals is substitution in intervals, against factors of any floating-point kind.
+type intervals[T any] struct {
+	one   T
+	widen func(T) wide.Float
+}
+
+func (n intervals[T]) One() T { return n.one }
+
+func (n intervals[T]) Scatter(vector []wide.Interval, at []int32, x wide.Interval, weights []T) {
+	if x.IsZero() {
+		return
+	}
+	for i, w := range weights {
+		vector[at[i]] = vector[at[i]].Add(x.Mul(wide.Point(n.widen(w))))
+	}
+}
+
+func (n intervals[T]) Gather(vector []wide.Interval, at []int32, x wide.Interval, weights []T, pivot T) wide.Interval {
+	for i, entry := range weights {
+		if w := n.widen(entry); !w.IsZero() {
+			x = x.Add(vector[at[i]].Mul(wide.Point(w)))
+		}
+	}
+	return x.Div(wide.Point(n.widen(pivot)))
 }

@@ -11,8 +11,6 @@ type float64s []wide.Float
 
 func (w float64s) Weight(prob uint32) float64 { return w[prob].Float64() }
 
-func (float64s) One() float64 { return 1 }
-
 func (float64s) Add(x, y float64) float64 { return x + y }
 
 func (float64s) Normalize(row []float64) float64 {
@@ -44,22 +42,4 @@ func (float64s) InRange(entries []float64) bool {
 		}
 	}
 	return true
-}
-
-func (float64s) Scatter(vector []wide.Interval, at []int32, x wide.Interval, weights []float64) {
-	if x.IsZero() {
-		return
-	}
-	for i, w := range weights {
-		vector[at[i]] = vector[at[i]].Add(x.Mul(wide.Point(wide.New(w))))
-	}
-}
-
-func (float64s) Gather(vector []wide.Interval, at []int32, x wide.Interval, weights []float64, pivot float64) wide.Interval {
-	for i, w := range weights {
-		if w != 0 {
-			x = x.Add(vector[at[i]].Mul(wide.Point(wide.New(w))))
-		}
-	}
-	return x.Div(wide.Point(wide.New(pivot)))
 }

@@ -7,8 +7,6 @@ type wideFloats []wide.Float
 
 func (w wideFloats) Weight(prob uint32) wide.Float { return w[prob] }
 
-func (wideFloats) One() wide.Float { return wide.New(1) }
-
 func (wideFloats) Add(x, y wide.Float) wide.Float { return x.Add(y) }
 
 func (wideFloats) Normalize(row []wide.Float) wide.Float {
@@ -39,19 +37,3 @@ func (w wideFloats) AddProduct(m *matrix[wide.Float], rows, pivots, cols indexRa
 }
 
 func (wideFloats) InRange([]wide.Float) bool { return true }
-
-func (wideFloats) Scatter(vector []wide.Interval, at []int32, x wide.Interval, weights []wide.Float) {
-	if x.IsZero() {
-		return
-	}
-	for i, w := range weights {
-		vector[at[i]] = vector[at[i]].Add(x.Mul(wide.Point(w)))
-	}
-}
-
-func (wideFloats) Gather(vector []wide.Interval, at []int32, x wide.Interval, weights []wide.Float, pivot wide.Float) wide.Interval {
-	for i, w := range weights {
-		x = x.Add(vector[at[i]].Mul(wide.Point(w)))
-	}
-	return x.Div(wide.Point(pivot))
-}

@@ -16,6 +16,7 @@ type Decoder struct {
 	Handle func(buf []byte) (handle uint64, rest []byte)
 
 	space *Space
+	rest  []byte       // of the input
 	ids   []variableID // by number
 	// large remembers the large Numbers met, since the same few recur in every state.
 	large map[string]Number
@@ -31,125 +32,106 @@ func (d *Decoder) Reset(s *Space) {
 
 // Value reads one Value from the front of buf.
 func (d *Decoder) Value(buf []byte) (v Value, rest []byte) {
-	n, buf := readUvarint(buf)
-	v.constant, buf = d.number(buf)
+	d.rest = buf
+	v = d.value()
+	return v, d.rest
+}
+
+func (d *Decoder) value() Value {
+	n := d.uvarint()
+	v := constant(d.number())
 	if n == 0 {
-		return v, buf
+		return v
 	}
 	v.terms = d.space.allocate(int(n))[:n]
 	for i := range v.terms {
-		t := &v.terms[i]
-		t.coefficient, buf = d.number(buf)
-		t.id, buf = d.variable(buf)
+		v.terms[i] = term{d.number(), d.variable()}
 	}
 	sortByID(v.terms)
-	return v, buf
+	return v
 }
 
-func (d *Decoder) variable(buf []byte) (id variableID, rest []byte) {
-	tag, buf := readUvarint(buf)
+func (d *Decoder) variable() variableID {
+	tag := d.uvarint()
 	if tag >= firstReference {
-		return d.ids[tag-firstReference], buf
+		return d.ids[tag-firstReference]
 	}
-	s := d.space
-	var n Number
-	switch k := kind(tag & kindMask); k {
-	case floorAtom, modAtom:
-		var argument Value
-		argument, buf = d.Value(buf)
-		if k == modAtom {
-			n, buf = d.number(buf)
-		}
-		id = s.newAtom(k, argument, n)
-	case functionAtom:
-		var argument Value
-		var operation uint64
-		var hi Number
-		argument, buf = d.Value(buf)
-		operation, buf = readUvarint(buf)
-		n, buf = d.number(buf)
-		hi, buf = d.number(buf)
-		id = s.newFunction(operation, argument, n, hi)
-	case stepAtom:
-		id, buf = d.step(buf)
-	case unknownVariable:
-		var name uint64
-		n, buf = d.number(buf)
-		name, buf = readUvarint(buf)
-		id = s.newUnknown(Name(name), n)
-		n, buf = d.number(buf)
-		if tag&sampledFlag != 0 {
-			s.setSample(id, n)
-		}
-	case realDraw:
-		n, buf = d.number(buf)
-		id = s.newReal(n)
-	case addressVariable:
-		n, buf = d.number(buf)
-		id = s.newAddress(n)
-		d.ids = append(d.ids, id)
-		x := s.variables[id]
-		x.handle, buf = d.Handle(buf)
-		s.addresses[x.handle] = id
-		return id, buf
-	default:
-		var family Family
-		n, buf = d.number(buf)
-		family, buf = d.family(buf)
-		id = s.newInteger(n, family, tag&fusedFlag != 0)
-	}
-	x := s.variables[id]
+	id := d.definition(tag)
+	x := d.space.variables[id]
 	x.seeded, x.margins = tag&seededFlag != 0, margins{}
 	if x.kind <= realDraw && tag&marginsFlag != 0 {
-		for _, margin := range [...]*int64{&x.margins.low, &x.margins.high, &x.margins.negligible} {
-			var count uint64
-			count, buf = readUvarint(buf)
-			*margin = int64(count)
-		}
+		x.margins = margins{int64(d.uvarint()), int64(d.uvarint()), int64(d.uvarint())}
 	}
 	d.ids = append(d.ids, id)
-	return id, buf
-}
-
-func (d *Decoder) step(buf []byte) (variableID, []byte) {
-	const sizes = 32 | 64
-	operand, buf := d.Value(buf)
-	op := operation{kind: stepKind(buf[0]), constantBits: buf[1] & sizes, bits: buf[1] << 2 & sizes}
-	constant, buf := readUvarint(buf[2:])
-	op.constant = math.Float64frombits(bits.ReverseBytes64(constant))
-	if op.kind != noiseStep {
-		return d.space.newStep(op, operand), buf
+	if x.kind == addressVariable { // numbered before its handle is read, as in the Encoder
+		x.handle, d.rest = d.Handle(d.rest)
+		d.space.addresses[x.handle] = id
 	}
-	lo, buf := d.number(buf)
-	hi, buf := d.number(buf)
-	return d.space.newNoise(operand, op.constant, lo, hi), buf
+	return id
 }
 
-func (d *Decoder) family(buf []byte) (Family, []byte) {
-	code, buf := readUvarint(buf)
+// definition makes a variable from what follows its tag. Go evaluates calls from left to right.
+func (d *Decoder) definition(tag uint64) variableID {
+	s := d.space
+	switch kind(tag & kindMask) {
+	case floorAtom:
+		return s.newAtom(floorAtom, d.value(), zero)
+	case modAtom:
+		return s.newAtom(modAtom, d.value(), d.number())
+	case functionAtom:
+		argument := d.value()
+		return s.newFunction(d.uvarint(), argument, d.number(), d.number())
+	case stepAtom:
+		return d.step()
+	case unknownVariable:
+		size, name, sample := d.number(), Name(d.uvarint()), d.number()
+		id := s.newUnknown(name, size)
+		if tag&sampledFlag != 0 {
+			s.setSample(id, sample)
+		}
+		return id
+	case realDraw:
+		return s.newReal(d.number())
+	case addressVariable:
+		return s.newAddress(d.number())
+	default:
+		return s.newInteger(d.number(), d.family(), tag&fusedFlag != 0)
+	}
+}
+
+func (d *Decoder) step() variableID {
+	const sizes = 32 | 64
+	operand, head := d.value(), d.bytes(2)
+	op := operation{kind: stepKind(head[0]), constantBits: head[1] & sizes, bits: head[1] << 2 & sizes}
+	op.constant = math.Float64frombits(bits.ReverseBytes64(d.uvarint()))
+	if op.kind != noiseStep {
+		return d.space.newStep(op, operand)
+	}
+	return d.space.newNoise(operand, op.constant, d.number(), d.number())
+}
+
+func (d *Decoder) family() Family {
+	code := d.uvarint()
 	family := Family(code / 2)
 	d.space.lastFamily = max(d.space.lastFamily, family)
 	if code%2 == 1 {
 		d.space.focus = family
 	}
-	return family, buf
+	return family
 }
 
-func (d *Decoder) number(buf []byte) (Number, []byte) {
-	head, rest := readUvarint(buf)
+func (d *Decoder) number() Number {
+	start := d.rest
+	head := d.uvarint()
 	tag, payload := head&(1<<numberTagBits-1), head>>numberTagBits
 	switch tag {
 	case inlineInteger:
-		return rational.FromLowestTerms(int64(payload>>1)^-int64(payload&1), 1), rest
+		return rational.FromLowestTerms(fromZigzag(payload), 1)
 	case smallFraction:
-		num, i := binary.Varint(rest)
-		denLessOne, j := binary.Varint(rest[i:])
-		return rational.FromLowestTerms(num, denLessOne+1), rest[i+j:]
+		return rational.FromLowestTerms(fromZigzag(d.uvarint()), fromZigzag(d.uvarint())+1)
 	}
-	num := rest[:payload]
-	denLength, rest := readUvarint(rest[payload:])
-	den, rest := rest[:denLength], rest[denLength:]
-	key := buf[:len(buf)-len(rest)]
+	num, den := d.bytes(payload), d.bytes(d.uvarint())
+	key := start[:len(start)-len(d.rest)]
 	x, ok := d.large[string(key)]
 	if !ok {
 		x = rational.FromRat(new(big.Rat).SetFrac(new(big.Int).SetBytes(num), new(big.Int).SetBytes(den)))
@@ -161,13 +143,23 @@ func (d *Decoder) number(buf []byte) (Number, []byte) {
 		}
 		d.large[string(key)] = x
 	}
-	return x, rest
+	return x
 }
 
-func readUvarint(buf []byte) (uint64, []byte) {
-	if buf[0] < 0x80 {
-		return uint64(buf[0]), buf[1:]
+// fromZigzag undoes the form in which [binary.AppendVarint] writes a sign.
+func fromZigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
+
+func (d *Decoder) uvarint() uint64 {
+	n, size := uint64(d.rest[0]), 1
+	if n >= 0x80 {
+		n, size = binary.Uvarint(d.rest)
 	}
-	n, size := binary.Uvarint(buf)
-	return n, buf[size:]
+	d.rest = d.rest[size:]
+	return n
+}
+
+func (d *Decoder) bytes(n uint64) []byte {
+	front := d.rest[:n]
+	d.rest = d.rest[n:]
+	return front
 }

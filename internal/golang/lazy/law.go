@@ -13,20 +13,15 @@ type Law struct {
 	Least, Most *big.Rat
 	// Mean and Variance are nil if they are not known.
 	Mean, Variance *big.Rat
-	// Pieces is the whole distribution, or nil if that is not known.
-	Pieces []Piece
+	// Pieces is the whole distribution, for [Law.AtMost], or nil if that is not known.
+	Pieces []piece
 	// Drift, unless nil, says that those three are for exact arithmetic, and bounds
 	// the mean distance from that to what Go computes. Error bounds the greatest.
 	Drift, Error *big.Rat
 }
 
-// A Piece says that, with probability Weight, a value is Offset + Scale*u, where
-// u is uniform on the real interval [From, To), or is the floor of that.
-type Piece struct {
-	Weight, Offset, Scale, From, To *big.Rat
-	Floored                         bool
-}
-
+// A piece says that, with probability weight, a value is offset + scale*u, where
+// u is uniform on the real interval [from, to), or is the floor of that.
 type piece struct {
 	weight, offset, scale, from, to Number
 	floored                         bool
@@ -66,11 +61,7 @@ func (s *Space) plainLaw(v Value) Law {
 		low, high := extremes(pieces)
 		lo, hi, mean, variance = lo.Add(low), hi.Add(high), mean.Add(first), variance.Add(second.Sub(first.Mul(first)))
 	}
-	law = Law{Least: lo.CopyRat(), Most: hi.CopyRat(), Mean: mean.CopyRat(), Variance: variance.CopyRat()}
-	for _, p := range s.pieces(v) {
-		law.Pieces = append(law.Pieces, Piece{p.weight.CopyRat(), p.offset.CopyRat(), p.scale.CopyRat(), p.from.CopyRat(), p.to.CopyRat(), p.floored})
-	}
-	return law
+	return Law{Least: lo.CopyRat(), Most: hi.CopyRat(), Mean: mean.CopyRat(), Variance: variance.CopyRat(), Pieces: s.pieces(v)}
 }
 
 // pieces returns nil unless v is uniform, or is affine in the floor or the
@@ -134,15 +125,10 @@ func extremes(pieces []piece) (lo, hi Number) {
 			a, b = interval{a, b, true}.floors()
 		}
 		a, b = p.offset.Add(p.scale.Mul(a)), p.offset.Add(p.scale.Mul(b))
-		if b.Less(a) {
-			a, b = b, a
+		if i == 0 {
+			lo, hi = a, a
 		}
-		if i == 0 || a.Less(lo) {
-			lo = a
-		}
-		if i == 0 || hi.Less(b) {
-			hi = b
-		}
+		lo, hi = rational.Min(lo, rational.Min(a, b)), rational.Max(hi, rational.Max(a, b))
 	}
 	return lo, hi
 }
@@ -167,20 +153,19 @@ func (p piece) moments() (first, second Number) {
 
 // AtMost returns the probability that the value is at most x. It needs Pieces.
 func (l *Law) AtMost(x *big.Rat) *big.Rat {
-	number := func(r *big.Rat) Number { return Rat(r).constant }
 	total := zero
 	for _, p := range l.Pieces {
-		cut, from, rising := number(x).Sub(number(p.Offset)).Quo(number(p.Scale)), number(p.From), p.Scale.Sign() > 0
-		if p.Floored && rising {
+		cut, rising := rational.FromRat(x).Sub(p.offset).Quo(p.scale), p.scale.Sign() > 0
+		if p.floored && rising {
 			cut = cut.IntAbove()
-		} else if p.Floored {
+		} else if p.floored {
 			cut = cut.Ceil()
 		}
-		share := rational.Clamp(cut.Sub(from).Quo(number(p.To).Sub(from)), zero, one)
+		share := rational.Clamp(cut.Sub(p.from).Quo(p.to.Sub(p.from)), zero, one)
 		if !rising {
 			share = one.Sub(share)
 		}
-		total = total.Add(share.Mul(number(p.Weight)))
+		total = total.Add(share.Mul(p.weight))
 	}
 	return total.CopyRat()
 }

@@ -1,7 +1,6 @@
 package lazy
 
 import (
-	"math/big"
 	"math/rand/v2"
 	"slices"
 
@@ -81,7 +80,7 @@ func (s *Space) differsAtSamples(words []Value, varies func(*variable) bool) boo
 			case x.isMark(), x.handle != 0 && x.size.Less(rational.Int(wideUnknownSeed)): // random values would meet by chance
 				values[id] = rational.Uint(sample)
 			case x.kind == realDraw:
-				values[id] = rational.FromRat(new(big.Rat).SetFloat64(random.Float64()))
+				values[id] = rational.FromFloat(random.Float64())
 			default:
 				values[id] = x.lo.Add(rational.Uint(random.Uint64()).Mod(x.size))
 			}
