@@ -67,12 +67,12 @@ func (s *Space) argument(op operation, f Value) Value {
 
 // apply returns the result of op for one operand. It stops short of overflow.
 func (s *Space) apply(op operation, x Number) Number {
-	switch {
-	case op.kind == noiseStep:
+	switch op.kind {
+	case noiseStep:
 		return x
-	case op.kind == floorStep:
+	case floorStep:
 		return x.Floor()
-	case op.kind == gridStep:
+	case gridStep:
 		unit := rational.FromFloat(op.constant)
 		return x.Quo(unit).Floor().Mul(unit)
 	}
