@@ -114,3 +114,14 @@ func (v *visitor) AddRat(state []byte, _ *big.Rat) { v.Add(state, 0, 0) }
 func (v *visitor) Refuse(*big.Rat, error)          {}
 func (v *visitor) Pay([]*big.Rat)                  {}
 func (v *visitor) Stopped() bool                   { return v.done || v.ctx.Err() != nil }
+
+// Where returns the file and line at which a state waits, or "" if it has ended
+// or not begun.
+func (s *System) Where(state []byte) string {
+	_, final := machine.State(state).Final()
+	if _, prelude := machine.State(state).PreludeOf(); final || prelude {
+		return ""
+	}
+	s.machine.Restore(state)
+	return s.machine.Where()
+}

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,11 +63,10 @@ func (s *Simulation) WriteText(w io.Writer) error {
 }
 
 func (s *Simulation) writeOutcomes(b *strings.Builder) {
-	const longest, abridged, barWidth = 40, 20, 20
 	shown, rest := s.Outcomes, s.Unlisted.Upper
-	if len(shown) > longest {
+	if len(shown) > mostOutcomes {
 		var hidden float64
-		shown, hidden = Likeliest(shown, abridged)
+		shown, hidden = Likeliest(shown, abridgedOutcomes)
 		shown = slices.DeleteFunc(shown, func(o Outcome) bool { // seen once
 			if o.Lower == 0 {
 				hidden = max(hidden, o.Upper)
@@ -78,16 +75,7 @@ func (s *Simulation) writeOutcomes(b *strings.Builder) {
 		})
 		rest = max(rest, hidden)
 	}
-	var tallest float64
-	for _, outcome := range shown {
-		tallest = max(tallest, outcome.Value)
-	}
-	var rows [][]string
-	for _, outcome := range shown {
-		bar := strings.Repeat("█", int(math.Round(outcome.Value/cmp.Or(tallest, 1)*barWidth)))
-		rows = append(rows, []string{show.Escape(outcome.Outcome), IntervalText(outcome.Quantity), bar})
-	}
-	show.Table(b, "  ", rows)
+	writeBars(b, shown, func(q Quantity) float64 { return q.Value }, IntervalText)
 	others := "any other outcome"
 	if hidden := len(s.Outcomes) - len(shown); hidden > 0 {
 		others = fmt.Sprintf("each of %d more (--json lists them), and any other", hidden)

@@ -112,22 +112,29 @@ func (r *Report) writeWitness(b *strings.Builder, title string, w Witness) {
 	}
 }
 
-func (r *Report) writeHistogram(b *strings.Builder) {
-	const longest, abridged, barWidth = 40, 20, 20
-	shown, rest := r.Outcomes, 0.0
-	if len(shown) > longest {
-		shown, rest = Likeliest(shown, abridged)
-	}
+// A list of more than mostOutcomes is cut to the likeliest.
+const mostOutcomes, abridgedOutcomes = 40, 20
+
+func writeBars(b *strings.Builder, outcomes []Outcome, height func(Quantity) float64, text func(Quantity) string) {
+	const barWidth = 20
 	tallest := math.SmallestNonzeroFloat64
-	for _, outcome := range shown {
-		tallest = max(tallest, outcome.Lower)
+	for _, o := range outcomes {
+		tallest = max(tallest, height(o.Quantity))
 	}
 	var rows [][]string
-	for _, outcome := range shown {
-		bar := strings.Repeat("█", int(math.Round(outcome.Lower/tallest*barWidth)))
-		rows = append(rows, []string{show.Escape(outcome.Outcome), StyleOf(r).Number(outcome.Quantity), bar})
+	for _, o := range outcomes {
+		bar := strings.Repeat("█", int(math.Round(height(o.Quantity)/tallest*barWidth)))
+		rows = append(rows, []string{show.Escape(o.Outcome), text(o.Quantity), bar})
 	}
 	show.Table(b, "  ", rows)
+}
+
+func (r *Report) writeHistogram(b *strings.Builder) {
+	shown, rest := r.Outcomes, 0.0
+	if len(shown) > mostOutcomes {
+		shown, rest = Likeliest(shown, abridgedOutcomes)
+	}
+	writeBars(b, shown, func(q Quantity) float64 { return q.Lower }, StyleOf(r).Number)
 	if hidden := len(r.Outcomes) - len(shown); hidden > 0 {
 		fmt.Fprintf(b, "  ... and %d more, none above %s; --json lists all\n", hidden, RoundOutward(rest, StyleOf(r).Digits, +1))
 	}

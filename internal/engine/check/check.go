@@ -111,7 +111,7 @@ func (c *checker) checkChain(ctx context.Context, g *job.Group) (r *report.Repor
 	defer release()
 	r = e.NewReport()
 	r.Complete, r.Answered = true, true
-	if err := (solver{e}).answer(ctx, r); err != nil {
+	if err := (Solver{e}).answer(ctx, r); err != nil {
 		return nil, nil, err
 	}
 	e.NoteRefusals(r)

@@ -3,18 +3,13 @@ package check
 import (
 	"context"
 
-	"github.com/odds/odds/internal/engine/job"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/internal/sys/budget"
 )
 
-// Outcomes adds the distribution of outcomes to a report.
-func Outcomes(ctx context.Context, e *job.Exploration, r *report.Report) error {
-	return solver{e}.answerOutcomes(ctx, r)
-}
-
-func (e solver) answerOutcomes(ctx context.Context, r *report.Report) error {
+// AnswerOutcomes adds the distribution of outcomes to a report.
+func (e Solver) AnswerOutcomes(ctx context.Context, r *report.Report) error {
 	if !e.Names.Outcomes { // so with no property its size is the answer
 		if len(e.Asked) == 0 {
 			r.Complete, r.Answered, r.SizeOnly = e.Graph.Stopped() == nil, e.Graph.Stopped() == nil, true
@@ -50,7 +45,7 @@ func (e solver) answerOutcomes(ctx context.Context, r *report.Report) error {
 		e.summarise(ctx, names, values, unexplored, r)
 	}
 	if e.View.Witnesses {
-		e.witnessOutcomes(ctx, r)
+		e.WitnessOutcomes(ctx, r)
 	}
 	r.Complete = complete
 	if precise {

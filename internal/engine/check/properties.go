@@ -12,10 +12,10 @@ import (
 	"github.com/odds/odds/internal/sys/huge"
 )
 
-// A solver finds the answers on one chain.
-type solver struct{ *job.Exploration }
+// A Solver finds the answers on one chain.
+type Solver struct{ *job.Exploration }
 
-func (e solver) answer(ctx context.Context, r *report.Report) error {
+func (e Solver) answer(ctx context.Context, r *report.Report) error {
 	e.Cache = new(dtmc.Cache)
 	defer func() { e.Cache = nil }()
 	if err := e.RefuseIfHopeless(ctx); err != nil && !budget.Ended(ctx, err) {
@@ -27,7 +27,7 @@ func (e solver) answer(ctx context.Context, r *report.Report) error {
 		}
 	}
 	if e.ListsOutcomes {
-		if err := e.answerOutcomes(ctx, r); err != nil {
+		if err := e.AnswerOutcomes(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -37,7 +37,7 @@ func (e solver) answer(ctx context.Context, r *report.Report) error {
 	return nil
 }
 
-func (e solver) answerProperty(ctx context.Context, p *logic.Property, r *report.Report) error {
+func (e Solver) answerProperty(ctx context.Context, p *logic.Property, r *report.Report) error {
 	query, err := p.On(e.Model)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (e solver) answerProperty(ctx context.Context, p *logic.Property, r *report
 		report.Note(r, "the states of %s are not listed: %s", show.Escape(p.String()), budget.Why(ctx))
 	}
 	if e.View.Witnesses && (answer.Verdict == 0 || answer.Verdict == logic.Fails) {
-		result.Witnesses = e.witnessProperty(ctx, p, query, r)
+		result.Witnesses = e.WitnessProperty(ctx, p, query, r)
 	}
 	r.Results = append(r.Results, result)
 	r.Complete = r.Complete && answer.Complete
@@ -75,7 +75,7 @@ func (e solver) answerProperty(ctx context.Context, p *logic.Property, r *report
 	return e.fallShort(ctx, r, answer.Complete, query.Reaches)
 }
 
-func (e solver) result(p *logic.Property, answer logic.Answer) report.Result {
+func (e Solver) result(p *logic.Property, answer logic.Answer) report.Result {
 	result := report.Result{Property: p.String(), Name: p.Name(), Answer: e.Answer(answer.Result)}
 	if answer.Range != nil {
 		result.Range = []report.Quantity{e.Quantity(answer.Range[0]), e.Quantity(answer.Range[1])}
@@ -84,7 +84,7 @@ func (e solver) result(p *logic.Property, answer logic.Answer) report.Result {
 }
 
 // list returns the rows of each filter(print, ...). It fails only if ctx ends.
-func (e solver) list(ctx context.Context, vectors []logic.Vector) (lists [][]report.StateAnswer, err error) {
+func (e Solver) list(ctx context.Context, vectors []logic.Vector) (lists [][]report.StateAnswer, err error) {
 	const bytesPerRow = 600 // with its text or JSON
 	for _, vector := range vectors {
 		if err := huge.Afford(ctx, bytesPerRow*int64(vector.States.Count())); err != nil {
@@ -104,7 +104,7 @@ func (e solver) list(ctx context.Context, vectors []logic.Vector) (lists [][]rep
 
 // fallShort deals with an answer that is not good enough. If nothing but refused
 // paths can be to blame, it refuses.
-func (e solver) fallShort(ctx context.Context, r *report.Report, complete bool, reaches job.Reach) error {
+func (e Solver) fallShort(ctx context.Context, r *report.Report, complete bool, reaches job.Reach) error {
 	r.Answered = false
 	switch {
 	case ctx.Err() != nil:
@@ -118,6 +118,6 @@ func (e solver) fallShort(ctx context.Context, r *report.Report, complete bool, 
 	return nil
 }
 
-func (e solver) stateAnswer(vector logic.Vector, state int) report.StateAnswer {
+func (e Solver) stateAnswer(vector logic.Vector, state int) report.StateAnswer {
 	return report.StateAnswer{State: state, Facts: e.Describe(state), Answer: e.Answer(vector.At(state))}
 }

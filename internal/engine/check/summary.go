@@ -19,7 +19,7 @@ import (
 var quantilePercents = []int64{0, 25, 50, 75, 90, 99, 100}
 
 // summarise adds a Summary, or says in a note why not.
-func (e solver) summarise(ctx context.Context, names []string, values []dtmc.Value, unexplored dtmc.Value, r *report.Report) {
+func (e Solver) summarise(ctx context.Context, names []string, values []dtmc.Value, unexplored dtmc.Value, r *report.Report) {
 	const cheapStates = 2000
 	result, ok := e.Names.NumericResult()
 	if !ok || len(names) == 0 {
@@ -57,7 +57,7 @@ func (e solver) summarise(ctx context.Context, names []string, values []dtmc.Val
 // resultNumbers gives the number, or the range, of each class of endings that
 // returns one. The classes are the outcomes, unless several states share
 // one; only then is there a function to name them.
-func (e solver) resultNumbers(variable string) (numbers map[string]summary.Outcome, nameOf func([]byte) string, err error) {
+func (e Solver) resultNumbers(variable string) (numbers map[string]summary.Outcome, nameOf func([]byte) string, err error) {
 	const mostValues = 100_000
 	system := e.System
 	byOutcome, byState, seen := map[string]summary.Outcome{}, map[string]summary.Outcome{}, map[string]bool{program.NeverReturns: true}

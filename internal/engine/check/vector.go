@@ -49,7 +49,7 @@ func Vector(ctx context.Context, m *job.Model, path string, options job.Options)
 	}
 	solving, release := e.SolvingContext(limited)
 	defer release()
-	if err := (solver{e}).writeVector(solving, path, properties[0], r); budget.Ended(solving, err) {
+	if err := (Solver{e}).writeVector(solving, path, properties[0], r); budget.Ended(solving, err) {
 		r.Answered = false
 		report.Note(r, "%s is not written: %s", show.Escape(path), budget.Why(solving))
 	} else if err != nil {
@@ -58,7 +58,7 @@ func Vector(ctx context.Context, m *job.Model, path string, options job.Options)
 	return r, nil
 }
 
-func (e solver) writeVector(ctx context.Context, path string, p *logic.Property, r *report.Report) error {
+func (e Solver) writeVector(ctx context.Context, path string, p *logic.Property, r *report.Report) error {
 	query, err := p.On(e.Model)
 	if err != nil {
 		return err

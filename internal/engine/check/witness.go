@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/odds/odds/dtmc"
-	"github.com/odds/odds/internal/engine/job"
 	"github.com/odds/odds/internal/engine/scenario"
 	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/outcome"
@@ -19,17 +18,8 @@ import (
 	"github.com/odds/odds/program"
 )
 
-// PropertyWitnesses returns the likeliest runs that show a property, or notes why there are none.
-func PropertyWitnesses(ctx context.Context, e *job.Exploration, p *logic.Property, query *logic.Query, r *report.Report) []report.Witness {
-	return solver{e}.witnessProperty(ctx, p, query, r)
-}
-
-// OutcomeWitnesses gives witnesses to the outcomes of a report.
-func OutcomeWitnesses(ctx context.Context, e *job.Exploration, r *report.Report) {
-	solver{e}.witnessOutcomes(ctx, r)
-}
-
-func (e solver) witnessProperty(ctx context.Context, p *logic.Property, query *logic.Query, r *report.Report) []report.Witness {
+// WitnessProperty returns the likeliest runs that show a property, or notes why there are none.
+func (e Solver) WitnessProperty(ctx context.Context, p *logic.Property, query *logic.Query, r *report.Report) []report.Witness {
 	event, err := query.Witness(ctx)
 	if err == nil && event == nil {
 		err = errors.New("only one P over F, G, U, W or R, with no bound, has any")
@@ -49,8 +39,8 @@ func (e solver) witnessProperty(ctx context.Context, p *logic.Property, query *l
 	return witnesses
 }
 
-// witnessOutcomes takes the failures first, and then the likeliest outcomes.
-func (e solver) witnessOutcomes(ctx context.Context, r *report.Report) {
+// WitnessOutcomes takes the failures first, and then the likeliest outcomes.
+func (e Solver) WitnessOutcomes(ctx context.Context, r *report.Report) {
 	const most = 20
 	chosen := make([]*report.Outcome, len(r.Outcomes))
 	for i := range chosen {
@@ -92,7 +82,7 @@ func (e solver) witnessOutcomes(ctx context.Context, r *report.Report) {
 
 // witnessStart chooses, of several initial states, one where a threshold fails,
 // or else one where the probability is neither 0 nor 1.
-func (e solver) witnessStart(ctx context.Context, query *logic.Query, satisfies bool) int {
+func (e Solver) witnessStart(ctx context.Context, query *logic.Query, satisfies bool) int {
 	if e.Model.Initials == nil {
 		return e.Model.Initial
 	}
@@ -110,7 +100,7 @@ func (e solver) witnessStart(ctx context.Context, query *logic.Query, satisfies 
 	return start
 }
 
-func (e solver) witnesses(ctx context.Context, from int, stay, goal *label.Set) ([]report.Witness, error) {
+func (e Solver) witnesses(ctx context.Context, from int, stay, goal *label.Set) ([]report.Witness, error) {
 	paths, err := e.Matrix.LikeliestPaths(ctx, from, stay, goal, e.Witnesses)
 	if err != nil {
 		return nil, err
@@ -136,7 +126,7 @@ func sameRun(w, other report.Witness) bool {
 	return w.Command == other.Command && slices.EqualFunc(w.Steps, other.Steps, func(a, b report.Step) bool { return a.State == b.State })
 }
 
-func (e solver) witness(from int, path dtmc.Path) (report.Witness, error) {
+func (e Solver) witness(from int, path dtmc.Path) (report.Witness, error) {
 	last := from
 	first, _ := e.Graph.State(last)
 	states := [][]byte{first}

@@ -38,7 +38,7 @@ func (s *surveyor) retrace(r *report.Report) {
 		partial := e.Graph.Stopped() != nil
 		found.Abridged = found.Abridged || partial && e.Graph.Transitions() < r.Transitions*4/5
 		if found.Witnesses != nil {
-			findWitnesses(solving, e, r, found.Witnesses)
+			findWitnesses(solving, check.Solver{Exploration: e}, r, found.Witnesses)
 			found.WitnessesPartial = found.WitnessesPartial || partial
 		}
 	}
@@ -144,7 +144,7 @@ func boundsSoFar(ctx context.Context, e *job.Exploration, i int) (dtmc.Value, bo
 	return answer.Value, err == nil && answer.Numeric && answer.Range == nil
 }
 
-func findWitnesses(ctx context.Context, e *job.Exploration, r, found *report.Report) {
+func findWitnesses(ctx context.Context, e check.Solver, r, found *report.Report) {
 	const mostOutcomes = 4
 	if len(e.Asked) == 0 {
 		failures := slices.DeleteFunc(slices.Clone(r.Outcomes), func(o report.Outcome) bool { return !outcome.IsFailure(o.Detail()) })
@@ -152,12 +152,12 @@ func findWitnesses(ctx context.Context, e *job.Exploration, r, found *report.Rep
 		likely, _ := report.Likeliest(r.Outcomes, min(len(r.Outcomes), mostOutcomes-len(failures)))
 		slices.SortStableFunc(likely, func(a, b report.Outcome) int { return cmp.Compare(float32(b.Lower), float32(a.Lower)) })
 		found.Outcomes = slices.Concat(failures, slices.DeleteFunc(likely, func(o report.Outcome) bool { return outcome.IsFailure(o.Detail()) }))
-		check.OutcomeWitnesses(ctx, e, found)
+		e.WitnessOutcomes(ctx, found)
 	}
 	for i, p := range e.Asked {
 		result := &found.Results[e.Places[i]]
 		if query, err := p.On(e.Model); err == nil && ctx.Err() == nil && (result.Holds == 0 || result.Holds == logic.Fails) {
-			result.Witnesses = check.PropertyWitnesses(ctx, e, p, query, found)
+			result.Witnesses = e.WitnessProperty(ctx, p, query, found)
 		}
 	}
 }

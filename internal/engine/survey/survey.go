@@ -155,7 +155,7 @@ func (s *surveyor) survey(g *job.Group, distribution bool) (*report.Survey, erro
 	} else {
 		addLabels(solving, e, found)
 	}
-	if distribution && check.Outcomes(solving, e, r) == nil {
+	if distribution && (check.Solver{Exploration: e}).AnswerOutcomes(solving, r) == nil {
 		found.Distribution = r
 	}
 	if refusals := e.Graph.Refusals(); len(refusals) > 0 {

@@ -98,7 +98,7 @@ type LegendEntry struct {
 	Meaning  string `json:"meaning"`
 }
 
-// Written is what [Write] did.
+// Written is what [Destination.Write] did.
 type Written struct {
 	Files []string
 	// Command is the words of a command that loads the files, if there is one.

@@ -72,7 +72,7 @@ func folder(t *testing.T) map[string]string {
 
 func write(t *testing.T, prefix string, format export.Format, chain *chainfile.Chain) chainfile.Written {
 	t.Helper()
-	written, err := chainfile.Write(t.Context(), prefix, format, chain)
+	written, err := (chainfile.Destination{Prefix: prefix, Format: format}).Write(t.Context(), chain)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -216,7 +216,7 @@ func TestFailureLeavesOldFilesAlone(t *testing.T) {
 		c.Exact, c.Rewards = true, nil
 		ctx, cancel := context.WithCancel(t.Context())
 		spoil(c, cancel)
-		_, err := chainfile.Write(ctx, "m", export.PRISM, c)
+		_, err := (chainfile.Destination{Prefix: "m", Format: export.PRISM}).Write(ctx, c)
 		cancel()
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -246,7 +246,7 @@ func TestSiblings(t *testing.T) {
 		{"m", two, ""},
 	} {
 		before := folder(t)
-		_, err := chainfile.Write(t.Context(), step.prefix, export.PRISM, step.chain)
+		_, err := (chainfile.Destination{Prefix: step.prefix, Format: export.PRISM}).Write(t.Context(), step.chain)
 		if step.want == "" && err != nil && maps.Equal(folder(t), before) {
 			continue
 		}

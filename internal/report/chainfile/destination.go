@@ -100,11 +100,6 @@ func (d Destination) Write(ctx context.Context, chain *Chain) (Written, error) {
 	return w.Written, nil
 }
 
-// Write is [Destination.Write], with no force and no inputs.
-func Write(ctx context.Context, prefix string, f export.Format, chain *Chain) (Written, error) {
-	return Destination{Prefix: prefix, Format: f}.Write(ctx, chain)
-}
-
 // allFiles returns the files that are planned, and then the stale ones.
 func (w *writer) allFiles() ([]outfile.File, error) {
 	if outfile.IsStream(w.Prefix) && len(w.files) > 1 && w.Prefix != os.DevNull {
