@@ -97,7 +97,13 @@ func (a *atlas) node(key string) *node {
 	return n
 }
 
-func (a *atlas) root() *node { return a.open(a.node(a.initialKey())) }
+// roots returns the nodes of the initial states.
+func (a *atlas) roots() (nodes []*node) {
+	for _, key := range a.initial() {
+		nodes = append(nodes, a.open(a.node(key)))
+	}
+	return nodes
+}
 
 // open finds a node's edges, if that is not yet done.
 func (a *atlas) open(n *node) *node {
@@ -106,7 +112,7 @@ func (a *atlas) open(n *node) *node {
 	}
 	s := a.state(n.key)
 	moves, owes := s.moves(a.strength)
-	n.ids, n.owes = s.ids, owes
+	n.ids, n.owes = s.heldIDs(), owes
 	for _, m := range moves {
 		e := a.edge(n, m)
 		if m.allowed() {
@@ -123,8 +129,8 @@ func (a *atlas) open(n *node) *node {
 
 func (a *atlas) edge(from *node, m move) *edge {
 	e := &edge{move: m, from: from, to: a.node(m.target)}
-	e.class = a.classify(&a.classes, m, func(p Param) bool { return p.domain == fixedDomain })
-	e.variant = a.classify(&a.variants, m, func(p Param) bool { return p.domain == fixedDomain || p.domain == computedDomain && !p.yieldsIDs })
+	e.class = a.classify(&a.classes, m, Param.isFixed)
+	e.variant = a.classify(&a.variants, m, func(p Param) bool { return p.isFixed() || p.domain == computedDomain && !p.yieldsIDs })
 	e.target = e.to.key // one copy for all edges
 	return e
 }
@@ -133,7 +139,7 @@ func (a *atlas) edge(from *node, m move) *edge {
 func (a *atlas) classify(p *partition, m move, counts func(Param) bool) *class {
 	name, event := m.text, m.event
 	if slices.ContainsFunc(m.action.params, func(p Param) bool { return !counts(p) }) {
-		event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool { return !counts(m.action.params[m.action.param(arg.Name)]) })
+		event = m.action.project(event, counts)
 		name = event.String()
 	}
 	c := p.byName[name]
@@ -179,8 +185,8 @@ func (a *atlas) hasLabel(n *node, label int) bool {
 	if n.labels == nil {
 		s := a.state(n.key)
 		labels := make([]bool, len(a.labels))
-		for i, l := range a.labels {
-			labels[i] = s.holds(l)
+		for i := range labels {
+			labels[i] = s.holds(i)
 		}
 		n.labels = labels
 	}

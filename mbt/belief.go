@@ -1,8 +1,6 @@
 package mbt
 
-import (
-	"slices"
-)
+import "slices"
 
 const (
 	// maxCandidates is the most states of a system that are ever looked at together.

@@ -20,6 +20,14 @@ type candidate struct {
 	detours int
 }
 
+// candidatesAt returns a candidate with no history for each node.
+func candidatesAt(nodes []*node) (candidates []*candidate) {
+	for _, n := range nodes {
+		candidates = append(candidates, &candidate{node: n})
+	}
+	return candidates
+}
+
 // A sentInput is a concrete input on its way.
 type sentInput struct {
 	Event

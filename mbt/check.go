@@ -6,10 +6,9 @@ import (
 	"fmt"
 
 	"github.com/odds/odds/internal/engine/check"
+	"github.com/odds/odds/internal/engine/job"
 	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/internal/target"
-
-	"github.com/odds/odds/internal/engine/job"
 )
 
 // defaultMaxStates ends the exploration of a model that is infinite.

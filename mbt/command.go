@@ -73,7 +73,7 @@ func (c *Command) greet(ctx context.Context) error {
 		reply, err = c.next(ctx, resetTimeout)
 	}
 	if c.open = 0; err != nil && ctx.Err() != nil {
-		return c.lapse(`the process did not answer {"action": "reset"} with {"action": "ready"}`)
+		return c.timedOut(`the process did not answer {"action": "reset"} with {"action": "ready"}`)
 	}
 	return err
 }
@@ -154,9 +154,11 @@ func (c *Command) Receive(ctx context.Context, wait time.Duration) (Event, error
 		return c.next(ctx, wait)
 	}
 	for ; c.open > 0; c.open-- {
-		if reply, err := c.next(ctx, math.MaxInt64); err != nil && ctx.Err() != nil {
-			return reply, c.lapse(`the process did not end its outputs with {"action": "silence"}`)
-		} else if err != nil || reply.Action != Silence {
+		reply, err := c.next(ctx, math.MaxInt64)
+		if err != nil && ctx.Err() != nil {
+			return reply, c.timedOut(`the process did not end its outputs with {"action": "silence"}`)
+		}
+		if err != nil || reply.Action != Silence {
 			return reply, err
 		}
 	}
@@ -167,7 +169,7 @@ func (c *Command) Receive(ctx context.Context, wait time.Duration) (Event, error
 func (c *Command) next(ctx context.Context, wait time.Duration) (Event, error) {
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
-	for patient := true; ; patient = false {
+	for first := true; ; first = false {
 		select {
 		case text, ok := <-c.lines:
 			if !ok {
@@ -177,7 +179,7 @@ func (c *Command) next(ctx context.Context, wait time.Duration) (Event, error) {
 		case <-ctx.Done():
 			return Event{}, ctx.Err()
 		case <-timer.C:
-			if !patient {
+			if !first {
 				return Event{Action: Silence, Detail: c.log()}, nil
 			}
 			timer.Reset(min(wait, time.Millisecond)) // this process may have been the slow one
@@ -188,11 +190,12 @@ func (c *Command) next(ctx context.Context, wait time.Duration) (Event, error) {
 func (c *Command) parse(text string) (Event, error) {
 	var line struct {
 		Event
-		Detail Value `json:"detail"` // a remark is no fault, whatever its type
+		Detail Value `json:"detail"` // a detail is no fault, whatever its type
 	}
 	if json.Unmarshal([]byte(text), &line) != nil || line.Action == "" {
 		return Event{}, fmt.Errorf(`the process wrote %.200q, which is not a line such as {"action": "ok", "params": {"n": 1}}`, text)
-	} else if line.Action == Silence && !c.Lockstep {
+	}
+	if line.Action == Silence && !c.Lockstep {
 		return Event{}, errors.New(`the process wrote {"action": "silence"}, which needs Lockstep (--lockstep)`)
 	}
 	line.Event.Detail = line.Detail.text
@@ -210,7 +213,7 @@ func (c *Command) ended(stream string) error {
 	return c.withLog("the process " + what)
 }
 
-func (c *Command) lapse(what string) error { return lapse{c.withLog(what)} }
+func (c *Command) timedOut(what string) error { return lapse{c.withLog(what)} }
 
 func (c *Command) withLog(what string) error {
 	return errors.New(strings.TrimSuffix(what+"; "+c.log(), "; "))

@@ -3,7 +3,6 @@ package mbt
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/odds/odds/internal/show"
@@ -54,20 +53,17 @@ func (r *run) conclude(ctx context.Context) {
 }
 
 func (r *run) listMissed(ctx context.Context) {
-	miss := func(format string, arguments ...any) {
-		r.result.Missed = append(r.result.Missed, fmt.Sprintf(format, arguments...))
-	}
 	if ctx.Err() != nil {
-		miss("the run was cut short: %v", context.Cause(ctx))
+		r.miss("the run was cut short: %v", context.Cause(ctx))
 	}
 	if len(r.waiting) > 0 {
-		miss("%s not run", show.Count(len(r.waiting), "scenario"))
+		r.miss("%s not run", show.Count(len(r.waiting), "scenario"))
 	}
 	if r.goal != nil && r.result.Reached == nil {
-		miss("%s was not reached", show.Printable(r.Reach))
+		r.miss("%s was not reached", show.Printable(r.Reach))
 	}
 	if r.UntilCovered && !r.covered {
-		miss("the run ended before all was covered")
+		r.miss("the run ended before all was covered")
 	}
 	if r.result.Reached != nil || r.result.Inconclusive > 0 || len(r.result.Findings) > 0 && r.result.Findings[0].fatal() {
 		return
@@ -77,9 +73,9 @@ func (r *run) listMissed(ctx context.Context) {
 		unsent = slices.DeleteFunc(unsent, func(name string) bool { return slices.Contains(coverage.Dead, name) })
 	}
 	if r.free && len(unsent) > 0 {
-		miss("%s %s never sent", some(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
+		r.miss("%s %s never sent", some(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
 	}
 	if len(r.result.Findings) == 0 && !slices.ContainsFunc(r.classes.list, func(c *class) bool { return c.seen }) {
-		miss("nothing was tested: no input was sent, and no output came")
+		r.miss("nothing was tested: no input was sent, and no output came")
 	}
 }

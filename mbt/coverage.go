@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/odds/odds/internal/sys/ordered"
 )
 
 // survey opens the nodes within the horizon, and returns them if they are the whole model.
 func (r *run) survey() map[*node]*edge {
-	everything := lookahead{atlas: r.atlas, from: []*node{r.root()}, passable: func(e *edge) bool { return e.allowed() }, wanted: func(*node) *edge { return nil }}
+	everything := lookahead{atlas: r.atlas, from: r.roots(), passable: func(e *edge) bool { return e.allowed() }, wanted: func(*node) *edge { return nil }}
 	if _, whole := everything.search(r.Horizon); !whole {
 		return nil
 	}
@@ -128,9 +130,7 @@ func (p *partition) replies(name string) (allowed, seen []Args) {
 func paramNames(list []Args) (names []string) {
 	for _, args := range list {
 		for _, arg := range args {
-			if !slices.Contains(names, arg.Name) {
-				names = append(names, arg.Name)
-			}
+			names = ordered.Append(names, arg.Name)
 		}
 	}
 	return names

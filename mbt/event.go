@@ -22,7 +22,7 @@ const Silence = "silence"
 type Event struct {
 	Action string `json:"action"`
 	Params Args   `json:"params"`
-	// Detail is an adapter's remark on a reply. It is shown, and never compared.
+	// Detail is an adapter's comment on a reply. It is shown, and never compared.
 	Detail string `json:"detail,omitempty"`
 }
 
@@ -118,9 +118,11 @@ func (a Args) MarshalJSON() ([]byte, error) {
 func (a *Args) UnmarshalJSON(data []byte) error {
 	*a = nil
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	if token, err := decoder.Token(); err != nil || token == nil || token == json.Delim('[') && !decoder.More() {
+	token, err := decoder.Token()
+	if err != nil || token == nil || token == json.Delim('[') && !decoder.More() {
 		return err
-	} else if token != json.Delim('{') {
+	}
+	if token != json.Delim('{') {
 		return errors.New(`"params" must be an object`)
 	}
 	for decoder.More() {

@@ -85,15 +85,18 @@ func (m *Model[S]) Replay(ctx context.Context, file string, options Options, ada
 	}
 	if f.Model != m.name {
 		return nil, foreignFailure{fmt.Errorf("%s is a failure of the model %q, not of %q", file, f.Model, m.name)}
-	} else if f.Rule == ruleMonitor && options.Monitor == nil {
+	}
+	if f.Rule == ruleMonitor && options.Monitor == nil {
 		return nil, foreignFailure{fmt.Errorf("%s is a monitor's failure, so replay needs the same --monitor, --hide and --rename, or Options.Monitor", file)}
 	}
 	for i, step := range f.Steps {
 		if step.Kind == Input && m.kindOf(step.Action) != Input {
 			return nil, fmt.Errorf("%s: step %d: the model has no input %q", file, i+1, step.Action)
-		} else if step.Kind != Input && step.Kind != Output {
+		}
+		if step.Kind != Input && step.Kind != Output {
 			return nil, fmt.Errorf(`%s: step %d: its "kind" is neither "input" nor "output"`, file, i+1)
-		} else if err := m.checkParams(step.Event); err != nil && step.Kind == Input {
+		}
+		if err := m.checkParams(step.Event); err != nil && step.Kind == Input {
 			return nil, fmt.Errorf("%s: step %d: %w", file, i+1, err)
 		}
 	}
@@ -114,7 +117,7 @@ func (m *Model[S]) Replay(ctx context.Context, file string, options Options, ada
 			skipped, whole = d.skipped, whole || len(d.skipped) == 0
 		}
 		if !whole && len(skipped) > 0 && len(r.result.Findings) == 0 {
-			r.result.Missed = append(r.result.Missed, fmt.Sprintf("the model never enabled %s in its turn", skipped[0].Event))
+			r.miss("the model never enabled %s in its turn", skipped[0].Event)
 		}
 	})
 }

@@ -5,28 +5,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"github.com/odds/odds/internal/show"
 )
 
 // A modelFault is a mistake that shows only when a model's own functions run. It
 // travels as a panic, as those functions' mistakes do, up to the nearest catch.
 type modelFault struct{ error }
-
-func (d *definition) faultf(state, format string, arguments ...any) {
-	panic(modelFault{fmt.Errorf("model %s: %s, in the state %s", show.Printable(d.name), fmt.Sprintf(format, arguments...), d.describe([]byte(state)))})
-}
-
-// blame, when deferred, turns a panic of the model's functions into a modelFault.
-func (d *definition) blame(state string, what *string) {
-	switch cause := recover().(type) {
-	case nil:
-	case modelFault:
-		panic(cause)
-	default:
-		d.faultf(state, "%s panics%s: %v", *what, panicSite(), cause)
-	}
-}
 
 // catch, when deferred, turns a modelFault into an error.
 func catch(err *error) {

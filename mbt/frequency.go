@@ -218,7 +218,7 @@ func (t *tally) add(p float64, happened bool) (refuted bool) {
 func (t *tally) describe(a *atlas, at situation, errorRate float64) string {
 	where := ""
 	if at.node != nil {
-		where = "from the state " + a.describe([]byte(at.node.key)) + ", "
+		where = "from the state " + a.describe(at.node.key) + ", "
 	} else if at.input != "" {
 		where = "after " + at.input + ", "
 	}

@@ -18,7 +18,9 @@ type Model[S any] struct{ definition }
 
 // New returns a model that has no actions yet.
 func New[S any](name string, initial S) *Model[S] {
-	return &Model[S]{definition{name: name, initial: reflect.ValueOf(&initial)}}
+	m := &Model[S]{definition{name: name}}
+	m.stateSpace = &goSpace{model: &m.definition, start: reflect.ValueOf(&initial)}
+	return m
 }
 
 // Name returns the name that the model was given.

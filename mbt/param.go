@@ -62,6 +62,8 @@ func Fresh(name string) Param { return Param{name: name, domain: freshDomain} }
 // Known returns a parameter that takes each [ID] that the state holds.
 func Known(name string) Param { return Param{name: name, domain: knownDomain} }
 
+func (p Param) isFixed() bool { return p.domain == fixedDomain }
+
 // invalid reports whether the value at an index of the domain is wrong on purpose.
 func (p *Param) invalid(index int) bool { return p.domain == fixedDomain && index >= p.valid }
 

@@ -31,11 +31,15 @@ type leg struct {
 func (d *definition) resolve(steps []Step) ([]Step, error) {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
-		if steps[i].Kind = d.kindOf(step.Action); step.Action == Silence {
+		if step.Action == Silence {
 			steps[i].Kind = Output
-		} else if steps[i].Kind == "" {
+			continue
+		}
+		steps[i].Kind = d.kindOf(step.Action)
+		if steps[i].Kind == "" {
 			return nil, fmt.Errorf("step %d: the model has no action %q%s", i+1, step.Action, suggest.Hint(step.Action, d.actionNames()))
-		} else if err := d.checkParams(step.Event); err != nil {
+		}
+		if err := d.checkParams(step.Event); err != nil {
 			return nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
@@ -65,7 +69,7 @@ func (d *definition) checkParams(e Event) error {
 // legs follows the steps through the model.
 func (a *atlas) legs(steps []Step) ([]leg, error) {
 	var legs []leg
-	nodes := []*node{a.root()}
+	nodes := a.roots()
 	for i, step := range steps {
 		if step.Kind != Hidden {
 			var err error
@@ -97,12 +101,8 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 
 // unseenFrom returns the nodes, and those that hidden actions lead to, each once.
 func (a *atlas) unseenFrom(nodes []*node) (all []*node, _ error) {
-	var seeds []*candidate
-	for _, n := range nodes {
-		seeds = append(seeds, &candidate{node: n})
-	}
 	b := belief{atlas: a}
-	err := b.close(seeds, maxCandidates)
+	err := b.close(candidatesAt(nodes), maxCandidates)
 	for _, c := range b.candidates {
 		all = append(all, c.node)
 	}
@@ -115,13 +115,13 @@ func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
 		if action.name != event.Action {
 			continue
 		}
-		ordered := Event{Action: action.name}
+		inOrder := Event{Action: action.name}
 		for _, p := range action.params {
 			value, _ := event.Value(p.name)
-			ordered.Params = append(ordered.Params, Arg{p.name, value})
+			inOrder.Params = append(inOrder.Params, Arg{p.name, value})
 		}
 		for _, n := range nodes {
-			if e, _ := a.find(n, action, ordered); e != nil && e.allowed() {
+			if e, _ := a.find(n, action, inOrder); e != nil && e.allowed() {
 				edges = append(edges, e)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/internal/sys/ordered"
 )
 
 // A run is a series of tests. Its mutex guards all of it, and its atlas.
@@ -192,12 +193,13 @@ func (r *run) enact(ctx context.Context, l *line, p plan) {
 				return
 			}
 		}
-		for missed = d.missed; len(d.legs) > 0; d.legs = d.legs[1:] {
-			missed = append(missed, d.legs[0].Step)
+		missed = d.missed
+		for _, l := range d.legs {
+			missed = append(missed, l.Step)
 		}
 	}
 	if len(missed) > 0 {
-		r.result.Missed = append(r.result.Missed, fmt.Sprintf("%s: %s not made, the first being %s", p.name, show.Count(len(missed), "step"), missed[0].Event))
+		r.miss("%s: %s not made, the first being %s", p.name, show.Count(len(missed), "step"), missed[0].Event)
 	}
 }
 
@@ -230,16 +232,13 @@ func (r *run) perform(ctx context.Context, l *line, d driver) *session {
 
 	// Neither a system that cannot be reset nor a model without events may keep the run going.
 	const mostFutile = 5
-	if r.futile++; s.trouble == nil && slices.ContainsFunc(s.steps, func(step Step) bool { return step.Action != Silence }) || len(r.Scenarios) > 0 && s.trouble == nil {
+	r.futile++
+	if s.trouble == nil && (len(r.Scenarios) > 0 || slices.ContainsFunc(s.steps, func(step Step) bool { return step.Action != Silence })) {
 		r.futile = 0
 	} else if r.futile >= mostFutile && len(s.steps) <= 1 || r.result.Steps == 0 && errors.Is(s.trouble, errHung) {
 		r.finished = true
 	}
 	return s
-}
-
-func (s *session) failed() bool {
-	return slices.ContainsFunc(s.breaches, func(b *breach) bool { return b.rule.fatal() })
 }
 
 // arrive ends the run at its goal.
@@ -266,13 +265,14 @@ func (r *run) report(b *breach) *Finding {
 func (r *run) inconclusive(cause error) {
 	const mostCauses = 10
 	r.result.Inconclusive++
-	if text := cause.Error(); len(r.result.Causes) < mostCauses && !slices.Contains(r.result.Causes, text) {
-		r.result.Causes = append(r.result.Causes, text)
+	if len(r.result.Causes) < mostCauses {
+		r.result.Causes = ordered.Append(r.result.Causes, cause.Error())
 	}
 }
 
-func (r *run) note(text string) {
-	if !slices.Contains(r.result.Notes, text) {
-		r.result.Notes = append(r.result.Notes, text)
-	}
+func (r *run) note(text string) { r.result.Notes = ordered.Append(r.result.Notes, text) }
+
+// miss lists something that the run was meant to do, and did not.
+func (r *run) miss(format string, arguments ...any) {
+	r.result.Missed = append(r.result.Missed, fmt.Sprintf(format, arguments...))
 }

@@ -70,7 +70,7 @@ func (s *selection) explore(ctx context.Context, limits budget.Budget, maxStates
 	ctx, release := limits.Stage(ctx, 0)
 	defer release()
 	options := explorer.Options{MaxStates: maxStates}
-	s.task.Steer(ctx, &options, func(graph *explorer.Graph) (*scenario.Graph, error) { return scenario.New(ctx, graph, []int{0}) })
+	s.task.Steer(ctx, &options, func(graph *explorer.Graph) (*scenario.Graph, error) { return numbered(ctx, graph) })
 	explored, err := explorer.Explore(ctx, s.System, options)
 	if err == nil && explored.Initial() == 0 {
 		return nil, explored.Stopped()
@@ -78,15 +78,25 @@ func (s *selection) explore(ctx context.Context, limits budget.Budget, maxStates
 	return explored, err
 }
 
+// numbered relies on the explorer, which numbers the initial states first.
+func numbered(ctx context.Context, explored *explorer.Graph) (*scenario.Graph, error) {
+	initial := make([]int, explored.Initial())
+	for i := range initial {
+		initial[i] = i
+	}
+	return scenario.New(ctx, explored, initial)
+}
+
 func (s *selection) choose(ctx context.Context, limits budget.Budget, explored *explorer.Graph) (*Suite, error) {
 	suite := &Suite{Scenarios: []Scenario{}, model: s.name}
 	choosing, release := limits.Stage(ctx, scenario.Choosing)
 	defer release()
-	g, err := scenario.New(choosing, explored, []int{0})
+	g, err := numbered(choosing, explored)
 	if err != nil && choosing.Err() != nil {
 		suite.Coverage = s.task.Nothing("no scenario was chosen: " + budget.Why(choosing))
 		return suite, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	plan, err := s.task.Plan(choosing, g)
@@ -118,12 +128,12 @@ func (s *selection) ask(c scenario.Criterion) error {
 		s.askOutcomes()
 	case scenario.CoverStates:
 		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
-			return g.StateGoals(func(state int) string { return s.describe(bytesAt(g, state)) })
+			return g.StateGoals(func(state int) string { return s.Describe(bytesAt(g, state)) })
 		}
 	case scenario.CoverTransitions:
 		s.task.Goals = func(g *scenario.Graph) scenario.Goals {
 			return g.EdgeGoals(func(state int) bool { return !s.task.Over(g, state) }, func(source, edge int) string {
-				return s.movesAt(g, source)[edge-g.RowStart[source]].text + " in " + s.describe(bytesAt(g, source))
+				return s.movesAt(g, source)[edge-g.RowStart[source]].text + " in " + s.Describe(bytesAt(g, source))
 			})
 		}
 	case scenario.CoverLabels:
@@ -180,9 +190,10 @@ func (s *selection) askLabels() error {
 // summarise calls no goal unreachable that another combination of parameters might reach.
 func (s *selection) summarise(g *scenario.Graph, plan scenario.Plan) report.Coverage {
 	summary := s.task.Summarise(g, plan)
-	if cause := g.Explored.Stopped(); !plan.Settled && errors.Is(cause, explorer.ErrStateLimit) {
-		summary.Notes = append(summary.Notes, fmt.Sprintf("exploration stopped at %d states: --max-states allows no more", g.Explored.Len()))
-	} else if !plan.Settled && cause != nil {
+	if cause := g.Explored.Stopped(); !plan.Settled && cause != nil {
+		if errors.Is(cause, explorer.ErrStateLimit) {
+			cause = errors.New("--max-states allows no more")
+		}
 		summary.Notes = append(summary.Notes, fmt.Sprintf("exploration stopped at %d states: %v", g.Explored.Len(), cause))
 	}
 	if i := slices.IndexFunc(s.actions, s.thins); i >= 0 {

@@ -21,8 +21,7 @@ type outcomes struct {
 
 // number returns the goal of an event, and its name.
 func (o *outcomes) number(a *action, e Event) (int, string) {
-	e.Params = slices.DeleteFunc(slices.Clone(e.Params), func(arg Arg) bool { return a.params[a.param(arg.Name)].domain != fixedDomain })
-	name := e.String()
+	name := a.project(e, Param.isFixed).String()
 	if _, known := o.numbers[name]; !known {
 		o.numbers[name], o.names = len(o.names), append(o.names, "")
 	}
@@ -37,9 +36,7 @@ func (o *outcomes) foresee(a *action, strength int) bool {
 			fixed++
 		}
 	}
-	if a.combined {
-		strength = a.strength
-	}
+	strength = a.strengthOr(strength)
 	rows, whole := set.all, a.kind == Output || fixed <= strength
 	if !whole {
 		array, err := set.array(strength)

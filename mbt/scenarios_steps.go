@@ -12,9 +12,8 @@ import (
 
 func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *scenario.Plan, suite *Suite) error {
 	a := newAtlas(s.definition, s.strength)
-	suite.Scenarios = []Scenario{}
 	return plan.Describe(ctx, func(p scenario.Path) error {
-		r, err := newRehearsal(a)
+		r, err := newRehearsal(a, string(bytesAt(g, p.Start)))
 		for state, j := p.Start, 0; err == nil && j < len(p.Edges); state, j = int(g.Target[p.Edges[j]]), j+1 {
 			allowed := slices.DeleteFunc(slices.Clone(r.actual.node.edges), func(e *edge) bool { return !e.allowed() })
 			if len(allowed) == 0 { // a random run has come to a deadlock
@@ -47,9 +46,9 @@ type rehearsal struct {
 	invented int
 }
 
-func newRehearsal(a *atlas) (*rehearsal, error) {
-	r := &rehearsal{belief: belief{atlas: a}, actual: &candidate{node: a.root()}, steps: []Step{}}
-	return r, r.close([]*candidate{{node: a.root()}}, maxCandidates)
+func newRehearsal(a *atlas, start string) (*rehearsal, error) {
+	r := &rehearsal{belief: belief{atlas: a}, actual: &candidate{node: a.open(a.node(start))}, steps: []Step{}}
+	return r, r.close(candidatesAt(a.roots()), maxCandidates)
 }
 
 func (r *rehearsal) take(e *edge) error {

@@ -91,9 +91,12 @@ func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session
 	if r.Monitor != nil {
 		r.Monitor.Reset()
 	}
-	r.root().visited = true
-	s.filter.restart(r.root())
-	s.advance(ctx, Event{}, []*candidate{{node: r.root()}})
+	roots := r.roots()
+	if len(roots) == 1 {
+		roots[0].visited = true
+		s.filter.restart(roots[0])
+	}
+	s.advance(ctx, Event{}, candidatesAt(roots))
 	for !s.over && d.step(ctx, s) {
 	}
 	// Whatever the system still has to say is checked too.
@@ -333,7 +336,10 @@ func (s *session) review() {
 
 // surely reports whether the last step has shown that the system is or was in such a state.
 func (s *session) surely(holds func(*node) bool) bool {
-	return len(s.steps) == 0 && holds(s.root()) || !s.partial && s.belief.surely(s.credited, holds)
+	if len(s.steps) == 0 && !slices.ContainsFunc(s.roots(), func(n *node) bool { return !holds(n) }) {
+		return true
+	}
+	return !s.partial && s.belief.surely(s.credited, holds)
 }
 
 // broke returns the test's breach of a rule, or nil.
@@ -342,4 +348,8 @@ func (s *session) broke(rule Rule) *breach {
 		return s.breaches[i]
 	}
 	return nil
+}
+
+func (s *session) failed() bool {
+	return slices.ContainsFunc(s.breaches, func(b *breach) bool { return b.rule.fatal() })
 }

@@ -3,9 +3,7 @@ package mbt
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/graph"
-	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/graph/topo"
+	"github.com/odds/odds/internal/digraph"
 )
 
 // silent reports whether the system may stay in a node and say nothing: it owes no
@@ -27,32 +25,32 @@ func (a *atlas) undecided(n *node) bool {
 // findTraps decides every node that the system owes its way to from start. A trap is a
 // component that no owed action leaves.
 func (a *atlas) findTraps(start *node) {
-	nodes, numbers := []*node{start}, map[*node]int64{start: 0}
-	owed := simple.NewDirectedGraph()
-	owed.AddNode(simple.Node(0))
+	nodes, numbers := []*node{start}, map[*node]int32{start: 0}
+	owed := digraph.Graph{RowStart: []int{0}}
 	for i := 0; i < len(nodes); i++ {
 		for _, next := range owedAfter(nodes[i]) {
-			if next == nodes[i] || !a.undecided(next) {
+			if !a.undecided(next) {
 				continue
 			}
 			if _, met := numbers[next]; !met {
-				numbers[next], nodes = int64(len(nodes)), append(nodes, next)
+				numbers[next], nodes = int32(len(nodes)), append(nodes, next)
 			}
-			owed.SetEdge(simple.Edge{F: simple.Node(i), T: simple.Node(numbers[next])})
+			owed.Target = append(owed.Target, numbers[next])
 		}
+		owed.RowStart = append(owed.RowStart, len(owed.Target))
 	}
-	for _, component := range topo.TarjanSCC(owed) {
+	owed.AllComponents(func(component []int32) {
 		inside := map[*node]bool{}
 		for _, member := range component {
-			inside[nodes[member.ID()]] = true
+			inside[nodes[member]] = true
 		}
-		leaves := slices.ContainsFunc(component, func(member graph.Node) bool {
-			return slices.ContainsFunc(owedAfter(nodes[member.ID()]), func(next *node) bool { return !inside[next] })
+		leaves := slices.ContainsFunc(component, func(member int32) bool {
+			return slices.ContainsFunc(owedAfter(nodes[member]), func(next *node) bool { return !inside[next] })
 		})
 		for n := range inside {
 			a.trapped[n] = !leaves
 		}
-	}
+	})
 }
 
 // owedAfter lists where a node's hidden actions that are not optional lead.

@@ -19,8 +19,9 @@ type System struct {
 	*definition
 	strength int
 	chain    bool
-	apart    bool   // in a chain, events that lead to one state keep an edge each
-	last     *state // the one last observed
+	apart    bool  // in a chain, events that lead to one state keep an edge each
+	last     state // the one last observed
+	lastKey  string
 	err      error
 }
 
@@ -40,10 +41,12 @@ func (m *Model[S]) Chain() (*System, error) {
 	return &System{definition: &m.definition, chain: true}, m.validate()
 }
 
-// Initial adds the model's initial state.
+// Initial adds the model's initial states.
 func (s *System) Initial(out *explorer.Successors) (err error) {
 	defer catch(&err)
-	out.Add([]byte(s.initialKey()), 1, 1)
+	for _, key := range s.initial() {
+		out.Add([]byte(key), 1, 1)
+	}
 	return nil
 }
 
@@ -107,7 +110,7 @@ func (s *System) Thinned() (names []string) {
 }
 
 // Describe writes a state as fmt's %+v does, but follows pointers.
-func (s *System) Describe(state []byte) string { return s.describe(state) }
+func (s *System) Describe(state []byte) string { return s.describe(string(state)) }
 
 // Explain lists the first few events that lead from one state to another. See [System.Err].
 func (s *System) Explain(from, to []byte) (events []string) {

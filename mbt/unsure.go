@@ -24,7 +24,7 @@ type doubt struct {
 
 func (d *doubt) explain(a *atlas) string {
 	return fmt.Sprintf("at step %d the system may have been in the state %s, which does not enable %s; if the system is right, add an input that says what it does there",
-		d.step, a.describe([]byte(d.lacking.key)), d.input)
+		d.step, a.describe(d.lacking.key), d.input)
 }
 
 // admit returns an edge by which the system may take a concrete input now, or nil. If the
@@ -172,7 +172,7 @@ func (r *run) convicts(ctx context.Context, l *line, b *breach, deadline time.Ti
 // system has probably just not gone where they are enabled.
 func (r *run) leaveOpen(b *breach) {
 	if !b.doubt.likely {
-		r.result.Missed = append(r.result.Missed, fmt.Sprintf("step %d, %s, was not judged, since %s", len(b.steps), b.steps[len(b.steps)-1].Event, b.doubt.explain(r.atlas)))
+		r.miss("step %d, %s, was not judged, since %s", len(b.steps), b.steps[len(b.steps)-1].Event, b.doubt.explain(r.atlas))
 		return
 	}
 	var text strings.Builder

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/odds/odds/internal/sys/ordered"
 	"github.com/odds/odds/mbt"
 	"github.com/odds/odds/mbt/tls13/internal/handshake"
 	"github.com/odds/odds/mbt/tls13/internal/pki"
@@ -178,9 +179,7 @@ func (c *campaign) run(ctx context.Context, plans []handshake.Plan) ([]handshake
 		}
 		c.report.Inconclusive += result.Inconclusive
 		c.report.Causes = append(c.report.Causes, result.Causes...)
-		for _, text := range result.Notes {
-			c.note(text)
-		}
+		c.report.Notes = ordered.Append(c.report.Notes, result.Notes...)
 		if len(traces) < len(plans) || result.Dead {
 			return all, errStopped
 		}
@@ -226,8 +225,4 @@ func (c *campaign) shrink(ctx context.Context) error {
 	return nil
 }
 
-func (c *campaign) note(text string) {
-	if !slices.Contains(c.report.Notes, text) {
-		c.report.Notes = append(c.report.Notes, text)
-	}
-}
+func (c *campaign) note(text string) { c.report.Notes = ordered.Append(c.report.Notes, text) }

@@ -10,32 +10,32 @@ import (
 )
 
 // describe writes a state as fmt's %+v does, but with what a pointer leads to in place of its address.
-func (d *definition) describe(key []byte) string {
-	return show.Printable(spellValue(d.decode(string(key)).Elem()))
+func (g *goSpace) describe(key string) string {
+	return show.Printable(formatValue(g.decode(key).Elem()))
 }
 
-func spellValue(v reflect.Value) string {
+func formatValue(v reflect.Value) string {
 	if !holdsPointer(v) || v.CanInterface() && v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) {
 		return fmt.Sprintf("%+v", v)
 	}
 	var parts []string
 	switch v.Kind() {
 	case reflect.Pointer:
-		return "&" + spellValue(v.Elem())
+		return "&" + formatValue(v.Elem())
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			parts = append(parts, field.Name+":"+spellValue(value))
+			parts = append(parts, field.Name+":"+formatValue(value))
 		}
 		return "{" + strings.Join(parts, " ") + "}"
 	case reflect.Map:
 		for key, value := range v.Seq2() {
-			parts = append(parts, spellValue(key)+":"+spellValue(value))
+			parts = append(parts, formatValue(key)+":"+formatValue(value))
 		}
 		slices.Sort(parts)
 		return "map[" + strings.Join(parts, " ") + "]"
 	}
 	for _, value := range v.Seq2() {
-		parts = append(parts, spellValue(value))
+		parts = append(parts, formatValue(value))
 	}
 	return "[" + strings.Join(parts, " ") + "]"
 }

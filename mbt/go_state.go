@@ -1,76 +1,38 @@
 package mbt
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
-
-	"github.com/odds/odds/internal/show"
-	"github.com/odds/odds/mbt/internal/codec"
 )
 
-// A state is one state of a model, on which its functions can be run. They report
-// their mistakes by a modelFault.
-type state struct {
-	*definition
+// A goState is one state of a goSpace, on which the model's functions can be run.
+type goState struct {
+	*goSpace
 	key   string        // its bytes
 	value reflect.Value // for guards, which must not change it
 	ids   []int         // the IDs that it holds, in order
 	doing string        // what is running, for the message of a panic
 }
 
-// A move is an event in a state, with what comes of it.
-type move struct {
-	action *action
-	event  Event
-	text   string // of the event
-	broken Rule   // the gravest that an output breaks
-	target string // the next state, unless broken is fatal
-	weight float64
-}
+func (s *goState) heldIDs() []int { return s.ids }
 
-func (d *definition) encode(value reflect.Value) (string, []int) {
-	data, ids, err := codec.Encode(value.Elem(), idType)
-	if err != nil {
-		panic(modelFault{fmt.Errorf("model %s: a state cannot be saved: %w", show.Printable(d.name), err)})
-	}
-	return string(data), ids
-}
-
-func (d *definition) initialKey() string {
-	key, _ := d.encode(d.initial)
-	return key
-}
-
-func (d *definition) decode(key string) reflect.Value {
-	return codec.Decode(d.stateType(), []byte(key))
-}
-
-func (d *definition) state(key string) *state {
-	s := &state{definition: d, key: key, value: d.decode(key)}
-	_, s.ids = d.encode(s.value)
-	return s
-}
-
-func (s *state) holds(l stateLabel) bool {
+func (s *goState) holds(label int) bool {
+	l := s.model.labels[label]
 	s.doing = "the label " + l.name
-	defer s.blame(s.key, &s.doing)
+	defer s.recoverFault(s.key, &s.doing)
 	return l.holds(s.value)
 }
 
-// moves lists the enabled events that break no rule at level Must, the system's first.
-// Inputs are combined at the given strength, or in every way if that is 0. It also
-// reports whether the system owes a move.
-func (s *state) moves(strength int) (moves []move, owes bool) {
-	defer s.blame(s.key, &s.doing)
-	for _, a := range s.actions {
+func (s *goState) moves(strength int) (moves []move, owes bool) {
+	defer s.recoverFault(s.key, &s.doing)
+	for _, a := range s.model.actions {
 		if a.kind != Input {
 			moves = s.appendMoves(moves, a, 0)
 		}
 	}
 	owes = slices.ContainsFunc(moves, func(m move) bool { return m.allowed() && !m.action.optional })
-	for _, a := range s.actions {
+	for _, a := range s.model.actions {
 		if a.kind == Input && (!owes || a.anytime) {
 			moves = s.appendMoves(moves, a, strength)
 		}
@@ -81,9 +43,7 @@ func (s *state) moves(strength int) (moves []move, owes bool) {
 	return moves, owes
 }
 
-func (m *move) allowed() bool { return m.broken.Name == "" }
-
-func (s *state) appendMoves(moves []move, a *action, strength int) []move {
+func (s *goState) appendMoves(moves []move, a *action, strength int) []move {
 	s.doing = a.name
 	domains := s.domains(a)
 	scratch := Event{Action: a.name, Params: make(Args, len(domains))}
@@ -98,9 +58,7 @@ func (s *state) appendMoves(moves []move, a *action, strength int) []move {
 		set.sizes = append(set.sizes, len(domain))
 	}
 	rows := set.all
-	if a.combined {
-		strength = a.strength
-	}
+	strength = a.strengthOr(strength)
 	if strength > 0 && strength < len(domains) {
 		chosen, err := set.covering(strength)
 		if err != nil {
@@ -118,7 +76,7 @@ func (s *state) appendMoves(moves []move, a *action, strength int) []move {
 	return moves
 }
 
-func (s *state) domains(a *action) [][]Value {
+func (s *goState) domains(a *action) [][]Value {
 	domains := make([][]Value, len(a.params))
 	fresh := 0
 	for i, p := range a.params {
@@ -141,7 +99,7 @@ func (s *state) domains(a *action) [][]Value {
 	return domains
 }
 
-func (s *state) enables(a *action, e Event) bool {
+func (s *goState) enables(a *action, e Event) bool {
 	for _, guard := range a.guards {
 		if !guard(s.value, e) {
 			return false
@@ -150,7 +108,7 @@ func (s *state) enables(a *action, e Event) bool {
 	return true
 }
 
-func (s *state) breaks(a *action, e Event) (broken Rule) {
+func (s *goState) breaks(a *action, e Event) (broken Rule) {
 	for _, r := range a.requirements {
 		if (broken.Name == "" || r.rule.fatal()) && !r.holds(s.value, e) {
 			if broken = r.rule; broken.fatal() {
@@ -162,7 +120,7 @@ func (s *state) breaks(a *action, e Event) (broken Rule) {
 }
 
 // take judges and applies an enabled event.
-func (s *state) take(a *action, e Event) move {
+func (s *goState) take(a *action, e Event) move {
 	m := move{action: a, event: e, broken: s.breaks(a, e), weight: 1, target: s.key}
 	if m.broken.fatal() {
 		return m
@@ -185,25 +143,22 @@ func (s *state) take(a *action, e Event) move {
 	return m
 }
 
-// judge is take for an event that moves did not list, whose parameters are in the
-// action's order. It reports false if the event is not enabled.
-//
-// The model's functions need not expect a value outside its domain. They are asked
-// all the same, since they may name the rule that it breaks.
-func (s *state) judge(a *action, e Event) (m move, ok bool) {
+// judge asks the model's functions even about a value outside its domain, since they may name
+// the rule that it breaks. They need not expect such a value, so a panic then means "not enabled".
+func (s *goState) judge(a *action, e Event) (m move, ok bool) {
 	s.doing = a.name
-	defer s.blame(s.key, &s.doing)
+	defer s.recoverFault(s.key, &s.doing)
 	var inside Args
 	for i, domain := range s.domains(a) {
 		if slices.Contains(domain, e.Params[i].Value) {
 			inside = append(inside, e.Params[i])
 		}
 	}
-	strays := len(inside) < len(e.Params)
-	if strays {
+	outside := len(inside) < len(e.Params)
+	if outside {
 		defer func() { ok = recover() == nil && ok }()
 	}
-	if !s.enables(a, e) || strays && !s.accountsFor(s.breaks(a, e), a, inside) {
+	if !s.enables(a, e) || outside && !s.accountsFor(s.breaks(a, e), a, inside) {
 		return m, false
 	}
 	return s.take(a, e), true
@@ -211,19 +166,18 @@ func (s *state) judge(a *action, e Event) (m move, ok bool) {
 
 // accountsFor reports whether a broken rule may stand for the values of an output that are
 // outside their domains. A Should that the proper values break too would only mask them.
-func (s *state) accountsFor(broken Rule, a *action, inside Args) bool {
+func (s *goState) accountsFor(broken Rule, a *action, inside Args) bool {
 	return broken.fatal() || broken.Name != "" && slices.ContainsFunc(s.appendMoves(nil, a, 0), func(m move) bool {
 		differs := func(arg Arg) bool { return !slices.Contains(m.event.Params, arg) }
 		return !slices.ContainsFunc(inside, differs) && s.keeps(broken, a, m.event)
 	})
 }
 
-func (s *state) keeps(rule Rule, a *action, e Event) bool {
+func (s *goState) keeps(rule Rule, a *action, e Event) bool {
 	return !slices.ContainsFunc(a.requirements, func(r requirement) bool { return r.rule == rule && !r.holds(s.value, e) })
 }
 
-// unexpected returns the rule that a reply breaks for which no output is enabled.
-func (s *state) unexpected(reply Event) Rule {
+func (s *goState) unexpected(reply Event) Rule {
 	if rule := s.ownRule(reply); rule.Name != "" {
 		return rule
 	}
@@ -234,12 +188,12 @@ func (s *state) unexpected(reply Event) Rule {
 }
 
 // ownRule asks Otherwise, which need not expect a reply whose parameters are missing or mistyped.
-func (s *state) ownRule(reply Event) Rule {
-	if s.otherwise == nil {
+func (s *goState) ownRule(reply Event) Rule {
+	if s.model.otherwise == nil {
 		return Rule{}
 	}
 	s.doing = "Otherwise"
-	defer s.blame(s.key, &s.doing)
+	defer s.recoverFault(s.key, &s.doing)
 	defer func() {
 		switch cause := recover().(type) {
 		case nil, paramError:
@@ -247,5 +201,5 @@ func (s *state) ownRule(reply Event) Rule {
 			panic(cause)
 		}
 	}()
-	return s.otherwise(s.value, reply)
+	return s.model.otherwise(s.value, reply)
 }

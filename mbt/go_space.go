@@ -1,0 +1,112 @@
+package mbt
+
+import (
+	"fmt"
+	"math/big"
+	"reflect"
+
+	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/label"
+	"github.com/odds/odds/mbt/internal/codec"
+)
+
+// A goSpace is the stateSpace of a [Model]. A state is a pointer in a reflect.Value, and its
+// moves come from running the Go functions of the actions.
+type goSpace struct {
+	model *definition
+	start reflect.Value
+}
+
+func (g *goSpace) stateType() reflect.Type { return g.start.Type().Elem() }
+
+func (g *goSpace) initial() []string {
+	key, _ := g.encode(g.start)
+	return []string{key}
+}
+
+func (g *goSpace) state(key string) state {
+	s := &goState{goSpace: g, key: key, value: g.decode(key)}
+	_, s.ids = g.encode(s.value)
+	return s
+}
+
+func (g *goSpace) encode(value reflect.Value) (key string, ids []int) {
+	data, ids, err := codec.Encode(value.Elem(), idType)
+	if err != nil {
+		panic(modelFault{fmt.Errorf("model %s: a state cannot be saved: %w", show.Printable(g.model.name), err)})
+	}
+	return string(data), ids
+}
+
+func (g *goSpace) decode(key string) reflect.Value { return codec.Decode(g.stateType(), []byte(key)) }
+
+func (g *goSpace) faultf(state, format string, arguments ...any) {
+	panic(modelFault{fmt.Errorf("model %s: %s, in the state %s", show.Printable(g.model.name), fmt.Sprintf(format, arguments...), g.describe(state))})
+}
+
+// recoverFault, when deferred, turns a panic of the model's functions into a modelFault.
+func (g *goSpace) recoverFault(state string, what *string) {
+	switch cause := recover().(type) {
+	case nil:
+	case modelFault:
+		panic(cause)
+	default:
+		g.faultf(state, "%s panics%s: %v", *what, panicSite(), cause)
+	}
+}
+
+func (g *goSpace) variables() []label.Variable {
+	t := g.stateType()
+	if kind := variableKind(t); kind != label.Absent {
+		return []label.Variable{{Name: "state", Kind: kind}}
+	}
+	var variables []label.Variable
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		if field := t.Field(i); variableKind(field.Type) != label.Absent && field.Name != "_" {
+			v := label.Variable{Name: field.Name, Kind: variableKind(field.Type)}
+			if field.Type.Kind() == reflect.Float32 {
+				v.Bits = 32
+			}
+			variables = append(variables, v)
+		}
+	}
+	return variables
+}
+
+func variableKind(t reflect.Type) label.Kind {
+	switch zero := reflect.Zero(t); {
+	case t.Kind() == reflect.Bool:
+		return label.Bool
+	case t.Kind() == reflect.String:
+		return label.String
+	case zero.CanInt(), zero.CanUint():
+		return label.Int
+	case zero.CanFloat():
+		return label.Float
+	}
+	return label.Absent
+}
+
+func (s *goState) variable(name string) label.Value {
+	v := s.value.Elem()
+	if v.Kind() == reflect.Struct {
+		v = v.FieldByName(name)
+	}
+	if !v.IsValid() {
+		return label.Value{}
+	}
+	value := label.Value{Kind: variableKind(v.Type())}
+	switch {
+	case value.Kind == label.Bool:
+		value.Bool = v.Bool()
+	case value.Kind == label.String:
+		value.Text = v.String()
+	case v.CanInt():
+		value.Number = big.NewRat(v.Int(), 1)
+	case v.CanUint():
+		value.Number = new(big.Rat).SetUint64(v.Uint())
+	case v.CanFloat():
+		value.Float = v.Float()
+	}
+	return value
+}
