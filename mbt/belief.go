@@ -11,10 +11,10 @@ const (
 
 // A belief is every state that the system may be in.
 type belief struct {
-	*atlas
+	*graph
 	candidates []*candidate
 	recent     []*edge // the visible edges that the last step may have been
-	// unspecified means that, by some account, an input arrived where the model does
+	// unspecified means that, by some candidate, an input arrived where the model does
 	// not enable it, or too many are on their way. Nothing can then be called wrong.
 	unspecified bool
 	// partial means that the candidates are only a sample; see sample.go.
@@ -49,8 +49,8 @@ func (b *belief) sample(seeds []*candidate, size int) error {
 
 func (b *belief) adopt(x *closure) {
 	// An input that is still on its way matters only if an output can overtake it.
-	b.candidates = slices.DeleteFunc(x.all, func(c *candidate) bool { return !c.settled() && !c.node.speaks })
-	b.unspecified = b.unspecified || x.flooded || len(b.candidates) == 0 || slices.ContainsFunc(x.blocked, func(c *candidate) bool { return b.quiet(c.node) })
+	b.candidates = slices.DeleteFunc(x.all, func(c *candidate) bool { return !c.settled() && !c.node.mayOutput })
+	b.unspecified = b.unspecified || x.overflowed || len(b.candidates) == 0 || slices.ContainsFunc(x.blocked, func(c *candidate) bool { return b.quiet(c.node) })
 }
 
 // quiet is silent, as far as the candidates show it: a sample may not hold a whole trap.
@@ -87,8 +87,8 @@ func (b *belief) send(input sentInput) []*candidate {
 // explain returns the candidates that a reply leads to, and the edges on the way. If
 // there are none, it returns the mildest rule that the reply may have broken. A
 // candidate that breaks a Should owes what blame gives for that.
-func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candidate, edges []*edge, broken Rule) {
-	var surprised []*candidate // those that have no enabled output for the reply
+func (b *belief) explain(reply Event, blame func(Rule) *violation) (seeds []*candidate, edges []*edge, broken Rule) {
+	var unexplained []*candidate // those that have no enabled output for the reply
 	for _, c := range b.candidates {
 		if reply.Action == Silence && c.settled() && b.quiet(c.node) {
 			seeds = append(seeds, c)
@@ -96,14 +96,14 @@ func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candid
 		}
 		readings, rule := b.read(c, Output, reply)
 		if rule.Name == "" {
-			surprised = append(surprised, c)
+			unexplained = append(unexplained, c)
 		} else if broken.Name == "" {
 			broken = rule
 		}
 		for _, r := range readings {
 			next := b.along(c, r.edge, r.bound)
-			if !r.edge.allowed() && next.owed == nil {
-				next.owed = blame(r.edge.broken)
+			if !r.edge.allowed() && next.pending == nil {
+				next.pending = blame(r.edge.broken)
 			}
 			b.note(r.edge)
 			seeds, edges = append(seeds, next), append(edges, r.edge)
@@ -112,7 +112,7 @@ func (b *belief) explain(reply Event, blame func(Rule) *breach) (seeds []*candid
 	if len(seeds) > 0 {
 		return seeds, edges, Rule{}
 	}
-	return nil, nil, b.mildest(surprised, reply, broken)
+	return nil, nil, b.mildest(unexplained, reply, broken)
 }
 
 // explains reports whether some candidate may give a reply.
@@ -127,9 +127,9 @@ func (b *belief) explains(reply Event) bool {
 }
 
 // mildest prefers a Should to a Must, and a rule with a name to the general ones.
-func (b *belief) mildest(surprised []*candidate, reply Event, broken Rule) Rule {
+func (b *belief) mildest(unexplained []*candidate, reply Event, broken Rule) Rule {
 	// The last candidates have read the most.
-	for _, c := range slices.Backward(surprised) {
+	for _, c := range slices.Backward(unexplained) {
 		rule := b.state(c.node.key).unexpected(reply)
 		if !rule.fatal() {
 			return rule
@@ -167,23 +167,23 @@ func (b *belief) credit() []*edge {
 	return sure
 }
 
-// debt returns a broken Should, once every candidate has one, and forgets them.
-func (b *belief) debt() *breach {
-	if b.some(func(c *candidate) bool { return c.owed == nil }) {
+// takePending returns a broken Should, once every candidate has one, and forgets them.
+func (b *belief) takePending() *violation {
+	if b.some(func(c *candidate) bool { return c.pending == nil }) {
 		return nil
 	}
-	owed := b.candidates[0].owed
+	pending := b.candidates[0].pending
 	for _, c := range b.candidates {
-		c.owed = nil
+		c.pending = nil
 	}
-	return owed
+	return pending
 }
 
 func (b *belief) some(holds func(*candidate) bool) bool {
 	return slices.ContainsFunc(b.candidates, holds)
 }
 
-func (b *belief) maySpeak() bool { return b.some(func(c *candidate) bool { return c.node.speaks }) }
+func (b *belief) mayOutput() bool { return b.some(func(c *candidate) bool { return c.node.mayOutput }) }
 
 func (b *belief) mayBeSilent() bool {
 	return b.some(func(c *candidate) bool { return c.settled() && b.quiet(c.node) })
@@ -197,18 +197,18 @@ func (b *belief) at(n *node) *candidate {
 	return nil
 }
 
-// lead returns the candidate by which inputs are chosen: if possible, one that has
+// primary returns the candidate by which inputs are chosen: if possible, one that has
 // read every input and owes no move.
-func (b *belief) lead() *candidate {
-	lead := b.candidates[0]
+func (b *belief) primary() *candidate {
+	primary := b.candidates[0]
 	for _, c := range b.candidates {
 		if c.settled() && !c.node.owes {
 			return c
-		} else if c.settled() && !lead.settled() {
-			lead = c
+		} else if c.settled() && !primary.settled() {
+			primary = c
 		}
 	}
-	return lead
+	return primary
 }
 
 // allowed lists the replies that break no rule.

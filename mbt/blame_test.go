@@ -95,7 +95,9 @@ func TestNoFrequencyIsExpectedOfARace(t *testing.T) {
 		return func(input mbt.Event) []mbt.Event {
 			if input.Action == "start" {
 				return nil
-			} else if gets++; gets%10 == 0 {
+			}
+			gets++
+			if gets%10 == 0 {
 				return events("hit")
 			}
 			return events("miss")
@@ -129,7 +131,8 @@ type brittle struct {
 }
 
 func (b *brittle) Reset(ctx context.Context) error {
-	if b.resets--; b.resets < 0 {
+	b.resets--
+	if b.resets < 0 {
 		return errors.New("worn out")
 	}
 	return b.Adapter.Reset(ctx)

@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// A candidate is one account of all that a test has seen so far.
+// A candidate is a state that the system may be in, given all that a test has seen so far.
 type candidate struct {
 	node  *node
 	bound []Value // the system's value for each ID that the state holds, from 1
-	// unread are the last inputs sent, which by this account have not yet arrived.
-	unread []sentInput
-	owed   *breach // a Should that this account breaks
-	trail  []*edge // taken on every way here, and not yet credited
+	// unread are the last inputs sent, which by this candidate have not yet arrived.
+	unread  []sentInput
+	pending *violation // a Should that this candidate has broken
+	trail   []*edge    // taken on every way here, and not yet credited
 	// optional is the fewest Optional hidden actions on a way here.
 	optional int
 	// detours counts the hidden actions on the way that were not the plainest choice.
@@ -31,15 +31,15 @@ func candidatesAt(nodes []*node) (candidates []*candidate) {
 // A sentInput is a concrete input on its way.
 type sentInput struct {
 	Event
-	unsure bool // the tester takes it that the system enables it; see unsure.go
+	speculative bool // the tester assumes that the system enables it; see speculative.go
 }
 
 // An identity is equal for candidates that have the same future.
 type identity struct {
-	node   *node
-	bound  string
-	unread int
-	owed   *breach
+	node    *node
+	bound   string
+	unread  int
+	pending *violation
 }
 
 func (c *candidate) identity() identity {
@@ -47,7 +47,7 @@ func (c *candidate) identity() identity {
 	for _, value := range c.bound {
 		fmt.Fprintf(&bound, "%d%s,", value.kind, value)
 	}
-	return identity{c.node, bound.String(), len(c.unread), c.owed}
+	return identity{c.node, bound.String(), len(c.unread), c.pending}
 }
 
 func (c *candidate) settled() bool { return len(c.unread) == 0 }
@@ -106,9 +106,9 @@ func (e *edge) optionalMoves() int {
 
 // along returns the candidate that an edge leads to.
 func (b *belief) along(c *candidate, e *edge, bound []Value) *candidate {
-	next := &candidate{node: b.open(e.to), unread: c.unread, owed: c.owed, trail: c.trail, optional: c.optional + e.optionalMoves(), detours: c.detours}
+	next := &candidate{node: b.open(e.to), unread: c.unread, pending: c.pending, trail: c.trail, optional: c.optional + e.optionalMoves(), detours: c.detours}
 	if b.tracks(e) && !slices.Contains(c.trail, e) {
-		const longest = 64 // accounts that never meet again would grow with the test
+		const longest = 64 // candidates that never meet again would grow with the test
 		next.trail = append(slices.Clip(c.trail[max(0, len(c.trail)-longest):]), e)
 	}
 	for _, id := range next.node.ids {
@@ -127,8 +127,8 @@ type reading struct {
 
 // read returns the ways to explain a concrete event. Without any, it returns the rule
 // that an enabled output breaks, if there is one.
-func (a *atlas) read(c *candidate, kind Kind, e Event) (readings []reading, broken Rule) {
-	for _, action := range a.actions {
+func (g *graph) read(c *candidate, kind Kind, e Event) (readings []reading, broken Rule) {
+	for _, action := range g.actions {
 		if action.name != e.Action || action.kind != kind {
 			continue
 		}
@@ -136,7 +136,7 @@ func (a *atlas) read(c *candidate, kind Kind, e Event) (readings []reading, brok
 		if !ok {
 			continue
 		}
-		switch edge, rule := a.find(c.node, action, event); {
+		switch edge, rule := g.find(c.node, action, event); {
 		case edge != nil && stale.Name == "":
 			readings = append(readings, reading{edge, bound})
 		case edge != nil:

@@ -14,13 +14,13 @@ type closure struct {
 	// plainFirst takes the candidates in the order of their detours, and not as they are met.
 	plainFirst bool
 
-	all     []*candidate
-	blocked []*candidate // by an input that they do not enable
-	flooded bool         // too many inputs are on their way
-	known   map[identity]*candidate
-	queues  [][]advance // by detours, above the least
-	least   int
-	depth   int // the most hidden actions between a seed and a candidate
+	all        []*candidate
+	blocked    []*candidate // by an input that they do not enable
+	overflowed bool         // too many inputs are on their way
+	known      map[identity]*candidate
+	queues     [][]advance // by detours, above the least
+	least      int
+	depth      int // the most hidden actions between a seed and a candidate
 }
 
 // An advance is a candidate to be, whose node need not be opened before its turn.
@@ -118,7 +118,7 @@ func (x *closure) addsNothing(a advance) bool {
 	if a.edge.action.kind != Hidden || len(a.bound) > 0 {
 		return false
 	}
-	old := x.known[identity{node: a.edge.to, unread: len(a.from.unread), owed: a.from.owed}]
+	old := x.known[identity{node: a.edge.to, unread: len(a.from.unread), pending: a.from.pending}]
 	return old != nil && len(old.trail) == 0 && old.optional <= a.from.optional+a.edge.optionalMoves()
 }
 
@@ -144,10 +144,10 @@ func (x *closure) expand(c *candidate, by advance) {
 	}
 	input := c.unread[0]
 	readings, _ := x.read(c, Input, input.Event)
-	if len(readings) == 0 && !input.unsure {
+	if len(readings) == 0 && !input.speculative {
 		x.blocked = append(x.blocked, c)
 	}
-	x.flooded = x.flooded || len(c.unread) > maxUnread
+	x.overflowed = x.overflowed || len(c.unread) > maxUnread
 	for _, r := range readings {
 		x.note(r.edge)
 		x.push(advance{c, r, by.detours, by.depth})
@@ -157,7 +157,7 @@ func (x *closure) expand(c *candidate, by advance) {
 // overflow says why a closure is not whole.
 func (x *closure) overflow() error {
 	if x.full() && len(x.all) < fewCandidates {
-		return errAtlasFull
+		return errGraphFull
 	}
 	return tooUncertain(len(x.all)-1, x.all, x.depth)
 }
@@ -175,9 +175,9 @@ func tooUncertain(states int, candidates []*candidate, depth int) error {
 	}
 	cause := "the model has too many ways to take the same steps"
 	if len(names) > 0 && depth > 4*len(names) {
-		cause = "a hidden action may repeat without end: " + some(names)
+		cause = "a hidden action may repeat without end: " + joinFew(names)
 	} else if len(names) > 0 {
-		cause = fmt.Sprintf("it may or may not have taken each of %s: %s", show.Count(len(names), "hidden action"), some(names))
+		cause = fmt.Sprintf("it may or may not have taken each of %s: %s", show.Count(len(names), "hidden action"), joinFew(names))
 	}
 	return fmt.Errorf("the system may be in more than %d states at once; %s", states, cause)
 }

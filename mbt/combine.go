@@ -54,7 +54,8 @@ func (r rowSet) all(yield func([]int) bool) {
 			return
 		}
 		for i := len(row) - 1; i >= 0; i-- {
-			if row[i] = (row[i] + 1) % r.sizes[i]; row[i] > 0 {
+			row[i] = (row[i] + 1) % r.sizes[i]
+			if row[i] > 0 {
 				break
 			}
 		}

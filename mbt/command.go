@@ -57,22 +57,23 @@ func (c *Command) Reset(ctx context.Context) error {
 		// One that is wedged should leave time for its successor.
 		brief, cancel := context.WithTimeout(ctx, resetTimeout/4)
 		defer cancel()
-		if c.greet(brief) == nil {
+		if c.sendReset(brief) == nil {
 			return nil
 		}
 	}
 	if err := cmp.Or(c.Close(), c.start()); err != nil || !c.Reuse {
 		return err
 	}
-	return c.greet(ctx)
+	return c.sendReset(ctx)
 }
 
-func (c *Command) greet(ctx context.Context) error {
+func (c *Command) sendReset(ctx context.Context) error {
 	err := c.Send(ctx, NewEvent("reset"))
 	for reply := (Event{}); err == nil && reply.Action != "ready"; {
 		reply, err = c.next(ctx, resetTimeout)
 	}
-	if c.open = 0; err != nil && ctx.Err() != nil {
+	c.open = 0
+	if err != nil && ctx.Err() != nil {
 		return c.timedOut(`the process did not answer {"action": "reset"} with {"action": "ready"}`)
 	}
 	return err
@@ -213,7 +214,7 @@ func (c *Command) ended(stream string) error {
 	return c.withLog("the process " + what)
 }
 
-func (c *Command) timedOut(what string) error { return lapse{c.withLog(what)} }
+func (c *Command) timedOut(what string) error { return timeoutError{c.withLog(what)} }
 
 func (c *Command) withLog(what string) error {
 	return errors.New(strings.TrimSuffix(what+"; "+c.log(), "; "))

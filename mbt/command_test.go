@@ -34,7 +34,8 @@ func TestCommand(t *testing.T) {
 	} {
 		for _, reuse := range []bool{false, true} {
 			command, options, verdict := shellLadder(script), mbt.Options{Scenarios: twice, ShrinkTime: -1, Quiet: time.Millisecond, Timeout: time.Minute}, mbt.Fail
-			if command.Reuse = reuse; want == "" || want == "pass" {
+			command.Reuse = reuse
+			if want == "" || want == "pass" {
 				verdict = mbt.Pass
 			} else if reuse {
 				continue

@@ -12,11 +12,11 @@ import (
 func (r *run) conclude(ctx context.Context) {
 	result := r.result
 	stoppedShort := r.finished && len(result.Findings) > 0 && (!r.KeepGoing || r.dead)
-	usable := slices.IndexFunc(r.lines, func(l *line) bool { return !l.stuck })
+	usable := slices.IndexFunc(r.connections, func(conn *connection) bool { return !conn.stuck })
 	if r.Probe != nil && usable >= 0 {
-		r.survives(ctx, r.lines[usable], nil)
+		r.survives(ctx, r.connections[usable], nil)
 	}
-	r.judgeSuspects(ctx, r.lines[max(usable, 0)])
+	r.judgeSuspects(ctx, r.connections[max(usable, 0)])
 	result.Coverage, result.Dead = r.coverage(), r.dead && ctx.Err() == nil
 	if r.frequencies != nil && len(r.frequencies.tallies) > 0 {
 		result.ErrorRate = r.ErrorRate
@@ -30,11 +30,12 @@ func (r *run) conclude(ctx context.Context) {
 	}
 	for i := range result.Findings {
 		f := &result.Findings[i]
-		if f.Original = len(f.Steps); f.Rule == ruleFrequency {
+		f.Original = len(f.Steps)
+		if f.Rule == ruleFrequency {
 			continue // no single test shows it
 		}
 		if usable >= 0 && !r.dead && r.ShrinkTime > 0 {
-			r.shrink(ctx, r.lines[usable], f)
+			r.shrink(ctx, r.connections[usable], f)
 		}
 		if r.Failures != "" && f.Level == Must {
 			if err := r.save(ctx, f); err != nil {
@@ -73,7 +74,7 @@ func (r *run) listMissed(ctx context.Context) {
 		unsent = slices.DeleteFunc(unsent, func(name string) bool { return slices.Contains(coverage.Dead, name) })
 	}
 	if r.free && len(unsent) > 0 {
-		r.miss("%s %s never sent", some(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
+		r.miss("%s %s never sent", joinFew(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
 	}
 	if len(r.result.Findings) == 0 && !slices.ContainsFunc(r.classes.list, func(c *class) bool { return c.seen }) {
 		r.miss("nothing was tested: no input was sent, and no output came")

@@ -8,9 +8,9 @@ import (
 	"github.com/odds/odds/internal/sys/ordered"
 )
 
-// survey opens the nodes within the horizon, and returns them if they are the whole model.
-func (r *run) survey() map[*node]*edge {
-	everything := lookahead{atlas: r.atlas, from: r.roots(), passable: func(e *edge) bool { return e.allowed() }, wanted: func(*node) *edge { return nil }}
+// exploreAll opens the nodes within the horizon, and returns them if they are the whole model.
+func (r *run) exploreAll() map[*node]*edge {
+	everything := lookahead{graph: r.graph, from: r.roots(), passable: func(e *edge) bool { return e.allowed() }, wanted: func(*node) *edge { return nil }}
 	if _, whole := everything.search(r.Horizon); !whole {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (r *run) survey() map[*node]*edge {
 
 func (r *run) coverage() Coverage {
 	c := Coverage{Labels: map[string]int{}, Unseen: []string{}, Unsent: []string{}}
-	whole, transitions := r.survey(), 0
+	whole, transitions := r.exploreAll(), 0
 	for _, n := range r.nodes {
 		if _, inside := whole[n]; whole != nil && !inside {
 			continue // a broken Should, or a scenario, may have led outside

@@ -40,7 +40,8 @@ func TestCoverageCountsTheValuesOfFrom(t *testing.T) {
 
 	for _, options := range []mbt.Options{{}, {UntilCovered: true}} {
 		result = mustRun(t, cache, mbt.Pass, options, storing(true))
-		if wantText(t, firstLine(result), "register: pass after"); result.Coverage.Outputs != (mbt.Ratio{Covered: 3, Total: 3}) {
+		wantText(t, firstLine(result), "register: pass after")
+		if result.Coverage.Outputs != (mbt.Ratio{Covered: 3, Total: 3}) {
 			t.Errorf("got %s", result)
 		}
 	}
@@ -58,7 +59,8 @@ func TestAKindOfReplyThatNeverCameIsSaidFirst(t *testing.T) {
 	m, answer := asking()
 	answer("hit", mbt.Range("v", 1, 3))
 	result := mustRun(t, m, mbt.Pass, mbt.Options{}, replying(events("ok")))
-	if wantText(t, firstLine(result), "asking: pass, but never saw hit"); !slices.Equal(result.Coverage.Absent, []string{"hit"}) {
+	wantText(t, firstLine(result), "asking: pass, but never saw hit")
+	if !slices.Equal(result.Coverage.Absent, []string{"hit"}) {
 		t.Errorf("got %q", result.Coverage.Absent)
 	}
 }

@@ -108,12 +108,12 @@ func (m *Model[S]) Replay(ctx context.Context, file string, options Options, ada
 		Timeout: options.Timeout, Quiet: options.Quiet, Monitor: options.Monitor, OnTest: options.OnTest,
 		Horizon: 1, Steps: (tries + 1) * (len(f.Steps) + 1) * maxStreak, ErrorRate: -1, ShrinkTime: -1,
 	}
-	return m.execute(ctx, options, []Adapter{adapter}, func(r *run, ctx context.Context, l *line) {
+	return m.execute(ctx, options, []Adapter{adapter}, func(r *run, ctx context.Context, conn *connection) {
 		var skipped []Step
 		whole := false
-		for try := 0; try < tries && r.mayTest(ctx, l) && r.result.finding(f.Rule) == nil; try++ {
-			d := &script{steps: slices.Clone(f.Steps)}
-			r.perform(ctx, l, d)
+		for try := 0; try < tries && r.mayTest(ctx, conn) && r.result.finding(f.Rule) == nil; try++ {
+			d := &scriptDriver{steps: slices.Clone(f.Steps)}
+			r.runCounted(ctx, conn, d)
 			skipped, whole = d.skipped, whole || len(d.skipped) == 0
 		}
 		if !whole && len(skipped) > 0 && len(r.result.Findings) == 0 {

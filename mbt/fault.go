@@ -22,8 +22,8 @@ func catch(err *error) {
 	}
 }
 
-// ourPrefix begins the name of each function of this package.
-const ourPrefix = "github.com/odds/odds/mbt."
+// packagePrefix begins the name of each function of this package.
+const packagePrefix = "github.com/odds/odds/mbt."
 
 // panicSite names the user's line of the panic in progress, as " at file:line".
 func panicSite() string {
@@ -31,7 +31,7 @@ func panicSite() string {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
 	for {
 		frame, more := frames.Next()
-		if !strings.HasPrefix(frame.Function, ourPrefix) && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
+		if !strings.HasPrefix(frame.Function, packagePrefix) && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
 			return fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
 		}
 		if !more {

@@ -40,7 +40,8 @@ func ladderSystem(seed uint64, slip float64, odd func(rung int) []mbt.Event) mbt
 					return replies
 				}
 			}
-			if rung++; random.Float64() < slip {
+			rung++
+			if random.Float64() < slip {
 				rung = 0
 				return events("slipped")
 			}

@@ -30,9 +30,9 @@ func (f *filter) restart(n *node) { f.shares = []share[*node]{{n, 1}} }
 
 // settle follows hidden actions, to the outputs and to the states that wait for an input.
 func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*node], ok bool) {
-	const mostRounds, mostShares, negligible = 200, 256, 1e-18
+	const maxRounds, maxShares, negligible = 200, 256, 1e-18
 	bound := s.candidates[0].bound
-	if !s.counts || s.doubt != nil || s.partial || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
+	if !s.counts || s.speculation != nil || s.partial || s.run.frequencies == nil || s.some(func(c *candidate) bool { return !c.settled() || !slices.Equal(c.bound, bound) }) {
 		return nil, nil, false
 	}
 	for round, shares := 0, f.shares; len(shares) > 0; round++ {
@@ -41,7 +41,8 @@ func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*no
 			choices := slices.DeleteFunc(slices.Clone(s.open(at.of).edges), func(e *edge) bool { return e.action.kind == Input || !e.allowed() })
 			total := 0.0
 			for _, e := range choices {
-				if total += e.weight; e.action.optional || e.action.weight == nil && len(choices) > 1 {
+				total += e.weight
+				if e.action.optional || e.action.weight == nil && len(choices) > 1 {
 					return nil, nil, false
 				}
 			}
@@ -56,7 +57,8 @@ func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*no
 				}
 			}
 		}
-		if shares = next; round > mostRounds || max(len(next), len(outputs), len(waiting)) > mostShares {
+		shares = next
+		if round > maxRounds || max(len(next), len(outputs), len(waiting)) > maxShares {
 			return nil, nil, false
 		}
 	}
@@ -69,7 +71,8 @@ func (f *filter) send(s *session, sent *edge) {
 	// No weight says whether an input comes before or after a hidden action that it may interrupt.
 	races := slices.ContainsFunc(f.shares, func(at share[*node]) bool { return at.of.owes }) &&
 		slices.ContainsFunc(s.actions, func(a *action) bool { return a.anytime && a.name == sent.action.name })
-	if f.shares, f.lastInput = nil, sent.class.name; !ok || races || len(outputs) > 0 {
+	f.shares, f.lastInput = nil, sent.class.name
+	if !ok || races || len(outputs) > 0 {
 		return
 	}
 	for _, at := range waiting {
@@ -89,12 +92,14 @@ func (f *filter) listen(s *session, seeds []*candidate, edges []*edge) {
 	var predicted []share[string]
 	observed, total := Silence, 0.0
 	for _, at := range waiting {
-		if predicted = addShare(predicted, Silence, at.mass); len(edges) == 0 {
+		predicted = addShare(predicted, Silence, at.mass)
+		if len(edges) == 0 {
 			next, total = addShare(next, at.of, at.mass), total+at.mass
 		}
 	}
 	for _, out := range outputs {
-		if predicted = addShare(predicted, out.of.text, out.mass); slices.Contains(edges, out.of) {
+		predicted = addShare(predicted, out.of.text, out.mass)
+		if slices.Contains(edges, out.of) {
 			next, total, observed = addShare(next, out.of.to, out.mass), total+out.mass, out.of.text
 		}
 	}
@@ -105,7 +110,8 @@ func (f *filter) listen(s *session, seeds []*candidate, edges []*edge) {
 			next[i].mass /= total
 		}
 	}
-	if f.shares = next; total == 0 {
+	f.shares = next
+	if total == 0 {
 		f.shares = nil
 	}
 	if f.shares == nil && !s.partial && !slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() || c.node != seeds[0].node }) {
@@ -158,7 +164,7 @@ func weighPlaces(s *session, outputs []share[*edge], taken []*edge) {
 // tally counts one chance of probability p.
 func (s *session) tally(at situation, p float64, happened bool) {
 	if t := s.run.frequencies.tally(at); t.add(p, happened) && !s.over {
-		s.fail(ruleFrequency, t.describe(s.atlas, at, s.run.ErrorRate)).steps = nil
+		s.fail(ruleFrequency, t.describe(s.graph, at, s.run.ErrorRate)).steps = nil
 	}
 }
 
@@ -179,20 +185,20 @@ func (f *frequencies) tally(at situation) *tally {
 	t := f.tallies[at]
 	if t == nil {
 		n := float64(len(f.tallies) + 1)
-		t = &tally{limit: math.Log(n * (n + 1) / f.errorRate * float64(len(tilts)))}
+		t = &tally{limit: math.Log(n * (n + 1) / f.errorRate * float64(len(oddsFactors)))}
 		f.tallies[at] = t
 	}
 	return t
 }
 
-// tilts are the factors on a reply's odds that rival the model.
-var tilts = [...]float64{1. / 50, 1. / 7, 1. / 3, 1 / 1.7, 1 / 1.3, 1 / 1.1, 1.1, 1.3, 1.7, 3, 7, 50}
+// oddsFactors are the factors on a reply's odds that rival the model.
+var oddsFactors = [...]float64{1. / 50, 1. / 7, 1. / 3, 1 / 1.7, 1 / 1.3, 1 / 1.1, 1.1, 1.3, 1.7, 3, 7, 50}
 
 // A tally holds the likelihood ratio of each rival to the model. If the model is right,
 // each ratio is a martingale, however the tester steers. So by Ville's inequality it ever
 // reaches c with probability at most 1/c.
 type tally struct {
-	logRatios      [len(tilts)]float64
+	logRatios      [len(oddsFactors)]float64
 	limit          float64
 	chances, times int
 	expected       float64
@@ -204,10 +210,10 @@ func (t *tally) add(p float64, happened bool) (refuted bool) {
 	if happened {
 		t.times++
 	}
-	for i, tilt := range tilts {
-		ratio := 1 / (1 - p + p*tilt)
+	for i, factor := range oddsFactors {
+		ratio := 1 / (1 - p + p*factor)
 		if happened {
-			ratio *= tilt
+			ratio *= factor
 		}
 		t.logRatios[i] += math.Log(ratio)
 		refuted = refuted || t.logRatios[i] >= t.limit
@@ -215,10 +221,10 @@ func (t *tally) add(p float64, happened bool) (refuted bool) {
 	return refuted
 }
 
-func (t *tally) describe(a *atlas, at situation, errorRate float64) string {
+func (t *tally) describe(g *graph, at situation, errorRate float64) string {
 	where := ""
 	if at.node != nil {
-		where = "from the state " + a.describe(at.node.key) + ", "
+		where = "from the state " + g.describe(at.node.key) + ", "
 	} else if at.input != "" {
 		where = "after " + at.input + ", "
 	}

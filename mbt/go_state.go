@@ -111,7 +111,8 @@ func (s *goState) enables(a *action, e Event) bool {
 func (s *goState) breaks(a *action, e Event) (broken Rule) {
 	for _, r := range a.requirements {
 		if (broken.Name == "" || r.rule.fatal()) && !r.holds(s.value, e) {
-			if broken = r.rule; broken.fatal() {
+			broken = r.rule
+			if broken.fatal() {
 				break
 			}
 		}
@@ -128,7 +129,8 @@ func (s *goState) take(a *action, e Event) move {
 	m.text = e.String()
 	s.doing = m.text
 	if a.weight != nil {
-		if m.weight = a.weight(s.value, e); !(m.weight > 0) || math.IsInf(m.weight, 0) {
+		m.weight = a.weight(s.value, e)
+		if !(m.weight > 0) || math.IsInf(m.weight, 0) {
 			s.faultf(s.key, "%s has the weight %v, which is not a positive number", m.text, m.weight)
 		}
 	}

@@ -46,9 +46,9 @@ func (m *Model[S]) Test(t T, options Options, adapters ...Adapter) *Result {
 		case result.Verdict == Fail:
 			t.Fatalf("replaying %s:\n%s", file, result.Findings[0])
 		case result.leftACall():
-			t.Fatalf("replaying %s gives no verdict:\n%s", file, result.doubts())
+			t.Fatalf("replaying %s gives no verdict:\n%s", file, result.inconclusiveText())
 		case result.Verdict == Inconclusive:
-			t.Logf("replaying %s gives no verdict:\n%s", file, result.doubts())
+			t.Logf("replaying %s gives no verdict:\n%s", file, result.inconclusiveText())
 		}
 	}
 	var hint string

@@ -8,17 +8,17 @@ import (
 	"github.com/odds/odds/explorer"
 )
 
-// A lookahead is the atlas as a System that starts from a belief, and that stops
+// A lookahead is the graph as a System that starts from a belief, and that stops
 // growing at the first edge which is wanted.
 type lookahead struct {
-	*atlas
+	*graph
 	from     []*node
 	wanted   func(*node) *edge
 	passable func(*edge) bool
 	random   *rand.Rand // varies the order of edges; may be nil
 
 	found *edge
-	cut   bool            // the atlas had no room for a node
+	cut   bool            // the graph had no room for a node
 	via   map[*node]*edge // the edge by which a node was first met
 }
 
@@ -29,7 +29,7 @@ func (l *lookahead) search(horizon int) (route []*edge, whole bool) {
 	for _, n := range l.from {
 		l.via[n] = nil
 	}
-	graph, err := explorer.Explore(context.Background(), l, explorer.Options{MaxStates: horizon + len(l.from)})
+	explored, err := explorer.Explore(context.Background(), l, explorer.Options{MaxStates: horizon + len(l.from)})
 	if err != nil {
 		panic(modelFault{err})
 	}
@@ -37,7 +37,7 @@ func (l *lookahead) search(horizon int) (route []*edge, whole bool) {
 		route = append(route, e)
 	}
 	slices.Reverse(route)
-	return route, graph.Stopped() == nil && !l.cut
+	return route, explored.Stopped() == nil && !l.cut
 }
 
 func (l *lookahead) Initial(out *explorer.Successors) error {
@@ -57,7 +57,8 @@ func (l *lookahead) Expand(state []byte, out *explorer.Successors) error {
 		l.cut = true
 		return nil
 	}
-	if l.found = l.wanted(l.open(n)); l.found != nil {
+	l.found = l.wanted(l.open(n))
+	if l.found != nil {
 		return nil
 	}
 	for e := range rotated(n.edges, l.random) {

@@ -18,18 +18,19 @@ type Monitor interface {
 	Observe(event string) error
 }
 
-// inform shows the monitor the last step, as far as every account agrees on it.
-func (s *session) inform() {
-	if s.run.Monitor == nil || len(s.steps) == 0 || s.justSilent() || s.astray {
+// notifyMonitor shows the monitor the last step, as far as every candidate agrees on it.
+func (s *session) notifyMonitor() {
+	if s.run.Monitor == nil || len(s.steps) == 0 || s.justSilent() || s.unmonitored {
 		return
 	}
 	event := s.steps[len(s.steps)-1].Event
 	event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool {
-		return s.partial && arg.Value.kind == idValue || slices.ContainsFunc(s.recent, func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) })
+		disagrees := func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) }
+		return s.partial && arg.Value.kind == idValue || slices.ContainsFunc(s.recent, disagrees)
 	})
 	switch err := s.run.Monitor.Observe(event.String()); {
 	case errors.Is(err, liveness.ErrLeftOut):
-		s.stray("an input had a combination of values that the monitor's model lacks")
+		s.stopMonitoring("an input had a combination of values that the monitor's model lacks")
 	case errors.Is(err, liveness.ErrUnknownParameter):
 		s.giveUp(fmt.Errorf("the monitor cannot judge %w", err))
 	case err != nil:
@@ -37,8 +38,9 @@ func (s *session) inform() {
 	}
 }
 
-func (s *session) stray(cause string) {
-	if s.astray = true; s.run.Monitor != nil {
+func (s *session) stopMonitoring(cause string) {
+	s.unmonitored = true
+	if s.run.Monitor != nil {
 		s.run.note(cause + "; the monitor does not judge the rest of such a test")
 	}
 }

@@ -8,24 +8,25 @@ import (
 // A navigator takes a test along a route, for as long as the system goes that way.
 type navigator struct {
 	route []*edge
-	// patience is how often to wait in vain for an output before looking for other ways.
-	patience int
-	arrivals map[*edge]int // how often each edge was tried as the end of a route
-	dares    daring
-	withheld map[*edge]bool // unsure inputs that a careful test leaves to others
+	// maxMisses is how often to wait in vain for an output before looking for other ways.
+	maxMisses int
+	arrivals  map[*edge]int // how often each edge was tried as the end of a route
+	policy    speculationPolicy
+	withheld  map[*edge]bool // speculative inputs that a conservative test leaves to others
 }
 
 func (n *navigator) passable(e *edge) bool {
-	return e.allowed() && e.misses < n.patience && !n.withheld[e]
+	return e.allowed() && e.misses < n.maxMisses && !n.withheld[e]
 }
 
 // plan looks for a route to an edge that wanted accepts, among those that edges lists.
 func (n *navigator) plan(s *session, horizon int, edges func(*node) []*edge, wanted func(*edge) bool) bool {
-	l := lookahead{atlas: s.atlas, passable: n.passable, random: s.run.random, wanted: func(at *node) (found *edge) {
+	l := lookahead{graph: s.graph, passable: n.passable, random: s.run.random, wanted: func(at *node) (found *edge) {
 		count := 0
 		for _, e := range edges(at) {
-			if e.allowed() && !n.withheld[e] && n.arrivals[e] < n.patience && wanted(e) {
-				if count++; s.run.random.IntN(count) == 0 {
+			if e.allowed() && !n.withheld[e] && n.arrivals[e] < n.maxMisses && wanted(e) {
+				count++
+				if s.run.random.IntN(count) == 0 {
 					found = e
 				}
 			}
@@ -37,7 +38,8 @@ func (n *navigator) plan(s *session, horizon int, edges func(*node) []*edge, wan
 			l.from = append(l.from, c.node)
 		}
 	}
-	if n.route = nil; len(l.from) > 0 {
+	n.route = nil
+	if len(l.from) > 0 {
 		n.route, _ = l.search(horizon)
 	}
 	return n.route != nil
@@ -50,7 +52,8 @@ func ownEdges(n *node) []*edge { return n.edges }
 func (n *navigator) follow(ctx context.Context, s *session) bool {
 	var c *candidate
 	for i, e := range slices.Backward(n.route) {
-		if c = s.at(e.from); c != nil {
+		c = s.at(e.from)
+		if c != nil {
 			n.route = n.route[i:]
 			break
 		}
@@ -66,20 +69,21 @@ func (n *navigator) follow(ctx context.Context, s *session) bool {
 		e.class.misses++
 		e.variant.misses++
 		s.listen(ctx)
-	case e.action.kind == Input && s.offerEdge(ctx, c, e, n.dares):
+	case e.action.kind == Input && s.offerEdge(ctx, c, e, n.policy):
 	case s.mustListen():
 		s.listen(ctx)
 		if e.action.kind == Input {
 			return true
 		}
-	case e.action.kind == Input && s.careful && n.withheld != nil:
+	case e.action.kind == Input && s.conservative && n.withheld != nil:
 		n.withheld[e], n.route = true, nil
 		return false
-	default: // hidden, or an input that is too unsure
+	default: // hidden, or an input that is too speculative
 		e.misses++
 		moved = false
 	}
-	if n.route = n.route[1:]; len(n.route) == 0 {
+	n.route = n.route[1:]
+	if len(n.route) == 0 {
 		n.arrivals[e]++
 	}
 	if !moved {
@@ -94,9 +98,9 @@ type choice struct {
 	candidate *candidate
 }
 
-// choices lists the lead's inputs, and then those that only other candidates enable.
+// choices lists the primary candidate's inputs, and then those that only other candidates enable.
 func (b *belief) choices() (choices []choice) {
-	lead, listed := b.lead(), map[string]bool{}
+	primary, listed := b.primary(), map[string]bool{}
 	add := func(c *candidate) {
 		first := len(choices)
 		for _, e := range c.node.edges {
@@ -108,32 +112,32 @@ func (b *belief) choices() (choices []choice) {
 			listed[choices[i].text] = true
 		}
 	}
-	add(lead)
+	add(primary)
 	for _, c := range b.candidates {
-		if c != lead && c.settled() {
+		if c != primary && c.settled() {
 			add(c)
 		}
 	}
 	return choices
 }
 
-// wander makes a step at random, with inputs drawn by their weights. It reports false
+// randomStep makes a step at random, with inputs drawn by their weights. It reports false
 // if there is nothing left to do.
-func wander(ctx context.Context, s *session) bool {
-	lead, turn := s.lead(), s.mustListen()
+func randomStep(ctx context.Context, s *session) bool {
+	primary, turn := s.primary(), s.mustListen()
 	inputs := slices.DeleteFunc(s.choices(), func(c choice) bool { return turn && !c.action.anytime })
 	total, listening := 0.0, 0.0
 	for _, c := range inputs {
 		total += c.weight
 	}
-	for _, e := range lead.node.edges {
+	for _, e := range primary.node.edges {
 		if e.action.kind == Output && e.allowed() {
 			listening += e.weight
 		}
 	}
 	if s.justSilent() {
 		listening = 0
-	} else if listening == 0 && (turn || s.maySpeak()) {
+	} else if listening == 0 && (turn || s.mayOutput()) {
 		listening = 1
 	}
 	for len(inputs) > 0 {
@@ -144,7 +148,7 @@ func wander(ctx context.Context, s *session) bool {
 		for ; i < len(inputs)-1 && rest >= inputs[i].weight; i++ {
 			rest -= inputs[i].weight
 		}
-		if s.offerEdge(ctx, inputs[i].candidate, inputs[i].edge, dareFreely) {
+		if s.offerEdge(ctx, inputs[i].candidate, inputs[i].edge, speculateIfNeeded) {
 			return true
 		}
 		total -= inputs[i].weight

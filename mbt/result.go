@@ -69,12 +69,12 @@ type Finding struct {
 	// File is where it was saved.
 	File string `json:"file,omitempty"`
 
-	example *breach
+	example *violation
 }
 
-// show makes a breach the finding's example.
-func (f *Finding) show(b *breach) {
-	f.Steps, f.Message, f.Stack, f.example = b.steps, b.message, b.stack, b
+// show makes a violation the finding's example.
+func (f *Finding) show(v *violation) {
+	f.Steps, f.Message, f.Stack, f.example = v.steps, v.message, v.stack, v
 }
 
 // Coverage is how much of a model a run has tested.

@@ -12,8 +12,8 @@ import (
 	"github.com/odds/odds/internal/show"
 )
 
-// some joins the first few of a list.
-func some(list []string) string {
+// joinFew joins the first few of a list.
+func joinFew(list []string) string {
 	const most = 12
 	if len(list) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(list[:most], ", "), len(list)-most)
@@ -45,7 +45,7 @@ func writeSteps(b *strings.Builder, steps []Step) {
 			for _, reply := range step.Allowed {
 				allowed = append(allowed, reply.String())
 			}
-			fmt.Fprintf(b, "         allowed: %s\n", some(allowed))
+			fmt.Fprintf(b, "         allowed: %s\n", joinFew(allowed))
 		}
 	}
 }
@@ -91,7 +91,7 @@ func (c Coverage) String() string {
 	unreached := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Labels)), func(name string) bool { return c.Labels[name] > 0 })
 	for i, list := range [][]string{c.Unsent, c.Unseen, unreached} {
 		if len(list) > 0 {
-			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + show.Printable(some(list)) + "\n"
+			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + show.Printable(joinFew(list)) + "\n"
 		}
 	}
 	return text
@@ -101,10 +101,10 @@ func (c Coverage) String() string {
 func (c Coverage) gaps() string {
 	var gaps []string
 	if len(c.Absent) > 0 {
-		gaps = append(gaps, "never saw "+show.Printable(some(c.Absent)))
+		gaps = append(gaps, "never saw "+show.Printable(joinFew(c.Absent)))
 	}
 	if len(c.Dead) > 0 {
-		gaps = append(gaps, "never sent "+some(c.Dead)+", which no state enables")
+		gaps = append(gaps, "never sent "+joinFew(c.Dead)+", which no state enables")
 	}
 	return strings.Join(gaps, ", and ")
 }
@@ -124,7 +124,7 @@ func (r *Result) String() string {
 		b.WriteString("the goal was reached\n")
 		writeSteps(&b, r.Reached)
 	}
-	b.WriteString(r.doubts() + r.Coverage.String())
+	b.WriteString(r.inconclusiveText() + r.Coverage.String())
 	if r.ErrorRate > 0 && r.finding(ruleFrequency) == nil {
 		fmt.Fprintf(&b, "no frequency departs from the weights, at an error rate of %g\n", r.ErrorRate)
 	}
@@ -134,8 +134,8 @@ func (r *Result) String() string {
 	return b.String()
 }
 
-// doubts says what keeps the run from a verdict.
-func (r *Result) doubts() string {
+// inconclusiveText says what keeps the run from a verdict.
+func (r *Result) inconclusiveText() string {
 	var b strings.Builder
 	if r.Inconclusive > 0 {
 		fmt.Fprintf(&b, "%s had no verdict\n", show.Count(r.Inconclusive, "test"))
@@ -149,7 +149,7 @@ func (r *Result) doubts() string {
 // Should, and a goal that was missed, are skipped cases.
 func (r *Result) WriteJUnit(w io.Writer) error {
 	whole := junit.Case{Name: "the run"}
-	if problem := (&junit.Problem{Message: string(Inconclusive), Detail: r.doubts()}); r.Inconclusive > 0 {
+	if problem := (&junit.Problem{Message: string(Inconclusive), Detail: r.inconclusiveText()}); r.Inconclusive > 0 {
 		whole.Error = problem
 	} else if len(r.Missed) > 0 {
 		whole.Skipped = problem

@@ -14,33 +14,36 @@ import (
 	"github.com/odds/odds/internal/sys/ordered"
 )
 
-// A run is a series of tests. Its mutex guards all of it, and its atlas.
+// A run is a series of tests. Each test is a session, whose steps a driver chooses, and whose
+// belief holds the states that the system may be in. All sessions share the run's graph.
+//
+// Its mutex guards all of it, and its graph.
 type run struct {
-	*atlas
+	*graph
 	Options
 	mutex       sync.Mutex
-	lines       []*line
+	connections []*connection
 	random      *rand.Rand
 	result      *Result
-	compass     compass
+	steering    steeringState
 	frequencies *frequencies // nil if they are not checked
 	goal        func(*node) bool
-	suspicions
+	speculationState
 	free   bool // the tester chooses the inputs
 	finite bool // under UntilCovered, the whole model is within the horizon
 
-	waiting  []plan // scenarios that no test has begun
-	covered  bool   // under UntilCovered, nothing new is in reach
-	finished bool   // no further test may begin
-	dead     bool   // the system no longer passes the probe
-	futile   int    // tests in a row that came to nothing
+	waiting    []plan // scenarios that no test has begun
+	covered    bool   // under UntilCovered, nothing new is in reach
+	finished   bool   // no further test may begin
+	dead       bool   // the system no longer passes the probe
+	emptyTests int    // tests in a row that came to nothing
 }
 
 // A plan is a scenario that fits the model.
 type plan struct {
-	name  string
-	steps []Step
-	legs  []leg // nil if it has only inputs
+	name      string
+	steps     []Step
+	waypoints []waypoint // nil if it has only inputs
 }
 
 // Run tests a system online. With several adapters it runs one test at a time on each,
@@ -53,7 +56,7 @@ func (m *Model[S]) Run(ctx context.Context, options Options, adapters ...Adapter
 }
 
 // execute does the work on each adapter, and then draws the conclusions.
-func (d *definition) execute(ctx context.Context, options Options, adapters []Adapter, work func(*run, context.Context, *line)) (_ *Result, err error) {
+func (d *definition) execute(ctx context.Context, options Options, adapters []Adapter, work func(*run, context.Context, *connection)) (_ *Result, err error) {
 	defer catch(&err)
 	start := time.Now()
 	r, err := d.newRun(options, adapters)
@@ -62,21 +65,21 @@ func (d *definition) execute(ctx context.Context, options Options, adapters []Ad
 	}
 	r.mutex.Lock()
 	if r.Probe != nil {
-		if err := r.probe(ctx, r.lines[0]); err != nil {
+		if err := r.probe(ctx, r.connections[0]); err != nil {
 			r.inconclusive(fmt.Errorf("the test that should pass does not: %w", err))
 			r.finished, r.dead = true, true
 		}
 	}
 	r.mutex.Unlock()
-	faults := make([]error, len(r.lines))
+	faults := make([]error, len(r.connections))
 	var workers sync.WaitGroup
-	for i, l := range r.lines {
+	for i, conn := range r.connections {
 		workers.Go(func() {
 			r.mutex.Lock()
 			defer r.mutex.Unlock()
 			defer func() { r.finished = r.finished || faults[i] != nil }()
 			defer catch(&faults[i])
-			work(r, ctx, l)
+			work(r, ctx, conn)
 		})
 	}
 	workers.Wait()
@@ -86,7 +89,7 @@ func (d *definition) execute(ctx context.Context, options Options, adapters []Ad
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.conclude(ctx)
-	r.result.stuck = slices.ContainsFunc(r.lines, func(l *line) bool { return l.stuck })
+	r.result.stuck = slices.ContainsFunc(r.connections, func(conn *connection) bool { return conn.stuck })
 	r.result.Seconds = time.Since(start).Seconds()
 	return r.result, nil
 }
@@ -97,16 +100,16 @@ func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
 	}
 	options = options.withDefaults()
 	r := &run{
-		atlas: newAtlas(d, options.Strength), Options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
-		result:     &Result{Model: d.name, Seed: options.Seed, Findings: []Finding{}},
-		compass:    compass{patience: firstPatience, arrivals: map[*edge]int{}},
-		suspicions: suspicions{answered: map[place]bool{}},
+		graph: newGraph(d, options.Strength), Options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
+		result:           &Result{Model: d.name, Seed: options.Seed, Findings: []Finding{}},
+		steering:         steeringState{maxMisses: initialMaxMisses, arrivals: map[*edge]int{}},
+		speculationState: speculationState{answered: map[place]bool{}},
 	}
 	for _, adapter := range adapters {
 		if adapter == nil {
 			return nil, errors.New("an adapter is nil")
 		}
-		r.lines = append(r.lines, &line{Adapter: adapter})
+		r.connections = append(r.connections, &connection{Adapter: adapter})
 	}
 	if r.ErrorRate > 0 && slices.ContainsFunc(d.actions, func(a *action) bool { return a.kind != Input && a.weight != nil }) {
 		r.frequencies = &frequencies{errorRate: r.ErrorRate, tallies: map[situation]*tally{}}
@@ -118,7 +121,7 @@ func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
 		}
 		r.Probe = &Scenario{Steps: steps}
 	}
-	r.finite = r.UntilCovered && r.survey() != nil
+	r.finite = r.UntilCovered && r.exploreAll() != nil
 	return r, cmp.Or(r.readGoal(), r.readScenarios())
 }
 
@@ -142,7 +145,7 @@ func (r *run) readScenarios() error {
 		p := plan{name: show.Printable(cmp.Or(scenario.Name, fmt.Sprint("scenario ", i+1)))}
 		var err error
 		if p.steps, err = r.resolve(scenario.Steps); err == nil && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Kind != Input }) {
-			p.legs, err = r.legs(p.steps)
+			p.waypoints, err = r.waypoints(p.steps)
 		}
 		if err != nil {
 			return fmt.Errorf("%s, %w", p.name, err)
@@ -152,50 +155,50 @@ func (r *run) readScenarios() error {
 	return nil
 }
 
-func (r *run) mayTest(ctx context.Context, l *line) bool {
-	return !r.finished && !r.covered && !l.stuck && ctx.Err() == nil && r.result.Steps < r.Steps
+func (r *run) mayTest(ctx context.Context, conn *connection) bool {
+	return !r.finished && !r.covered && !conn.stuck && ctx.Err() == nil && r.result.Steps < r.Steps
 }
 
 func (r *run) halfDone() bool { return r.result.Steps >= r.Steps/2 }
 
 // work runs tests on one adapter until the run is over.
-func (r *run) work(ctx context.Context, l *line) {
-	for r.mayTest(ctx, l) {
+func (r *run) work(ctx context.Context, conn *connection) {
+	for r.mayTest(ctx, conn) {
 		switch {
 		case len(r.Scenarios) == 0:
 			r.free = true
-			r.perform(ctx, l, r.steering())
+			r.runCounted(ctx, conn, r.newSteeringDriver())
 		case len(r.waiting) == 0:
 			return
 		default:
 			p := r.waiting[0]
 			r.waiting = r.waiting[1:]
-			r.enact(ctx, l, p)
+			r.runScenario(ctx, conn, p)
 		}
 	}
 }
 
-// enact runs a scenario, and lists what it could not do.
-func (r *run) enact(ctx context.Context, l *line, p plan) {
+// runScenario runs a scenario, and lists what it could not do.
+func (r *run) runScenario(ctx context.Context, conn *connection, p plan) {
 	var missed []Step
-	if p.legs == nil {
-		d := &script{steps: p.steps}
+	if p.waypoints == nil {
+		d := &scriptDriver{steps: p.steps}
 		if r.Continue {
-			d.then = r.steering()
+			d.then = r.newSteeringDriver()
 		}
-		if s := r.perform(ctx, l, d); len(s.breaches) == 0 {
+		if s := r.runCounted(ctx, conn, d); len(s.violations) == 0 {
 			missed = slices.Concat(d.skipped, d.steps)
 		}
 	} else {
-		d := newPursuit(p.legs)
-		for len(d.legs) > 0 && r.mayTest(ctx, l) {
-			if s := r.perform(ctx, l, d); s.failed() {
+		d := newPathDriver(p.waypoints)
+		for len(d.waypoints) > 0 && r.mayTest(ctx, conn) {
+			if s := r.runCounted(ctx, conn, d); s.failed() {
 				return
 			}
 		}
 		missed = d.missed
-		for _, l := range d.legs {
-			missed = append(missed, l.Step)
+		for _, rest := range d.waypoints {
+			missed = append(missed, rest.Step)
 		}
 	}
 	if len(missed) > 0 {
@@ -203,10 +206,10 @@ func (r *run) enact(ctx context.Context, l *line, p plan) {
 	}
 }
 
-// perform runs a test that counts, and takes in its outcome.
-func (r *run) perform(ctx context.Context, l *line, d driver) *session {
-	s := r.test(ctx, l, d, true)
-	if r.covered && s.inputs == 0 && len(s.breaches) == 0 && s.trouble == nil && r.result.Tests > 0 {
+// runCounted runs a test that counts, and takes in its outcome.
+func (r *run) runCounted(ctx context.Context, conn *connection, d driver) *session {
+	s := r.test(ctx, conn, d, true)
+	if r.covered && s.inputs == 0 && len(s.violations) == 0 && s.noVerdict == nil && r.result.Tests > 0 {
 		return s // it only found that nothing is left
 	}
 	r.result.Tests++
@@ -215,27 +218,27 @@ func (r *run) perform(ctx context.Context, l *line, d driver) *session {
 	}
 	r.confirm(ctx, s)
 	if s.inputs > 0 {
-		l.last = s.steps
+		conn.last = s.steps
 	}
-	for _, b := range s.breaches {
-		if b.suspect() {
-			b = r.suspect(ctx, l, b)
+	for _, v := range s.violations {
+		if v.suspect() {
+			v = r.suspect(ctx, conn, v)
 		}
-		if b != nil {
-			r.report(b)
-			r.finished = r.finished || b.rule.fatal() && (!r.KeepGoing || b.rule == ruleFrequency)
+		if v != nil {
+			r.report(v)
+			r.finished = r.finished || v.rule.fatal() && (!r.KeepGoing || v.rule == ruleFrequency)
 		}
 	}
-	if s.trouble != nil && ctx.Err() == nil {
-		r.inconclusive(s.trouble)
+	if s.noVerdict != nil && ctx.Err() == nil {
+		r.inconclusive(s.noVerdict)
 	}
 
 	// Neither a system that cannot be reset nor a model without events may keep the run going.
-	const mostFutile = 5
-	r.futile++
-	if s.trouble == nil && (len(r.Scenarios) > 0 || slices.ContainsFunc(s.steps, func(step Step) bool { return step.Action != Silence })) {
-		r.futile = 0
-	} else if r.futile >= mostFutile && len(s.steps) <= 1 || r.result.Steps == 0 && errors.Is(s.trouble, errHung) {
+	const maxEmptyTests = 5
+	r.emptyTests++
+	if s.noVerdict == nil && (len(r.Scenarios) > 0 || slices.ContainsFunc(s.steps, func(step Step) bool { return step.Action != Silence })) {
+		r.emptyTests = 0
+	} else if r.emptyTests >= maxEmptyTests && len(s.steps) <= 1 || r.result.Steps == 0 && errors.Is(s.noVerdict, errHung) {
 		r.finished = true
 	}
 	return s
@@ -249,23 +252,24 @@ func (r *run) arrive(s *session) {
 	r.finished = true
 }
 
-// report adds a breach to the finding of its rule, which keeps the shortest.
-func (r *run) report(b *breach) *Finding {
-	f := r.result.finding(b.rule)
+// report adds a violation to the finding of its rule, which keeps the shortest.
+func (r *run) report(v *violation) *Finding {
+	f := r.result.finding(v.rule)
 	if f == nil {
-		r.result.Findings = append(r.result.Findings, Finding{Rule: b.rule, FirstStep: r.result.Steps})
-		f = r.result.finding(b.rule)
+		r.result.Findings = append(r.result.Findings, Finding{Rule: v.rule, FirstStep: r.result.Steps})
+		f = r.result.finding(v.rule)
 	}
-	if f.Count++; f.Count == 1 || len(b.steps) < len(f.Steps) {
-		f.show(b)
+	f.Count++
+	if f.Count == 1 || len(v.steps) < len(f.Steps) {
+		f.show(v)
 	}
 	return f
 }
 
 func (r *run) inconclusive(cause error) {
-	const mostCauses = 10
+	const maxCauses = 10
 	r.result.Inconclusive++
-	if len(r.result.Causes) < mostCauses {
+	if len(r.result.Causes) < maxCauses {
 		r.result.Causes = ordered.Append(r.result.Causes, cause.Error())
 	}
 }

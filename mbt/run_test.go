@@ -126,7 +126,8 @@ func TestTheProbeTellsDeathFromStallFromChance(t *testing.T) {
 	}
 	wantText(t, mustRun(t, ladderModel(), mbt.Fail, options, system(func() []mbt.Event { return events() })).String(), "3 tests", "replies when a reply is due")
 	wantText(t, mustRun(t, ladderModel(), mbt.Inconclusive, options, system(func() []mbt.Event {
-		if stalls++; stalls == 1 {
+		stalls++
+		if stalls == 1 {
 			return events()
 		}
 		return nil

@@ -10,7 +10,7 @@ import (
 )
 
 // Independent hidden actions multiply the states that a system may be in: fourteen give
-// 16,384. But one account of a test is enough to pass it. So where there are many, a test
+// 16,384. But one that explains a test is enough to pass it. So where there are many, a test
 // keeps a sample of the plainest. Only when those would lead to a verdict does it go back,
 // and look among more. Nothing is called wrong, or sure, before all have been looked at.
 
@@ -66,7 +66,7 @@ func (s *session) seemsDecided(b *belief) bool {
 			return true
 		}
 	}
-	return !b.some(func(c *candidate) bool { return c.owed == nil }) || s.counts && s.run.goal != nil && b.surely(passed, s.run.goal)
+	return !b.some(func(c *candidate) bool { return c.pending == nil }) || s.counts && s.run.goal != nil && b.surely(passed, s.run.goal)
 }
 
 // decisive reports whether a state is the goal, or breaks an invariant.
@@ -89,12 +89,13 @@ func (s *session) widen(ctx context.Context, enough func(*belief) bool) bool {
 	for _, w := range widenings {
 		first := max(0, len(s.stages)-w.steps)
 		b, d, err := s.retrace(ctx, first, w.width)
-		switch cause = err; {
+		cause = err
+		switch {
 		case err != nil:
 		case b.partial && b.unspecified:
 		case !b.partial:
 			if d != nil {
-				s.takeOn(d)
+				s.speculate(d)
 			}
 			fallthrough
 		case enough(b):
@@ -103,7 +104,7 @@ func (s *session) widen(ctx context.Context, enough func(*belief) bool) bool {
 			return true
 		}
 		if s.full() {
-			if cause == nil || errors.Is(cause, errAtlasFull) { // it is the hidden actions that have filled it
+			if cause == nil || errors.Is(cause, errGraphFull) { // it is the hidden actions that have filled it
 				cause = tooUncertain(fewCandidates, s.candidates, 0)
 			}
 			break
@@ -117,10 +118,10 @@ func (s *session) widen(ctx context.Context, enough func(*belief) bool) bool {
 }
 
 // retrace follows the stages again from one of them, with up to width candidates. With all
-// the candidates, it also finds the doubt of any input that the sample took to be sure.
-func (s *session) retrace(ctx context.Context, first, width int) (*belief, *doubt, error) {
-	b := &belief{atlas: s.atlas, partial: first > 0, notable: s.decisive}
-	var weakest *doubt
+// the candidates, it also finds any speculative input that the sample took to be sure.
+func (s *session) retrace(ctx context.Context, first, width int) (*belief, *speculation, error) {
+	b := &belief{graph: s.graph, partial: first > 0, notable: s.decisive}
+	var weakest *speculation
 	for i, at := range s.stages[first:] {
 		if ctx.Err() != nil {
 			return nil, nil, context.Cause(ctx)
@@ -137,7 +138,7 @@ func (s *session) retrace(ctx context.Context, first, width int) (*belief, *doub
 			}
 			seeds = b.send(sentInput{at.event, d != nil || b.partial})
 		case Output:
-			seeds, _, _ = b.explain(at.event, func(rule Rule) *breach { return s.earlierBreach(rule, at.step) })
+			seeds, _, _ = b.explain(at.event, func(rule Rule) *violation { return s.earlierViolation(rule, at.step) })
 		}
 		if len(seeds) == 0 {
 			return nil, nil, fmt.Errorf("none of %d accounts fits step %d", width, at.step)
@@ -161,11 +162,11 @@ func (s *session) retrace(ctx context.Context, first, width int) (*belief, *doub
 	return b, weakest, nil
 }
 
-// earlierBreach is that of a Should which an earlier reply may have broken.
-func (s *session) earlierBreach(rule Rule, step int) *breach {
-	i := slices.IndexFunc(s.earlier, func(b *breach) bool { return b.rule == rule && len(b.steps) == step })
+// earlierViolation is that of a Should which an earlier reply may have broken.
+func (s *session) earlierViolation(rule Rule, step int) *violation {
+	i := slices.IndexFunc(s.earlier, func(v *violation) bool { return v.rule == rule && len(v.steps) == step })
 	if i < 0 {
-		i, s.earlier = len(s.earlier), append(s.earlier, &breach{rule: rule, steps: slices.Clone(s.steps[:step])})
+		i, s.earlier = len(s.earlier), append(s.earlier, &violation{rule: rule, steps: slices.Clone(s.steps[:step])})
 	}
 	return s.earlier[i]
 }

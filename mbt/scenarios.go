@@ -70,7 +70,7 @@ func (s *selection) explore(ctx context.Context, limits budget.Budget, maxStates
 	ctx, release := limits.Stage(ctx, 0)
 	defer release()
 	options := explorer.Options{MaxStates: maxStates}
-	s.task.Steer(ctx, &options, func(graph *explorer.Graph) (*scenario.Graph, error) { return numbered(ctx, graph) })
+	s.task.Steer(ctx, &options, func(g *explorer.Graph) (*scenario.Graph, error) { return numbered(ctx, g) })
 	explored, err := explorer.Explore(ctx, s.System, options)
 	if err == nil && explored.Initial() == 0 {
 		return nil, explored.Stopped()
@@ -123,7 +123,8 @@ func (s *selection) ask(c scenario.Criterion) error {
 		return nil
 	}
 	cover := cmp.Or(c.Cover, scenario.CoverOutcomes)
-	switch s.task.Subject = string(cover); cover {
+	s.task.Subject = string(cover)
+	switch cover {
 	case scenario.CoverOutcomes:
 		s.askOutcomes()
 	case scenario.CoverStates:
@@ -197,7 +198,8 @@ func (s *selection) summarise(g *scenario.Graph, plan scenario.Plan) report.Cove
 		summary.Notes = append(summary.Notes, fmt.Sprintf("exploration stopped at %d states: %v", g.Explored.Len(), cause))
 	}
 	if i := slices.IndexFunc(s.actions, s.thins); i >= 0 {
-		if summary.Unknown, summary.Unreachable = append(summary.Unknown, summary.Unreachable...), []string{}; len(summary.Unknown) > 0 {
+		summary.Unknown, summary.Unreachable = append(summary.Unknown, summary.Unreachable...), []string{}
+		if len(summary.Unknown) > 0 {
 			summary.Answered = false
 		}
 		summary.Notes = append(summary.Notes, fmt.Sprintf(

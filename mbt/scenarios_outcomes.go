@@ -7,8 +7,8 @@ import (
 	"github.com/odds/odds/internal/engine/scenario"
 )
 
-// mostForeseen is how many outcomes of one action are listed before they are met.
-const mostForeseen = 4096
+// maxListedGoals is how many outcomes of one action are listed before they are met.
+const maxListedGoals = 4096
 
 // outcomes are the classes of a model's inputs and outputs, as goals.
 type outcomes struct {
@@ -28,11 +28,12 @@ func (o *outcomes) number(a *action, e Event) (int, string) {
 	return o.numbers[name], name
 }
 
-// foresee lists goals that leave nothing to be covered of an action, if it can.
-func (o *outcomes) foresee(a *action, strength int) bool {
+// listGoals lists goals that leave nothing to be covered of an action, if it can.
+func (o *outcomes) listGoals(a *action, strength int) bool {
 	set, fixed := rowSet{action: a, enabled: func([]int) bool { return true }}, 0
 	for _, p := range a.params {
-		if set.sizes = append(set.sizes, max(1, len(p.values))); p.domain == fixedDomain {
+		set.sizes = append(set.sizes, max(1, len(p.values)))
+		if p.domain == fixedDomain {
 			fixed++
 		}
 	}
@@ -40,10 +41,11 @@ func (o *outcomes) foresee(a *action, strength int) bool {
 	rows, whole := set.all, a.kind == Output || fixed <= strength
 	if !whole {
 		array, err := set.array(strength)
-		if rows = slices.Values(array); err != nil || fixed < len(a.params) { // the array then depends on the state
+		rows = slices.Values(array)
+		if err != nil || fixed < len(a.params) { // the array then depends on the state
 			return false
 		}
-	} else if set.count() > mostForeseen {
+	} else if set.count() > maxListedGoals {
 		return false
 	}
 	for row := range rows {
@@ -65,7 +67,7 @@ func (s *selection) askOutcomes() {
 	o := &outcomes{numbers: map[string]int{}, byState: map[int][]int{}}
 	s.task.Closed = true
 	for _, a := range s.actions {
-		if a.kind != Hidden && !o.foresee(a, s.strength) {
+		if a.kind != Hidden && !o.listGoals(a, s.strength) {
 			s.task.Closed = false
 		}
 	}

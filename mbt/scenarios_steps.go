@@ -11,9 +11,9 @@ import (
 )
 
 func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *scenario.Plan, suite *Suite) error {
-	a := newAtlas(s.definition, s.strength)
+	explored := newGraph(s.definition, s.strength)
 	return plan.Describe(ctx, func(p scenario.Path) error {
-		r, err := newRehearsal(a, string(bytesAt(g, p.Start)))
+		r, err := newDryRun(explored, string(bytesAt(g, p.Start)))
 		for state, j := p.Start, 0; err == nil && j < len(p.Edges); state, j = int(g.Target[p.Edges[j]]), j+1 {
 			allowed := slices.DeleteFunc(slices.Clone(r.actual.node.edges), func(e *edge) bool { return !e.allowed() })
 			if len(allowed) == 0 { // a random run has come to a deadlock
@@ -25,39 +25,40 @@ func (s *selection) describeAll(ctx context.Context, g *scenario.Graph, plan *sc
 		if err != nil {
 			return err
 		}
-		remark := remark{Probability: (*report.Probability)(g.Probability(p.Edges))}
-		remark.Exact = remark.Probability.Rat().RatString()
+		annotation := annotation{Probability: (*report.Probability)(g.Probability(p.Edges))}
+		annotation.Exact = annotation.Probability.Rat().RatString()
 		for _, goal := range p.Met {
 			if s.task.Subject == string(scenario.CoverLabels) {
-				remark.Covers = append(remark.Covers, plan.Goals.Name(goal))
+				annotation.Covers = append(annotation.Covers, plan.Goals.Name(goal))
 			}
 		}
-		suite.Scenarios, suite.remarks = append(suite.Scenarios, Scenario{Steps: r.steps}), append(suite.remarks, remark)
+		suite.Scenarios, suite.annotations = append(suite.Scenarios, Scenario{Steps: r.steps}), append(suite.annotations, annotation)
 		return nil
 	})
 }
 
-// A rehearsal follows a path as a tester would, who sees no hidden step. The replies that
+// A dryRun follows a path as a tester would, who sees no hidden step. The replies that
 // it lists are thus all that the steps so far allow, and not only those of the path's state.
-type rehearsal struct {
+type dryRun struct {
 	belief
 	actual   *candidate
 	steps    []Step
 	invented int
 }
 
-func newRehearsal(a *atlas, start string) (*rehearsal, error) {
-	r := &rehearsal{belief: belief{atlas: a}, actual: &candidate{node: a.open(a.node(start))}, steps: []Step{}}
-	return r, r.close(candidatesAt(a.roots()), maxCandidates)
+func newDryRun(g *graph, start string) (*dryRun, error) {
+	r := &dryRun{belief: belief{graph: g}, actual: &candidate{node: g.open(g.node(start))}, steps: []Step{}}
+	return r, r.close(candidatesAt(g.roots()), maxCandidates)
 }
 
-func (r *rehearsal) take(e *edge) error {
+func (r *dryRun) take(e *edge) error {
 	step := Step{Kind: e.action.kind, Event: e.event, Early: e.action.kind == Input && e.from.owes}
 	if step.Kind != Input {
 		step.Allowed = r.allowed()
 	}
 	event, bound := r.concrete(e)
-	if r.actual = r.along(r.actual, e, bound); step.Kind != Hidden {
+	r.actual = r.along(r.actual, e, bound)
+	if step.Kind != Hidden {
 		seeds := []*candidate{r.actual}
 		for _, c := range r.candidates {
 			readings, _ := r.read(c, step.Kind, event)
@@ -79,7 +80,7 @@ func (r *rehearsal) take(e *edge) error {
 }
 
 // concrete makes up a value for each fresh ID of an edge, and returns the bindings that then hold.
-func (r *rehearsal) concrete(e *edge) (Event, []Value) {
+func (r *dryRun) concrete(e *edge) (Event, []Value) {
 	with := candidate{bound: slices.Clone(r.actual.bound)}
 	for i, p := range e.action.params {
 		if id := int(e.event.Params[i].Value.number); p.domain == freshDomain {

@@ -17,22 +17,22 @@ type Suite struct {
 	Scenarios []Scenario
 	report.Coverage
 
-	model   string
-	remarks []remark // by scenario
+	model       string
+	annotations []annotation // by scenario
 }
 
-type remark struct {
+type annotation struct {
 	Probability *report.Probability `json:"probability,omitempty"`
 	Exact       string              `json:"exact,omitempty"`
 	Covers      []string            `json:"covers,omitempty"`
 }
 
-// remark returns nothing once the caller has added or removed scenarios.
-func (s *Suite) remark(i int) remark {
-	if len(s.remarks) != len(s.Scenarios) {
-		return remark{}
+// annotation returns nothing once the caller has added or removed scenarios.
+func (s *Suite) annotation(i int) annotation {
+	if len(s.annotations) != len(s.Scenarios) {
+		return annotation{}
 	}
-	return s.remarks[i]
+	return s.annotations[i]
 }
 
 // MarshalJSON writes the scenarios and the coverage as one object, with a version.
@@ -44,16 +44,16 @@ func (s *Suite) MarshalJSON() ([]byte, error) {
 
 // WriteJSON writes the same on one line, without holding all of it in memory.
 func (s *Suite) WriteJSON(w io.Writer) error {
-	type remarked struct {
+	type annotated struct {
 		Scenario
-		remark
+		annotation
 	}
 	rest := struct {
 		heading
-		Scenarios []remarked `json:"scenarios"`
+		Scenarios []annotated `json:"scenarios"`
 		report.Coverage
-	}{scenarioFormat.heading(s.model), []remarked{}, s.Coverage}
-	return report.WriteJSON(w, rest, len(s.Scenarios), func(i int) remarked { return remarked{s.Scenarios[i], s.remark(i)} })
+	}{scenarioFormat.heading(s.model), []annotated{}, s.Coverage}
+	return report.WriteJSON(w, rest, len(s.Scenarios), func(i int) annotated { return annotated{s.Scenarios[i], s.annotation(i)} })
 }
 
 // WriteText writes the scenarios for a reader, and then what they cover.
@@ -64,21 +64,21 @@ func (s *Suite) WriteText(w io.Writer) error {
 			return err
 		}
 		fmt.Fprintf(&b, "scenario %d: %s", i+1, show.Count(len(one.Steps), "step"))
-		if r := s.remark(i); r.Covers != nil {
+		if r := s.annotation(i); r.Covers != nil {
 			fmt.Fprintf(&b, ", probability %s, covers %q", r.Probability, r.Covers)
 		} else if r.Probability != nil {
 			fmt.Fprintf(&b, ", probability %s", r.Probability)
 		}
 		b.WriteString("\n")
-		writeSteps(&b, withoutTheObvious(one.Steps))
+		writeSteps(&b, trimAllowed(one.Steps))
 	}
 	b.WriteString(report.CoverageText(s.Coverage, len(s.Scenarios)))
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-// withoutTheObvious keeps the allowed replies only where the steps do not show them all.
-func withoutTheObvious(steps []Step) []Step {
+// trimAllowed keeps the allowed replies only where the steps do not show them all.
+func trimAllowed(steps []Step) []Step {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
 		next := slices.IndexFunc(steps[i+1:], func(s Step) bool { return s.Kind != Hidden })

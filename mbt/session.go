@@ -21,32 +21,32 @@ const (
 // A session is one test: a reset, and the steps that follow.
 type session struct {
 	belief
-	run  *run
-	line *line
+	run        *run
+	connection *connection
 	// counts is false for a test that only repeats or checks another.
 	counts bool
 
-	steps    []Step
-	inputs   int
-	streak   int     // observations since the last input
-	reply    Event   // the last, as the adapter gave it
-	credited []*edge // by the last step
-	labelled []bool
-	filter   filter
-	delay    delay
-	stages   []stage   // since the belief was last whole
-	earlier  []*breach // see earlierBreach
-	astray   bool      // the steps may be no path of the model, so a monitor cannot judge them
+	steps       []Step
+	inputs      int
+	streak      int     // observations since the last input
+	reply       Event   // the last, as the adapter gave it
+	credited    []*edge // by the last step
+	labelled    []bool
+	filter      filter
+	delay       delay
+	stages      []stage      // since the belief was last whole
+	earlier     []*violation // see earlierViolation
+	unmonitored bool         // the steps may be no path of the model, so a monitor cannot judge them
 
-	careful   bool   // it sends few unsure inputs
-	doubt     *doubt // nil until it has sent one
-	unheard   *usage // of an unsure input whose reply, or silence, should be heard before any other
-	lastInput string
-	place     place // of the last reply
+	conservative bool         // it sends few speculative inputs
+	speculation  *speculation // nil until it has sent one
+	unheard      *usage       // of a speculative input whose reply, or silence, should be heard before any other
+	lastInput    string
+	place        place // of the last reply
 
-	over     bool
-	breaches []*breach
-	trouble  error // why the test is inconclusive
+	over       bool
+	violations []*violation
+	noVerdict  error // why the test is inconclusive
 }
 
 // A delay is the optional outputs that have come in place of a reply that is still due.
@@ -57,16 +57,16 @@ type delay struct {
 	again   bool          // it follows one that was sampled, and so needs all the candidates
 }
 
-// A breach is a broken rule, and the steps that led to it.
-type breach struct {
-	rule    Rule
-	steps   []Step
-	message string
-	stack   string // of a call that hangs
-	stall   bool   // a silence or an error, which may be the network's fault
-	crash   bool   // an error or a hang, and so no reply
-	doubt   *doubt
-	place   place
+// A violation is a broken rule, and the steps that led to it.
+type violation struct {
+	rule        Rule
+	steps       []Step
+	message     string
+	stack       string // of a call that hangs
+	stall       bool   // a silence or an error, which may be the network's fault
+	crash       bool   // an error or a hang, and so no reply
+	speculation *speculation
+	place       place
 }
 
 // A driver chooses a test's steps. It makes one, or reports false to end the test.
@@ -75,11 +75,11 @@ type driver interface {
 }
 
 // test runs one test. Its caller holds the run's lock, which is let go while an adapter works.
-func (r *run) test(ctx context.Context, l *line, d driver, counts bool) *session {
-	s := &session{belief: belief{atlas: r.atlas}, run: r, line: l, counts: counts, labelled: make([]bool, len(r.labels))}
-	s.careful = 2*r.spent > r.result.Steps && r.futile == 0 && !r.UntilCovered
+func (r *run) test(ctx context.Context, conn *connection, d driver, counts bool) *session {
+	s := &session{belief: belief{graph: r.graph}, run: r, connection: conn, counts: counts, labelled: make([]bool, len(r.labels))}
+	s.conservative = 2*r.speculativeSteps > r.result.Steps && r.emptyTests == 0 && !r.UntilCovered
 	r.mutex.Unlock()
-	err := l.reset(ctx, max(r.Timeout, resetTimeout))
+	err := conn.reset(ctx, max(r.Timeout, resetTimeout))
 	r.mutex.Lock()
 	if h, ok := errors.AsType[hang](err); ok && h.stack != "" {
 		err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(h.stack))
@@ -115,22 +115,22 @@ func (s *session) mustListen() bool {
 	if s.justSilent() {
 		return false
 	}
-	lead := s.lead()
-	return s.unheard != nil || !lead.settled() || lead.node.owes || s.some(func(c *candidate) bool {
-		awaited := c.node.due || c.node.speaks && s.run.Monitor != nil // it needs the true order
+	primary := s.primary()
+	return s.unheard != nil || !primary.settled() || primary.node.owes || s.some(func(c *candidate) bool {
+		awaited := c.node.due || c.node.mayOutput && s.run.Monitor != nil // it needs the true order
 		return awaited && s.streak < maxStreak || len(c.unread) >= listenAtUnread && s.streak == 0
 	})
 }
 
 // offer sends a concrete input, if the model enables it now.
-func (s *session) offer(ctx context.Context, input Event, dares daring) bool {
+func (s *session) offer(ctx context.Context, input Event, policy speculationPolicy) bool {
 	early := s.mustListen()
-	// A monitor must see events in their true order, and each early input doubles the accounts.
+	// A monitor must see events in their true order, and each early input doubles the candidates.
 	if early && (s.unheard != nil || s.run.Monitor != nil || s.some(func(c *candidate) bool { return len(c.unread) >= 2 })) {
 		return false
 	}
 	e, d := s.admit(input, early)
-	if e == nil || d != nil && !dares(s, e, d) {
+	if e == nil || d != nil && !policy(s, e, d) {
 		return false
 	}
 	s.record(Step{Kind: Input, Event: e.event, Early: early})
@@ -140,12 +140,12 @@ func (s *session) offer(ctx context.Context, input Event, dares daring) bool {
 		e.class.usage.sure = true
 	} else {
 		d.step = len(s.steps)
-		s.takeOn(d)
+		s.speculate(d)
 	}
 	if d != nil && !e.class.usage.heard {
 		s.unheard = e.class.usage
 	}
-	if _, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.line.Send(ctx, input) }, 0); ok {
+	if _, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.connection.Send(ctx, input) }, 0); ok {
 		s.filter.send(s, e)
 		s.advance(ctx, input, s.send(sentInput{input, d != nil || s.partial}))
 	}
@@ -153,9 +153,9 @@ func (s *session) offer(ctx context.Context, input Event, dares daring) bool {
 }
 
 // offerEdge is offer for the input of an edge from a candidate's node.
-func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge, dares daring) bool {
+func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge, policy speculationPolicy) bool {
 	input, ok := c.concrete(e.event)
-	return ok && s.offer(ctx, input, dares)
+	return ok && s.offer(ctx, input, policy)
 }
 
 // listen makes one observation.
@@ -168,12 +168,12 @@ func (s *session) listen(ctx context.Context) {
 	var waited time.Duration
 	reply, ok := s.call(ctx, func(ctx context.Context) (Event, error) {
 		defer func(start time.Time) { waited = time.Since(start) }(time.Now())
-		return s.line.Receive(ctx, wait)
+		return s.connection.Receive(ctx, wait)
 	}, wait)
 	if !ok {
 		return
 	}
-	s.reply, s.streak, s.place = reply, s.streak+1, place{s.lead().node, s.lastInput}
+	s.reply, s.streak, s.place = reply, s.streak+1, place{s.primary().node, s.lastInput}
 	s.record(Step{Kind: Output, Event: reply})
 	if s.partial && !s.widen(ctx, func(b *belief) bool { return b.explains(reply) }) {
 		return
@@ -182,16 +182,16 @@ func (s *session) listen(ctx context.Context) {
 		s.review()
 		return
 	}
-	var owed []*breach
-	seeds, edges, broken := s.explain(reply, func(rule Rule) *breach {
-		if i := slices.IndexFunc(owed, func(b *breach) bool { return b.rule == rule }); i >= 0 {
-			return owed[i]
+	var pending []*violation
+	seeds, edges, broken := s.explain(reply, func(rule Rule) *violation {
+		if i := slices.IndexFunc(pending, func(b *violation) bool { return b.rule == rule }); i >= 0 {
+			return pending[i]
 		}
-		owed = append(owed, s.rejection(rule))
-		return owed[len(owed)-1]
+		pending = append(pending, s.rejection(rule))
+		return pending[len(pending)-1]
 	})
 	if len(seeds) == 0 {
-		s.breaches, s.over = append(s.breaches, s.rejection(broken)), true
+		s.violations, s.over = append(s.violations, s.rejection(broken)), true
 		return
 	}
 	if s.unheard != nil {
@@ -201,9 +201,9 @@ func (s *session) listen(ctx context.Context) {
 		s.steps[len(s.steps)-1].Params = edges[0].event.Params
 	}
 	if slices.ContainsFunc(seeds, func(c *candidate) bool { return !c.settled() }) {
-		s.stray("an optional output may have crossed an input")
-	} else if len(owed) > 0 {
-		s.stray("a reply may have broken a SHOULD")
+		s.stopMonitoring("an optional output may have crossed an input")
+	} else if len(pending) > 0 {
+		s.stopMonitoring("a reply may have broken a SHOULD")
 	}
 	s.filter.listen(s, seeds, edges)
 	s.advance(ctx, reply, seeds)
@@ -237,9 +237,9 @@ func (s *session) putOff(ctx context.Context, waited time.Duration) {
 }
 
 // rejection blames the reply that was just recorded, while the belief is as before it.
-func (s *session) rejection(rule Rule) *breach {
+func (s *session) rejection(rule Rule) *violation {
 	var message string
-	for i, value := range s.lead().bound {
+	for i, value := range s.primary().bound {
 		if value.kind != noValue {
 			message += fmt.Sprintf(", #%d is %s", i+1, value)
 		}
@@ -247,17 +247,17 @@ func (s *session) rejection(rule Rule) *breach {
 	if message != "" {
 		message = "here" + message[1:]
 	}
-	b := s.newBreach(rule, message)
-	b.stall = s.justSilent() || slices.Contains(s.run.Transient, s.reply.Action)
-	b.steps[len(b.steps)-1].Allowed = s.allowed()
-	return b
+	v := s.newViolation(rule, message)
+	v.stall = s.justSilent() || slices.Contains(s.run.Transient, s.reply.Action)
+	v.steps[len(v.steps)-1].Allowed = s.allowed()
+	return v
 }
 
-func (s *session) newBreach(rule Rule, message string) *breach {
-	if s.doubt != nil {
-		message = strings.TrimPrefix(message+"\n"+s.doubt.explain(s.atlas), "\n")
+func (s *session) newViolation(rule Rule, message string) *violation {
+	if s.speculation != nil {
+		message = strings.TrimPrefix(message+"\n"+s.speculation.explain(s.graph), "\n")
 	}
-	return &breach{rule: rule, steps: slices.Clone(s.steps), message: message, doubt: s.doubt, place: s.place}
+	return &violation{rule: rule, steps: slices.Clone(s.steps), message: message, speculation: s.speculation, place: s.place}
 }
 
 func (s *session) record(step Step) {
@@ -265,15 +265,15 @@ func (s *session) record(step Step) {
 	if s.counts {
 		s.run.result.Steps++
 	}
-	if s.counts && s.doubt != nil {
-		s.run.spent++
+	if s.counts && s.speculation != nil {
+		s.run.speculativeSteps++
 	}
 }
 
 // call runs a method of the adapter, and ends the test if that fails.
 func (s *session) call(ctx context.Context, f func(context.Context) (Event, error), wait time.Duration) (Event, bool) {
 	s.run.mutex.Unlock()
-	event, err := s.line.call(ctx, wait+s.run.Timeout, f)
+	event, err := s.connection.call(ctx, wait+s.run.Timeout, f)
 	s.run.mutex.Lock()
 	switch {
 	case ctx.Err() != nil:
@@ -282,26 +282,26 @@ func (s *session) call(ctx context.Context, f func(context.Context) (Event, erro
 		s.giveUp(err)
 	case errors.Is(err, errHung):
 		h, _ := errors.AsType[hang](err)
-		b := s.fail(ruleReturns, err.Error())
-		b.stall, b.crash, b.stack = true, true, h.stack
+		v := s.fail(ruleReturns, err.Error())
+		v.stall, v.crash, v.stack = true, true, h.stack
 	case err != nil:
-		b := s.fail(ruleWorks, err.Error())
-		b.stall, b.crash = true, true
+		v := s.fail(ruleWorks, err.Error())
+		v.stall, v.crash = true, true
 	}
 	return event, !s.over
 }
 
-func (s *session) giveUp(cause error) { s.trouble, s.over = cause, true }
+func (s *session) giveUp(cause error) { s.noVerdict, s.over = cause, true }
 
-func (s *session) fail(rule Rule, message string) *breach {
-	b := s.newBreach(rule, message)
-	s.breaches, s.over = append(s.breaches, b), true
-	return b
+func (s *session) fail(rule Rule, message string) *violation {
+	v := s.newViolation(rule, message)
+	s.violations, s.over = append(s.violations, v), true
+	return v
 }
 
 // review draws the conclusions from a step that the model allows.
 func (s *session) review() {
-	s.inform()
+	s.notifyMonitor()
 	if s.unspecified {
 		s.over = true
 		s.run.note("inputs crossed outputs, so that the model no longer said what must follow; such a test ends there")
@@ -309,8 +309,8 @@ func (s *session) review() {
 	}
 	s.credited = nil
 	if !s.partial {
-		if owed := s.debt(); owed != nil {
-			s.breaches = append(s.breaches, owed)
+		if pending := s.takePending(); pending != nil {
+			s.violations = append(s.violations, pending)
 		}
 		s.credited = s.credit()
 	}
@@ -342,14 +342,14 @@ func (s *session) surely(holds func(*node) bool) bool {
 	return !s.partial && s.belief.surely(s.credited, holds)
 }
 
-// broke returns the test's breach of a rule, or nil.
-func (s *session) broke(rule Rule) *breach {
-	if i := slices.IndexFunc(s.breaches, func(b *breach) bool { return b.rule == rule }); i >= 0 {
-		return s.breaches[i]
+// broke returns the test's violation of a rule, or nil.
+func (s *session) broke(rule Rule) *violation {
+	if i := slices.IndexFunc(s.violations, func(v *violation) bool { return v.rule == rule }); i >= 0 {
+		return s.violations[i]
 	}
 	return nil
 }
 
 func (s *session) failed() bool {
-	return slices.ContainsFunc(s.breaches, func(b *breach) bool { return b.rule.fatal() })
+	return slices.ContainsFunc(s.violations, func(v *violation) bool { return v.rule.fatal() })
 }

@@ -9,29 +9,30 @@ import (
 const (
 	// repeats is how often a finding is run again, to see how often it recurs.
 	repeats = 20
-	// mostReplays bounds the tests that shrink one finding.
-	mostReplays = 5000
+	// maxReplays bounds the tests that shrink one finding.
+	maxReplays = 5000
 )
 
 // A shrinker looks for a shorter and plainer test that breaks a finding's rule.
 type shrinker struct {
 	*run
 	*Finding
-	line     *line
-	deadline time.Time
-	replays  int
-	tries    int // for each simpler test, before it is taken to pass
+	connection *connection
+	deadline   time.Time
+	replays    int
+	tries      int // for each simpler test, before it is taken to pass
 }
 
-func (r *run) shrink(ctx context.Context, l *line, f *Finding) {
+func (r *run) shrink(ctx context.Context, conn *connection, f *Finding) {
 	start := time.Now()
-	k := &shrinker{run: r, Finding: f, line: l, deadline: start.Add(r.ShrinkTime / 5)}
+	k := &shrinker{run: r, Finding: f, connection: conn, deadline: start.Add(r.ShrinkTime / 5)}
 	k.repeat(ctx)
 	k.deadline = start.Add(r.ShrinkTime * 4 / 5)
 	changed := false
-	for progress := true; progress && k.able(ctx); {
+	for progress := true; progress && k.canContinue(ctx); {
 		// Three times the expected number of tries miss a failure once in 20.
-		if k.tries = min(3*f.Repeats/max(f.Recurred, 1), 2*repeats); f.Recurred == f.Repeats {
+		k.tries = min(3*f.Repeats/max(f.Recurred, 1), 2*repeats)
+		if f.Recurred == f.Repeats {
 			k.tries = 1
 		}
 		progress = k.dropInputs(ctx)
@@ -41,27 +42,28 @@ func (r *run) shrink(ctx context.Context, l *line, f *Finding) {
 		}
 		changed = changed || progress
 	}
-	if k.deadline, k.replays = start.Add(r.ShrinkTime), 0; changed {
+	k.deadline, k.replays = start.Add(r.ShrinkTime), 0
+	if changed {
 		k.repeat(ctx)
 	}
 }
 
-func (k *shrinker) able(ctx context.Context) bool {
-	return ctx.Err() == nil && !k.line.stuck && k.replays < mostReplays && time.Now().Before(k.deadline)
+func (k *shrinker) canContinue(ctx context.Context) bool {
+	return ctx.Err() == nil && !k.connection.stuck && k.replays < maxReplays && time.Now().Before(k.deadline)
 }
 
 func (k *shrinker) replay(ctx context.Context, steps []Step) *session {
 	k.replays++
-	return k.test(ctx, k.line, &script{steps: steps, sure: k.example.doubt == nil}, false)
+	return k.test(ctx, k.connection, &scriptDriver{steps: steps, sure: k.example.speculation == nil}, false)
 }
 
 // repeat measures how often the finding's steps break its rule. A test without a verdict is no repeat.
 func (k *shrinker) repeat(ctx context.Context) {
 	k.Recurred, k.Repeats = 0, 0
-	for try := 0; try < repeats && k.able(ctx); try++ {
+	for try := 0; try < repeats && k.canContinue(ctx); try++ {
 		if s := k.replay(ctx, k.Steps); s.broke(k.Rule) != nil {
 			k.Recurred, k.Repeats = k.Recurred+1, k.Repeats+1
-		} else if s.trouble == nil {
+		} else if s.noVerdict == nil {
 			k.Repeats++
 		}
 	}
@@ -69,18 +71,18 @@ func (k *shrinker) repeat(ctx context.Context) {
 
 // adopt makes a test the finding's, if it breaks the rule and what ran is better.
 func (k *shrinker) adopt(ctx context.Context, steps []Step, better func(ran []Step) bool) bool {
-	for try := 0; try < k.tries && k.able(ctx); try++ {
-		if b := k.replay(ctx, steps).broke(k.Rule); b != nil && k.asFirm(b) && better(b.steps) {
-			k.show(b)
+	for try := 0; try < k.tries && k.canContinue(ctx); try++ {
+		if v := k.replay(ctx, steps).broke(k.Rule); v != nil && k.asCertain(v) && better(v.steps) {
+			k.show(v)
 			return true
 		}
 	}
 	return false
 }
 
-// asFirm reports whether a breach is in no more doubt than the finding, which has been judged.
-func (k *shrinker) asFirm(b *breach) bool {
-	return !b.suspect() || b.doubt.likely && b.place == k.example.place
+// asCertain reports whether a violation is as certain as the finding, which has been judged.
+func (k *shrinker) asCertain(v *violation) bool {
+	return !v.suspect() || v.speculation.likely && v.place == k.example.place
 }
 
 func inputsOf(steps []Step) (places []int) {
@@ -96,7 +98,7 @@ func inputsOf(steps []Step) (places []int) {
 func (k *shrinker) dropInputs(ctx context.Context) (progress bool) {
 	for size := len(inputsOf(k.Steps)); size > 0; size = min(size-1, max(size*2/3, 4)) {
 		stride := max(1, size/2)
-		for first := 0; k.able(ctx); {
+		for first := 0; k.canContinue(ctx); {
 			steps := k.Steps
 			places := append(inputsOf(steps), len(steps))
 			if first+size >= len(places) {
@@ -124,10 +126,10 @@ func (k *shrinker) simplifyValues(ctx context.Context) (progress bool) {
 				continue
 			}
 			better := func(ran []Step) bool {
-				return len(inputsOf(ran)) <= len(inputsOf(steps)) && k.oddities(ran) < k.oddities(steps)
+				return len(inputsOf(ran)) <= len(inputsOf(steps)) && k.complexity(ran) < k.complexity(steps)
 			}
 			everywhere, here := k.simplified(steps, arg, len(steps)), slices.Concat(steps[:place], k.simplified(steps[place:], arg, 1))
-			if k.oddities(everywhere) < k.oddities(here) && k.adopt(ctx, everywhere, better) || k.adopt(ctx, here, better) {
+			if k.complexity(everywhere) < k.complexity(here) && k.adopt(ctx, everywhere, better) || k.adopt(ctx, here, better) {
 				progress = true
 			}
 		}
@@ -157,8 +159,8 @@ func (k *shrinker) simplified(steps []Step, arg Arg, count int) []Step {
 	return steps
 }
 
-// oddities counts the parameters that could be plainer.
-func (k *shrinker) oddities(steps []Step) (count int) {
+// complexity counts the parameters that could be plainer.
+func (k *shrinker) complexity(steps []Step) (count int) {
 	for _, step := range steps {
 		for _, arg := range step.Params {
 			if plain, ok := k.plainest(step, arg.Name); ok && plain != arg.Value {

@@ -10,26 +10,26 @@ import (
 // move, or it is caught in a cycle of hidden actions that leads to no output.
 //
 // The caller must have seen that hidden actions lead from the node to finitely many.
-func (a *atlas) silent(n *node) bool {
-	if a.undecided(n) {
-		a.findTraps(n)
+func (g *graph) silent(n *node) bool {
+	if g.undecided(n) {
+		g.findTraps(n)
 	}
-	return !n.owes || a.trapped[n]
+	return !n.owes || g.trapped[n]
 }
 
-func (a *atlas) undecided(n *node) bool {
-	_, decided := a.trapped[n]
-	return !decided && a.open(n).owes && !n.due
+func (g *graph) undecided(n *node) bool {
+	_, decided := g.trapped[n]
+	return !decided && g.open(n).owes && !n.due
 }
 
 // findTraps decides every node that the system owes its way to from start. A trap is a
 // component that no owed action leaves.
-func (a *atlas) findTraps(start *node) {
+func (g *graph) findTraps(start *node) {
 	nodes, numbers := []*node{start}, map[*node]int32{start: 0}
 	owed := digraph.Graph{RowStart: []int{0}}
 	for i := 0; i < len(nodes); i++ {
 		for _, next := range owedAfter(nodes[i]) {
-			if !a.undecided(next) {
+			if !g.undecided(next) {
 				continue
 			}
 			if _, met := numbers[next]; !met {
@@ -48,7 +48,7 @@ func (a *atlas) findTraps(start *node) {
 			return slices.ContainsFunc(owedAfter(nodes[member]), func(next *node) bool { return !inside[next] })
 		})
 		for n := range inside {
-			a.trapped[n] = !leaves
+			g.trapped[n] = !leaves
 		}
 	})
 }

@@ -83,7 +83,8 @@ func (w *walker) move() bool {
 		return false
 	}
 	a := moves[w.random.IntN(len(moves))]
-	if w.state = a.To; a.kind() == mbt.Input {
+	w.state = a.To
+	if a.kind() == mbt.Input {
 		w.inbox = w.inbox[1:]
 	} else if a.kind() == mbt.Output {
 		w.outbox = append(w.outbox, a.Name)

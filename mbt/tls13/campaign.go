@@ -43,7 +43,7 @@ func newCampaign(peer wire.Side, options Options) (_ *campaign, err error) {
 	c.quickest = map[handshake.Plan]time.Duration{}
 	c.setup = &handshake.Setup{
 		Profile: c.Profile, ServerName: c.ServerName, Protocols: c.Protocols,
-		Trusted: pki.NewAuthority("odds test authority"), Stranger: pki.NewAuthority("odds unknown authority"),
+		Trusted: pki.NewAuthority("odds test authority"), Untrusted: pki.NewAuthority("odds unknown authority"),
 	}
 	if c.setup.Given, err = c.identity(); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func newCampaign(peer wire.Side, options Options) (_ *campaign, err error) {
 	return c, err
 }
 
-func (c *campaign) conduct(ctx context.Context, source func() handshake.Source) (*Report, error) {
+func (c *campaign) execute(ctx context.Context, source func() handshake.Source) (*Report, error) {
 	start := time.Now()
 	for range c.Workers {
 		adapter := handshake.NewAdapter(c.setup, source())
@@ -111,15 +111,15 @@ func (c *campaign) testOnly(ctx context.Context) error {
 	c.findings = slices.DeleteFunc(c.findings, func(f mbt.Finding) bool {
 		plan := c.Read(f.Steps).Plan
 		if plan != c.only && plan != "" {
-			delete(c.Overlooked, f.Name) // this test may show it too
+			delete(c.KnownBroken, f.Name) // this test may show it too
 		}
 		return plan != c.only && f.Section != ""
 	})
 	var traces []handshake.Trace
 	var err error
 	// A flaw that can be gone past may hide another.
-	for passed := -1; err == nil && passed < len(c.Overlooked); {
-		passed = len(c.Overlooked)
+	for passed := -1; err == nil && passed < len(c.KnownBroken); {
+		passed = len(c.KnownBroken)
 		traces, err = c.run(ctx, []handshake.Plan{c.only})
 	}
 	if err == nil && c.only.Get(handshake.Violation) != "" && !traces[0].Planted {
@@ -142,7 +142,8 @@ func (c *campaign) attempt(ctx context.Context, plans []handshake.Plan, shrinkTi
 				c.quickest[t.Plan] = took
 			}
 			traces, last = append(traces, t), time.Now()
-			if c.report.Tests++; c.Progress != nil {
+			c.report.Tests++
+			if c.Progress != nil {
 				c.Progress(c.report.Tests)
 			}
 		},
@@ -173,7 +174,7 @@ func (c *campaign) run(ctx context.Context, plans []handshake.Plan) ([]handshake
 			return nil, err
 		}
 		all = append(all, traces...)
-		c.takeIn(result.Findings)
+		c.addFindings(result.Findings)
 		if ctx.Err() != nil {
 			return all, errStopped
 		}
@@ -187,9 +188,9 @@ func (c *campaign) run(ctx context.Context, plans []handshake.Plan) ([]handshake
 	return all, nil
 }
 
-// takeIn keeps the first example of each rule, since the plainest tests come first. Later
+// addFindings keeps the first example of each rule, since the plainest tests come first. Later
 // tests go past a flaw that would otherwise end them all.
-func (c *campaign) takeIn(findings []mbt.Finding) {
+func (c *campaign) addFindings(findings []mbt.Finding) {
 	for _, f := range findings {
 		if i := slices.IndexFunc(c.findings, func(old mbt.Finding) bool { return old.Rule == f.Rule }); i >= 0 {
 			c.findings[i].Count += f.Count
@@ -197,7 +198,7 @@ func (c *campaign) takeIn(findings []mbt.Finding) {
 			c.findings = append(c.findings, f)
 		}
 		if rule, _ := c.Rule(f.Name); rule.Passable {
-			c.Overlooked[f.Name] = true
+			c.KnownBroken[f.Name] = true
 		}
 	}
 }
@@ -209,13 +210,13 @@ func (c *campaign) shrink(ctx context.Context) error {
 		if len(plan.Choices()) < 2 {
 			continue
 		}
-		overlooked := c.Overlooked[f.Name]
-		delete(c.Overlooked, f.Name)
+		known := c.KnownBroken[f.Name]
+		delete(c.KnownBroken, f.Name)
 		_, result, err := c.attempt(ctx, []handshake.Plan{plan}, 5*c.Timeout)
 		if err != nil {
 			return err
 		}
-		c.Overlooked[f.Name] = overlooked
+		c.KnownBroken[f.Name] = known
 		for _, again := range result.Findings {
 			if again.Rule == f.Rule {
 				c.findings[i].Steps = again.Steps

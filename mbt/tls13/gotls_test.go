@@ -87,7 +87,8 @@ func expect(t *testing.T, report *tls13.Report, err error, known, checked []stri
 	}
 	var found []string
 	for _, f := range report.Findings {
-		if found = append(found, f.ID); !slices.Contains(known, f.ID) && !slices.Contains(checked, f.ID) {
+		found = append(found, f.ID)
+		if !slices.Contains(known, f.ID) && !slices.Contains(checked, f.ID) {
 			t.Errorf("unexpected %s", f)
 		}
 	}

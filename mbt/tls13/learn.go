@@ -29,7 +29,7 @@ func (c *campaign) learn(ctx context.Context) error {
 		}
 	}
 	if c.Only != "" {
-		singles = c.Ingredients(c.only)
+		singles = c.SingleChoices(c.only)
 	}
 	return c.learnChoices(ctx, c.applicable(singles))
 }
@@ -38,12 +38,12 @@ func (c *campaign) learn(ctx context.Context) error {
 // tried again, so that the flaw does not hide the tests that need the choice.
 func (c *campaign) learnChoices(ctx context.Context, plans []handshake.Plan) error {
 	for len(plans) > 0 {
-		passed := len(c.Overlooked)
+		passed := len(c.KnownBroken)
 		traces, err := c.run(ctx, plans)
 		plans = nil
 		for _, t := range traces {
 			c.Works[t.Plan] = t.AsPlanned()
-			if !t.Valid && !t.Refused && len(c.Overlooked) > passed {
+			if !t.Valid && !t.Refused && len(c.KnownBroken) > passed {
 				plans = append(plans, t.Plan)
 			}
 		}
@@ -62,8 +62,8 @@ type trial struct {
 	causes     []string
 }
 
-// merit is highest for a handshake that the peer has surely accepted.
-func (t *trial) merit() int {
+// score is highest for a handshake that the peer has surely accepted.
+func (t *trial) score() int {
 	switch {
 	case t.Valid && t.Polite:
 		return 2
@@ -85,18 +85,18 @@ func (c *campaign) learnPlain(ctx context.Context) (handshake.Trace, error) {
 		if err != nil {
 			return handshake.Trace{}, err
 		}
-		if best == nil || t.merit() > best.merit() {
+		if best == nil || t.score() > best.score() {
 			best = t
 		}
-		if !t.Requested || best.merit() == 2 {
+		if !t.Requested || best.score() == 2 {
 			break
 		}
 	}
-	clear(c.Overlooked)
+	clear(c.KnownBroken)
 	c.Credential = best.credential
-	c.takeIn(best.findings)
+	c.addFindings(best.findings)
 	if !best.Valid {
-		return best.Trace, fmt.Errorf("%w with %s: %s", ErrNoHandshake, c.report.Target, c.whyNot(best))
+		return best.Trace, fmt.Errorf("%w with %s: %s", ErrNoHandshake, c.report.Target, c.explainFailure(best))
 	}
 	if c.setup.Given != nil && !best.Requested {
 		c.note("the server asks for no certificate, so the one given was not used")
@@ -109,8 +109,8 @@ func (c *campaign) learnPlain(ctx context.Context) (handshake.Trace, error) {
 // tryPlain runs the plain handshake until it shows no new flaw that can be gone past. A
 // refusal is no finding here, since the peer may not be set up for this tester at all.
 func (c *campaign) tryPlain(ctx context.Context, credential handshake.Credential) (*trial, error) {
-	clear(c.Overlooked)
-	c.Credential, c.Patience = credential, c.Timeout
+	clear(c.KnownBroken)
+	c.Credential, c.CloseWait = credential, c.Timeout
 	t := &trial{credential: credential}
 	for retried := false; ; {
 		traces, result, err := c.attempt(ctx, []handshake.Plan{""}, noShrinking)
@@ -119,14 +119,15 @@ func (c *campaign) tryPlain(ctx context.Context, credential handshake.Credential
 		} else if ctx.Err() != nil {
 			return nil, errStopped
 		}
-		if t.Trace, t.causes = traces[0], result.Causes; len(result.Findings) == 0 {
+		t.Trace, t.causes = traces[0], result.Causes
+		if len(result.Findings) == 0 {
 			t.Valid = t.Valid && result.Inconclusive == 0
 			return t, nil
 		}
 		f := result.Findings[0]
 		switch rule, _ := c.Rule(f.Name); {
-		case rule.Passable && !c.Overlooked[f.Name]:
-			t.findings, c.Overlooked[f.Name] = append(t.findings, f), true
+		case rule.Passable && !c.KnownBroken[f.Name]:
+			t.findings, c.KnownBroken[f.Name] = append(t.findings, f), true
 			continue
 		case f.Section == "":
 			t.causes = append(t.causes, f.Message)
@@ -141,7 +142,7 @@ func (c *campaign) tryPlain(ctx context.Context, credential handshake.Credential
 	}
 }
 
-func (c *campaign) whyNot(t *trial) string {
+func (c *campaign) explainFailure(t *trial) string {
 	switch {
 	case len(t.causes) > 0:
 		return strings.TrimPrefix(strings.TrimPrefix(t.causes[0], "reset: "), "inconclusive: ")
@@ -167,18 +168,19 @@ func (c *campaign) whyNot(t *trial) string {
 // learnTraffic finds what the peer does by itself after a handshake, which then proves nothing about a violation.
 func (c *campaign) learnTraffic(ctx context.Context, plain handshake.Trace) error {
 	var traces []handshake.Trace
-	if c.Patience = min(c.Timeout, time.Second); plain.Ended {
+	c.CloseWait = min(c.Timeout, time.Second)
+	if plain.Ended {
 		var err error
 		if traces, err = c.run(ctx, slices.Repeat([]handshake.Plan{"traffic=none"}, 3)); err != nil {
 			return err
 		}
 	}
 	if !slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.Valid && t.Ended }) {
-		c.Patience = 0
+		c.CloseWait = 0
 		c.note("the " + c.Peer.String() + " stays open after close_notify, so resumption and what follows the handshake were not checked")
 		return nil
 	}
-	c.Greets = slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.Greeted })
+	c.SendsFirst = slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.SentFirst })
 	c.Updates = plain.Updated || slices.ContainsFunc(traces, func(t handshake.Trace) bool { return t.Updated })
 	return nil
 }

@@ -69,7 +69,8 @@ func (c *campaign) combinations(ctx context.Context) (plans []handshake.Plan, er
 			for column, value := range row {
 				plan = plan.With(model.Parameters[column].Name, model.Parameters[column].Values[value])
 			}
-			if plan = c.Shortest(plan); !seen[plan] {
+			plan = c.Shortest(plan)
+			if !seen[plan] {
 				plans, seen[plan], hellos[c.FirstMessage(plan)] = append(plans, plan), true, true
 			}
 		}

@@ -107,7 +107,8 @@ func (c *campaign) conclude(finished bool) {
 	const mostCauses = 10
 	causes := slices.Compact(slices.Sorted(slices.Values(r.Causes)))
 	r.Causes, r.Notes = append([]string{}, causes[:min(len(causes), mostCauses)]...), append([]string{}, r.Notes...)
-	if r.Coverage = c.coverage(); finished && c.Only == "" {
+	r.Coverage = c.coverage()
+	if finished && c.Only == "" {
 		r.Coverage.Strength = c.Strength
 	}
 }

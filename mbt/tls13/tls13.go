@@ -43,7 +43,7 @@ func TestServer(ctx context.Context, address string, options Options) (*Report, 
 		c.setup.ServerName = strings.TrimSuffix(host, ".")
 	}
 	c.report.Target, c.before = address, []string{address}
-	return c.conduct(ctx, func() handshake.Source { return handshake.Dialer{Address: address, Timeout: c.Timeout} })
+	return c.execute(ctx, func() handshake.Source { return handshake.Dialer{Address: address, Timeout: c.Timeout} })
 }
 
 // TestClient tests a client by starting a command, without a shell, for each test. In its
@@ -73,5 +73,5 @@ func TestClient(ctx context.Context, command []string, options Options) (*Report
 		return nil, err
 	}
 	c.report.Target, c.after = command[0], slices.Concat([]string{"--"}, command)
-	return c.conduct(ctx, func() handshake.Source { return &handshake.Launcher{Command: command, CAFile: authority} })
+	return c.execute(ctx, func() handshake.Source { return &handshake.Launcher{Command: command, CAFile: authority} })
 }

@@ -53,7 +53,8 @@ func check(t reflect.Type, path string, seen map[reflect.Type]bool) error {
 // integers of the type marked that the value holds.
 func Encode(v reflect.Value, marked reflect.Type) (data []byte, marks []int, err error) {
 	e := encoder{marked: marked}
-	if data = e.append(make([]byte, 0, 32), v, 0); e.tooDeep {
+	data = e.append(make([]byte, 0, 32), v, 0)
+	if e.tooDeep {
 		return nil, nil, ErrTooDeep
 	}
 	slices.Sort(e.marks)
@@ -67,7 +68,8 @@ type encoder struct {
 }
 
 func (e *encoder) append(data []byte, v reflect.Value, depth int) []byte {
-	if e.tooDeep = e.tooDeep || depth > maxDepth; e.tooDeep {
+	e.tooDeep = e.tooDeep || depth > maxDepth
+	if e.tooDeep {
 		return data
 	}
 	switch kind := v.Kind(); {
@@ -85,7 +87,8 @@ func (e *encoder) append(data []byte, v reflect.Value, depth int) []byte {
 	case kind == reflect.String:
 		return append(binary.AppendUvarint(data, uint64(v.Len())), v.String()...)
 	case kind == reflect.Pointer:
-		if data = appendBool(data, !v.IsNil()); !v.IsNil() {
+		data = appendBool(data, !v.IsNil())
+		if !v.IsNil() {
 			data = e.append(data, v.Elem(), depth+1)
 		}
 	case kind == reflect.Struct:

@@ -17,8 +17,8 @@ type Setup struct {
 	ServerName string
 	Protocols  []string
 	Given      *pki.Identity // may be nil
-	// Trusted is the authority that a client is told of, and Stranger one that no peer knows.
-	Trusted, Stranger *pki.Authority
+	// Trusted is the authority that a client is told of, and Untrusted one that no peer knows.
+	Trusted, Untrusted *pki.Authority
 }
 
 // A Source brings connections with the peer.

@@ -19,8 +19,8 @@ const (
 // oldSuites are common suites of TLS 1.2 and 1.1. The first three take an ECDSA certificate.
 var oldSuites = []wire.Suite{0xc02b, 0xc02c, 0xcca9, 0xc02f, 0xc030, 0xcca8, 0xc009, 0xc013, 0x009c, 0x002f}
 
-// strange puts before the codes one that no peer knows, if the plan has that for any of the fields.
-func strange[T ~uint16](plan Plan, codes []T, fields ...string) []T {
+// withUnknownCode puts before the codes one that no peer knows, if the plan has that for any of the fields.
+func withUnknownCode[T ~uint16](plan Plan, codes []T, fields ...string) []T {
 	switch value := plan.Get("unknown"); {
 	case value == "grease":
 		return slices.Concat([]T{grease}, codes)
@@ -34,7 +34,7 @@ func vector[T ~uint16](codes ...T) []byte { return wire.Vector(2, wire.Codes(cod
 
 func (l *link) composeClientHello() {
 	o := offerOf(l.plan)
-	h := &wire.ClientHello{Version: o.legacy, Suites: strange(l.plan, o.suites, "suite"), Compression: []byte{0}, Extensions: l.helloExtensions(o)}
+	h := &wire.ClientHello{Version: o.legacy, Suites: withUnknownCode(l.plan, o.suites, "suite"), Compression: []byte{0}, Extensions: l.helloExtensions(o)}
 	if l.hello == nil {
 		size, err := strconv.Atoi(l.plan.Get("session-id"))
 		if err != nil {
@@ -63,7 +63,7 @@ func (l *link) composeClientHello() {
 // helloExtensions leaves out pre_shared_key, whose binder comes last.
 func (l *link) helloExtensions(o offer) (list wire.Extensions) {
 	add := func(t wire.ExtensionType, data []byte) { list = append(list, wire.Extension{Type: t, Data: data}) }
-	for _, t := range strange[wire.ExtensionType](l.plan, nil, "extension") {
+	for _, t := range withUnknownCode[wire.ExtensionType](l.plan, nil, "extension") {
 		add(t, []byte{0})
 	}
 	if l.ServerName != "" {
@@ -73,10 +73,10 @@ func (l *link) helloExtensions(o offer) (list wire.Extensions) {
 		add(wire.ALPN, wire.EncodeProtocols(l.Protocols...))
 	}
 	if o.versions != nil {
-		add(wire.SupportedVersions, wire.Vector(1, wire.Codes(strange(l.plan, o.versions, "version")...)))
+		add(wire.SupportedVersions, wire.Vector(1, wire.Codes(withUnknownCode(l.plan, o.versions, "version")...)))
 	}
-	add(wire.SupportedGroups, vector(strange(l.plan, o.groups, "group", "share")...))
-	add(wire.SignatureAlgorithms, vector(strange(l.plan, o.schemes, "scheme")...))
+	add(wire.SupportedGroups, vector(withUnknownCode(l.plan, o.groups, "group", "share")...))
+	add(wire.SignatureAlgorithms, vector(withUnknownCode(l.plan, o.schemes, "scheme")...))
 	add(wire.KeyShare, wire.EncodeShares(l.shares(o)...))
 	if l.held != nil && l.plan.Get("resume") == "psk_ke" {
 		add(wire.PSKModes, wire.Vector(1, []byte{wire.PSKAlone}))
@@ -108,7 +108,7 @@ func (l *link) helloExtensions(o offer) (list wire.Extensions) {
 }
 
 func (l *link) shares(o offer) (shares []wire.Share) {
-	groups := strange(l.plan, o.shares, "share")
+	groups := withUnknownCode(l.plan, o.shares, "share")
 	if l.retry != nil && l.retry.Extensions.Has(wire.KeyShare) {
 		groups = []wire.Group{l.group}
 	}
@@ -187,7 +187,8 @@ func (l *link) readRetry(message wire.Message, h *wire.ServerHello) (_ mbt.Event
 	}
 	if h.Extensions.Has(wire.Cookie) && err == nil {
 		var cookie []byte
-		if cookie, err = wire.ParseVector(2, h.Extensions.Get(wire.Cookie)); len(cookie) > wire.MaxContent {
+		cookie, err = wire.ParseVector(2, h.Extensions.Get(wire.Cookie))
+		if len(cookie) > wire.MaxContent {
 			err = wire.ErrLongMessage // the second hello could not hold it
 		}
 	}

@@ -81,7 +81,7 @@ func (l *link) begin(plan Plan, held *ticket) {
 	}
 }
 
-func (l *link) doomed() bool { return l.planted != nil && !l.tolerates(l.planted) }
+func (l *link) mustAbort() bool { return l.planted != nil && !l.tolerates(l.planted) }
 
 func random(size int) []byte {
 	bytes := make([]byte, size)
@@ -185,7 +185,8 @@ func (l *link) showsGiven() bool { return l.side == wire.Client && l.Credential 
 
 // adopt takes a scheme, and a certificate for it.
 func (l *link) adopt(scheme wire.Scheme) {
-	if l.scheme = scheme; l.showsGiven() {
+	l.scheme = scheme
+	if l.showsGiven() {
 		l.identity = *l.Given
 	} else {
 		l.identity = l.Trusted.Issue(scheme.Key(), pki.Host)
@@ -211,7 +212,8 @@ func (l *link) composeFinished() {
 	l.sendCompatibility()
 	l.draft.encode = func() []byte { return l.finishedMessage() }
 	l.draft.then = func() {
-		if l.sentFinished = true; l.side == wire.Server {
+		l.sentFinished = true
+		if l.side == wire.Server {
 			l.throughFirst = slices.Clone(l.transcript)
 		}
 		l.out.SetCipher(l.schedule.Application(l.side, l.throughFirst))

@@ -85,20 +85,21 @@ func (m model) planted(s State) *violation {
 	return m.violationOf(s.Plan)
 }
 
-// doomed reports whether the peer must abort.
-func (m model) doomed(s State) bool {
+// mustAbort reports whether the peer must abort.
+func (m model) mustAbort(s State) bool {
 	v := m.planted(s)
 	return v != nil && !m.tolerates(v)
 }
 
 // require ties an output to a rule. Once the peer must abort, all that matters is whether it does.
 func (m model) require(output mbt.Action[State], rule string, holds func(State, mbt.Event) bool) {
-	output.Require(m.rules[rule].Rule, func(s State, e mbt.Event) bool { return m.doomed(s) || m.Overlooked[rule] || holds(s, e) })
+	output.Require(m.rules[rule].Rule, func(s State, e mbt.Event) bool { return m.mustAbort(s) || m.KnownBroken[rule] || holds(s, e) })
 }
 
 func (m model) addConnecting() {
 	open := func(s *State) {
-		if s.Begun, s.connection = true, (connection{Await: clientHello}); m.Peer == wire.Server {
+		s.Begun, s.connection = true, (connection{Await: clientHello})
+		if m.Peer == wire.Server {
 			s.Queue, s.Await = []string{clientHello}, serverHello
 		}
 	}
@@ -175,7 +176,8 @@ func (m model) trafficOf(s State) []string {
 
 func (m model) addAuthentication() {
 	chain := m.Output(certificate, mbt.Values("empty", false, true)).When(awaiting(certificate)).Do(func(s *State, e mbt.Event) {
-		if s.Await = certificateVerify; e.Bool("empty") {
+		s.Await = certificateVerify
+		if e.Bool("empty") {
 			s.Await = finished
 		}
 	})
@@ -189,7 +191,7 @@ func (m model) addAuthentication() {
 		return slices.Contains(names(offered), used) || m.mayFallBack(offered, used)
 	})
 
-	m.Output(finished).When(when(func(s State) bool { return s.awaits(finished) && (!m.doomed(s) || m.planted(s).patient) })).
+	m.Output(finished).When(when(func(s State) bool { return s.awaits(finished) && (!m.mustAbort(s) || m.planted(s).patient) })).
 		Do(func(s *State, _ mbt.Event) {
 			s.Queue, s.PeerFinished, s.Await = nil, true, traffic
 			if m.Peer == wire.Server {
@@ -204,10 +206,12 @@ func (m model) addAuthentication() {
 // addTraffic allows what a peer may send by itself. After a violation, anything else shows
 // that the peer has read on.
 func (m model) addTraffic() {
-	payload := m.Output(data).When(when(func(s State) bool { return s.awaits(traffic) && (!m.doomed(s) || m.Greets && !m.planted(s).patient) }))
-	m.require(payload, ruleUpdates, func(s State, _ mbt.Event) bool { return !s.Updating || m.Greets })
+	payload := m.Output(data).When(when(func(s State) bool {
+		return s.awaits(traffic) && (!m.mustAbort(s) || m.SendsFirst && !m.planted(s).patient)
+	}))
+	m.require(payload, ruleUpdates, func(s State, _ mbt.Event) bool { return !s.Updating || m.SendsFirst })
 
 	m.Output(keyUpdate, mbt.Values("request", false, true)).
-		When(when(func(s State) bool { return s.awaits(traffic) && (!m.doomed(s) || m.Updates || !s.Updating) })).
+		When(when(func(s State) bool { return s.awaits(traffic) && (!m.mustAbort(s) || m.Updates || !s.Updating) })).
 		Do(func(s *State, e mbt.Event) { s.Updating = s.Updating && e.Bool("request") })
 }

@@ -6,7 +6,7 @@ import "github.com/odds/odds/mbt"
 // say whether the hello has a share in the plan's group, and a ticket that the tester can use.
 func (m model) addClientHello() {
 	m.Output(clientHello, mbt.Values("share", true, false), mbt.Values("ticket", false, true)).
-		When(when(func(s State) bool { return s.awaits(clientHello) && !m.doomed(s) })).
+		When(when(func(s State) bool { return s.awaits(clientHello) && !m.mustAbort(s) })).
 		Require(m.rules[string(secondShare)].Rule, func(s State, e mbt.Event) bool { return !s.Retried || e.Bool("share") }).
 		Do(func(s *State, e mbt.Event) {
 			if !s.Retried && (!e.Bool("share") || s.Plan.Get("cookie") != "") {
@@ -14,7 +14,8 @@ func (m model) addClientHello() {
 				return
 			}
 			s.Queue, s.Await = []string{serverHello, encryptedExtensions}, finished
-			if s.Resumed = s.Resuming && e.Bool("ticket"); !s.Resumed {
+			s.Resumed = s.Resuming && e.Bool("ticket")
+			if !s.Resumed {
 				if s.Plan.Get("request") != "" {
 					s.Queue, s.Await = append(s.Queue, certificateRequest), certificate
 				}
@@ -24,7 +25,7 @@ func (m model) addClientHello() {
 		})
 
 	// Some clients check a certificate once the handshake is done. Their exit status tells.
-	m.Input(awaitExit).When(when(func(s State) bool { return s.Ended && s.PeerFinished && m.doomed(s) && m.planted(s).patient })).
+	m.Input(awaitExit).When(when(func(s State) bool { return s.Ended && s.PeerFinished && m.mustAbort(s) && m.planted(s).patient })).
 		Do(func(s *State, _ mbt.Event) { s.Ended, s.Await = false, exited })
 	m.Output(exited, mbt.Values("success", false)).When(awaiting(exited)).Do(func(s *State, _ mbt.Event) { s.Await = "" })
 }

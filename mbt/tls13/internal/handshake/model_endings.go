@@ -56,7 +56,7 @@ func (m model) alertsForViolation(s State) []string {
 
 // alertsForChoices lists the alerts with which the peer may refuse the plan's other choices.
 func (m model) alertsForChoices(s State) []string {
-	turnsDown := !s.PeerFinished && m.mayTurnDown(s.Plan)
+	turnsDown := !s.PeerFinished && m.mayRefuse(s.Plan)
 	greeting := s.Await == serverHello
 	switch {
 	case turnsDown && m.Peer == wire.Client,
@@ -77,7 +77,7 @@ func (m model) alertsForChoices(s State) []string {
 // mayEnd reports whether the peer has a connection that it may close when it likes. It need
 // not read a violation that follows the handshake.
 func (m model) mayEnd(s State) bool {
-	return s.awaits(traffic) && (!m.doomed(s) || m.planted(s).patient || m.planted(s).afterHandshake())
+	return s.awaits(traffic) && (!m.mustAbort(s) || m.planted(s).patient || m.planted(s).afterHandshake())
 }
 
 func (m model) addEndings() {
@@ -85,7 +85,7 @@ func (m model) addEndings() {
 	never := func(State, mbt.Event) bool { return false }
 
 	m.Output(alert, mbt.From("description", m.mayAbort)).Do(abort)
-	m.Output(unreadable).When(when(func(s State) bool { return aborting(s) && m.doomed(s) && !m.planted(s).blind })).Do(abort)
+	m.Output(unreadable).When(when(func(s State) bool { return aborting(s) && m.mustAbort(s) && !m.planted(s).blind })).Do(abort)
 
 	for _, ending := range []string{closeNotify, reset, stillOpen} {
 		m.Output(ending).When(when(m.mayEnd)).Do(end)
@@ -96,11 +96,11 @@ func (m model) addEndings() {
 
 	// Where §6.2 names an alert, no other will do, and close_notify is one.
 	m.Output(closeNotify).When(when(func(s State) bool {
-		return aborting(s) && !s.PeerFinished && (!m.doomed(s) || m.planted(s).alerts == nil)
+		return aborting(s) && !s.PeerFinished && (!m.mustAbort(s) || m.planted(s).alerts == nil)
 	})).Require(m.rules[ruleSendsAlert].Rule, never).Do(abort)
 
 	orderly := func(s State) bool {
-		return m.mayEnd(s) && (!s.Planted || m.planted(s).mayJustClose || m.Overlooked[ruleCloseNotify])
+		return m.mayEnd(s) && (!s.Planted || m.planted(s).mayJustClose || m.KnownBroken[ruleCloseNotify])
 	}
 	m.require(m.Output(closed).When(when(orderly)).Do(end), ruleCloseNotify, func(s State, _ mbt.Event) bool { return s.Probing })
 	m.Output(closed).When(when(func(s State) bool { return aborting(s) && !orderly(s) })).Require(m.rules[ruleSendsAlert].Rule, never).Do(abort)

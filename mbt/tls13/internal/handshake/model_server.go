@@ -21,7 +21,7 @@ func (m model) addServerFlight() {
 	}
 
 	retry := m.Output(helloRetryRequest, suite, group, mbt.Values("cookie", false, true)).
-		When(when(func(s State) bool { return greeting(s) && (!m.doomed(s) || !m.planted(s).prompt && !s.Retried) })).
+		When(when(func(s State) bool { return greeting(s) && (!m.mustAbort(s) || !m.planted(s).prompt && !s.Retried) })).
 		Do(func(s *State, e mbt.Event) {
 			s.Retried, s.RetrySuite, s.RetryGroup, s.Queue = true, e.Text("suite"), e.Text("group"), []string{secondClientHello}
 		})
@@ -62,7 +62,8 @@ func (m model) addServerFlight() {
 		Do(end)
 
 	m.Output(encryptedExtensions).When(awaiting(encryptedExtensions)).Do(func(s *State, _ mbt.Event) {
-		if s.Await = certificate; s.Resumed {
+		s.Await = certificate
+		if s.Resumed {
 			s.Await = finished
 		}
 	})

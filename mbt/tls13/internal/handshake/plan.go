@@ -67,7 +67,8 @@ func (p Plan) String() string {
 
 // ParsePlan reads what [Plan.String] writes.
 func (r *Role) ParsePlan(text string) (plan Plan, err error) {
-	if text = strings.TrimSpace(text); text == plan.String() {
+	text = strings.TrimSpace(text)
+	if text == plan.String() {
 		return plan, nil
 	}
 	names, domains := []string{Violation}, map[string][]string{Violation: r.violationNames()}
@@ -146,8 +147,10 @@ func (r *Role) effective(plan Plan) Plan {
 	return plan
 }
 
-// Ingredients returns a plan for each choice of a test alone, with those that its violation needs.
-func (r *Role) Ingredients(plan Plan) []Plan { return r.effective(plan).With(Violation, "").Choices() }
+// SingleChoices returns a plan for each choice of a test alone, with those that its violation needs.
+func (r *Role) SingleChoices(plan Plan) []Plan {
+	return r.effective(plan).With(Violation, "").Choices()
+}
 
 // FirstMessage returns the choices of a plan that show in the tester's first hello.
 func (r *Role) FirstMessage(plan Plan) Plan {

@@ -23,33 +23,33 @@ type Profile struct {
 	*Role
 	// Works holds the single choices that have led to a valid handshake.
 	Works map[Plan]bool
-	// Overlooked holds the rules that the peer is known to break, and that tests go past.
-	Overlooked map[string]bool
+	// KnownBroken holds the rules that the peer is known to break, and that tests go past.
+	KnownBroken map[string]bool
 	// Hello is a client's first, from a plain handshake.
 	Hello      *wire.ClientHello
 	Credential Credential
 	Requests   bool // the server asks for a certificate
-	Greets     bool // the peer may send data before it has read any
+	SendsFirst bool // the peer may send data before it has read any
 	Updates    bool // it updates its keys unasked
-	// Patience is how long to wait for the peer to close, once the tester has. It is 0 for a
+	// CloseWait is how long to wait for the peer to close, once the tester has. It is 0 for a
 	// peer that stays open, since such a peer may have stopped reading.
-	Patience time.Duration
+	CloseWait time.Duration
 }
 
 // NewProfile returns the profile of a peer of which nothing is known.
 func NewProfile(role *Role) *Profile {
-	return &Profile{Role: role, Works: map[Plan]bool{}, Overlooked: map[string]bool{}, Greets: true, Updates: true}
+	return &Profile{Role: role, Works: map[Plan]bool{}, KnownBroken: map[string]bool{}, SendsFirst: true, Updates: true}
 }
 
 // Applies reports whether a plan makes sense for this peer.
 func (p *Profile) Applies(plan Plan) bool {
 	if v := p.violationOf(plan); v != nil {
 		unmet := func(choice Plan) bool { _, value := choice.split(); return value != "" && !p.Works[choice] }
-		if v.applies != nil && !v.applies(p) || v.afterHandshake() && p.Patience == 0 || slices.ContainsFunc(v.needs.Choices(), unmet) {
+		if v.applies != nil && !v.applies(p) || v.afterHandshake() && p.CloseWait == 0 || slices.ContainsFunc(v.needs.Choices(), unmet) {
 			return false
 		}
 	}
-	if p.Patience == 0 && plan.Get("resume") != "" {
+	if p.CloseWait == 0 && plan.Get("resume") != "" {
 		return false
 	}
 	if p.Peer == wire.Server {
@@ -77,9 +77,9 @@ func (p *Profile) mayFallBack(offered []wire.Scheme, name string) bool {
 	})
 }
 
-// mayTurnDown reports whether the peer may find nothing in common. It may be set to refuse
+// mayRefuse reports whether the peer may find nothing in common. It may be set to refuse
 // any combination that it has not been seen to accept.
-func (p *Profile) mayTurnDown(plan Plan) bool {
+func (p *Profile) mayRefuse(plan Plan) bool {
 	var negotiated Plan
 	for _, parameter := range p.Parameters {
 		if parameter.negotiated {

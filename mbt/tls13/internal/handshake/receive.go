@@ -29,20 +29,21 @@ func (l *link) receive(ctx context.Context, wait time.Duration) (mbt.Event, erro
 	if l.aborted {
 		deadline = time.Now().Add(afterAlert)
 	} else if l.closing && l.peerFinished {
-		deadline = l.closingSince.Add(min(l.Patience, wait))
+		deadline = l.closingSince.Add(min(l.CloseWait, wait))
 	}
 	_ = l.conn.SetReadDeadline(deadline) // a failure shows in the read
 	defer context.AfterFunc(ctx, func() { _ = l.conn.SetDeadline(time.Now()) })()
 	for {
 		item, err := l.in.Next()
 		name, reply := "record", mbt.Event{}
-		if l.flaw = ""; err == nil {
+		l.flaw = ""
+		if err == nil {
 			name, reply, err = l.read(item)
 		}
 		switch {
 		case err != nil:
 			return l.interpret(name, err)
-		case l.flaw != "" && (!l.doomed() || l.flaw == alertLevel):
+		case l.flaw != "" && (!l.mustAbort() || l.flaw == alertLevel):
 			return flawed(name, l.flaw), nil
 		case reply.Action != "":
 			l.inData = reply.Action == data
@@ -58,7 +59,8 @@ func (l *link) flush(deadline time.Time) {
 		_, _ = l.conn.Write(flight)
 	}
 	if half, ok := l.conn.(interface{ CloseWrite() error }); (l.closing || l.aborted) && l.closingSince.IsZero() {
-		if l.closingSince = time.Now(); ok {
+		l.closingSince = time.Now()
+		if ok {
 			_ = half.CloseWrite()
 		}
 	}
@@ -70,7 +72,7 @@ func flawed(message string, flaw wire.Flaw) mbt.Event {
 
 // flag notes the first flaw of a message that can still be used.
 func (l *link) flag(wrong bool, flaw wire.Flaw) {
-	if wrong && l.flaw == "" && !l.Overlooked[string(flaw)] {
+	if wrong && l.flaw == "" && !l.KnownBroken[string(flaw)] {
 		l.flaw = flaw
 	}
 }
@@ -88,7 +90,7 @@ func (l *link) interpret(message string, err error) (mbt.Event, error) {
 		return silence, nil
 	case timedOut:
 		return mbt.NewEvent(stillOpen), nil
-	case isFlaw && !l.doomed():
+	case isFlaw && !l.mustAbort():
 		return flawed(message, flaw), nil
 	case errors.Is(err, io.EOF), flaw == wire.NotTLS: // a web server may explain itself in HTTP
 		return mbt.NewEvent(closed), nil
@@ -206,7 +208,7 @@ func (l *link) readCertificate(message wire.Message) (mbt.Event, error) {
 func (l *link) readVerify(message wire.Message) (mbt.Event, error) {
 	verify, err := wire.ParseCertificateVerify(message.Body())
 	switch {
-	case err != nil, l.doomed():
+	case err != nil, l.mustAbort():
 	case slices.Contains(wire.Schemes, verify.Scheme):
 		err = verify.Scheme.Verify(l.peerLeaf, l.suite.Signed(l.Peer, l.transcript), verify.Signature)
 	case l.Peer == wire.Server:
@@ -220,7 +222,8 @@ func (l *link) readVerify(message wire.Message) (mbt.Event, error) {
 func (l *link) readFinished(message wire.Message) mbt.Event {
 	l.flag(!hmac.Equal(message.Body(), l.schedule.Finished(l.Peer, l.transcript)), badFinished)
 	l.record(message)
-	if l.peerFinished = true; l.Peer == wire.Server {
+	l.peerFinished = true
+	if l.Peer == wire.Server {
 		l.throughFirst = slices.Clone(l.transcript)
 	}
 	l.flag(l.in.SetCipher(l.schedule.Application(l.Peer, l.throughFirst)) != nil, wire.SpansKeys)

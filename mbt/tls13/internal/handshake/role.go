@@ -153,7 +153,7 @@ func (o offer) hasOneRSAScheme() bool {
 }
 
 // sendsShare reports whether the tester's first ClientHello has any share, known or not.
-func sendsShare(plan Plan) bool { return len(strange(plan, offerOf(plan).shares, "share")) > 0 }
+func sendsShare(plan Plan) bool { return len(withUnknownCode(plan, offerOf(plan).shares, "share")) > 0 }
 
 // schemesAsked lists those in which the peer may sign. A request that is named after a scheme has only that one.
 func schemesAsked(plan Plan) []wire.Scheme {

@@ -98,9 +98,9 @@ func (l *Launcher) accept(ctx context.Context) (net.Conn, error) {
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return conn, err
 		case ended:
-			return nil, fmt.Errorf("the command ended without connecting (%s)%s", l.child.Ending(), l.lastWords())
+			return nil, fmt.Errorf("the command ended without connecting (%s)%s", l.child.Ending(), l.stderrTail())
 		case ctx.Err() != nil:
-			return nil, fmt.Errorf("the command did not connect%s", l.lastWords())
+			return nil, fmt.Errorf("the command did not connect%s", l.stderrTail())
 		}
 	}
 }
@@ -114,7 +114,7 @@ func (l *Launcher) hasEnded() bool {
 	}
 }
 
-func (l *Launcher) lastWords() string {
+func (l *Launcher) stderrTail() string {
 	lines := strings.Split(strings.TrimSpace(l.child.Stderr()), "\n")
 	if last := strings.Join(lines[max(0, len(lines)-3):], "\n"); last != "" {
 		return fmt.Sprintf(", and said %q", last)
@@ -137,7 +137,7 @@ func (l *Launcher) Exit(ctx context.Context, wait time.Duration) (bool, error) {
 	}
 	ending := l.child.Ending()
 	if strings.HasPrefix(ending, "signal: ") && ending != "signal: broken pipe" || ending != "exit status 0" && crashReport.MatchString(l.child.Stderr()) {
-		return false, fmt.Errorf("the client died (%s)%s", ending, l.lastWords())
+		return false, fmt.Errorf("the client died (%s)%s", ending, l.stderrTail())
 	}
 	return ending == "exit status 0", nil
 }
@@ -152,7 +152,8 @@ func (l *Launcher) stop() {
 
 // Close ends the command and its children, and stops listening.
 func (l *Launcher) Close() {
-	if l.stop(); l.listener != nil {
+	l.stop()
+	if l.listener != nil {
 		_ = l.listener.Close()
 	}
 }

@@ -15,8 +15,8 @@ type Trace struct {
 	// Valid means that the peer finished a handshake that had no violation, and did not abort.
 	Valid bool
 	// Ended means that it then closed, and Polite that it showed it had an open connection.
-	Ended, Polite                                 bool
-	Retried, Resumed, Requested, Greeted, Updated bool
+	Ended, Polite                                   bool
+	Retried, Resumed, Requested, SentFirst, Updated bool
 	// Refused means that the last reply is no message of TLS 1.3's handshake, and Stalled that it is silence.
 	Refused, Stalled bool
 	// Older means that the server chose a version before 1.3.
@@ -57,7 +57,7 @@ func (r *Role) Read(steps []mbt.Step) (t Trace) {
 		case finished:
 			t.Valid = true
 		case data:
-			t.Greeted, t.Polite = true, true
+			t.SentFirst, t.Polite = true, true
 		case keyUpdate:
 			t.Updated = true
 		case closeNotify:

@@ -218,11 +218,11 @@ func trustViolations() []violation {
 	return []violation{
 		{
 			name: "empty-certificate", section: "4.4.2.4", what: "an empty Certificate", alerts: undecoded, at: certificate,
-			needs: "resume=", omits: certificateVerify, change: showNothing,
+			needs: "resume=", omits: certificateVerify, change: useNoCertificate,
 		},
 		{
 			name: "untrusted-certificate", section: "C.5", what: "a certificate from an unknown authority", at: certificate,
-			needs: "resume=", patient: true, change: showStranger,
+			needs: "resume=", patient: true, change: useUntrustedCertificate,
 		},
 		{
 			name: "forged-certificate", section: "C.5", what: "a certificate whose signature does not verify", at: certificate,
@@ -235,6 +235,6 @@ func trustViolations() []violation {
 	}
 }
 
-func showNothing(l *link) { l.identity.Chain = nil }
+func useNoCertificate(l *link) { l.identity.Chain = nil }
 
-func showStranger(l *link) { l.identity = l.Stranger.Issue(l.scheme.Key(), pki.Host) }
+func useUntrustedCertificate(l *link) { l.identity = l.Untrusted.Issue(l.scheme.Key(), pki.Host) }

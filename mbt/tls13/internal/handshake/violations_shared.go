@@ -29,9 +29,9 @@ func authenticationViolations(peer wire.Side) []violation {
 		list = append(list, []violation{
 			{
 				name: "empty-certificate", section: "4.4.2.4", what: "an empty Certificate", alerts: alerts(wire.CertificateRequired), at: certificate,
-				tolerable: true, omits: certificateVerify, change: showNothing,
+				tolerable: true, omits: certificateVerify, change: useNoCertificate,
 			},
-			{name: "untrusted-certificate", section: "4.4.2.4", what: "a certificate from an unknown authority", at: certificate, tolerable: true, change: showStranger},
+			{name: "untrusted-certificate", section: "4.4.2.4", what: "a certificate from an unknown authority", at: certificate, tolerable: true, change: useUntrustedCertificate},
 		}...)
 	}
 	for i := range list {

@@ -63,7 +63,8 @@ func (a *Authority) Issue(kind wire.KeyKind, name string) Identity {
 		leaf, key := template(name), newKey(kind)
 		leaf.KeyUsage, leaf.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}
 		// Clients match an address as an address or as a name.
-		if leaf.DNSNames = []string{name}; name == Host {
+		leaf.DNSNames = []string{name}
+		if name == Host {
 			leaf.DNSNames, leaf.IPAddresses = []string{"localhost", Host}, []net.IP{net.ParseIP(Host)}
 		}
 		a.issued[subject{kind, name}] = Identity{[][]byte{a.sign(leaf, key)}, key}

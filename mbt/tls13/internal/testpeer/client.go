@@ -36,7 +36,8 @@ func (c *clientConn) connect() {
 	shared, err := c.pair.Finish(share.Data)
 	c.beginKeys(psk, c.agreed(shared, err, share))
 
-	if c.takeParameters(psk == nil); psk == nil {
+	c.takeParameters(psk == nil)
+	if psk == nil {
 		c.authenticate(c.hello.Extensions, c.takeStrays)
 	}
 	c.takeStrays()
@@ -44,7 +45,8 @@ func (c *clientConn) connect() {
 	c.takeFinished()
 	c.readWith(c.schedule.Application(wire.Server, c.transcript))
 	outgoing := c.schedule.Application(wire.Client, c.transcript)
-	if c.disguise(); c.wanted != nil {
+	c.disguise()
+	if c.wanted != nil {
 		identity, scheme, _ := c.chooseScheme(c.wanted)
 		c.prove(identity, scheme)
 	}
@@ -111,7 +113,8 @@ func (c *clientConn) takeHello() *wire.ServerHello {
 	c.require(slices.Contains(c.Suites, h.Suite) || h.Suite.Known() && c.has(AcceptsAnySuite), wire.IllegalParameter)
 	c.require(!retried || h.Suite == c.suite || c.has(AcceptsChangedSuite), wire.IllegalParameter)
 	at := inServerHello
-	if c.suite = h.Suite; h.IsRetry() {
+	c.suite = h.Suite
+	if h.IsRetry() {
 		at = inRetry
 	}
 	c.checkExtensions(h.Extensions, at, c.hello.Extensions)
@@ -191,7 +194,8 @@ func (c *clientConn) keepTicket(message wire.Message) {
 	c.require(message.Type() == wire.TypeNewSessionTicket, wire.UnexpectedMessage)
 	t, err := wire.ParseNewSessionTicket(message.Body())
 	c.decoded(err)
-	if c.checkExtensions(t.Extensions, inTicket, nil); t.Lifetime > 0 {
+	c.checkExtensions(t.Extensions, inTicket, nil)
+	if t.Lifetime > 0 {
 		c.client.ticket = &ticket{t, c.suite, c.schedule.TicketKey(c.transcript, t.Nonce)}
 	}
 }

@@ -107,7 +107,8 @@ func (c *conn) prove(identity pki.Identity, scheme wire.Scheme) {
 	for _, der := range identity.Chain {
 		certificate.Entries = append(certificate.Entries, wire.CertificateEntry{DER: der})
 	}
-	if c.send(certificate.Encode()); identity.Key == nil {
+	c.send(certificate.Encode())
+	if identity.Key == nil {
 		return
 	}
 	signing := scheme
@@ -137,7 +138,8 @@ func (c *conn) authenticate(sent wire.Extensions, between func()) {
 		return
 	}
 	c.checkChain(certificate.Entries, sent)
-	if between(); c.has(AcceptsNoVerify) && c.comes(wire.TypeFinished) {
+	between()
+	if c.has(AcceptsNoVerify) && c.comes(wire.TypeFinished) {
 		return
 	}
 	body, before := c.take(wire.TypeCertificateVerify)

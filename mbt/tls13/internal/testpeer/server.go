@@ -42,7 +42,8 @@ func common[T comparable](own, offered []T) T {
 
 func (c *serverConn) serve() {
 	c.takeHello()
-	if c.suite = common(c.Suites, c.hello.Suites); c.suite == 0 {
+	c.suite = common(c.Suites, c.hello.Suites)
+	if c.suite == 0 {
 		c.require(c.has(PicksOwnSuite), wire.HandshakeFailure)
 		c.suite = c.Suites[0]
 	}
@@ -174,7 +175,8 @@ func (c *serverConn) readKeys() {
 
 func (c *serverConn) sendHello(random []byte, extensions wire.Extensions) {
 	h := wire.ServerHello{Version: wire.TLS12, Random: random, SessionID: c.hello.SessionID, Suite: c.suite, Extensions: extensions}
-	if h.Extensions.Set(wire.SupportedVersions, wire.Codes(wire.TLS13)); c.has(DropsSessionID) {
+	h.Extensions.Set(wire.SupportedVersions, wire.Codes(wire.TLS13))
+	if c.has(DropsSessionID) {
 		h.SessionID = nil
 	}
 	if c.has(SendsCCSEarly) {

@@ -71,7 +71,8 @@ func (c *Cipher) Open(record []byte) (ContentType, []byte, error) {
 	if len(inner) > MaxContent+1 {
 		return 0, nil, LongRecord
 	}
-	if inner = bytes.TrimRight(inner, "\x00"); len(inner) == 0 {
+	inner = bytes.TrimRight(inner, "\x00")
+	if len(inner) == 0 {
 		return 0, nil, BadRecord
 	}
 	return ContentType(inner[len(inner)-1]), inner[:len(inner)-1], nil

@@ -45,7 +45,8 @@ func readAll(t *testing.T, stream []byte, c *Cipher) {
 	reader, size := NewReader(bytes.NewReader(stream)), 0
 	_ = reader.SetCipher(c)
 	for item, err := reader.Next(); err == nil; item, err = reader.Next() {
-		if size += len(item.Data); size > len(stream) {
+		size += len(item.Data)
+		if size > len(stream) {
 			t.Fatalf("%d bytes came out of %d", size, len(stream))
 		}
 		if m := Message(item.Data); item.Type == Handshake {

@@ -36,7 +36,8 @@ func (r *Reader) Cipher() *Cipher { return r.cipher }
 
 // SetCipher changes keys, and reports [SpansKeys] if a message had begun under the old ones.
 func (r *Reader) SetCipher(c *Cipher) error {
-	if r.former, r.cipher = r.cipher, c; len(r.pending) > 0 {
+	r.former, r.cipher = r.cipher, c
+	if len(r.pending) > 0 {
 		return SpansKeys
 	}
 	return nil

@@ -23,7 +23,8 @@ func (s *trickle) Read(buffer []byte) (int, error) {
 	if len(s.data) == 0 {
 		return 0, io.EOF
 	}
-	if s.ready = !s.ready; !s.ready {
+	s.ready = !s.ready
+	if !s.ready {
 		return 0, os.ErrDeadlineExceeded
 	}
 	n := copy(buffer, s.data[:min(len(s.data), s.size())])

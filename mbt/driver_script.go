@@ -5,23 +5,23 @@ import (
 	"slices"
 )
 
-// A script drives a test through a list of inputs. Any other step of the list only says
+// A scriptDriver drives a test through a list of inputs. Any other step of the list only says
 // when to listen, and which value an ID stands for.
-type script struct {
+type scriptDriver struct {
 	steps   []Step
-	then    *steering // takes over at the end; may be nil
-	sure    bool      // it leaves out unsure inputs
+	then    *steeringDriver // takes over at the end; may be nil
+	sure    bool            // it leaves out speculative inputs
 	ended   bool
 	skipped []Step       // inputs that the model did not enable when their turn came
 	values  map[ID]Value // for the IDs of the list, where replies have shown them
 	waited  int
 }
 
-func (d *script) step(ctx context.Context, s *session) bool {
+func (d *scriptDriver) step(ctx context.Context, s *session) bool {
 	for ; len(d.steps) > 0; d.steps, d.waited = d.steps[1:], 0 {
 		step := d.steps[0]
 		if step.Kind != Input {
-			if step.Kind == Hidden || !s.maySpeak() || step.Action == Silence && s.justSilent() {
+			if step.Kind == Hidden || !s.mayOutput() || step.Action == Silence && s.justSilent() {
 				continue
 			}
 			d.steps = d.steps[1:]
@@ -29,11 +29,11 @@ func (d *script) step(ctx context.Context, s *session) bool {
 			d.bind(step.Event, s.reply)
 			return true
 		}
-		if input, ok := d.concrete(s, step.Event); ok && (step.Early || !s.mustListen()) && s.offer(ctx, input, d.daring()) {
+		if input, ok := d.concrete(s, step.Event); ok && (step.Early || !s.mustListen()) && s.offer(ctx, input, d.speculationPolicy()) {
 			d.steps, d.waited = d.steps[1:], 0
 			return true
 		}
-		if (s.mustListen() || s.maySpeak() && !s.justSilent()) && d.waited <= maxStreak {
+		if (s.mustListen() || s.mayOutput() && !s.justSilent()) && d.waited <= maxStreak {
 			d.waited++
 			s.listen(ctx)
 			return true
@@ -49,15 +49,15 @@ func (d *script) step(ctx context.Context, s *session) bool {
 	return d.then.step(ctx, s)
 }
 
-func (d *script) daring() daring {
+func (d *scriptDriver) speculationPolicy() speculationPolicy {
 	if d.sure {
-		return dareNone
+		return neverSpeculate
 	}
-	return dareAll
+	return alwaysSpeculate
 }
 
 // bind keeps an ID's meaning when shrinking has removed steps, and so changed its number.
-func (d *script) bind(listed, reply Event) {
+func (d *scriptDriver) bind(listed, reply Event) {
 	for _, arg := range listed.Params {
 		if value, ok := reply.Value(arg.Name); ok && arg.Value.kind == idValue && listed.Action == reply.Action {
 			if d.values == nil {
@@ -68,14 +68,14 @@ func (d *script) bind(listed, reply Event) {
 	}
 }
 
-func (d *script) concrete(s *session, input Event) (Event, bool) {
+func (d *scriptDriver) concrete(s *session, input Event) (Event, bool) {
 	input.Params = slices.Clone(input.Params)
 	for i, arg := range input.Params {
 		if value, ok := d.values[ID(arg.Value.number)]; ok && arg.Value.kind == idValue {
 			input.Params[i].Value = value
 		}
 	}
-	concrete, ok := s.lead().concrete(input)
+	concrete, ok := s.primary().concrete(input)
 	for i := 0; !ok && i < len(s.candidates); i++ {
 		concrete, ok = s.candidates[i].concrete(input)
 	}
@@ -88,7 +88,7 @@ func forcedStep(ctx context.Context, s *session) bool {
 		s.listen(ctx)
 		return true
 	}
-	lead := s.lead()
-	inputs := slices.DeleteFunc(slices.Clone(lead.node.edges), func(e *edge) bool { return e.action.kind != Input })
-	return len(inputs) == 1 && s.offerEdge(ctx, lead, inputs[0], dareNone)
+	primary := s.primary()
+	inputs := slices.DeleteFunc(slices.Clone(primary.node.edges), func(e *edge) bool { return e.action.kind != Input })
+	return len(inputs) == 1 && s.offerEdge(ctx, primary, inputs[0], neverSpeculate)
 }

@@ -25,11 +25,11 @@ type hang struct {
 
 func (h hang) Unwrap() error { return h.error }
 
-// A lapse is an adapter's account of what it was waiting for when its time ran out.
-type lapse struct{ error }
+// A timeoutError says what an adapter was waiting for when its time ran out.
+type timeoutError struct{ error }
 
-// A line is an adapter in use.
-type line struct {
+// A connection is an adapter in use.
+type connection struct {
 	Adapter
 	stuck bool   // a call has not returned, so there can be no other
 	last  []Step // of its last test that sent something
@@ -39,15 +39,15 @@ type line struct {
 // resets numbers the tests of the whole process, for their labels.
 var resets atomic.Uint64
 
-func (l *line) reset(ctx context.Context, limit time.Duration) error {
-	l.label = strconv.FormatUint(resets.Add(1), 10)
-	_, err := l.call(ctx, limit, func(ctx context.Context) (Event, error) { return Event{}, l.Reset(ctx) })
+func (conn *connection) reset(ctx context.Context, limit time.Duration) error {
+	conn.label = strconv.FormatUint(resets.Add(1), 10)
+	_, err := conn.call(ctx, limit, func(ctx context.Context) (Event, error) { return Event{}, conn.Reset(ctx) })
 	return err
 }
 
 // call gives f until limit, and then the grace.
-func (l *line) call(ctx context.Context, limit time.Duration, f func(context.Context) (Event, error)) (Event, error) {
-	if l.stuck {
+func (conn *connection) call(ctx context.Context, limit time.Duration, f func(context.Context) (Event, error)) (Event, error) {
+	if conn.stuck {
 		return Event{}, fmt.Errorf("%w: an earlier call has not returned", ErrInconclusive)
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
@@ -56,8 +56,8 @@ func (l *line) call(ctx context.Context, limit time.Duration, f func(context.Con
 	defer context.AfterFunc(limited, func() { time.AfterFunc(grace, func() { close(overdue) }) })()
 
 	// A call that heeds its context has gone by the limit, so its stack is taken before.
-	label, lateStack := l.label, make(chan string, 1)
-	late := time.AfterFunc(limit-limit/10, func() { lateStack <- stacksOf(l.Adapter, label) })
+	label, lateStack := conn.label, make(chan string, 1)
+	late := time.AfterFunc(limit-limit/10, func() { lateStack <- stacksOf(conn.Adapter, label) })
 	event, err := await(overdue, func() (Event, error) {
 		labelled := pprof.WithLabels(limited, pprof.Labels(testLabel, label))
 		pprof.SetGoroutineLabels(labelled)
@@ -68,13 +68,13 @@ func (l *line) call(ctx context.Context, limit time.Duration, f func(context.Con
 		stack = <-lateStack
 	}
 
-	l.stuck = errors.Is(err, errHung)
-	account, lapsed := errors.AsType[lapse](err)
+	conn.stuck = errors.Is(err, errHung)
+	timeout, timedOut := errors.AsType[timeoutError](err)
 	switch {
-	case l.stuck:
-		err = hang{fmt.Errorf("%w within %v; the call still runs, so its adapter gets no other", errHung, limit), stacksOf(l.Adapter, label)}
-	case lapsed:
-		err = fmt.Errorf("%w within %v: %w", errHung, limit, account.error)
+	case conn.stuck:
+		err = hang{fmt.Errorf("%w within %v; the call still runs, so its adapter gets no other", errHung, limit), stacksOf(conn.Adapter, label)}
+	case timedOut:
+		err = fmt.Errorf("%w within %v: %w", errHung, limit, timeout.error)
 	case err != nil && limited.Err() != nil && !errors.Is(err, ErrInconclusive):
 		err = hang{fmt.Errorf("%w within %v", errHung, limit), stack}
 	}

@@ -5,14 +5,14 @@ import (
 	"slices"
 )
 
-// maxEdges keeps an atlas to about 2 GB.
+// maxEdges keeps a graph to about 2 GB.
 const maxEdges = 5_000_000
 
-var errAtlasFull = fmt.Errorf("the states met so far have more than %d events; give parameters fewer values, or make fewer steps", maxEdges)
+var errGraphFull = fmt.Errorf("the states met so far have more than %d events; give parameters fewer values, or make fewer steps", maxEdges)
 
-// An atlas is the part of a model that a run has met or looked ahead to, with what
+// A graph is the part of a model that a run has met or looked ahead to, with what
 // the tests have done there. It spares the model's functions a second call.
-type atlas struct {
+type graph struct {
 	*definition
 	strength int
 	nodes    map[string]*node
@@ -32,13 +32,13 @@ type node struct {
 	labels  []bool // nil until asked for
 
 	// The rest is set by open.
-	opened bool
-	ids    []int
-	edges  []*edge
-	extra  []*edge // inputs outside the covering array, and outputs outside their domains
-	owes   bool    // the system owes an output or a hidden action
-	due    bool    // it owes an output
-	speaks bool    // it may give an output
+	opened    bool
+	ids       []int
+	edges     []*edge
+	extra     []*edge // inputs outside the covering array, and outputs outside their domains
+	owes      bool    // the system owes an output or a hidden action
+	due       bool    // it owes an output
+	mayOutput bool    // it may give an output
 }
 
 type edge struct {
@@ -62,7 +62,7 @@ type class struct {
 	event   Event // with only those
 	kind    Kind
 	usage   *usage
-	allowed bool // by some state in the atlas
+	allowed bool // by some state in the graph
 	seen    bool
 	misses  int
 }
@@ -74,69 +74,69 @@ type usage struct {
 	heard bool // it was sent where not, and the tester listened next
 }
 
-func newAtlas(d *definition, strength int) *atlas {
-	a := &atlas{
+func newGraph(d *definition, strength int) *graph {
+	g := &graph{
 		definition: d, strength: strength, nodes: map[string]*node{}, usages: map[string]*usage{},
 		classes: partition{byName: map[string]*class{}}, variants: partition{byName: map[string]*class{}},
 		reached: make([]int, len(d.labels)), trapped: map[*node]bool{},
 	}
 	for _, action := range d.actions {
-		a.usages[action.name] = new(usage)
+		g.usages[action.name] = new(usage)
 	}
-	return a
+	return g
 }
 
-func (a *atlas) full() bool { return a.size > maxEdges }
+func (g *graph) full() bool { return g.size > maxEdges }
 
-func (a *atlas) node(key string) *node {
-	n := a.nodes[key]
+func (g *graph) node(key string) *node {
+	n := g.nodes[key]
 	if n == nil {
 		n = &node{key: key}
-		a.nodes[key] = n
+		g.nodes[key] = n
 	}
 	return n
 }
 
 // roots returns the nodes of the initial states.
-func (a *atlas) roots() (nodes []*node) {
-	for _, key := range a.initial() {
-		nodes = append(nodes, a.open(a.node(key)))
+func (g *graph) roots() (nodes []*node) {
+	for _, key := range g.initial() {
+		nodes = append(nodes, g.open(g.node(key)))
 	}
 	return nodes
 }
 
 // open finds a node's edges, if that is not yet done.
-func (a *atlas) open(n *node) *node {
+func (g *graph) open(n *node) *node {
 	if n.opened {
 		return n
 	}
-	s := a.state(n.key)
-	moves, owes := s.moves(a.strength)
+	s := g.state(n.key)
+	moves, owes := s.moves(g.strength)
 	n.ids, n.owes = s.heldIDs(), owes
 	for _, m := range moves {
-		e := a.edge(n, m)
+		e := g.edge(n, m)
 		if m.allowed() {
 			e.class.allowed, e.variant.allowed = true, true
 		}
 		n.edges = append(n.edges, e)
 		if m.action.kind == Output {
-			n.speaks, n.due = true, n.due || m.allowed() && !m.action.optional
+			n.mayOutput, n.due = true, n.due || m.allowed() && !m.action.optional
 		}
 	}
-	n.opened, a.size = true, a.size+len(moves)
+	n.opened, g.size = true, g.size+len(moves)
 	return n
 }
 
-func (a *atlas) edge(from *node, m move) *edge {
-	e := &edge{move: m, from: from, to: a.node(m.target)}
-	e.class = a.classify(&a.classes, m, Param.isFixed)
-	e.variant = a.classify(&a.variants, m, func(p Param) bool { return p.isFixed() || p.domain == computedDomain && !p.yieldsIDs })
+func (g *graph) edge(from *node, m move) *edge {
+	e := &edge{move: m, from: from, to: g.node(m.target)}
+	e.class = g.classify(&g.classes, m, Param.isFixed)
+	e.variant = g.classify(&g.variants, m, func(p Param) bool { return p.isFixed() || p.domain == computedDomain && !p.yieldsIDs })
 	e.target = e.to.key // one copy for all edges
 	return e
 }
 
 // classify returns the class of a move, by the parameters that count.
-func (a *atlas) classify(p *partition, m move, counts func(Param) bool) *class {
+func (g *graph) classify(p *partition, m move, counts func(Param) bool) *class {
 	name, event := m.text, m.event
 	if slices.ContainsFunc(m.action.params, func(p Param) bool { return !counts(p) }) {
 		event = m.action.project(event, counts)
@@ -144,7 +144,7 @@ func (a *atlas) classify(p *partition, m move, counts func(Param) bool) *class {
 	}
 	c := p.byName[name]
 	if c == nil {
-		c = &class{name: name, event: event, kind: m.action.kind, usage: a.usages[event.Action]}
+		c = &class{name: name, event: event, kind: m.action.kind, usage: g.usages[event.Action]}
 		p.byName[name], p.list = c, append(p.list, c)
 	}
 	return c
@@ -157,7 +157,7 @@ func (e *edge) see() {
 
 // find returns the edge of an event whose parameters are in the action's order. If
 // there is none, it returns the fatal rule that the event breaks, if any.
-func (a *atlas) find(n *node, action *action, event Event) (*edge, Rule) {
+func (g *graph) find(n *node, action *action, event Event) (*edge, Rule) {
 	if action.kind == Input && n.owes && !action.anytime {
 		return nil, Rule{}
 	}
@@ -172,19 +172,19 @@ func (a *atlas) find(n *node, action *action, event Event) (*edge, Rule) {
 	if action.kind == Output && len(action.requirements) == 0 {
 		return nil, Rule{}
 	}
-	m, ok := a.state(n.key).judge(action, event)
+	m, ok := g.state(n.key).judge(action, event)
 	if !ok || m.broken.fatal() {
 		return nil, m.broken
 	}
-	n.extra = append(n.extra, a.edge(n, m))
+	n.extra = append(n.extra, g.edge(n, m))
 	return n.extra[len(n.extra)-1], Rule{}
 }
 
 // hasLabel reports whether a node has a label, without the cost of its edges.
-func (a *atlas) hasLabel(n *node, label int) bool {
+func (g *graph) hasLabel(n *node, label int) bool {
 	if n.labels == nil {
-		s := a.state(n.key)
-		labels := make([]bool, len(a.labels))
+		s := g.state(n.key)
+		labels := make([]bool, len(g.labels))
 		for i := range labels {
 			labels[i] = s.holds(i)
 		}

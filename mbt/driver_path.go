@@ -9,20 +9,20 @@ import (
 	"github.com/odds/odds/internal/suggest"
 )
 
-// scenarioPatience is how often the tester tries for one output of a scenario.
-const scenarioPatience = 40
+// scenarioMaxMisses is how often the tester tries for one output of a scenario.
+const scenarioMaxMisses = 40
 
-// A pursuit drives tests along a path of the model. When the system goes another way,
+// A pathDriver drives tests along a path of the model. When the system goes another way,
 // it steers back to the step that it missed, if need be in a new test.
-type pursuit struct {
+type pathDriver struct {
 	navigator
-	legs   []leg
-	missed []Step
-	budget int // steps that the first leg may still take
+	waypoints []waypoint
+	missed    []Step
+	budget    int // steps that the first waypoint may still take
 }
 
-// A leg is a visible step of a scenario, and the edges that it may be.
-type leg struct {
+// A waypoint is a visible step of a scenario, and the edges that it may be.
+type waypoint struct {
 	Step
 	edges []*edge
 }
@@ -66,29 +66,30 @@ func (d *definition) checkParams(e Event) error {
 	return fmt.Errorf("%s does not have the model's parameters, which are [%s]", e, strings.Join(names, ", "))
 }
 
-// legs follows the steps through the model.
-func (a *atlas) legs(steps []Step) ([]leg, error) {
-	var legs []leg
-	nodes := a.roots()
+// waypoints follows the steps through the model.
+func (g *graph) waypoints(steps []Step) ([]waypoint, error) {
+	var waypoints []waypoint
+	nodes := g.roots()
 	for i, step := range steps {
 		if step.Kind != Hidden {
 			var err error
-			nodes, err = a.unseenFrom(nodes)
+			nodes, err = g.hiddenClosure(nodes)
 			if err != nil {
 				return nil, fmt.Errorf("step %d: %w", i+1, err)
 			}
 		}
 		if step.Action == Silence {
-			nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !a.silent(n) })
+			nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !g.silent(n) })
 		} else {
-			edges := a.edgesOf(nodes, step.Event)
-			if nodes = nil; step.Kind != Hidden {
-				legs = append(legs, leg{step, edges})
+			edges := g.edgesOf(nodes, step.Event)
+			nodes = nil
+			if step.Kind != Hidden {
+				waypoints = append(waypoints, waypoint{step, edges})
 			}
 			met := map[*node]bool{}
 			for _, e := range edges {
 				if !met[e.to] {
-					met[e.to], nodes = true, append(nodes, a.open(e.to))
+					met[e.to], nodes = true, append(nodes, g.open(e.to))
 				}
 			}
 		}
@@ -96,12 +97,12 @@ func (a *atlas) legs(steps []Step) ([]leg, error) {
 			return nil, fmt.Errorf("step %d: the model does not allow %s there", i+1, step.Event)
 		}
 	}
-	return legs, nil
+	return waypoints, nil
 }
 
-// unseenFrom returns the nodes, and those that hidden actions lead to, each once.
-func (a *atlas) unseenFrom(nodes []*node) (all []*node, _ error) {
-	b := belief{atlas: a}
+// hiddenClosure returns the nodes, and those that hidden actions lead to, each once.
+func (g *graph) hiddenClosure(nodes []*node) (all []*node, _ error) {
+	b := belief{graph: g}
 	err := b.close(candidatesAt(nodes), maxCandidates)
 	for _, c := range b.candidates {
 		all = append(all, c.node)
@@ -110,8 +111,8 @@ func (a *atlas) unseenFrom(nodes []*node) (all []*node, _ error) {
 }
 
 // edgesOf returns the allowed edges of an event of the model, from nodes that differ.
-func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
-	for _, action := range a.actions {
+func (g *graph) edgesOf(nodes []*node, event Event) (edges []*edge) {
+	for _, action := range g.actions {
 		if action.name != event.Action {
 			continue
 		}
@@ -121,7 +122,7 @@ func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
 			inOrder.Params = append(inOrder.Params, Arg{p.name, value})
 		}
 		for _, n := range nodes {
-			if e, _ := a.find(n, action, inOrder); e != nil && e.allowed() {
+			if e, _ := g.find(n, action, inOrder); e != nil && e.allowed() {
 				edges = append(edges, e)
 			}
 		}
@@ -129,29 +130,29 @@ func (a *atlas) edgesOf(nodes []*node, event Event) (edges []*edge) {
 	return edges
 }
 
-func newPursuit(legs []leg) *pursuit {
-	p := &pursuit{navigator: navigator{patience: scenarioPatience, dares: dareAll}, legs: legs}
+func newPathDriver(waypoints []waypoint) *pathDriver {
+	p := &pathDriver{navigator: navigator{maxMisses: scenarioMaxMisses, policy: alwaysSpeculate}, waypoints: waypoints}
 	p.begin()
 	return p
 }
 
-// begin readies the first leg.
-func (p *pursuit) begin() {
+// begin readies the first waypoint.
+func (p *pathDriver) begin() {
 	const stepsForEachTry = 50
-	p.route, p.arrivals, p.budget = nil, map[*edge]int{}, scenarioPatience*stepsForEachTry
+	p.route, p.arrivals, p.budget = nil, map[*edge]int{}, scenarioMaxMisses*stepsForEachTry
 }
 
-func (p *pursuit) step(ctx context.Context, s *session) bool {
-	for len(p.legs) > 0 && !s.run.finished && s.run.result.Steps < s.run.Steps {
-		leg := p.legs[0]
+func (p *pathDriver) step(ctx context.Context, s *session) bool {
+	for len(p.waypoints) > 0 && !s.run.finished && s.run.result.Steps < s.run.Steps {
+		waypoint := p.waypoints[0]
 		edgesAt := func(n *node) []*edge {
-			return slices.DeleteFunc(slices.Clone(leg.edges), func(e *edge) bool { return e.from != n })
+			return slices.DeleteFunc(slices.Clone(waypoint.edges), func(e *edge) bool { return e.from != n })
 		}
 		p.budget--
 		switch {
 		case p.budget > 0 && p.follow(ctx, s):
-			if len(common(leg.edges, s.recent)) > 0 {
-				p.legs = p.legs[1:]
+			if len(common(waypoint.edges, s.recent)) > 0 {
+				p.waypoints = p.waypoints[1:]
 				p.begin()
 			}
 			return true
@@ -162,7 +163,7 @@ func (p *pursuit) step(ctx context.Context, s *session) bool {
 		case p.budget > 0 && len(s.steps) > 0:
 			return false
 		default:
-			p.missed, p.legs = append(p.missed, leg.Step), p.legs[1:]
+			p.missed, p.waypoints = append(p.missed, waypoint.Step), p.waypoints[1:]
 			p.begin()
 		}
 	}

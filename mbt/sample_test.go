@@ -105,7 +105,8 @@ func firstWrong(arcs []arc, steps []mbt.Step) int {
 				}
 			}
 		}
-		if possible = next; len(possible) == 0 {
+		possible = next
+		if len(possible) == 0 {
 			return i + 1
 		}
 	}
@@ -179,7 +180,8 @@ func TestASampleDoesNotMakeAnInputSure(t *testing.T) {
 	calls := 0
 	flaky := mbt.Func(func() func(mbt.Event) []mbt.Event {
 		return func(mbt.Event) []mbt.Event {
-			if calls++; calls%3 == 0 {
+			calls++
+			if calls%3 == 0 {
 				return events("denied")
 			}
 			return events("o")
