@@ -30,7 +30,8 @@ func (a Abstraction) mapping() (mapping, error) {
 		if _, hides := m[name]; hides {
 			return nil, fmt.Errorf("the abstraction both hides and renames %q", name)
 		}
-		if m[name] = a.Rename[name]; !isName(m[name]) {
+		m[name] = a.Rename[name]
+		if !isName(m[name]) {
 			return nil, fmt.Errorf("the abstraction renames %q to %q, which is empty or has parameters", name, m[name])
 		}
 	}

@@ -120,7 +120,8 @@ func (m *Monitor) Observe(action string) error {
 	abstract := action
 	for _, step := range m.mappings {
 		var visible bool
-		if abstract, visible = step.apply(abstract); !visible {
+		abstract, visible = step.apply(abstract)
+		if !visible {
 			return nil
 		}
 	}
@@ -132,7 +133,8 @@ func (m *Monitor) Observe(action string) error {
 		return m.violation
 	}
 	possible := m.behaviour.fair.after(m.possible, letters)
-	if m.hopeful = m.viable.after(m.hopeful, letters); len(m.hopeful) > 0 {
+	m.hopeful = m.viable.after(m.hopeful, letters)
+	if len(m.hopeful) > 0 {
 		m.possible = possible
 		return nil
 	}
@@ -141,7 +143,8 @@ func (m *Monitor) Observe(action string) error {
 		return m.violation
 	}
 	v := &Violation{Step: m.steps, Action: action, Allowed: len(possible) > 0}
-	if v.reason = fmt.Sprintf("the model allows this, but from here on no run satisfies %#q", m.property); !v.Allowed {
+	v.reason = fmt.Sprintf("the model allows this, but from here on no run satisfies %#q", m.property)
+	if !v.Allowed {
 		v.reason = m.whyNot(nameOf(abstract))
 	}
 	m.violation = v
@@ -168,7 +171,8 @@ func (m *Monitor) whyNot(name string) string {
 	}
 	slices.Sort(allowed)
 	const few = 12
-	if allowed = slices.Compact(allowed); len(allowed) > few {
+	allowed = slices.Compact(allowed)
+	if len(allowed) > few {
 		allowed = append(allowed[:few], "...")
 	}
 	return fmt.Sprintf("the model does not allow this here, only [%s]", spell(allowed))

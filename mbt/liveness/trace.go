@@ -36,7 +36,8 @@ func (m *Monitor) Replay(name string, trace io.Reader) (actions int, err error) 
 	for line := range strings.Lines(textfile.Decode(data)) {
 		number++
 		// Files that were joined have a byte-order mark in the middle.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF"))
+		if line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
 		}
 		action, err := actionOn(line)
@@ -77,7 +78,8 @@ func actionOn(line string) (string, error) {
 		if err := textfile.Check(string(object["action"]) + string(object["params"])); err != nil {
 			return "", err
 		}
-		if action = ""; json.Unmarshal(object["action"], &action) != nil || action == "" {
+		action = ""
+		if json.Unmarshal(object["action"], &action) != nil || action == "" {
 			return "", errors.New(`the object needs a key "action" that holds a name`)
 		}
 		spelled, err := spellParams(object["params"])
