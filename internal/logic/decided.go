@@ -24,7 +24,7 @@ func (p *Property) Decided(observer label.Observer) func(state []byte) bool {
 		return nil
 	}
 	e := &evaluator{model: &Model{Observer: observer}}
-	first, last := e.remembering(deciding.operands[0]), e.remembering(deciding.operands[len(deciding.operands)-1])
+	first, last := e.memoized(deciding.operands[0]), e.memoized(deciding.operands[len(deciding.operands)-1])
 	return func(state []byte) bool {
 		e.bytes, e.err = state, nil
 		decided := last() != (deciding.op == expr.Always) || deciding.op == expr.Until && !first()

@@ -57,9 +57,9 @@ var leastNormal = interval.Float(big.NewFloat(0x1p-1022))
 // negligible reports a number so near 0 that a float64 has no relative precision for it.
 func negligible(x interval.Interval) bool { return x.Lower.Sign() >= 0 && x.Upper.Cmp(leastNormal) < 0 }
 
-// ampleReward answers one temporal operator with a huge upper bound on a reward, if runs are
+// hugeRewardBound answers one temporal operator with a huge upper bound on a reward, if runs are
 // all but sure to be decided before they have collected that much.
-func (c *checker) ampleReward(path *term, complement bool, from *label.Set, e effort) (numbers, bool) {
+func (c *checker) hugeRewardBound(path *term, complement bool, from *label.Set, e effort) (numbers, bool) {
 	if e != rounded || c.partial || !path.path || path.limits == nil || path.limits.steps {
 		return nil, false
 	}

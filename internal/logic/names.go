@@ -80,6 +80,7 @@ func (s *binder) substitute(t *term, syntax *expression, want label.Kind) error 
 
 func (s *binder) expandConstant(t *term, declared *constantSyntax) error {
 	name, at, kind := t.text, s.file.document.at(declared.Name.Pos), declared.kind()
+	t.guarded = false // a constant must have a value wherever it is used
 	supplied, ok := s.Constants[name]
 	var err error
 	switch {

@@ -23,7 +23,7 @@ func (c *checker) probability(t *term, complement bool, from *label.Set, e effor
 	if f, ok := c.simple(path, complement); ok {
 		return c.reach(f, from, e)
 	}
-	if values, ok := c.ampleReward(path, complement, from, e); ok {
+	if values, ok := c.hugeRewardBound(path, complement, from, e); ok {
 		return values
 	}
 	tr := c.newTranslator()
@@ -146,10 +146,10 @@ func (c *checker) reach(f simplePath, from *label.Set, e effort) numbers {
 	if value, ok := c.reachForward(f, doubts, from, e); ok {
 		return func(state int) number { return number{Interval: value, open: open.Positive(state)} }
 	}
-	return c.between(from, open, func(hope bool) dtmc.Vector {
-		g := simplePath{f.release, certain(f.a.assuming(hope)), certain(f.b.assuming(hope)), f.first, f.last}
+	return c.between(from, open, func(optimistic bool) dtmc.Vector {
+		g := simplePath{f.release, certain(f.a.assuming(optimistic)), certain(f.b.assuming(optimistic)), f.first, f.last}
 		paid := func(settled, moving *label.Set) *label.Set {
-			if hope {
+			if optimistic {
 				return settled.Or(moving.And(c.unexplored))
 			}
 			return minus(settled, moving.And(c.unexplored))
@@ -182,7 +182,7 @@ func (c *checker) stages(f simplePath, from *label.Set, e effort, late Run, fina
 }
 
 // between returns the probabilities that lie between two solutions.
-func (c *checker) between(from *label.Set, open dtmc.Vector, solve func(hope bool) dtmc.Vector) numbers {
+func (c *checker) between(from *label.Set, open dtmc.Vector, solve func(optimistic bool) dtmc.Vector) numbers {
 	lower := solve(false)
 	upper := lower
 	if where(from, open.Positive).Count() > 0 {
@@ -220,10 +220,10 @@ func (c *checker) reachForward(f simplePath, doubts, from *label.Set, e effort) 
 }
 
 func (c *checker) steady(a truths, from *label.Set, e effort) numbers {
-	share := func(set *label.Set, hope bool, e effort) dtmc.Vector {
+	share := func(set *label.Set, optimistic bool, e effort) dtmc.Vector {
 		run := runTo(from, c.all, c.none)
 		run.Reward = timeIn(set)
-		if hope {
+		if optimistic {
 			run.Payoff = dtmc.Indicator(c.unexplored)
 		}
 		return c.longRun(run, e)
@@ -232,5 +232,5 @@ func (c *checker) steady(a truths, from *label.Set, e effort) numbers {
 	if doubts := a.doubtful(); c.partial || doubts.Count() > 0 {
 		open = share(doubts, true, signs)
 	}
-	return c.between(from, open, func(hope bool) dtmc.Vector { return share(a.assuming(hope), hope, e) })
+	return c.between(from, open, func(optimistic bool) dtmc.Vector { return share(a.assuming(optimistic), optimistic, e) })
 }

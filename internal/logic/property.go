@@ -1,10 +1,15 @@
-// Package logic parses questions in PRISM's property language, and answers
-// them on a Markov chain.
+// Package logic answers properties: questions such as P=? [ F result=6 ], in
+// PRISM's language, about the runs of a model.
 //
-// [Parse] or a [File] gives a [Property]. Its [Property.Needs] say what the
-// chain must show. [Property.On] applies it to a [Model], and [Query.Answer]
-// solves it. Every answer is an interval that holds the truth, on a partial
-// chain too, and a threshold is never decided by rounding.
+// A property goes through four steps. Package expr parses its text. A builder copies
+// the tree into terms, and a binder gives each name its meaning from a [Scope]; that
+// makes a [Property], whose [Property.Needs] say what the model must show.
+// [Property.On] applies it to a [Model]. [Query.Answer] then works up from the leaves,
+// with a set of states for each condition, and asks the [Solver] for each P, S, R or T.
+//
+// Every answer is an interval that holds the truth, on a partly explored model too, and
+// a threshold is never decided by rounding. A [Monitor] judges sampled runs instead, and
+// [Query.Rewrite] writes a property for another checker.
 package logic
 
 import (

@@ -299,7 +299,10 @@ func (r *rewriter) expectedReward(t *term, s side) *term {
 	gains, losses := "", ""
 	if t.limits.steps {
 		gains = r.names.Steps()
-	} else if gains, losses = r.names.Reward(t.limits.window.Meter); s != same && !r.rewards[t.limits.window.Meter].NeverNegative {
+	} else {
+		gains, losses = r.names.Reward(t.limits.window.Meter)
+	}
+	if s != same && !t.limits.steps && !r.rewards[t.limits.window.Meter].NeverNegative {
 		return r.refuse(t, "a partial chain sets no bounds on a reward that may be negative")
 	}
 	gained := t.with()

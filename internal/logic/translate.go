@@ -75,13 +75,13 @@ func (tr *translator) uncut(t *term, f ltl.Formula, from *label.Set, e effort) n
 	}
 }
 
-func (tr *translator) solveProduct(t *term, f ltl.Formula, hope bool, doubts, from *label.Set, e effort) numbers {
+func (tr *translator) solveProduct(t *term, f ltl.Formula, optimistic bool, doubts, from *label.Set, e effort) numbers {
 	if tr.err != nil {
 		return always(unknown)
 	}
 	goal := ltl.Goal{Logic: tr.Logic, Formula: f, From: from, Meters: tr.meters}
 	for _, atom := range tr.atoms {
-		goal.Atoms = append(goal.Atoms, atom.assuming(hope))
+		goal.Atoms = append(goal.Atoms, atom.assuming(optimistic))
 	}
 	solver, product, err := tr.solver.Product(tr.ctx, goal)
 	if err != nil {

@@ -22,8 +22,8 @@ func (a truths) iff(b truths) truths  { return a.and(b).or(a.not().and(b.not()))
 func (a truths) doubtful() *label.Set { return minus(a.maybe, a.sure) }
 
 // assuming settles every doubt in one direction.
-func (a truths) assuming(hope bool) *label.Set {
-	if hope {
+func (a truths) assuming(optimistic bool) *label.Set {
+	if optimistic {
 		return a.maybe
 	}
 	return a.sure
@@ -116,7 +116,7 @@ func (c *checker) observe(t *term, from *label.Set) truths {
 		return c.uniform(verdict(t.value.Bool))
 	}
 	result, e := c.blank(), evaluator{model: c.model}
-	holds := e.remembering(t)
+	holds := e.memoized(t)
 	c.each(from, func(state int) {
 		var known bool
 		e.state = state

@@ -86,7 +86,7 @@ func (m *Model) addReward(name string, states, transitions bool) {
 }
 
 // Explicit reports whether the model came from a .tra file. Such a model is to
-// be explored whole; see [System.Initial].
+// be explored whole.
 func (m *Model) Explicit() bool { return m.chain != nil }
 
 // Undefined lists the constants that need a value in [Options], in the file's order.
@@ -141,8 +141,7 @@ func (m *Model) System(options Options) (*System, error) {
 	if m.Explicit() {
 		s.chain, err = m.chain.Bind(paid)
 	} else {
-		s.modules, err = m.modules.Bind(options.Constants, paid)
-		s.chain = s.modules
+		s.chain, err = m.modules.Bind(options.Constants, paid)
 	}
 	if err != nil {
 		return nil, err

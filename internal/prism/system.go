@@ -2,13 +2,11 @@ package prism
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/big"
 	"math/rand/v2"
 
 	"github.com/odds/odds/explorer"
-	"github.com/odds/odds/internal/prism/modules"
 	"github.com/odds/odds/label"
 )
 
@@ -17,106 +15,60 @@ import (
 // same to every System of the same model and constants. It is not safe for
 // concurrent use.
 type System struct {
-	model   *Model
-	chain   chain
-	modules *modules.System // the chain again, if it is written in the language
-	err     error
+	chain
+	model *Model
+	err   error
 }
 
-// A chain is what the language and the explicit files have in common.
+// A chain is a model in the language, or one from explicit files.
 type chain interface {
-	explorer.System
+	// An explicit model adds every state as initial, so that the graph has them all
+	// under the file's numbers. So ask [System.InitialStates] where a run begins.
+	explorer.Forker
+	// The labels are "deadlock" and the model's own, and Holds knows "init" too. A
+	// finite double has its exact value in Number.
 	label.Observer
+	// Err returns the first failure of Holds, Value or StateReward, such as an overflow.
+	// What they returned is then not to be trusted, so check it before giving any answer.
+	Err() error
+
+	// Variables lists the variables that make up a state, in PRISM's order.
 	Variables() []label.Variable
+	// Formulas lists the formulas that depend on the state, which properties use as variables.
+	Formulas() []label.Variable
+	// Constants returns the constants, and the remaining formulas, by name.
+	Constants() map[string]label.Value
+	// Reads returns a mask as long as a state, or nil. States that agree under it
+	// agree on the variables and the labels.
+	Reads(variables, labels []string) []byte
+	// Absorb may give a self-loop, in place of its successors, to each state that passes
+	// a test. Every fork makes a test of its own. Call it before exploring.
+	Absorb(newTest func(label.Observer) func(state []byte) bool)
+
+	// Describe writes out a state, as in (x=1, b=true).
+	Describe(state []byte) string
+	// Explain names the commands or the lines that can take one state to another.
+	Explain(from, to []byte) []string
+	// Notes tells of deadlocks so far, and of probabilities that were scaled to sum to 1.
+	Notes() []string
+	// Assumptions lists the lines at which, so far, a double has stood in for a
+	// power or a logarithm that is no fraction. Answers are for that double.
+	Assumptions() []string
+
 	StateReward(structure int, state []byte) *big.Rat
 	Start() (state []byte, count int)
 	Sample(state []byte, random *rand.Rand) ([]byte, []*big.Rat, error)
-	Describe(state []byte) string
-	Explain(from, to []byte) []string
-	Notes() []string
 }
-
-// Initial adds the initial states, ordered by their variables as in PRISM.
-//
-// For an explicit model it adds every state, so that the graph has them all
-// under the file's numbers (plus one, for jpf-probabilistic's). So ask
-// [System.InitialStates], not the graph, where a run begins.
-func (s *System) Initial(out *explorer.Successors) error { return s.chain.Initial(out) }
 
 // InitialStates lists, in order, the initial states of a graph of this system.
 func (s *System) InitialStates(graph *explorer.Graph) []int {
 	var initial []int
 	for state := range graph.Initial() {
-		if bytes, ok := graph.State(state); ok && (s.modules != nil || s.chain.Holds(label.Init, bytes)) {
+		if bytes, ok := graph.State(state); ok && (!s.model.Explicit() || s.Holds(label.Init, bytes)) {
 			initial = append(initial, state)
 		}
 	}
 	return initial
-}
-
-// Expand adds the successors of state. A bad update, sum or reward is an error
-// that names its line and the state.
-func (s *System) Expand(state []byte, out *explorer.Successors) error {
-	return s.chain.Expand(state, out)
-}
-
-// Absorb gives a self-loop, in place of its successors, to each state that passes
-// a test. Every fork makes a test of its own, over its own observer. Call it
-// before exploring. It does nothing to an explicit model.
-func (s *System) Absorb(newTest func(label.Observer) func(state []byte) bool) {
-	if s.modules != nil {
-		s.modules.Absorb(newTest)
-	}
-}
-
-// Fork implements [explorer.Forker]. It fails for an explicit model, whose rows
-// are no work to find.
-func (s *System) Fork() (explorer.System, error) {
-	if s.modules == nil {
-		return nil, errors.New("an explicit model has no forks")
-	}
-	return s.modules.Fork()
-}
-
-// Labels lists "deadlock" and the model's own labels. Those may include names
-// such as "end" and "unexplored", which then mean what the model says.
-func (s *System) Labels() []string { return s.chain.Labels() }
-
-// Holds reports whether state has one of the Labels, or "init". See [System.Err].
-func (s *System) Holds(name string, state []byte) bool { return s.chain.Holds(name, state) }
-
-// Variables lists the variables that make up a state, in PRISM's order.
-func (s *System) Variables() []label.Variable { return s.chain.Variables() }
-
-// Formulas lists the formulas that depend on the state. Properties can use them
-// as further variables.
-func (s *System) Formulas() []label.Variable {
-	if s.modules == nil {
-		return nil
-	}
-	return s.modules.Formulas()
-}
-
-// Constants returns the constants, and the remaining formulas, by name.
-func (s *System) Constants() map[string]label.Value {
-	if s.modules == nil {
-		return map[string]label.Value{}
-	}
-	return s.modules.Constants()
-}
-
-// Value returns what a variable, a formula or a constant is in state. A finite
-// double has its exact value in Number. See [System.Err].
-func (s *System) Value(name string, state []byte) label.Value { return s.chain.Value(name, state) }
-
-// Reads returns a mask as long as a state. States that agree under it have the
-// same Value for each of variables, and the same Holds for each of labels. It
-// returns nil if no small mask is known.
-func (s *System) Reads(variables, labels []string) []byte {
-	if s.modules == nil {
-		return nil
-	}
-	return s.modules.Reads(variables, labels)
 }
 
 // StateReward returns what a reward structure gives state, whether or not
@@ -130,15 +82,8 @@ func (s *System) StateReward(name string, state []byte) *big.Rat {
 	return s.chain.StateReward(structure, state)
 }
 
-// Err returns the first failure of Holds, Value or StateReward, such as an
-// overflow or a negative reward. What they returned is then not to be trusted,
-// so check it before giving any answer.
-func (s *System) Err() error {
-	if s.modules == nil {
-		return s.err
-	}
-	return cmp.Or(s.err, s.modules.Err())
-}
+// Err returns the first failure of Holds, Value or StateReward.
+func (s *System) Err() error { return cmp.Or(s.err, s.chain.Err()) }
 
 // Start returns the state in which a simulation begins. As in PRISM, it is an
 // error if there are several.
@@ -159,26 +104,4 @@ func (s *System) Sample(buffer, state []byte, random *rand.Rand) (next []byte, a
 		return nil, nil, err
 	}
 	return append(buffer, next...), amounts, nil
-}
-
-// Describe writes out a state, as in (x=1, b=true). An explicit model's state
-// has its number in front.
-func (s *System) Describe(state []byte) string { return s.chain.Describe(state) }
-
-// Explain names the commands that can take one state to another, each as in
-// "die.pm:7: [flip] in module die". For an explicit model it names lines.
-func (s *System) Explain(from, to []byte) []string { return s.chain.Explain(from, to) }
-
-// Notes lists what the user should know about the states met so far: deadlocks,
-// and probabilities that had to be scaled to sum to 1.
-func (s *System) Notes() []string { return s.chain.Notes() }
-
-// Assumptions lists the lines at which, so far, a double has stood in for a
-// power or a logarithm that is no fraction. Answers are for that double. Value
-// and Holds can add to the list.
-func (s *System) Assumptions() []string {
-	if s.modules == nil {
-		return nil
-	}
-	return s.modules.Assumptions()
 }

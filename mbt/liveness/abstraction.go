@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -78,21 +77,15 @@ func nameOf(action string) string {
 
 func isName(text string) bool { return text != "" && nameOf(text) == text }
 
-// printable quotes text that a terminal would not show as it is.
-func printable(text string) string {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
+func hint(name string, candidates []string) string {
+	return show.Printable(suggest.Hint(name, candidates))
 }
-
-func hint(name string, candidates []string) string { return printable(suggest.Hint(name, candidates)) }
 
 // spell writes a sequence of actions for a message.
 func spell(actions []string) string {
 	shown := make([]string, len(actions))
 	for i, action := range actions {
-		shown[i] = printable(action)
+		shown[i] = show.Printable(action)
 	}
 	return strings.Join(shown, ", ")
 }

@@ -96,8 +96,8 @@ func (b *Behaviour) learnNames(system explorer.System, happening []string) error
 	if alphabet, ok := system.(interface{ Actions() []string }); ok {
 		b.declared, happening = true, slices.Concat(happening, alphabet.Actions())
 	}
-	if secretive, ok := system.(interface{ Hidden() []string }); ok {
-		for _, name := range secretive.Hidden() {
+	if hiding, ok := system.(interface{ Hidden() []string }); ok {
+		for _, name := range hiding.Hidden() {
 			if _, visible := b.mapping.apply(name); visible {
 				b.unseen = append(b.unseen, name)
 			}
@@ -147,14 +147,14 @@ func (b *Behaviour) abstract(ctx context.Context, concrete *language) error {
 	if err != nil {
 		return err
 	}
-	mayLinger := make([]bool, padded.len())
+	mayStayHidden := make([]bool, padded.len())
 	for state := range int32(concrete.len()) {
-		mayLinger[state] = canShow[state] && unseen.onCycle(state)
+		mayStayHidden[state] = canShow[state] && unseen.onCycle(state)
 	}
 	b.fair, b.all = fair, fair
-	if slices.Contains(mayLinger, true) {
+	if slices.Contains(mayStayHidden, true) {
 		b.all = padAt(fair, func(state int32) bool {
-			return slices.ContainsFunc(slices.Collect(sets[state].all()), func(member int32) bool { return mayLinger[member] })
+			return slices.ContainsFunc(slices.Collect(sets[state].all()), func(member int32) bool { return mayStayHidden[member] })
 		})
 		b.notes = append(b.notes, "some runs stay hidden for ever although they need not; they are padded with the dummy action "+
 			Dummy+" for the verdict on every run, and left out within fairness")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/internal/show"
 )
 
 const productJob = "the product of the model and the property"
@@ -42,7 +44,7 @@ func (b *Behaviour) Check(ctx context.Context, property string) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	if !breaking.hopeful[0] {
+	if !breaking.satisfiable[0] {
 		// Then it holds on every run of the system too, whatever the abstraction.
 		r.CarriesOver = true
 		return r, nil
@@ -67,7 +69,7 @@ func (b *Behaviour) Check(ctx context.Context, property string) (*Result, error)
 
 // String returns the verdicts and the notes, a line each.
 func (r *Result) String() string {
-	lines := []string{printable(r.Property)}
+	lines := []string{show.Printable(r.Property)}
 	switch {
 	case r.OnEveryRun:
 		lines = append(lines, "holds on every run")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/odds/odds/internal/show"
 )
 
 // A Monitor accepts a trace for as long as it is the beginning of some run of
@@ -21,9 +23,9 @@ type Monitor struct {
 	viable    *graph
 
 	// Where the trace may have led in behaviour.fair, and in viable.
-	possible, hopeful []int32
-	steps             int
-	violation         error
+	possible, satisfiable []int32
+	steps                 int
+	violation             error
 }
 
 // ErrLeftOut marks an action that a Monitor cannot judge, since the model was explored
@@ -46,7 +48,7 @@ type Violation struct {
 }
 
 func (v *Violation) Error() string {
-	return fmt.Sprintf("action %d, %s: %s", v.Step, printable(v.Action), v.reason)
+	return fmt.Sprintf("action %d, %s: %s", v.Step, show.Printable(v.Action), v.reason)
 }
 
 // Monitor returns a Monitor for a property, written as for Check. It is an error
@@ -67,7 +69,7 @@ func (b *Behaviour) Monitor(ctx context.Context, property string) (*Monitor, err
 		behaviour: b, property: p.text, notes: slices.Concat(b.notes, p.notes),
 		mappings: []mapping{b.mapping}, alphabet: newAlphabet(b.actions), viable: x.viable(),
 	}
-	if !x.hopeful[0] {
+	if !x.satisfiable[0] {
 		reason := fmt.Sprintf("no run of the model satisfies %#q, so every trace would fail", p.text)
 		for _, note := range p.notes {
 			reason += "; " + note
@@ -105,7 +107,7 @@ func (m *Monitor) Notes() []string { return slices.Clone(m.notes) }
 
 // Reset begins a new trace.
 func (m *Monitor) Reset() {
-	m.possible, m.hopeful, m.steps, m.violation = []int32{0}, []int32{0}, 0, nil
+	m.possible, m.satisfiable, m.steps, m.violation = []int32{0}, []int32{0}, 0, nil
 }
 
 // Observe takes the next action, before abstraction. Its parameters may come in any
@@ -129,17 +131,17 @@ func (m *Monitor) Observe(action string) error {
 	foreign := len(m.mappings) > 1 && m.mappings[0][nameOf(action)] != ""
 	letters, err := m.alphabet.read(abstract, !foreign)
 	if err != nil {
-		m.violation = fmt.Errorf("action %d, %s: %w", m.steps, printable(action), err)
+		m.violation = fmt.Errorf("action %d, %s: %w", m.steps, show.Printable(action), err)
 		return m.violation
 	}
 	possible := m.behaviour.fair.after(m.possible, letters)
-	m.hopeful = m.viable.after(m.hopeful, letters)
-	if len(m.hopeful) > 0 {
+	m.satisfiable = m.viable.after(m.satisfiable, letters)
+	if len(m.satisfiable) > 0 {
 		m.possible = possible
 		return nil
 	}
 	if len(possible) == 0 && m.leftOut(abstract) {
-		m.violation = fmt.Errorf("action %d, %s: %w", m.steps, printable(action), ErrLeftOut)
+		m.violation = fmt.Errorf("action %d, %s: %w", m.steps, show.Printable(action), ErrLeftOut)
 		return m.violation
 	}
 	v := &Violation{Step: m.steps, Action: action, Allowed: len(possible) > 0}

@@ -103,14 +103,14 @@ func TestNoMonitorForAHopelessProperty(t *testing.T) {
 	wantError(t, err, `every trace would fail; the property names "oil", which never happens`)
 }
 
-type secretive struct{ declared }
+type hiding struct{ declared }
 
-func (secretive) Hidden() []string { return []string{"jam"} }
+func (hiding) Hidden() []string { return []string{"jam"} }
 
 func TestHiddenActionsMustBeHidden(t *testing.T) {
-	_, err := explore(t, secretive{door}, hide()).Monitor(t.Context(), "G F open")
+	_, err := explore(t, hiding{door}, hide()).Monitor(t.Context(), "G F open")
 	wantError(t, err, "must hide [jam]")
-	m := monitor(t, secretive{door}, hide("jam"), "G F open")
+	m := monitor(t, hiding{door}, hide("jam"), "G F open")
 	wantError(t, replay(m, "open\npush"), "action 2, push: the model allows this")
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 )
 
@@ -117,7 +118,7 @@ func (a arguments) nameError(observed arguments) error {
 			break
 		}
 	}
-	return fmt.Errorf("%w %q; did you mean %s?", ErrUnknownParameter, wrong, printable(strings.Join(meant, " or ")))
+	return fmt.Errorf("%w %q; did you mean %s?", ErrUnknownParameter, wrong, show.Printable(strings.Join(meant, " or ")))
 }
 
 // An alphabet tells which of a model's actions an observed one may be.

@@ -10,11 +10,11 @@ import (
 // A product runs an automaton of the behaviour beside the tableau of a formula.
 type product struct {
 	*graph
-	pairs     []pair
-	postponed []uint64 // by edge
-	parts     components
-	accepting []bool // by component: some run that stays there satisfies the formula
-	hopeful   []bool // by state: some run from there does
+	pairs       []pair
+	postponed   []uint64 // by edge
+	parts       components
+	accepting   []bool // by component: some run that stays there satisfies the formula
+	satisfiable []bool // by state: some run from there does
 }
 
 type pair struct {
@@ -52,7 +52,7 @@ func (p *property) product(b *budget, behaviour *graph, f ltl.Formula) (*product
 			}
 		}
 	}
-	x.hopeful = x.parts.reaching(x.accepts)
+	x.satisfiable = x.parts.reaching(x.accepts)
 	return x, nil
 }
 
@@ -61,7 +61,7 @@ func (x *product) accepts(state int32) bool { return x.accepting[x.parts.of[stat
 // viable returns the edges after which the formula can still be satisfied. Its
 // paths are the prefixes of the safety approximation.
 func (x *product) viable() *graph {
-	return x.filter(func(_ int32, e edge) bool { return x.hopeful[e.to] })
+	return x.filter(func(_ int32, e edge) bool { return x.satisfiable[e.to] })
 }
 
 // lasso returns a run that satisfies the formula, which must have one.
@@ -105,7 +105,7 @@ func tighten(stem, loop []letter) (_, _ []letter) {
 // doomedPrefix returns a shortest prefix of the behaviour that no run satisfying
 // the formula has, if there is one.
 func (x *product) doomedPrefix(b *budget, behaviour *graph) (prefix []letter, found bool, err error) {
-	if !x.hopeful[0] {
+	if !x.satisfiable[0] {
 		return nil, true, nil
 	}
 	s := newSubsets(b, x.viable(), nil)

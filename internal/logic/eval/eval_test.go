@@ -84,7 +84,7 @@ func TestConditionsAndTheirBounds(t *testing.T) {
 				t.Fatalf("%s is %v, %v at x=%d y=%d b=%d", text, got, f.Err, x, y, b)
 			}
 			for width := range int64(3) {
-				box := []eval.Span{{Low: max(-3, x-width), High: x}, {Low: y, High: y + width/2}, {Low: b, High: b}}
+				box := []eval.Range{{Low: max(-3, x-width), High: x}, {Low: y, High: y + width/2}, {Low: b, High: b}}
 				bounds, value := node.Over(box, f), node.Int(f)
 				if value < bounds.Low || value > bounds.High || width == 0 && !bounds.Fixed() {
 					t.Fatalf("%s has the bounds %v over %v, but is %d there", text, bounds, box, value)

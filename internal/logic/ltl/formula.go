@@ -1,5 +1,6 @@
-// Package ltl reduces the probability of a formula of linear temporal logic to
-// that of reaching a set, in a product chain.
+// Package ltl handles linear temporal logic: formulas about a whole run, such as
+// "whenever a, later b". It reduces the probability of one to that of reaching a
+// set of states in a larger chain, the product.
 //
 // A state of the product pairs a state of the chain with what remains to be
 // shown of the formula. Bounds on steps and rewards count down inside that

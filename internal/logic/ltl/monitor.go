@@ -29,7 +29,7 @@ func (m *Monitor) Glance(f Formula, letter []byte) (Formula, error) {
 		return known, nil
 	}
 	worst, best := m.progression(letter), m.progression(letter)
-	best.hope = true
+	best.optimistic = true
 	if verdict := worst.remainder(f); verdict == best.remainder(f) {
 		f = verdict
 	}

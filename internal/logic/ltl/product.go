@@ -176,16 +176,16 @@ func (b *builder) follow(p pair, edge int) pair {
 	return pair{b.chain.Target[edge], remainder}
 }
 
-// guess returns True or False for an unexplored state, with the future as hoped.
-func (b *builder) guess(p pair, hope bool) Formula {
+// guess returns True or False for an unexplored state, with the best or the worst future.
+func (b *builder) guess(p pair, optimistic bool) Formula {
 	m := move{p.formula, b.letters[p.state], -1}
-	if hope {
+	if optimistic {
 		m.price--
 	}
 	if remainder, ok := b.remainders[m]; ok {
 		return remainder
 	}
-	return b.advance(p, m, progression{hope: hope})
+	return b.advance(p, m, progression{optimistic: optimistic})
 }
 
 func (b *builder) advance(p pair, m move, how progression) Formula {

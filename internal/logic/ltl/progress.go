@@ -23,9 +23,9 @@ type progression struct {
 	*Logic
 	holds func(atom int) bool
 	// cost is nil if the move is unknown. What is left to the future is then
-	// taken to be as hope says.
-	cost func(meter int) *big.Rat
-	hope bool
+	// taken to be true if optimistic, and else false.
+	cost       func(meter int) *big.Rat
+	optimistic bool
 	// promises makes a clause record each unbounded until that it puts off.
 	promises bool
 	done     map[Formula]sum
@@ -96,7 +96,7 @@ func (p *progression) later(n node) sum {
 	case f <= True:
 		return truth(f == True)
 	case p.cost == nil:
-		return truth(p.hope)
+		return truth(p.optimistic)
 	default:
 		return sum{{f}}
 	}

@@ -1,4 +1,4 @@
-// Package number is the exact arithmetic behind PRISM's type double, and the
+// Package number is the exact arithmetic behind the type double of expressions, and the
 // distributions that are made of it.
 package number
 

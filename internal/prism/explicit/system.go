@@ -2,6 +2,7 @@ package explicit
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/big"
 	"math/rand/v2"
@@ -162,3 +163,26 @@ func (s *System) Variables() []label.Variable { return slices.Clone(s.variables)
 
 // Notes lists what the user should know about the files.
 func (s *System) Notes() []string { return slices.Clone(s.notes) }
+
+// Fork fails, since the rows are no work to find.
+func (*System) Fork() (explorer.System, error) {
+	return nil, errors.New("an explicit model has no forks")
+}
+
+// Absorb does nothing, since the files are read whole.
+func (*System) Absorb(func(label.Observer) func([]byte) bool) {}
+
+// Err is nil, since every error is found in reading.
+func (*System) Err() error { return nil }
+
+// Formulas is empty: the files hold no expressions.
+func (*System) Formulas() []label.Variable { return nil }
+
+// Constants is empty.
+func (*System) Constants() map[string]label.Value { return map[string]label.Value{} }
+
+// Assumptions is empty.
+func (*System) Assumptions() []string { return nil }
+
+// Reads is nil: a state's number decides everything.
+func (*System) Reads(_, _ []string) []byte { return nil }

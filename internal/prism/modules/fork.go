@@ -15,13 +15,13 @@ type finding struct {
 	line source.Line
 }
 
-// A tally says how many findings of each kind a system has dealt with.
-type tally [3]int
+// findingCounts says how many findings of each kind a system has dealt with.
+type findingCounts [3]int
 
-// sift passes the findings past the tally to accept, and counts them. It stops
+// checkFindings passes the findings not yet checked to accept, and counts them. It stops
 // at the first that is not accepted.
-func (s *System) sift(accept func(finding) bool) bool {
-	if s.sifted[0]+s.sifted[1]+s.sifted[2] == len(s.notes.Lines())+len(s.frame.Rounded.Lines())+min(1, len(s.firstDeadlock)) {
+func (s *System) checkFindings(accept func(finding) bool) bool {
+	if s.checked[0]+s.checked[1]+s.checked[2] == len(s.notes.Lines())+len(s.frame.Rounded.Lines())+min(1, len(s.firstDeadlock)) {
 		return true
 	}
 	var deadlocks []source.Line
@@ -29,8 +29,8 @@ func (s *System) sift(accept func(finding) bool) bool {
 		deadlocks = make([]source.Line, 1)
 	}
 	for kind, lines := range [...][]source.Line{s.notes.Lines(), s.frame.Rounded.Lines(), deadlocks} {
-		for ; s.sifted[kind] < len(lines); s.sifted[kind]++ {
-			if !accept(finding{kind, lines[s.sifted[kind]]}) {
+		for ; s.checked[kind] < len(lines); s.checked[kind]++ {
+			if !accept(finding{kind, lines[s.checked[kind]]}) {
 				return false
 			}
 		}
@@ -40,7 +40,7 @@ func (s *System) sift(accept func(finding) bool) bool {
 
 // share shows the forks what the original has found.
 func (s *System) share() {
-	s.sift(func(f finding) bool {
+	s.checkFindings(func(f finding) bool {
 		s.shared.Store(f, true)
 		return true
 	})
@@ -52,7 +52,7 @@ type fork struct {
 	known  *sync.Map // the original's findings
 }
 
-var errNews = errors.New("the original has yet to find this")
+var errNewFinding = errors.New("the original has yet to find this")
 
 // Fork implements explorer.Forker.
 func (s *System) Fork() (explorer.System, error) {
@@ -78,8 +78,8 @@ func (f *fork) Expand(state []byte, out *explorer.Successors) error {
 	if err := f.system.Expand(state, out); err != nil {
 		return err
 	}
-	if !f.system.sift(f.isKnown) {
-		return errNews
+	if !f.system.checkFindings(f.isKnown) {
+		return errNewFinding
 	}
 	return nil
 }

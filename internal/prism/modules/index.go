@@ -15,11 +15,11 @@ import (
 // allows; a state's candidates are the intersection. Commands that the sieve
 // takes in are in none of these sets.
 type index struct {
-	sieve    eval.Sieve
-	sifted   []int
-	commands []*command // the rest
-	all      []uint64
-	tables   []table
+	sieve      eval.Sieve
+	candidates []int
+	commands   []*command // the rest
+	all        []uint64
+	tables     []table
 }
 
 type table struct {
@@ -129,8 +129,8 @@ func (s *System) findEnabled() {
 	if len(s.index.sieve) == 0 {
 		return
 	}
-	s.index.sifted = s.index.sieve.Candidates(s.index.sifted[:0], &s.frame)
-	for _, i := range s.index.sifted {
+	s.index.candidates = s.index.sieve.Candidates(s.index.candidates[:0], &s.frame)
+	for _, i := range s.index.candidates {
 		if c := s.commands[i]; c.guard.Bool(&s.frame) {
 			s.enabled = append(s.enabled, c)
 		}

@@ -18,16 +18,16 @@ const (
 // decide a whole box, and so meets the states in PRISM's order.
 type boxSearch struct {
 	*System
-	box   []eval.Span
+	box   []eval.Range
 	steps int
 	visit func() bool // is shown each box in which the condition holds
 }
 
-func (s *System) searchBoxes(visit func(box []eval.Span) bool) (finished bool) {
-	b := boxSearch{System: s, box: make([]eval.Span, len(s.variables))}
+func (s *System) searchBoxes(visit func(box []eval.Range) bool) (finished bool) {
+	b := boxSearch{System: s, box: make([]eval.Range, len(s.variables))}
 	b.visit = func() bool { return visit(b.box) }
 	for _, v := range s.variables {
-		b.set(v, eval.Span{Low: v.Low, High: v.High})
+		b.set(v, eval.Range{Low: v.Low, High: v.High})
 	}
 	for _, part := range s.init.Conjuncts(nil) {
 		if v := part.Only(); v != nil {
@@ -38,29 +38,29 @@ func (s *System) searchBoxes(visit func(box []eval.Span) bool) (finished bool) {
 }
 
 // set keeps the frame at the box's lowest corner.
-func (b *boxSearch) set(v *eval.Variable, span eval.Span) {
-	b.box[v.Index] = span
-	v.Set(b.frame.Words, span.Low)
+func (b *boxSearch) set(v *eval.Variable, bounds eval.Range) {
+	b.box[v.Index] = bounds
+	v.Set(b.frame.Words, bounds.Low)
 }
 
 // trim cuts off the ends of v's range that part rules out. Otherwise a test of
 // a late variable would be met anew for every value of the early ones.
 func (b *boxSearch) trim(v *eval.Variable, part *eval.Node) {
-	span := b.box[v.Index]
+	bounds := b.box[v.Index]
 	excludes := func(low, high int64) bool {
-		b.set(v, eval.Span{Low: low, High: high})
+		b.set(v, eval.Range{Low: low, High: high})
 		b.steps += part.Size()
 		return b.steps <= maxInitialSteps && part.Over(b.box, &b.frame).High == 0
 	}
 	for step := int64(v.Mask+1) / 2; step > 0; step /= 2 {
-		if step <= span.High-span.Low && excludes(span.Low, span.Low+step-1) {
-			span.Low += step
+		if step <= bounds.High-bounds.Low && excludes(bounds.Low, bounds.Low+step-1) {
+			bounds.Low += step
 		}
-		if step <= span.High-span.Low && excludes(span.High-step+1, span.High) {
-			span.High -= step
+		if step <= bounds.High-bounds.Low && excludes(bounds.High-step+1, bounds.High) {
+			bounds.High -= step
 		}
 	}
-	b.set(v, span)
+	b.set(v, bounds)
 }
 
 func (b *boxSearch) search(open int) bool {
@@ -71,11 +71,11 @@ func (b *boxSearch) search(open int) bool {
 	if b.steps > maxInitialSteps {
 		return false
 	}
-	var verdict eval.Span
+	var verdict eval.Range
 	if open < len(b.box) {
 		verdict = b.init.Over(b.box, &b.frame)
 	} else if holds := b.init.Int(&b.frame); b.frame.Err == nil {
-		verdict = eval.Span{Low: holds, High: holds}
+		verdict = eval.Range{Low: holds, High: holds}
 	} else {
 		return false
 	}
@@ -85,7 +85,7 @@ func (b *boxSearch) search(open int) bool {
 	}
 	v, whole := b.variables[open], b.box[open]
 	middle := whole.Low + (whole.High-whole.Low)/2
-	for _, half := range [...]eval.Span{{Low: whole.Low, High: middle}, {Low: middle + 1, High: whole.High}} {
+	for _, half := range [...]eval.Range{{Low: whole.Low, High: middle}, {Low: middle + 1, High: whole.High}} {
 		b.set(v, half)
 		if !b.search(open) {
 			return false
@@ -98,10 +98,10 @@ func (b *boxSearch) search(open int) bool {
 // countInitial checks that the initial states can be listed, and keeps one.
 func (s *System) countInitial(line source.Line) error {
 	s.starts = 0
-	finished := s.searchBoxes(func(box []eval.Span) bool {
+	finished := s.searchBoxes(func(box []eval.Range) bool {
 		states := int64(1)
-		for _, span := range box {
-			states = min(states*(span.High-span.Low+1), maxInitialStates+1)
+		for _, bounds := range box {
+			states = min(states*(bounds.High-bounds.Low+1), maxInitialStates+1)
 		}
 		copy(s.start, s.frame.Words)
 		s.starts += int(states)
@@ -126,7 +126,7 @@ func (s *System) Initial(out *explorer.Successors) error {
 		out.Add(s.encode(s.buffer, s.start), 1, 1)
 		return nil
 	}
-	s.searchBoxes(func(box []eval.Span) bool {
+	s.searchBoxes(func(box []eval.Range) bool {
 		copy(s.next, s.frame.Words)
 		for more := true; more && !out.Stopped(); more = s.advance(box) {
 			out.Add(s.encode(s.buffer, s.next), 1, 1)
@@ -137,7 +137,7 @@ func (s *System) Initial(out *explorer.Successors) error {
 }
 
 // advance moves s.next to the following state of the box, if there is one.
-func (s *System) advance(box []eval.Span) bool {
+func (s *System) advance(box []eval.Range) bool {
 	for i, v := range slices.Backward(s.variables) {
 		if value := v.Get(s.next); value < box[i].High {
 			v.Set(s.next, value+1)

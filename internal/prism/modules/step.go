@@ -99,10 +99,13 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 	s.decode(s.frame.Words, state) // the test loads no other state
 	if s.absorbs != nil && s.absorbs(state) {
 		out.Add(state, 1, 1)
-	} else if s.findEnabled(); len(s.enabled) == 1 && s.enabled[0].action.parties == 1 {
-		s.expandAlone(s.enabled[0], out)
 	} else {
-		s.expandMoves(state, out)
+		s.findEnabled()
+		if len(s.enabled) == 1 && s.enabled[0].action.parties == 1 {
+			s.expandAlone(s.enabled[0], out)
+		} else {
+			s.expandMoves(state, out)
+		}
 	}
 	if s.shared != nil {
 		s.share()

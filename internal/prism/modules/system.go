@@ -49,7 +49,7 @@ type System struct {
 	notes         source.Remarks
 	firstDeadlock string
 	err           error // from observing a state
-	sifted        tally
+	checked       findingCounts
 	shared        *sync.Map // the findings, once there is a fork to read them
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // A masker is an observer whose states have one length, with each variable in a
-// fixed place. See Reads of package prism.
+// fixed place. See Reads in package prism.
 type masker interface {
 	Reads(variables, labels []string) (mask []byte)
 }
@@ -17,9 +17,9 @@ type maskedByte struct {
 	bits   byte
 }
 
-// remembering is predicate for a walk over many states. Most formulas read only
+// memoized is predicate for a walk over many states. Most formulas read only
 // a few bits, and it evaluates such a one about once for each of their values.
-func (e *evaluator) remembering(t *term) func() bool {
+func (e *evaluator) memoized(t *term) func() bool {
 	const keyBytes, slotBits = 8, 12
 	holds, read := e.predicate(t, t.lenient), bytesRead(t, e.model.Observer)
 	if len(read) == 0 || len(read) > keyBytes {
