@@ -21,13 +21,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 // A Model is some parameters and their classes.
@@ -48,12 +47,8 @@ func ParseModel(name, text string) (*Model, error) {
 
 // ReadModel reads a model from a file.
 func ReadModel(path string) (*Model, error) {
-	file, err := os.Open(path)
+	data, err := textfile.ReadFile(path, model.MaxBytes)
 	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, model.MaxBytes+1))
-	if err = errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
 	return ParseModel(path, string(data))

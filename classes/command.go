@@ -110,7 +110,7 @@ func (c Command) job(in Input, filled bool) process.Job {
 func runJob(ctx context.Context, job process.Job) (Output, error) {
 	result, err := job.Run(ctx)
 	if errors.Is(err, process.ErrTooMuchOutput) {
-		err = undecided{fmt.Errorf("the command wrote more than the %d bytes of --max-output", job.MaxOutput)}
+		err = undecidedError{fmt.Errorf("the command wrote more than the %d bytes of --max-output", job.MaxOutput)}
 	}
 	if result.TimedOut {
 		result.Ending = timedOut

@@ -43,7 +43,7 @@ func (d Distribution) newRunner(_ *Model, options Options) (*runner, error) {
 	run := func(ctx context.Context, in Input) (Output, error) {
 		outcomes, err := solver.Solve(ctx, constants(in))
 		if errors.Is(err, exact.ErrPartial) {
-			err = undecided{err}
+			err = undecidedError{err}
 		}
 		output := Output{Text: tabulate(outcomes, func(o odds.Outcome) string { return o.Outcome })}
 		if detail := tabulate(outcomes, odds.Outcome.Detail); detail != output.Text {

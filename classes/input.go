@@ -21,14 +21,14 @@ type Input struct {
 	values []model.Value
 }
 
-// A misuse is a mistake in a test, as opposed to a panic of the code under test.
-type misuse struct{ error }
+// A usageError is a mistake in a test, as opposed to a panic of the code under test.
+type usageError struct{ error }
 
 // Text returns a parameter's value as the model spells it, without quotes.
 func (in Input) Text(name string) string {
 	i := slices.Index(in.names, name)
 	if i < 0 {
-		panic(misuse{fmt.Errorf("the model has no parameter %q%s", name, suggest.Hint(name, in.names))})
+		panic(usageError{fmt.Errorf("the model has no parameter %q%s", name, suggest.Hint(name, in.names))})
 	}
 	return in.values[i].Text
 }
@@ -47,7 +47,7 @@ func (in Input) Float(name string) float64 {
 func convert[V int | bool | float64](in Input, name, kind string, parse func(string) (V, error)) V {
 	value, err := parse(in.Text(name))
 	if err != nil {
-		panic(misuse{fmt.Errorf("%s is %q, which is not %s", name, in.Text(name), kind)})
+		panic(usageError{fmt.Errorf("%s is %q, which is not %s", name, in.Text(name), kind)})
 	}
 	return value
 }
@@ -84,7 +84,7 @@ func (in Input) MarshalJSON() ([]byte, error) {
 func (in Input) differences(other Input) (indices []int) {
 	for i, v := range in.values {
 		// Quotes count: they make a string of 1 or true, in JSON and in a call.
-		if w := other.values[i]; !model.Same(v, w) || v.Quoted != w.Quoted {
+		if w := other.values[i]; v.Text != w.Text || v.Quoted != w.Quoted {
 			indices = append(indices, i)
 		}
 	}

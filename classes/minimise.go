@@ -41,7 +41,7 @@ func closestPair(observations []Observation, outputs []Output) (best pair) {
 // differ, and then, if that is one, in its two values.
 func (t *tester) minimise(ctx context.Context, r row, p *pair) error {
 	for {
-		moved, err := t.tryBetween(ctx, r, p, p.blends(t.model))
+		moved, err := t.tryBetween(ctx, r, p, p.crossovers(t.model))
 		if err != nil {
 			return err
 		} else if !moved {
@@ -66,15 +66,15 @@ func (t *tester) minimise(ctx context.Context, r row, p *pair) error {
 	return nil
 }
 
-// blends lists the inputs that are one of the pair, but for a group or a
+// crossovers lists the inputs that are one of the pair, but for a group or a
 // parameter that they take from the other. Each is nearer to both than they are
 // to each other.
-func (p pair) blends(m *Model) (inputs []Input) {
+func (p pair) crossovers(m *Model) (inputs []Input) {
 	add := func(first, count int) {
 		for side := range p {
 			own, other := p[side].Input, p[1-side].Input
-			if blend := own.with(first, other.values[first:first+count]...); blend.differences(own) != nil && blend.differences(other) != nil {
-				inputs = append(inputs, blend)
+			if crossover := own.with(first, other.values[first:first+count]...); crossover.differences(own) != nil && crossover.differences(other) != nil {
+				inputs = append(inputs, crossover)
 			}
 		}
 	}

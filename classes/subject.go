@@ -37,8 +37,8 @@ type runner struct {
 	computed    bool // an input always has the same output
 }
 
-// An undecided error costs one row its verdict, and not the whole run.
-type undecided struct{ error }
+// An undecidedError costs one row its verdict, and not the whole run.
+type undecidedError struct{ error }
 
 type function func(Input) string
 
@@ -56,7 +56,7 @@ func (f function) run(_ context.Context, in Input) (output Output, err error) {
 	defer func() {
 		switch value := recover().(type) {
 		case nil:
-		case misuse:
+		case usageError:
 			err = value
 		default:
 			output = Output{Ending: fmt.Sprint("panic: ", value)}

@@ -22,7 +22,7 @@ type tester struct {
 	model   *Model
 	options Options
 	*runner
-	judge
+	comparer
 	slots       chan struct{} // one is taken for each run in progress
 	tests, runs atomic.Int64
 }
@@ -40,8 +40,8 @@ func newTester(m *Model, subject Subject, options Options) (*tester, error) {
 	if err != nil {
 		return nil, err
 	}
-	j, err := newJudge(options)
-	return &tester{model: m, options: options, runner: r, judge: j, slots: make(chan struct{}, r.workers)}, err
+	c, err := newComparer(options)
+	return &tester{model: m, options: options, runner: r, comparer: c, slots: make(chan struct{}, r.workers)}, err
 }
 
 func (t *tester) test(ctx context.Context, rows []row) (*Report, error) {
@@ -60,7 +60,8 @@ func (t *tester) test(ctx context.Context, rows []row) (*Report, error) {
 	})
 	report := newReport(t.model.name, verdicts)
 	if err == nil && report.Complete && len(report.Findings) == 0 {
-		if err = t.requireVariety(ctx, verdicts); err == nil {
+		err = t.requireDifferentOutputs(ctx, verdicts)
+		if err == nil {
 			report.Indistinct, err = t.indistinct(ctx, verdicts)
 		}
 	}
@@ -79,7 +80,7 @@ func (t *tester) test(ctx context.Context, rows []row) (*Report, error) {
 	return report, nil
 }
 
-func isUndecided(err error) bool { return errors.As(err, new(undecided)) }
+func isUndecided(err error) bool { return errors.As(err, new(undecidedError)) }
 
 // each does n jobs, and returns the first error. With one worker it stays on
 // this goroutine, so that a Func may call a test's Fatal.
@@ -147,7 +148,7 @@ func (t *tester) testRow(ctx context.Context, r row) (first *Observation, _ *Fin
 	case err != nil:
 		return nil, nil, err
 	case conflict == nil && first.Output.Ending == timedOut:
-		return nil, nil, undecided{errors.New("every input timed out")}
+		return nil, nil, undecidedError{errors.New("every input timed out")}
 	case conflict == nil:
 		return first, nil, nil
 	}
@@ -177,9 +178,14 @@ func (t *tester) confirm(ctx context.Context, r row, p pair) (*Finding, error) {
 	for _, i := range p[0].Input.differences(p[1].Input) {
 		f.Differing = append(f.Differing, t.model.parameters[i])
 	}
-	f.A, f.B = p[0], p[1]
-	if t.command != nil {
-		f.A.Command, f.B.Command = t.command(f.A.Input), t.command(f.B.Input)
-	}
+	f.A, f.B = t.withCommand(p[0]), t.withCommand(p[1])
 	return f, nil
+}
+
+// withCommand adds the command that repeats a run, if the subject has one.
+func (t *tester) withCommand(o Observation) Observation {
+	if t.command != nil {
+		o.Command = t.command(o.Input)
+	}
+	return o
 }

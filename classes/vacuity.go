@@ -21,8 +21,8 @@ func (n Neighbours) note() string {
 		show.Escape(n.Classes[0]), show.Escape(n.Classes[1]), strings.Join(n.Parameters, ","))
 }
 
-// requireVariety refuses a run that a program could pass by ignoring its input.
-func (t *tester) requireVariety(ctx context.Context, verdicts []verdict) error {
+// requireDifferentOutputs refuses a run that a program could pass by ignoring its input.
+func (t *tester) requireDifferentOutputs(ctx context.Context, verdicts []verdict) error {
 	outputs := make([]Output, len(verdicts))
 	for i, v := range verdicts {
 		outputs[i] = v.first.Output
@@ -31,14 +31,7 @@ func (t *tester) requireVariety(ctx context.Context, verdicts []verdict) error {
 		return err
 	}
 	return fmt.Errorf("every row gives the same output, so nothing was tested; check that the program reads its input, or raise the primary strength\n%s",
-		strings.TrimRight(t.example(*verdicts[0].first), "\n"))
-}
-
-func (t *tester) example(o Observation) string {
-	if t.command != nil {
-		o.Command = t.command(o.Input)
-	}
-	return o.describe(0)
+		strings.TrimRight(t.withCommand(*verdicts[0].first).describe(0), "\n"))
 }
 
 // indistinct probes each pair of neighbours, since few rows of a covering array

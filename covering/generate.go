@@ -95,14 +95,16 @@ func (p *problem) sortRequired(ctx context.Context) (byLayer [][][]int, order []
 		}
 		if i >= 0 {
 			if key := fmt.Sprint(r.row); !seen[key] {
-				seen[key], byLayer[i], order = true, append(byLayer[i], r.row), append(order, i)
+				seen[key] = true
+				byLayer[i] = append(byLayer[i], r.row)
+				order = append(order, i)
 			}
 			continue
 		}
 		causes := []string{"a constraint"}
 		skipped++
 		if skipped <= maxExamples || r.origin == "" {
-			if causes, err = p.blame(ctx, r.row); err != nil {
+			if causes, err = p.conflicting(ctx, r.row); err != nil {
 				return nil, nil, err
 			}
 		}

@@ -70,7 +70,7 @@ func newProblem(ctx context.Context, m *Model, strength int) (*problem, error) {
 		variants = append(variants, append(p.formulas(), logic.Not(logic.Or(negatives...))))
 		p.constraints = append(p.constraints, constraint{logic.AtMostOne(negatives), "a row holds at most one negative value"})
 	}
-	blank := slices.Repeat([]int{Any}, len(m.Parameters))
+	blank := logic.Blank(len(m.Parameters))
 	var possible []bool
 	for _, formulas := range append(variants, p.formulas()) {
 		solver := logic.NewSolver(ctx, p.space.Sizes, formulas)
@@ -90,7 +90,7 @@ func newProblem(ctx context.Context, m *Model, strength int) (*problem, error) {
 		}
 	}
 	if len(p.layers) == 0 {
-		causes, err := p.blame(ctx, blank)
+		causes, err := p.conflicting(ctx, blank)
 		if err != nil {
 			return nil, err
 		}
@@ -143,8 +143,8 @@ func (p *problem) formulas() []logic.Formula {
 	return formulas
 }
 
-// blame names constraints that together rule out a row, none of them needlessly.
-func (p *problem) blame(ctx context.Context, row []int) ([]string, error) {
+// conflicting names constraints that together rule out a row, none of them needlessly.
+func (p *problem) conflicting(ctx context.Context, row []int) ([]string, error) {
 	core, err := logic.Conflict(ctx, p.space.Sizes, p.formulas(), row)
 	var causes []string
 	for _, i := range core {

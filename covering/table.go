@@ -37,9 +37,7 @@ func (m *Model) RequireTable(name string, data []byte) error {
 		return err
 	}
 	for i, row := range table.Rows {
-		if slices.Max(row) != Any {
-			m.required = append(m.required, requirement{row, fmt.Sprintf("%s:%d", name, table.Lines[i])})
-		}
+		m.required = append(m.required, requirement{row, fmt.Sprintf("%s:%d", name, table.Lines[i])})
 	}
 	m.warnings = append(m.warnings, table.Warnings...)
 	return nil
@@ -50,30 +48,31 @@ type record struct {
 	cells []string
 }
 
+// readTable only warns of an unknown value or a missing column if it is lenient.
 func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error) {
 	if err := m.validate(); err != nil {
 		return nil, err
 	}
 	names, spellings := make([]string, len(m.Parameters)), make([][]string, len(m.Parameters))
-	values := make([]lexicon, len(m.Parameters))
+	values := make([]nameIndex, len(m.Parameters))
 	for c, p := range m.Parameters {
 		names[c], spellings[c] = p.Name, []string{p.Name}
 		all := make([][]string, len(p.Values))
 		for v := range all {
 			all[v] = m.spellings(c, v)
 		}
-		values[c] = newLexicon(all)
+		values[c] = newNameIndex(all)
 		for v := range p.Negative {
 			values[c].addLoosely(p.Values[v], v) // ACTS and PICT's JSON write no prefix
 		}
 	}
-	header := newLexicon(spellings)
+	header := newNameIndex(spellings)
 	records, err := splitTable(data, header)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	table := &Table{}
-	complain := func(line int, problem string, fatal bool) error {
+	report := func(line int, problem string, fatal bool) error {
 		if fatal {
 			return fmt.Errorf("%s:%d: %s", name, line, problem)
 		}
@@ -81,7 +80,7 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 		return nil
 	}
 	if len(records) == 0 {
-		return table, complain(1, "the table is empty", !lenient)
+		return table, report(1, "the table is empty", !lenient)
 	}
 	columns, present := make([]int, len(records[0].cells)), make([]bool, len(names))
 	for i, cell := range records[0].cells {
@@ -89,19 +88,19 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 		columns[i] = c
 		switch {
 		case c >= 0 && present[c]:
-			return nil, complain(records[0].line, fmt.Sprintf("the column %q appears twice", cell), true)
+			return nil, report(records[0].line, fmt.Sprintf("the column %q appears twice", cell), true)
 		case c >= 0:
 			present[c] = true
 		case strings.TrimSpace(cell) != "":
-			_ = complain(records[0].line, fmt.Sprintf("the column %q is not a parameter", cell), false)
+			_ = report(records[0].line, fmt.Sprintf("the column %q is not a parameter", cell), false)
 		}
 	}
 	if c := slices.Index(present, false); c >= 0 {
 		if err := textfile.Check(strings.Join(records[0].cells, " ")); err != nil { // perhaps the missing name
-			return nil, complain(records[0].line, err.Error(), true)
+			return nil, report(records[0].line, err.Error(), true)
 		}
 		if !lenient {
-			return nil, complain(records[0].line, fmt.Sprintf("there is no column for the parameter %q", names[c]), true)
+			return nil, report(records[0].line, fmt.Sprintf("there is no column for the parameter %q", names[c]), true)
 		}
 	}
 	for _, r := range records[1:] {
@@ -122,9 +121,9 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 				continue
 			}
 			if err := textfile.Check(cell); err != nil {
-				return nil, complain(r.line, err.Error(), true)
+				return nil, report(r.line, err.Error(), true)
 			}
-			if err := complain(r.line, problem, !lenient); err != nil {
+			if err := report(r.line, problem, !lenient); err != nil {
 				return nil, err
 			}
 		}
@@ -137,7 +136,7 @@ func (m *Model) readTable(name string, data []byte, lenient bool) (*Table, error
 
 // splitTable returns the header and what follows. The header is the line, and
 // the separator the one, that names the most parameters near the top.
-func splitTable(data []byte, names lexicon) ([]record, error) {
+func splitTable(data []byte, names nameIndex) ([]record, error) {
 	const top = 50
 	text := textfile.Decode(data)
 	if strings.TrimSpace(text) == "" {
@@ -175,7 +174,7 @@ func splitTable(data []byte, names lexicon) ([]record, error) {
 var jsonStart = regexp.MustCompile(`^\s*((//|#|\x60{3}).*\n\s*)*(\{\s*"|\[\s*\[)|^\s*\{`)
 
 // splitJSON reads the formats JSON and PICTJSON.
-func splitJSON(text string, names lexicon) ([]record, error) {
+func splitJSON(text string, names nameIndex) ([]record, error) {
 	if err := textfile.CheckAll(text); err != nil {
 		return nil, err
 	}
@@ -193,7 +192,7 @@ func splitJSON(text string, names lexicon) ([]record, error) {
 	return records, err
 }
 
-func readPICTJSON(text string, names lexicon) (table jsonCells, err error) {
+func readPICTJSON(text string, names nameIndex) (table jsonCells, err error) {
 	var rows [][]pictCell
 	if err := jsonfile.Unmarshal([]byte(text), &rows); err != nil {
 		return table, err
@@ -243,7 +242,7 @@ func split(lines []string, offset int, separator rune) ([]record, error) {
 			return nil, err
 		}
 		for i, cell := range cells {
-			if text, marked := strings.CutPrefix(cell, "'"); marked && defuse(text) == cell {
+			if text, marked := strings.CutPrefix(cell, "'"); marked && escapeFormula(text) == cell {
 				cells[i] = text
 			}
 		}

@@ -49,7 +49,7 @@ func (p *problem) verify(ctx context.Context, rows [][]int) (*Coverage, error) {
 		}
 		breach := Breach{Row: r}
 		if len(coverage.Broken) < maxExamples {
-			if breach.Constraints, err = p.blame(ctx, row); err != nil {
+			if breach.Constraints, err = p.conflicting(ctx, row); err != nil {
 				return nil, err
 			}
 		}

@@ -42,7 +42,7 @@ func (m *Model) Write(w io.Writer, array *Array, format Format) error {
 	case CSV:
 		for _, record := range table {
 			for i, cell := range record {
-				record[i] = defuse(cell)
+				record[i] = escapeFormula(cell)
 			}
 		}
 		return csv.NewWriter(w).WriteAll(table)
@@ -133,7 +133,7 @@ var (
 	formula = regexp.MustCompile(`^'*([\t\r]|\s*[-+=@])`)
 )
 
-func defuse(cell string) string {
+func escapeFormula(cell string) string {
 	if formula.MatchString(cell) && !plainNumber.MatchString(cell) {
 		return "'" + cell
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/odds/odds/internal/sys/jsonfile"
@@ -37,12 +35,7 @@ type heading struct {
 func (f fileFormat) heading(model string) heading { return heading{f.name, f.version, model} }
 
 func readFile[T any](name string, format fileFormat, into *T) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	data, err := textfile.ReadFile(name, maxFile)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,8 @@ func RunMain(t T, main func(), options Options, adapters ...Adapter) {
 	defer oneMain.Unlock()
 	mainInTest.Store(&mainTest{t, options, adapters})
 	defer mainInTest.Store(nil)
-	if main(); mainInTest.Load() != nil {
+	main()
+	if mainInTest.Load() != nil {
 		t.Fatalf("main returned, and did not call mbt.Main")
 	}
 }

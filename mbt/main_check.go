@@ -30,7 +30,7 @@ func (c commandLine) checkCommand() *cobra.Command {
 	e.DefineAnswers(flags)
 	defineExploration(&e, flags)
 	cmd.RunE = cli.RunE(func(ctx context.Context, arguments []string) (int, error) {
-		if err := cmp.Or(noArguments(arguments), e.ReadProperties(flags), e.Validate(flags)); err != nil {
+		if err := cmp.Or(noArguments(arguments), e.Prepare(flags)); err != nil {
 			return 0, err
 		}
 		cli.LimitGarbage(e.Options.MaxMemory)

@@ -52,6 +52,8 @@ type abstractionFlags struct {
 	maxStates    int
 }
 
+func (f *abstractionFlags) given() bool { return len(f.hide)+len(f.rename) > 0 }
+
 func (f *abstractionFlags) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.hide, "hide", nil, "hide these `ACTIONS` from the property, separated by commas")
 	flags.StringSliceVar(&f.rename, "rename", nil, "rename actions for the property, as in `OLD=NEW`, separated by commas")
@@ -71,7 +73,8 @@ func (f *abstractionFlags) explore(ctx context.Context, d *definition, forTraces
 	}
 	for _, pair := range f.rename {
 		old, name, ok := strings.Cut(pair, "=")
-		if old = strings.TrimSpace(old); !ok || abstraction.Rename[old] != "" {
+		old = strings.TrimSpace(old)
+		if !ok || abstraction.Rename[old] != "" {
 			return nil, fmt.Errorf("--rename takes OLD=NEW once for each action, not %q", pair)
 		}
 		abstraction.Rename[old] = strings.TrimSpace(name)
@@ -114,7 +117,7 @@ func (f *livenessFlags) decide(ctx context.Context, arguments []string) (int, er
 	if len(arguments) > 0 {
 		return 0, fmt.Errorf("unexpected argument %q; a property follows -p, and a file --trace", arguments[0])
 	}
-	if len(f.properties) == 0 && (len(f.traces) > 0 || len(f.abstraction.hide)+len(f.abstraction.rename) == 0) {
+	if len(f.properties) == 0 && (len(f.traces) > 0 || !f.abstraction.given()) {
 		return 0, errors.New("no property given: add one, such as -p 'G F result'")
 	}
 	behaviour, err := f.abstraction.explore(ctx, f.definition, len(f.traces) > 0)
@@ -124,8 +127,12 @@ func (f *livenessFlags) decide(ctx context.Context, arguments []string) (int, er
 	r := &livenessReport{States: behaviour.States(), Results: []livenessVerdict{}, Notes: []string{}}
 	_, r.Closed = behaviour.Closed()
 	r.note(behaviour.Notes())
-	if len(f.abstraction.hide)+len(f.abstraction.rename) > 0 {
-		r.lines = append(r.lines, "the abstraction is "+map[bool]string{false: "not "}[r.Closed]+"weakly continuation-closed")
+	if f.abstraction.given() {
+		verb := "is"
+		if !r.Closed {
+			verb = "is not"
+		}
+		r.lines = append(r.lines, "the abstraction "+verb+" weakly continuation-closed")
 	}
 	for _, property := range f.properties {
 		if len(f.traces) > 0 {
@@ -138,7 +145,8 @@ func (f *livenessFlags) decide(ctx context.Context, arguments []string) (int, er
 		}
 	}
 	failed := len(f.properties) == 0 && !r.Closed || slices.ContainsFunc(r.Results, func(v livenessVerdict) bool { return v.Holds != nil && !*v.Holds })
-	return cli.Status(failed, !slices.ContainsFunc(r.Results, func(v livenessVerdict) bool { return v.Holds == nil })), f.output.Print(r, r.Notes)
+	undecided := slices.ContainsFunc(r.Results, func(v livenessVerdict) bool { return v.Holds == nil })
+	return cli.Status(failed, !undecided), f.output.Print(r, r.Notes)
 }
 
 func (r *livenessReport) check(ctx context.Context, behaviour *liveness.Behaviour, property string) error {

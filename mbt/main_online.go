@@ -150,7 +150,7 @@ func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int
 	defer release()
 	result, err := f.result(ctx, arguments, files, job)
 	if err != nil {
-		err = cli.Blame(ctx, err)
+		err = cli.Cause(ctx, err)
 		return 0, errors.Join(err, f.junit.Save(junit.Untested(f.definition.name, "the run", err).Write))
 	}
 	err = f.output.Print(printedResult{result}, result.Notes)
@@ -174,10 +174,11 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 		if err == nil {
 			f.options.Monitor, err = behaviour.Monitor(ctx, f.monitor)
 		}
-		if adapters = adapters[:1]; err != nil {
+		adapters = adapters[:1]
+		if err != nil {
 			return nil, fmt.Errorf("--monitor: %w", err)
 		}
-	} else if len(f.abstraction.hide)+len(f.abstraction.rename) > 0 {
+	} else if f.abstraction.given() {
 		return nil, errors.New("--hide and --rename go with --monitor")
 	}
 	f.options.Timeout, f.options.Quiet = f.system.timeout, f.system.silent

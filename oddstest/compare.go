@@ -48,13 +48,13 @@ func intervalOf(q odds.Quantity) interval {
 
 func (i interval) exact() bool { return i.low != nil && i.high != nil && i.low.Cmp(i.high) == 0 }
 
-// near decides whether the value in i is within slack of the one in other.
-func (i interval) near(other interval, slack *big.Rat) verdict {
-	return max(i.atMost(other, slack), other.atMost(i, slack))
+// near decides whether the value in i is within tolerance of the one in other.
+func (i interval) near(other interval, tolerance *big.Rat) verdict {
+	return max(i.atMost(other, tolerance), other.atMost(i, tolerance))
 }
 
-func (i interval) atMost(other interval, slack *big.Rat) verdict {
-	exceeds := func(a, b *big.Rat) bool { return new(big.Rat).Sub(a, b).Cmp(slack) > 0 }
+func (i interval) atMost(other interval, tolerance *big.Rat) verdict {
+	exceeds := func(a, b *big.Rat) bool { return new(big.Rat).Sub(a, b).Cmp(tolerance) > 0 }
 	switch {
 	case i.high != nil && other.low != nil && !exceeds(i.high, other.low):
 		return passed

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/odds/odds"
 	"github.com/odds/odds/internal/outcome"
@@ -21,8 +20,8 @@ type finding struct {
 	partial            bool
 }
 
-// inOptions turns advice about the command's flags into advice for a test.
-var inOptions = strings.NewReplacer(
+// adviceForTests turns advice about the command's flags into advice for a test.
+var adviceForTests = strings.NewReplacer(
 	"--stub 'FUNC=EXPR'", `oddstest.Stub("FUNC", "EXPR")`, "--skip PACKAGE", `oddstest.Skip("PACKAGE")`,
 	"--max-states", "oddstest.MaxStates", "--max-time", "go test -timeout", "--map-order", "oddstest.MapOrder",
 	"--real-seeds=false", "oddstest.IdealSeeds", "--clock 2030-01-01T00:00:00Z", "oddstest.Clock(start)",
@@ -33,7 +32,7 @@ var inOptions = strings.NewReplacer(
 func (f *finding) include(report *odds.Report) {
 	add := func(list *[]string, more []string) {
 		for _, text := range more {
-			text = inOptions(text)
+			text = adviceForTests(text)
 			if !slices.Contains(*list, text) {
 				*list = append(*list, text)
 			}
@@ -44,9 +43,9 @@ func (f *finding) include(report *odds.Report) {
 	f.partial = f.partial || !report.Complete
 }
 
-// doubt objects to an outcome in which a bias could hide. A program may also
+// hiddenValues says why an outcome could hide a bias, if one could. A program may also
 // panic with such text itself, so the test can accept it.
-func (c *check) doubt(reports ...*odds.Report) string {
+func (c *check) hiddenValues(reports ...*odds.Report) string {
 	for _, report := range reports {
 		for _, o := range report.Outcomes {
 			if text := show.Escape(o.Outcome); outcome.StandsForMany(o.Detail()) && !c.accepts("the outcome "+text+" is one value") {
@@ -66,7 +65,7 @@ func (c *check) accepts(assumption string) bool {
 func (c *check) conclude(f *finding, err error) {
 	c.t.Helper()
 	if err != nil {
-		c.t.Errorf("cannot check %s: %s", c.name(), inOptions(err.Error()))
+		c.t.Errorf("cannot check %s: %s", c.name(), adviceForTests(err.Error()))
 		return
 	}
 	var b strings.Builder
@@ -100,10 +99,10 @@ func (c *check) name() string {
 }
 
 func (s *subject) withinText() string {
-	if s.slack.Sign() == 0 {
+	if s.tolerance.Sign() == 0 {
 		return ""
 	}
-	return " within " + s.tolerance.text
+	return " within " + s.within.text
 }
 
 func table(rows []row) string {
@@ -111,23 +110,19 @@ func table(rows []row) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	var aligned, b strings.Builder
-	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, "outcome\tgot\twant\t")
+	cells := [][]string{{"outcome", "got", "want"}}
 	for _, r := range rows[:min(len(rows), longest)] {
 		text := interval.brief
 		if r.verdict == undecided {
 			text = interval.String
 		}
-		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", show.Escape(r.outcome), text(r.got), text(r.want), r.remark)
+		cells = append(cells, []string{show.Escape(r.outcome), text(r.got), text(r.want), r.remark})
 	}
-	_ = w.Flush() // a Builder cannot fail
-	for line := range strings.Lines(aligned.String()) {
-		b.WriteString("\n  " + strings.TrimRight(line, " \n"))
-	}
+	var b strings.Builder
+	show.Table(&b, "  ", cells)
 	if len(rows) > longest {
 		wrong := slices.DeleteFunc(slices.Clone(rows[longest:]), func(r row) bool { return r.verdict != failed })
-		fmt.Fprintf(&b, "\n  ... and %d more, of which %d wrong", len(rows)-longest, len(wrong))
+		fmt.Fprintf(&b, "  ... and %d more, of which %d wrong", len(rows)-longest, len(wrong))
 	}
-	return b.String()
+	return "\n" + strings.TrimSuffix(b.String(), "\n")
 }

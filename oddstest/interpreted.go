@@ -8,13 +8,13 @@ package oddstest
 
 const nested = "oddstest: an assertion cannot run under odds, or with the build tag odds"
 
-func (*check) uniform()                     { panic(nested) }
-func (*check) uniformN(int)                 { panic(nested) }
-func (*check) distribution(string, []share) { panic(nested) }
-func (*check) same(*check)                  { panic(nested) }
-func (*check) holds(string)                 { panic(nested) }
-func (*check) equal(string, number)         { panic(nested) }
-func (*check) costAtMost(string, number)    { panic(nested) }
-func (*check) replay(string) string         { panic(nested) }
+func (*check) uniform()                            { panic(nested) }
+func (*check) uniformN(int)                        { panic(nested) }
+func (*check) distributedAs(string, []expectation) { panic(nested) }
+func (*check) same(*check)                         { panic(nested) }
+func (*check) holds(string)                        { panic(nested) }
+func (*check) equal(string, number)                { panic(nested) }
+func (*check) costAtMost(string, number)           { panic(nested) }
+func (*check) replay(string) string                { panic(nested) }
 
-func newShare[T any](T, number) share { panic(nested) }
+func newExpectation[T any](T, number) expectation { panic(nested) }

@@ -86,11 +86,11 @@ func UniformN(t testing.TB, call string, n int, options ...Option) {
 // nothing else. Values are compared as the keys of [Distribution] are.
 func UniformOver[T any](t testing.TB, call string, values []T, options ...Option) {
 	t.Helper()
-	shares := make([]share, len(values))
+	expectations := make([]expectation, len(values))
 	for i, value := range values {
-		shares[i] = newShare(value, number{text: fmt.Sprintf("1/%d", len(values))})
+		expectations[i] = newExpectation(value, number{text: fmt.Sprintf("1/%d", len(values))})
 	}
-	newCheck(t, call, options).distribution("uniform over the given values", shares)
+	newCheck(t, call, options).distributedAs("uniform over the given values", expectations)
 }
 
 // Distribution asserts the probability of each outcome of call; one that is not
@@ -99,11 +99,11 @@ func UniformOver[T any](t testing.TB, call string, values []T, options ...Option
 // outcome: "[0 2 1]", "3, true", "panic: empty" or "never returns".
 func Distribution[K comparable, N Number](t testing.TB, call string, want map[K]N, options ...Option) {
 	t.Helper()
-	var shares []share
+	var expectations []expectation
 	for outcome, probability := range want {
-		shares = append(shares, newShare(outcome, newNumber(probability)))
+		expectations = append(expectations, newExpectation(outcome, newNumber(probability)))
 	}
-	newCheck(t, call, options).distribution("distributed as given", shares)
+	newCheck(t, call, options).distributedAs("distributed as given", expectations)
 }
 
 // Same asserts that call has the same distribution of outcomes as reference.
@@ -155,8 +155,8 @@ func newNumber[N Number](n N) number {
 	return number{fmt.Sprint(n), float, isFloat}
 }
 
-// A share is an outcome and the probability that it should have.
-type share struct {
+// An expectation is an outcome and the probability that it should have.
+type expectation struct {
 	outcome     string
 	probability number
 	// detail is empty for a plain string, which is the name of an outcome.

@@ -16,7 +16,7 @@ type Option struct{ apply func(*check) }
 type check struct {
 	t                                      testing.TB
 	call, target                           string
-	tolerance                              number
+	within                                 number
 	maxStates                              int
 	accepted, labels, rewards, stubs, skip []string
 	env                                    []string
@@ -27,7 +27,7 @@ type check struct {
 }
 
 func newCheck(t testing.TB, call string, options []Option) *check {
-	c := &check{t: t, call: call, target: ".", tolerance: number{text: "0"}, maxStates: defaultStates}
+	c := &check{t: t, call: call, target: ".", within: number{text: "0"}, maxStates: defaultStates}
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(c)
@@ -49,7 +49,7 @@ func defining(source string, apply func(*check)) Option {
 // to the end, and outcomes that were not found may then have that probability.
 // It excuses no unexpected panic that was found, nor a value that cannot occur.
 func Within(tolerance float64) Option {
-	return Option{func(c *check) { c.tolerance = newNumber(tolerance) }}
+	return Option{func(c *check) { c.within = newNumber(tolerance) }}
 }
 
 // Accept allows the assumptions that contain text, such as "seed" or "deck.go:12".

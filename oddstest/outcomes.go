@@ -15,82 +15,84 @@ import (
 	"github.com/odds/odds/internal/show"
 )
 
-// A law gives each outcome a probability.
-type law struct {
+// A distribution gives each outcome a probability.
+type distribution struct {
 	outcomes []string
 	of       map[string]interval
 	rest     interval // of any one outcome that is not listed
 
-	// These are known only of a law that was measured.
+	// These are known only of a distribution that was measured.
 	details map[string]string // by outcome
 	named   map[string]string // outcomes, by detail
 	types   string            // of the results
 }
 
-func newLaw() *law { return &law{of: map[string]interval{}, rest: point(new(big.Rat))} }
-
-func (l *law) add(outcome string, probability interval) {
-	l.outcomes, l.of[outcome] = append(l.outcomes, outcome), probability
+func newDistribution() *distribution {
+	return &distribution{of: map[string]interval{}, rest: point(new(big.Rat))}
 }
 
-func (l *law) at(outcome string) (probability interval, listed bool) {
-	probability, listed = l.of[outcome]
-	if listed {
+func (d *distribution) add(outcome string, probability interval) {
+	d.outcomes = append(d.outcomes, outcome)
+	d.of[outcome] = probability
+}
+
+func (d *distribution) at(outcome string) (probability interval, listed bool) {
+	if probability, listed := d.of[outcome]; listed {
 		return probability, true
 	}
-	return l.rest, false
+	return d.rest, false
 }
 
-func (s *subject) lawOf(report *odds.Report) *law {
-	l := newLaw()
-	l.details, l.named, l.types = map[string]string{}, map[string]string{}, strings.Join(s.model.ResultTypes(), ", ")
+func (s *subject) distributionOf(report *odds.Report) *distribution {
+	d := newDistribution()
+	d.details, d.named, d.types = map[string]string{}, map[string]string{}, strings.Join(s.model.ResultTypes(), ", ")
 	for _, outcome := range report.Outcomes {
-		l.add(outcome.Outcome, intervalOf(outcome.Quantity))
-		l.details[outcome.Outcome], l.named[outcome.Detail()] = outcome.Detail(), outcome.Outcome
+		d.add(outcome.Outcome, intervalOf(outcome.Quantity))
+		d.details[outcome.Outcome], d.named[outcome.Detail()] = outcome.Detail(), outcome.Outcome
 	}
 	if report.Unexplored != nil {
-		l.rest.high = intervalOf(*report.Unexplored).high
+		d.rest.high = intervalOf(*report.Unexplored).high
 	}
-	return l
+	return d
 }
 
-func (l *law) isCrash(name string) bool { return outcome.IsCrash(l.details[name]) }
+func (d *distribution) isCrash(name string) bool { return outcome.IsCrash(d.details[name]) }
 
 // addAs adds a wanted outcome under the name that got has for it, or under one
 // that got lacks if it does not occur.
-func (l *law) addAs(got *law, s share, probability interval) {
-	name := s.outcome
+func (d *distribution) addAs(got *distribution, e expectation, probability interval) {
+	name := e.outcome
 	other, occurs := got.details[name]
-	_, repeated := l.of[name]
-	switch equal, found := got.named[s.detail]; {
-	case s.detail == "" || other == s.detail:
+	_, repeated := d.of[name]
+	switch equal, found := got.named[e.detail]; {
+	case e.detail == "" || other == e.detail:
 	case found:
 		name = equal
-	case occurs && (s.goType == got.types || repeated):
-		name = s.detail + ", not " + other
+	case occurs && (e.goType == got.types || repeated):
+		name = e.detail + ", not " + other
 	case repeated:
-		name = s.detail
+		name = e.detail
 	}
-	_, repeated = l.of[name]
-	if repeated { // each outcome can meet only one wish
-		name = cmp.Or(s.detail, s.outcome) + ", again"
+	_, repeated = d.of[name]
+	if repeated { // each outcome can match only one expectation
+		name = cmp.Or(e.detail, e.outcome) + ", again"
 	}
-	l.add(name, probability)
+	d.add(name, probability)
 }
 
-// inNamesOf renames the outcomes of a measured law, to compare it with another.
-func (l *law) inNamesOf(got *law) *law {
-	renamed := newLaw()
-	renamed.rest = l.rest
-	for _, name := range l.outcomes {
-		renamed.addAs(got, share{outcome: name, detail: l.details[name], goType: l.types}, l.of[name])
+// inNamesOf renames the outcomes of a measured distribution, to compare it with another.
+func (d *distribution) inNamesOf(got *distribution) *distribution {
+	renamed := newDistribution()
+	renamed.rest = d.rest
+	for _, name := range d.outcomes {
+		renamed.addAs(got, expectation{outcome: name, detail: d.details[name], goType: d.types}, d.of[name])
 	}
 	return renamed
 }
 
-// evenly gives 1/n to each value that occurs, and counts them.
-func evenly(got *law, n int) (want *law, values int) {
-	want = newLaw()
+// uniformOn gives 1/n to each value that occurs, and counts them.
+func uniformOn(got *distribution, n int) (want *distribution, values int) {
+	want = newDistribution()
 	returned := slices.DeleteFunc(slices.Clone(got.outcomes), got.isCrash)
 	for _, outcome := range returned {
 		want.add(outcome, point(big.NewRat(1, int64(cmp.Or(n, len(returned))))))
@@ -100,8 +102,8 @@ func evenly(got *law, n int) (want *law, values int) {
 
 func (c *check) uniform() {
 	c.t.Helper()
-	c.conclude(c.compareOutcomes("uniform", func(got *law) (*law, objection) {
-		want, values := evenly(got, 0)
+	c.conclude(c.compareOutcomes("uniform", func(got *distribution) (*distribution, objection) {
+		want, values := uniformOn(got, 0)
 		switch {
 		case !got.rest.exact():
 			return nil, objection{undecided, "the number of values is not known; state it with UniformN"}
@@ -118,8 +120,8 @@ func (c *check) uniformN(n int) {
 		c.conclude(nil, fmt.Errorf("UniformN needs at least one value, not %d", n))
 		return
 	}
-	c.conclude(c.compareOutcomes(fmt.Sprintf("uniform over %d values", n), func(got *law) (*law, objection) {
-		want, values := evenly(got, n)
+	c.conclude(c.compareOutcomes(fmt.Sprintf("uniform over %d values", n), func(got *distribution) (*distribution, objection) {
+		want, values := uniformOn(got, n)
 		switch {
 		case values == n:
 			return want, objection{}
@@ -132,47 +134,48 @@ func (c *check) uniformN(n int) {
 	}))
 }
 
-func (c *check) distribution(claim string, shares []share) {
+func (c *check) distributedAs(claim string, expectations []expectation) {
 	c.t.Helper()
-	probabilities, err := c.checkShares(shares)
+	probabilities, err := c.checkExpectations(expectations)
 	if err != nil {
 		c.conclude(nil, err)
 		return
 	}
-	c.conclude(c.compareOutcomes(claim, func(got *law) (*law, objection) {
-		want := newLaw()
-		for i, s := range shares {
+	c.conclude(c.compareOutcomes(claim, func(got *distribution) (*distribution, objection) {
+		want := newDistribution()
+		for i, e := range expectations {
 			if probabilities[i].Sign() > 0 {
-				want.addAs(got, s, point(probabilities[i]))
+				want.addAs(got, e, point(probabilities[i]))
 			}
 		}
 		return want, objection{}
 	}))
 }
 
-// checkShares sorts the shares, and returns their probabilities.
-func (c *check) checkShares(shares []share) (probabilities []*big.Rat, err error) {
-	if len(shares) == 0 {
+// checkExpectations sorts the expectations, and returns their probabilities.
+func (c *check) checkExpectations(expectations []expectation) (probabilities []*big.Rat, err error) {
+	if len(expectations) == 0 {
 		return nil, errors.New("no outcome is given")
 	}
-	slices.SortFunc(shares, func(a, b share) int {
+	slices.SortFunc(expectations, func(a, b expectation) int {
 		return cmp.Or(strings.Compare(a.outcome, b.outcome), strings.Compare(a.detail, b.detail))
 	})
 	total, seen := new(big.Rat), map[string]bool{}
-	for _, s := range shares {
-		probability, err := s.probability.rat()
+	for _, e := range expectations {
+		probability, err := e.probability.rat()
 		switch {
 		case err != nil:
 			return nil, err
-		case seen[cmp.Or(s.detail, s.outcome)]:
-			return nil, fmt.Errorf("the outcome %s is given twice", show.Escape(s.outcome))
+		case seen[cmp.Or(e.detail, e.outcome)]:
+			return nil, fmt.Errorf("the outcome %s is given twice", show.Escape(e.outcome))
 		case probability.Sign() < 0:
-			return nil, fmt.Errorf("the probability of %s is negative", show.Escape(s.outcome))
+			return nil, fmt.Errorf("the probability of %s is negative", show.Escape(e.outcome))
 		}
-		seen[cmp.Or(s.detail, s.outcome)], probabilities = true, append(probabilities, probability)
+		seen[cmp.Or(e.detail, e.outcome)] = true
+		probabilities = append(probabilities, probability)
 		total.Add(total, probability)
 	}
-	if c.tolerance.float == 0 && total.Cmp(big.NewRat(1, 1)) != 0 {
+	if c.within.float == 0 && total.Cmp(big.NewRat(1, 1)) != 0 {
 		return nil, fmt.Errorf("the given probabilities add up to %v, not 1; write fractions, or state a tolerance with Within", point(total))
 	}
 	return probabilities, nil
@@ -189,11 +192,11 @@ func (c *check) same(reference *check) {
 		reference.conclude(nil, err)
 		return
 	}
-	want, doubt := s.lawOf(report), objection{}
+	want, doubt := s.distributionOf(report), objection{}
 	if len(want.outcomes) == 1 && (want.types == "" || want.isCrash(want.outcomes[0])) {
 		doubt = objection{undecided, fmt.Sprintf("the only outcome of that is %q; make each call return what is to be compared", want.outcomes[0])}
 	}
-	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(got *law) (*law, objection) { return want.inNamesOf(got), doubt }, report))
+	c.conclude(c.compareOutcomes("distributed as "+reference.name(), func(got *distribution) (*distribution, objection) { return want.inNamesOf(got), doubt }, report))
 }
 
 // An objection is what speaks against a distribution as a whole.
@@ -211,9 +214,9 @@ type row struct {
 	remark    string
 }
 
-// compareOutcomes holds the call's outcomes to the law that expect gives, if it gives one.
-// The sources are the reports from which that law came.
-func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objection), sources ...*odds.Report) (*finding, error) {
+// compareOutcomes holds the call's outcomes to the distribution that expect gives, if it gives one.
+// The sources are the reports from which that distribution came.
+func (c *check) compareOutcomes(claim string, expect func(got *distribution) (*distribution, objection), sources ...*odds.Report) (*finding, error) {
 	s, err := c.load()
 	if err != nil {
 		return nil, err
@@ -221,14 +224,14 @@ func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objec
 	var rows []row
 	var whole objection
 	report, v, err := s.measure(odds.Options{}, func(report *odds.Report) verdict {
-		got := s.lawOf(report)
-		var want *law
+		got := s.distributionOf(report)
+		var want *distribution
 		want, whole = expect(got)
 		if want == nil {
 			return whole.verdict
 		}
-		v := max(whole.verdict, got.rest.near(want.rest, s.slack))
-		rows = compareLaws(got, want, s.slack)
+		v := max(whole.verdict, got.rest.near(want.rest, s.tolerance))
+		rows = compareDistributions(got, want, s.tolerance)
 		if len(rows) > 0 {
 			v = max(v, rows[0].verdict)
 		}
@@ -238,7 +241,7 @@ func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objec
 		return nil, err
 	}
 	sources = append(sources, report)
-	if reason := c.doubt(sources...); reason != "" {
+	if reason := c.hiddenValues(sources...); reason != "" {
 		v, whole, rows = undecided, objection{undecided, reason}, nil
 	}
 	f := &finding{verdict: v, headline: fmt.Sprintf("%s is not %s", c.name(), claim)}
@@ -261,16 +264,16 @@ func (c *check) compareOutcomes(claim string, expect func(got *law) (*law, objec
 	return f, nil
 }
 
-// compareLaws puts the culprits first: outcomes that should not occur, those that
+// compareDistributions puts the culprits first: outcomes that should not occur, those that
 // are missing, and then those that are furthest out.
-func compareLaws(got, want *law, slack *big.Rat) []row {
+func compareDistributions(got, want *distribution, tolerance *big.Rat) []row {
 	absent := slices.DeleteFunc(slices.Clone(want.outcomes), func(outcome string) bool { _, listed := got.at(outcome); return listed })
 	var rows []row
 	for _, outcome := range slices.Concat(got.outcomes, absent) {
 		r, wanted := row{outcome: outcome}, false
 		r.got, r.occurs = got.at(outcome)
 		r.want, wanted = want.at(outcome)
-		r.verdict = r.got.near(r.want, slack)
+		r.verdict = r.got.near(r.want, tolerance)
 		switch {
 		case !wanted && want.rest.exact() && (r.verdict == failed || got.isCrash(outcome)):
 			r.verdict, r.remark = failed, unexpected

@@ -69,7 +69,7 @@ func (c *check) costAtMost(cost string, bound number) {
 	c.conclude(f, err)
 }
 
-func (c *check) compareValue(text, title, relation string, given number, compare func(got, want interval, slack *big.Rat) verdict) (*finding, error) {
+func (c *check) compareValue(text, title, relation string, given number, compare func(got, want interval, tolerance *big.Rat) verdict) (*finding, error) {
 	want, err := given.rat()
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (c *check) compareValue(text, title, relation string, given number, compare
 		if math.IsInf(result.Lower, 1) {
 			return failed
 		}
-		return compare(intervalOf(result.Quantity), point(want), s.slack)
+		return compare(intervalOf(result.Quantity), point(want), s.tolerance)
 	})
 	if err != nil {
 		return nil, err

@@ -23,15 +23,15 @@ var packageDir, _ = os.Getwd()
 // A subject is a check whose program is loaded.
 type subject struct {
 	*check
-	model *odds.Model
-	slack *big.Rat // the tolerance
+	model     *odds.Model
+	tolerance *big.Rat // within, as a fraction
 }
 
 func (c *check) load() (*subject, error) {
-	slack, err := c.tolerance.rat()
+	tolerance, err := c.within.rat()
 	switch {
-	case err != nil || slack.Sign() < 0:
-		return nil, fmt.Errorf("the tolerance must be finite and not negative, not %s", c.tolerance.text)
+	case err != nil || tolerance.Sign() < 0:
+		return nil, fmt.Errorf("the tolerance must be finite and not negative, not %s", c.within.text)
 	case c.maxStates < 1:
 		return nil, fmt.Errorf("MaxStates must be positive, not %d", c.maxStates)
 	case slices.Contains(c.accepted, ""):
@@ -51,7 +51,7 @@ func (c *check) load() (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &subject{c, model, slack}, declareInputs(c.target)
+	return &subject{c, model, tolerance}, declareInputs(c.target)
 }
 
 func parseSpecs(texts []string) (specs []label.Spec, err error) {
@@ -79,7 +79,7 @@ func buildTags() string {
 // ask adds the test's budgets to a question.
 func (s *subject) ask(options odds.Options) (*odds.Report, error) {
 	options.MaxStates, options.MapOrder = s.maxStates, s.mapOrder
-	if tolerance, _ := s.slack.Float64(); tolerance > 0 {
+	if tolerance, _ := s.tolerance.Float64(); tolerance > 0 {
 		options.Precision = min(max(tolerance/10, 1e-12), 0.1)
 	}
 	if t, ok := s.t.(interface{ Deadline() (time.Time, bool) }); ok {
@@ -94,7 +94,7 @@ func (s *subject) ask(options odds.Options) (*odds.Report, error) {
 // measure asks in fractions, unless a tolerance lets intervals decide. The judge
 // sees each report, and last the one that is returned.
 func (s *subject) measure(options odds.Options, judge func(*odds.Report) verdict) (*odds.Report, verdict, error) {
-	for options.Exact = s.slack.Sign() == 0; ; options.Exact = true {
+	for options.Exact = s.tolerance.Sign() == 0; ; options.Exact = true {
 		report, err := s.ask(options)
 		if err != nil {
 			return nil, undecided, err
@@ -121,7 +121,7 @@ func (c *check) replay(draws string) string {
 		ending, err = s.model.Run(c.t.Context(), execution)
 	}
 	if err != nil {
-		c.t.Fatalf("cannot replay %s: %s", c.name(), inOptions(err.Error()))
+		c.t.Fatalf("cannot replay %s: %s", c.name(), adviceForTests(err.Error()))
 	}
 	return ending.Outcome
 }

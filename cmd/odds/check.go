@@ -58,9 +58,9 @@ func checkCommand() *cobra.Command {
 
 type checkFlags struct {
 	exploreFlags
-	html, progress, vector *cli.FileFlag
-	where                  string
-	csv                    bool
+	progress, vector *cli.FileFlag
+	where            string
+	csv              bool
 }
 
 func (f *checkFlags) check(ctx context.Context, arguments []string) (int, error) {
@@ -75,17 +75,15 @@ func (f *checkFlags) check(ctx context.Context, arguments []string) (int, error)
 	if err := cli.RefuseEmpty(f.flags, "html", "progress", "vector"); err != nil {
 		return 0, err
 	}
-	if err := f.ReadProperties(f.flags); err != nil {
-		return 0, err
-	}
-	if err := f.Validate(f.flags); err != nil {
+	if err := f.Prepare(f.flags); err != nil {
 		return 0, err
 	}
 	config, grid, err := f.resolve(arguments)
 	if err != nil {
 		return 0, err
 	}
-	grid.Where, f.Options.Outcomes, f.Options.Force = f.where, f.JSON, f.Files.Force
+	grid.Where = f.where
+	f.Options.Outcomes = f.JSON
 	var writeProgress func(io.Writer) error
 	if f.progress.Wanted() {
 		writeProgress = cli.Record(&f.Options)
@@ -138,20 +136,14 @@ func (f *checkFlags) sweep(ctx context.Context, config program.Config, grid *odd
 }
 
 func (f *checkFlags) printTable(table *odds.Table) (int, error) {
-	var err error
-	switch {
-	case f.JSON:
-		err = cli.PrintJSON(table)
-	case f.csv:
-		err = table.WriteCSV(os.Stdout)
-		for _, assumption := range table.Assumptions() {
-			fmt.Fprintln(os.Stderr, "assuming", show.Escape(assumption))
-		}
-	default:
-		err = table.WriteText(cli.Coloured(os.Stdout))
+	status := cli.Status(table.Failed(), table.Answered())
+	if !f.csv {
+		return status, f.Print(table, table.Notes())
 	}
-	if !f.Quiet {
-		cli.PrintNotes(table.Notes())
+	err := table.WriteCSV(os.Stdout)
+	for _, assumption := range table.Assumptions() {
+		fmt.Fprintln(os.Stderr, "assuming", show.Escape(assumption))
 	}
-	return cli.Status(table.Failed(), table.Answered()), err
+	f.PrintNotes(table.Notes()...)
+	return status, err
 }

@@ -59,9 +59,8 @@ func classesCommand() *cobra.Command {
 	flags.StringVar(&o.EquivalentCommand, "equivalent", "", "compare outputs with this `COMMAND`, which gets the files {a} and {b} and exits with 0 or 1")
 	var budget cli.Budget
 	budget.Define(flags, "stop")
-	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	f.output.Define(flags)
 	f.junit = f.files.DefineJUnit(flags)
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
 
 	f.forCommand = pflag.NewFlagSet("", pflag.ContinueOnError)
 	f.forCommand.StringVar(&f.subject.Stdin, "stdin", "", "write this `TEXT`, with its placeholders filled, and a newline to standard input")
@@ -90,7 +89,7 @@ type classesFlags struct {
 	maxStates         int
 	files             cli.Files
 	junit             *cli.FileFlag
-	json, quiet       bool
+	output            cli.Output
 }
 
 func (f *classesFlags) test(ctx context.Context, arguments []string) (int, error) {
@@ -109,7 +108,7 @@ func (f *classesFlags) test(ctx context.Context, arguments []string) (int, error
 	if err != nil {
 		return 0, errors.Join(err, f.junit.Save(junit.Untested(arguments[0], "odds classes", err).Write))
 	}
-	err = cli.Output{JSON: f.json, Quiet: f.quiet}.Print(report, report.Notes)
+	err = f.output.Print(report, report.Notes)
 	return cli.Status(len(report.Findings) > 0, report.Complete), errors.Join(err, f.junit.Save(report.WriteJUnit))
 }
 
@@ -123,14 +122,9 @@ func (f *classesFlags) resolve(arguments []string) (classes.Subject, error) {
 	case dash >= 0 || len(arguments) != 3 || slices.ContainsFunc(arguments[1:], isPlaceholder):
 		return nil, errors.New("expected MODEL -- COMMAND ..., or MODEL TARGET CALL\nRun 'odds help classes' for usage")
 	}
-	config, grid, err := f.call.resolve(arguments[1:])
+	config, err := f.call.resolveSingle(arguments[1:], "give each --const one value; ranges belong in the model")
 	if err != nil {
 		return nil, err
-	}
-	var single bool
-	config.Constants, single = grid.Single()
-	if !single {
-		return nil, errors.New("give each --const one value; ranges belong in the model")
 	}
 	return classes.Distribution{Program: config, MaxStates: f.maxStates}, refuseFlags(f.forCommand, "a COMMAND")
 }

@@ -40,13 +40,13 @@ func coverCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "cover", Short: "print a covering array for a PICT or ACTS model", Long: coverHelp}
 	flags := cmd.Flags()
 	var f coverFlags
-	flags.VarP((*strengthFlag)(&f.options.Strength), "strength", "t", "combine `N` parameters, or max for all (default 2)")
+	flags.FuncP("strength", "t", "combine `N` parameters, or max for all (default 2)", f.setStrength)
 	flags.StringVar(&f.format, "format", "tsv", "the table's `FORMAT`: tsv, csv, json or pict-json")
 	cli.SetChoices(flags, "format", coverFormats...)
 	flags.BoolVar(&f.statistics, "statistics", false, "print the numbers of combinations and rows, and no table")
 	flags.StringArrayVar(&f.require, "require", nil, "start with the rows of `FILE`, which may be partial (PICT's /e)")
 	flags.StringVar(&f.verify, "verify", "", "measure the coverage of the table in `FILE`")
-	flags.Var(&f.seed, "seed", "another `N` gives another array; random draws one and prints it")
+	flags.Func("seed", "another `N` gives another array; random draws one and prints it", f.setSeed)
 	flags.Float64Var(&f.work, "work", 0, "search for `UNITS` of work, where 1e9 is about a second; 0 for no search (default: to suit the model)")
 	flags.BoolVar(&f.syntax.CaseSensitive, "case-sensitive", false, "tell upper from lower case in a PICT model")
 	flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model, or the word space or tab")
@@ -76,7 +76,7 @@ type coverFlags struct {
 	format, verify string
 	require        []string
 	work           float64
-	seed           seedFlag
+	randomSeed     bool
 	statistics     bool
 }
 
@@ -98,7 +98,7 @@ func (f *coverFlags) validate(flags *pflag.FlagSet, arguments []string) error {
 			return fmt.Errorf("--%s does not go with --verify", name)
 		}
 	}
-	f.options.Seed, f.options.Work = f.seed.number, int64(f.work)
+	f.options.Work = int64(f.work)
 	if flags.Changed("work") && f.options.Work == 0 {
 		f.options.Work = -1
 	}
@@ -140,8 +140,8 @@ func (f *coverFlags) generate(ctx context.Context, model *covering.Model) error 
 		return err
 	}
 	printCoverWarnings(array.Warnings)
-	if f.seed.drawn {
-		fmt.Fprintln(os.Stderr, "Used seed:", f.seed.number) // in PICT's words
+	if f.randomSeed {
+		fmt.Fprintln(os.Stderr, "Used seed:", f.options.Seed) // in PICT's words
 	}
 	bound := fmt.Sprintf("at least %d needed", array.LowerBound)
 	if len(array.Rows) == array.LowerBound {
@@ -180,10 +180,8 @@ func (f *coverFlags) measure(ctx context.Context, model *covering.Model) (int, e
 			fmt.Fprintf(&report, "  %s:%d breaks %s\n", f.verify, table.Lines[breach.Row], strings.Join(breach.Constraints, " and "))
 		}
 	}
-	if _, err := fmt.Print(report.String()); err != nil || c.Complete() {
-		return cli.Answered, err
-	}
-	return cli.Failed, nil
+	_, err = fmt.Print(report.String())
+	return cli.Status(!c.Complete(), true), err
 }
 
 func printCoverWarnings(warnings []string) {

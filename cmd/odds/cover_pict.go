@@ -53,44 +53,30 @@ func translatePICT(flags *pflag.FlagSet, arguments []string) []string {
 	return translated
 }
 
-// strengthFlag is a number of parameters, or "max" for all of them.
-type strengthFlag int
-
-func (s *strengthFlag) String() string { return strconv.Itoa(int(*s)) }
-func (s *strengthFlag) Type() string   { return "int" }
-
-func (s *strengthFlag) Set(text string) error {
+// setStrength takes a number of parameters, or "max" for all of them.
+func (f *coverFlags) setStrength(text string) (err error) {
 	if strings.EqualFold(text, "max") {
-		*s = covering.MaxStrength
+		f.options.Strength = covering.MaxStrength
 		return nil
 	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
+	f.options.Strength, err = strconv.Atoi(text)
+	if err != nil || f.options.Strength < 1 {
 		return errors.New("the strength must be a whole number of at least 1, or max")
 	}
-	*s = strengthFlag(n)
 	return nil
 }
 
-// seedFlag is a number, or "random" to draw one.
-type seedFlag struct {
-	number uint64
-	drawn  bool
-}
-
-func (s *seedFlag) String() string { return strconv.FormatUint(s.number, 10) }
-func (s *seedFlag) Type() string   { return "uint" }
-
-func (s *seedFlag) Set(text string) error {
-	if text == "random" {
-		*s = seedFlag{number: uint64(rand.Uint32()), drawn: true}
+// setSeed takes a number, or "random" to draw one.
+func (f *coverFlags) setSeed(text string) (err error) {
+	f.randomSeed = text == "random"
+	if f.randomSeed {
+		f.options.Seed = uint64(rand.Uint32())
 		return nil
 	}
-	number, err := strconv.ParseUint(text, 0, 64)
+	f.options.Seed, err = strconv.ParseUint(text, 0, 64)
 	if err != nil {
 		return errors.New("the seed must be a whole number that is not negative, or random")
 	}
-	*s = seedFlag{number: number}
 	return nil
 }
 

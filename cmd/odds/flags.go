@@ -15,7 +15,7 @@ import (
 	"github.com/odds/odds/program"
 )
 
-// programFlags say what the program is. Every command has them.
+// programFlags say what the program is. Every command with a TARGET has them.
 type programFlags struct {
 	config                     program.Config
 	flags                      *pflag.FlagSet
@@ -85,15 +85,24 @@ func parseSpecs(flag string, texts []string) ([]label.Spec, error) {
 	return specs, nil
 }
 
-func (p *programFlags) load(ctx context.Context, arguments []string) (*odds.Model, error) {
+// resolveSingle is resolve for a command that cannot sweep. It refuses a range with the advice.
+func (p *programFlags) resolveSingle(arguments []string, advice string) (program.Config, error) {
 	config, grid, err := p.resolve(arguments)
 	if err != nil {
-		return nil, err
+		return config, err
 	}
 	var single bool
 	config.Constants, single = grid.Single()
 	if !single {
-		return nil, errors.New("only check can sweep a range; give each --const one value")
+		return config, errors.New(advice)
+	}
+	return config, nil
+}
+
+func (p *programFlags) load(ctx context.Context, arguments []string) (*odds.Model, error) {
+	config, err := p.resolveSingle(arguments, "only check can sweep a range; give each --const one value")
+	if err != nil {
+		return nil, err
 	}
 	return odds.Load(ctx, config)
 }
@@ -102,6 +111,7 @@ func (p *programFlags) load(ctx context.Context, arguments []string) (*odds.Mode
 type exploreFlags struct {
 	programFlags
 	cli.Exploration
+	html *cli.FileFlag
 }
 
 func (e *exploreFlags) define(flags *pflag.FlagSet) {

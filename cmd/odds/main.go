@@ -1,5 +1,8 @@
 // Command odds computes the exact odds of what randomized Go code does.
 // Run "odds help" for its commands.
+//
+// Each command has a file of its name, with its help, its flags and its action.
+// flags.go, inputs.go and page.go hold what several commands share.
 package main
 
 import (

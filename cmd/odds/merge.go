@@ -25,8 +25,8 @@ Example:
 func mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "merge", Short: "join the shards of a simulation", Long: mergeHelp}
 	flags := cmd.Flags()
-	json := flags.Bool("json", false, "print one JSON object")
-	quiet := flags.BoolP("quiet", "q", false, "print no notes")
+	var output cli.Output
+	output.Define(flags)
 	var budget cli.Budget
 	budget.Define(flags, "give up")
 	cmd.RunE = cli.RunE(budget.Limit(func(ctx context.Context, files []string) (int, error) {
@@ -37,7 +37,7 @@ func mergeCommand() *cobra.Command {
 		if err != nil {
 			return 0, err
 		}
-		return printSimulation(simulation, *json, *quiet)
+		return printSimulation(simulation, output)
 	}))
 	return cmd
 }

@@ -35,7 +35,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&f.mapOrder, "map-order", "ascending", "range over maps in this `ORDER`: ascending or descending")
 	cli.SetChoices(flags, "map-order", mapOrders...)
 	flags.BoolVar(&f.execution.Detail, "detail", false, "show the outcome's types, its quotes and what its pointers point to")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no notes")
+	flags.BoolVarP(&f.output.Quiet, "quiet", "q", false, "print no notes")
 	f.budget.Define(flags, "stop the program")
 	f.define(flags, 0)
 	cmd.RunE = cli.RunE(f.run)
@@ -47,7 +47,7 @@ type runFlags struct {
 	execution program.Execution
 	mapOrder  string
 	budget    cli.Budget
-	quiet     bool
+	output    cli.Output
 }
 
 func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
@@ -67,22 +67,18 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 		execution.ThenSeed = seeded
 	} else if !seeded {
 		execution.Seed = uint64(rand.Uint32())
-		if !f.quiet {
-			cli.PrintNotes([]string{fmt.Sprintf("repeat this run with --seed %d", execution.Seed)})
-		}
+		f.output.PrintNotes(fmt.Sprintf("repeat this run with --seed %d", execution.Seed))
 	}
 	ctx, release := f.budget.Start(ctx)
 	defer release()
 	ending, err := model.Run(ctx, execution)
 	for _, assumption := range ending.Assumptions {
-		if !f.quiet {
-			cli.PrintNotes([]string{"assuming " + assumption})
-		}
+		f.output.PrintNotes("assuming " + assumption)
 	}
 	if err == nil && len(arguments) > 1 {
 		err = stdout.writeLine(show.Escape(ending.Outcome))
 	}
-	return ending.Status, cli.Blame(ctx, err)
+	return ending.Status, cli.Cause(ctx, err)
 }
 
 // A lineWriter knows whether the program left a line unfinished.

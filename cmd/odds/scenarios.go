@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -51,17 +52,10 @@ func scenariosCommand() *cobra.Command {
 type scenariosFlags struct {
 	exploreFlags
 	scenarios cli.Scenarios
-	html      *cli.FileFlag
 }
 
 func (f *scenariosFlags) choose(ctx context.Context, arguments []string) (int, error) {
-	if err := f.scenarios.Validate(f.flags, f.Output); err != nil {
-		return 0, err
-	}
-	if err := f.Validate(f.flags); err != nil {
-		return 0, err
-	}
-	if err := cli.RefuseEmpty(f.flags, "html"); err != nil {
+	if err := cmp.Or(f.scenarios.Validate(f.flags, f.Output), f.Prepare(f.flags), cli.RefuseEmpty(f.flags, "html")); err != nil {
 		return 0, err
 	}
 	model, err := f.loadChecked(ctx, arguments)

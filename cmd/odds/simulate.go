@@ -45,9 +45,7 @@ func simulateCommand() *cobra.Command {
 	flags := cmd.Flags()
 	var f simulateFlags
 	o := &f.sampling
-	flags.StringArrayVarP(&o.Properties, "prop", "p", nil, "estimate this `PROPERTY`, in PRISM's syntax (repeats)")
-	flags.StringVar(&f.PropertyFile, "props", "", "estimate the properties in this `FILE`")
-	flags.StringArrayVar(&o.Picks, "property", nil, "estimate only the file's property of this `NAME` or number (repeats)")
+	f.DefineProperties(flags, "estimate")
 	flags.StringArrayVar(&f.labels, "label", nil, "define a label by `NAME=SPEC`, as for check (repeats)")
 	flags.StringArrayVar(&f.rewards, "reward", nil, "define a reward by `NAME=SPEC`, as for check (repeats)")
 	flags.Float64Var(&o.RewardBound, "reward-bound", 0, "promise that, for each expected reward, every run reaches the goal and collects from 0 to `B`")
@@ -59,10 +57,9 @@ func simulateCommand() *cobra.Command {
 	f.budget.Define(flags, "stop sampling")
 	flags.Int64Var(&o.RunLength, "max-length", odds.DefaultRunLength, "cut a run short after `N` states")
 	flags.StringVar(&f.shard, "shard", "", "make only part `I/N` of the runs, from 1/N to N/N, and write the counts for odds merge")
-	f.output = f.Files.Define(flags, "output", "o", estimate.Mark, "write the shard to `FILE`")
-	defineMapOrder(flags, &o.MapOrder)
-	flags.BoolVar(&f.JSON, "json", false, "print one JSON object")
-	flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no notes")
+	f.shardFile = f.Files.Define(flags, "output", "o", estimate.Mark, "write the shard to `FILE`")
+	defineMapOrder(flags, &f.Options.MapOrder)
+	f.Output.Define(flags)
 	f.html = definePage(flags, &f.Files)
 	f.programFlags.define(flags, odds.DefaultRunSteps)
 	flags.Lookup("max-steps").Usage = "cut a run of a Go program short after about `N` instructions, counted from its first draw"
@@ -71,11 +68,11 @@ func simulateCommand() *cobra.Command {
 }
 
 type simulateFlags struct {
-	checkFlags
-	sampling odds.SimulateOptions
-	budget   cli.Budget
-	shard    string
-	output   *cli.FileFlag
+	exploreFlags
+	sampling  odds.SimulateOptions
+	budget    cli.Budget
+	shard     string
+	shardFile *cli.FileFlag
 }
 
 func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, error) {
@@ -96,25 +93,24 @@ func (f *simulateFlags) simulate(ctx context.Context, arguments []string) (int, 
 	ctx, release := f.budget.Start(ctx)
 	defer release()
 	if f.flags.Changed("shard") {
-		made, due, err := model.SimulateShard(ctx, f.sampling, index, shards, f.output.Name)
+		made, due, err := model.SimulateShard(ctx, f.sampling, index, shards, f.shardFile.Name)
 		if err != nil {
-			return 0, cli.Blame(ctx, err)
+			return 0, cli.Cause(ctx, err)
 		}
 		var notes []string
 		if made < due && ctx.Err() != nil {
 			notes = []string{"sampling stopped: " + budget.Why(ctx)}
 		}
-		return cli.Status(false, made == due), f.PrintAbout(f.output.Name, shardReport{[]string{f.output.Name}, made, due}, notes)
+		return cli.Status(false, made == due), f.PrintAbout(f.shardFile.Name, shardReport{[]string{f.shardFile.Name}, made, due}, notes)
 	}
 	simulation, err := model.Simulate(ctx, f.sampling)
 	if err != nil {
-		return 0, cli.Blame(ctx, err)
+		return 0, cli.Cause(ctx, err)
 	}
 	if !f.flags.Changed("seed") {
 		simulation.Notes = append(simulation.Notes, fmt.Sprintf("to repeat these runs, give --seed %d", simulation.Seed))
 	}
-	status, err := printSimulation(simulation, f.JSON, f.Quiet)
-	f.Options.Picks, f.Options.MapOrder = f.sampling.Picks, f.sampling.MapOrder
+	status, err := printSimulation(simulation, f.Output)
 	return status, errors.Join(err, f.html.Save(func(w io.Writer) error { return f.page(model).WriteSimulation(paging, w, simulation) }))
 }
 
@@ -125,12 +121,13 @@ func (f *simulateFlags) completeOptions() error {
 			return fmt.Errorf("--%s must be above 0", name)
 		}
 	}
-	f.Options.Properties, o.Force = o.Properties, f.Files.Force
 	if err := f.ReadProperties(f.flags); err != nil {
 		return err
 	}
+	o.Properties, o.File, o.Picks = f.Options.Properties, f.Options.File, f.Options.Picks
+	o.MapOrder, o.Force = f.Options.MapOrder, f.Files.Force
 	// What comes before the first draw is run once, so it keeps the usual limit.
-	o.File, o.RunSteps = f.Options.File, f.config.Limits.Steps
+	o.RunSteps = f.config.Limits.Steps
 	f.config.Limits.Steps = max(o.RunSteps, program.DefaultSteps)
 	if !f.flags.Changed("seed") {
 		o.Seed = uint64(rand.Uint32())
@@ -153,7 +150,7 @@ func (f *simulateFlags) parseShard() (index, shards int, err error) {
 		return 0, 0, fmt.Errorf("--shard takes I/N with I from 1 to N, as in 3/8, not %q", f.shard)
 	case f.html.Wanted():
 		return 0, 0, errors.New("a shard has no answers for --html to show")
-	case !f.output.Wanted():
+	case !f.shardFile.Wanted():
 		return 0, 0, errors.New("--shard needs -o FILE")
 	case !f.flags.Changed("seed"):
 		return 0, 0, errors.New("--shard needs --seed, with the same number for every shard")
@@ -172,6 +169,6 @@ func (r shardReport) WriteText(w io.Writer) error {
 	return err
 }
 
-func printSimulation(s *odds.Simulation, json, quiet bool) (int, error) {
-	return cli.Status(s.Failed(), s.Answered), cli.Output{JSON: json, Quiet: quiet}.Print(s, s.Notes)
+func printSimulation(s *odds.Simulation, output cli.Output) (int, error) {
+	return cli.Status(s.Failed(), s.Answered), output.Print(s, s.Notes)
 }

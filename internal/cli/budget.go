@@ -41,12 +41,12 @@ func (b *Budget) Limit(act Action) Action {
 		ctx, release := b.Start(ctx)
 		defer release()
 		status, err := act(ctx, arguments)
-		return status, Blame(ctx, err)
+		return status, Cause(ctx, err)
 	}
 }
 
-// Blame returns the budget that has ended ctx, in place of the error that this caused.
-func Blame(ctx context.Context, err error) error {
+// Cause returns the budget that has ended ctx, in place of the error that this caused.
+func Cause(ctx context.Context, err error) error {
 	if cause := context.Cause(ctx); errors.Is(err, ctx.Err()) && budget.Spent(cause) {
 		return cause
 	}

@@ -67,7 +67,7 @@ func (p Program) Run(arguments []string) int {
 	} else if budget.Spent(err) {
 		status = Unfinished
 	}
-	_, _ = fmt.Fprintln(Coloured(os.Stderr), "odds:", err)
+	_, _ = fmt.Fprintln(coloured(os.Stderr), "odds:", err)
 	return int(status)
 }
 

@@ -7,10 +7,10 @@ import (
 	"runtime"
 )
 
-// Coloured returns a writer that colours verdicts, bars and warnings on their
+// coloured returns a writer that colours verdicts, bars and warnings on their
 // way to a terminal. Each write must be whole lines. Under NO_COLOR, and for
 // anything but a terminal, it returns the file itself.
-func Coloured(file *os.File) io.Writer {
+func coloured(file *os.File) io.Writer {
 	// The old console of Windows shows escape sequences as they are.
 	plainConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == ""
 	if os.Getenv("NO_COLOR") != "" || plainConsole || !isTerminal(file) {

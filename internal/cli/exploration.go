@@ -51,9 +51,13 @@ func (e *Exploration) DefineBudgets(flags *pflag.FlagSet) {
 	flags.IntVar(&o.Workers, "workers", 0, "use `N` cores; the answers are the same for any number (default all)")
 }
 
-// Validate reports flags that are out of range or do not go together. It also
-// turns on the line of progress, where there is a terminal for it.
-func (e *Exploration) Validate(flags *pflag.FlagSet) error {
+// Prepare completes Options once the flags are parsed, and reports flags that are out of
+// range or do not go together. It turns on the line of progress, if there is a terminal.
+func (e *Exploration) Prepare(flags *pflag.FlagSet) error {
+	if err := e.ReadProperties(flags); err != nil {
+		return err
+	}
+	e.Options.Force = e.Files.Force
 	if flags.Changed("precision") && e.Options.Precision == 0 {
 		return errors.New("--precision must be above 0; for exact answers use --exact")
 	}

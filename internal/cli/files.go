@@ -28,8 +28,8 @@ type FileFlag struct {
 	files *Files
 }
 
-// DefineForce adds --force, unless that is done.
-func (f *Files) DefineForce(flags *pflag.FlagSet) {
+// defineForce adds --force, unless that is done.
+func (f *Files) defineForce(flags *pflag.FlagSet) {
 	if f.flags == nil {
 		f.flags = flags
 		flags.BoolVar(&f.Force, "force", false, "replace a file that odds did not write, unless it is an input of the run")
@@ -42,7 +42,7 @@ func (f *Files) Define(flags *pflag.FlagSet, name, shorthand string, mark outfil
 	flags.StringVarP(&output.Name, name, shorthand, "", usage)
 	output.flag = flags.Lookup(name)
 	f.outputs = append(f.outputs, output)
-	f.DefineForce(flags)
+	f.defineForce(flags)
 	return output
 }
 

@@ -11,15 +11,6 @@ import (
 	"github.com/odds/odds/internal/sys/outfile"
 )
 
-// PrintJSON writes a value to standard output, on one line.
-func PrintJSON[T any](value T) error { return writeJSON(os.Stdout, value) }
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
 // Status returns the exit status of a command that came to its end.
 func Status(failed, answered bool) int {
 	switch {
@@ -29,13 +20,6 @@ func Status(failed, answered bool) int {
 		return Unfinished
 	}
 	return Answered
-}
-
-// PrintNotes writes notes to standard error.
-func PrintNotes(notes []string) {
-	for _, note := range notes {
-		_, _ = fmt.Fprintln(Coloured(os.Stderr), "note:", note)
-	}
 }
 
 // Output holds --json and --quiet.
@@ -67,12 +51,22 @@ func (o Output) PrintAbout(file string, result Result, notes []string) error {
 func (o Output) printTo(stream *os.File, result Result, notes []string) error {
 	var err error
 	if o.JSON {
-		err = writeJSON(stream, result)
+		encoder := json.NewEncoder(stream)
+		encoder.SetEscapeHTML(false)
+		err = encoder.Encode(result)
 	} else {
-		err = result.WriteText(Coloured(stream))
+		err = result.WriteText(coloured(stream))
 	}
-	if !o.Quiet {
-		PrintNotes(notes)
-	}
+	o.PrintNotes(notes...)
 	return err
+}
+
+// PrintNotes writes notes to standard error, unless --quiet was given.
+func (o Output) PrintNotes(notes ...string) {
+	if o.Quiet {
+		return
+	}
+	for _, note := range notes {
+		_, _ = fmt.Fprintln(coloured(os.Stderr), "note:", note)
+	}
 }

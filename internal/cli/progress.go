@@ -21,7 +21,8 @@ func statusLine(terminal io.Writer) func(line string) {
 	const erase, width = "\r\x1b[K", 79
 	shown := false
 	return func(line string) {
-		if runes := []rune(line); shown || line != "" {
+		if shown || line != "" {
+			runes := []rune(line)
 			_, _ = io.WriteString(terminal, erase+string(runes[:min(width, len(runes))])) // progress is not worth failing for
 		}
 		shown = line != ""

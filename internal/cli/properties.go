@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/pflag"
 
@@ -14,6 +12,7 @@ import (
 	"github.com/odds/odds/internal/logic"
 	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/internal/report/chainfile"
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 // DefineProperties adds -p, --props and --property. The verb says what the command does with a property.
@@ -36,12 +35,7 @@ func (e *Exploration) ReadProperties(flags *pflag.FlagSet) error {
 	if !flags.Changed("props") {
 		return nil
 	}
-	file, err := os.Open(e.PropertyFile)
-	if err != nil {
-		return fmt.Errorf("--props: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, longest+1))
+	text, err := textfile.ReadFile(e.PropertyFile, longest)
 	if err != nil {
 		return fmt.Errorf("--props: %w", err)
 	}
@@ -68,13 +62,19 @@ type Loader func(ctx context.Context, arguments []string) (Exporter, error)
 // DefineExport adds the flags that only export has, and returns its action.
 func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 	prefix := flags.StringP("output", "o", "", "begin the files' names with `PREFIX`")
-	e.Files.DefineForce(flags)
+	e.Files.defineForce(flags)
 	format := flags.String("format", string(export.PRISM), "the files' `FORMAT`: prism, pm, drn, dot or jpf")
 	SetChoices(flags, "format", "prism", "pm", "drn", "dot", "jpf")
 	flags.BoolVar(&e.Options.Exact, "exact", false, "write probabilities and rewards as fractions")
 	e.DefineProperties(flags, "export")
 	return func(ctx context.Context, arguments []string) (int, error) {
-		if err := e.prepareExport(flags, *prefix, export.Format(*format)); err != nil {
+		if *prefix == "" {
+			return 0, errors.New("export needs -o PREFIX")
+		}
+		if _, err := chainfile.Path(export.Format(*format), *prefix); err != nil {
+			return 0, err
+		}
+		if err := e.Prepare(flags); err != nil {
 			return 0, err
 		}
 		model, err := load(ctx, arguments)
@@ -88,18 +88,4 @@ func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 		}
 		return Status(false, report.Answered), e.PrintAbout(*prefix, report, report.Notes)
 	}
-}
-
-func (e *Exploration) prepareExport(flags *pflag.FlagSet, prefix string, format export.Format) error {
-	if prefix == "" {
-		return errors.New("export needs -o PREFIX")
-	}
-	if _, err := chainfile.Path(format, prefix); err != nil {
-		return err
-	}
-	e.Options.Force = e.Files.Force
-	if err := e.ReadProperties(flags); err != nil {
-		return err
-	}
-	return e.Validate(flags)
 }

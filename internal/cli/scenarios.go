@@ -106,11 +106,9 @@ func (s *Scenarios) Write(output Output, result Suite, coverage report.Coverage,
 	} else {
 		err = write(os.Stdout)
 	}
-	if !output.Quiet {
-		PrintNotes(notes)
-	}
+	output.PrintNotes(notes...)
 	if errors.Is(err, report.ErrEmptyTest) && !coverage.Answered { // a limit is to blame, and not the user
-		PrintNotes([]string{err.Error()})
+		Output{}.PrintNotes(err.Error()) // even with --quiet, as it stands in for an error
 		err = nil
 	}
 	return Status(false, coverage.Answered), err

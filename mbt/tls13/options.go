@@ -6,8 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -123,12 +121,7 @@ func (o Options) identity() (*pki.Identity, error) {
 
 func readText(name string) (string, error) {
 	const most = 1 << 20
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, most+1))
+	data, err := textfile.ReadFile(name, most)
 	if len(data) > most {
 		return "", fmt.Errorf("%s is larger than 1 MiB", name)
 	}

@@ -72,7 +72,7 @@ func (c cell) isRange() bool { return c.low.offset != nil }
 
 var decimal = regexp.MustCompile(`^[-+]?(?:\d{1,400}|\d{0,400}\.(\d{1,400}))$`)
 
-func bare(text string) Value {
+func unquotedValue(text string) Value {
 	v := Value{Text: text}
 	if match := decimal.FindStringSubmatch(text); match != nil {
 		v.Number, _ = new(big.Rat).SetString(text)
@@ -85,9 +85,6 @@ func number(n *big.Rat, places int) Value {
 	return Value{Text: n.FloatString(places), Number: n, places: places}
 }
 
-// Same reports whether two values are spelled alike.
-func Same(a, b Value) bool { return a.Text == b.Text }
-
 // Contains reports whether a tuple is in the class.
 func (c Class) Contains(tuple []Value) bool {
 	return slices.ContainsFunc(c.boxes, func(b box) bool { return b.contains(tuple) })
@@ -97,7 +94,7 @@ func (b box) contains(tuple []Value) bool {
 	for i, c := range b {
 		v := tuple[i]
 		if !c.isRange() {
-			if !Same(v, c.literal) || (v.Number == nil) != (c.literal.Number == nil) {
+			if v.Text != c.literal.Text || (v.Number == nil) != (c.literal.Number == nil) {
 				return false
 			}
 		} else if v.Number == nil || v.places > c.places || v.Number.Cmp(c.low.at(tuple)) < 0 || v.Number.Cmp(c.high.at(tuple)) > 0 {
@@ -110,20 +107,20 @@ func (b box) contains(tuple []Value) bool {
 // Draw picks one of the class's members, and then a value in each of its ranges.
 func (c Class) Draw(source *rand.PCG) []Value {
 	var tuple []Value
-	for _, cell := range c.boxes[below(source, big.NewInt(int64(len(c.boxes)))).Int64()] {
+	for _, cell := range c.boxes[drawBelow(source, big.NewInt(int64(len(c.boxes)))).Int64()] {
 		value := cell.literal
 		if cell.isRange() {
 			low := cell.low.at(tuple)
 			count := steps(low, cell.high.at(tuple), cell.places)
-			value = advance(low, below(source, count.Add(count, big.NewInt(1))), cell.places)
+			value = advance(low, drawBelow(source, count.Add(count, big.NewInt(1))), cell.places)
 		}
 		tuple = append(tuple, value)
 	}
 	return tuple
 }
 
-// below draws from [0, n). The 64 spare bits make its bias negligible.
-func below(source *rand.PCG, n *big.Int) *big.Int {
+// drawBelow draws from [0, n). The 64 spare bits make its bias negligible.
+func drawBelow(source *rand.PCG, n *big.Int) *big.Int {
 	drawn := new(big.Int)
 	for bits := 0; bits < n.BitLen()+64; bits += 64 {
 		drawn.Lsh(drawn, 64).Or(drawn, new(big.Int).SetUint64(source.Uint64()))

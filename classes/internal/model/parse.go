@@ -14,6 +14,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/odds/odds/internal/sys/textfile"
 )
 
 const (
@@ -37,7 +39,7 @@ func Parse(name string, data []byte) (*Model, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("%s: a model may have at most %d bytes", name, MaxBytes)
 	}
-	text := decode(data)
+	text := textfile.Decode(data) + "\n" // the grammar needs a line end after the last class
 	if err := checkEncoding(name, text); err != nil {
 		return nil, err
 	}
@@ -211,7 +213,7 @@ func (g *Group) newBox(member memberSyntax) (box, error) {
 }
 
 func literal(text string) (Value, error) {
-	v := bare(text)
+	v := unquotedValue(text)
 	switch opening, size := utf8.DecodeRuneInString(text); {
 	case opening == '"':
 		unquoted, err := strconv.Unquote(text)
@@ -225,8 +227,8 @@ func literal(text string) (Value, error) {
 		return v, fmt.Errorf("%s looks like a range; write %s, or put it in quotes", text, dashedRange.ReplaceAllString(text, "$1..$2"))
 	case strings.Contains(text, "#") || strings.ContainsFunc(text, unicode.IsControl):
 		return v, fmt.Errorf("put %q in quotes, or a space before a comment", text)
-	case bare(signs.Replace(text)).Number != nil:
-		v = bare(signs.Replace(text))
+	case unquotedValue(signs.Replace(text)).Number != nil:
+		v = unquotedValue(signs.Replace(text))
 	}
 	if strings.Contains(v.Text, "\x00") {
 		return v, errors.New("a value cannot hold a NUL")
@@ -245,7 +247,7 @@ func (g *Group) newBound(text string, earlier box, places *int) (bound, error) {
 		}
 		*places = max(*places, earlier[base].places)
 	}
-	v := bare(signs.Replace(offset))
+	v := unquotedValue(signs.Replace(offset))
 	if v.Number == nil {
 		return bound{}, fmt.Errorf("the end of a range is a number such as 5 or 0.25, not %q", text)
 	}

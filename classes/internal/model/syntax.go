@@ -64,11 +64,6 @@ type cellSyntax struct {
 	High string `parser:"(Dots @(Word | Reference))?"`
 }
 
-// decode returns the text of a file with plain line ends, and one at its end.
-func decode(data []byte) string {
-	return textfile.Decode(data) + "\n"
-}
-
 // checkEncoding refuses bytes that are not UTF-8, except in a comment.
 func checkEncoding(name, text string) error {
 	if textfile.Check(text) == nil {

@@ -1,10 +1,13 @@
-// Package algebra builds covering arrays of one alphabet by known constructions.
+// Package algebra builds covering arrays by known constructions, without a search. They
+// are for parameters that all have the same number of values, and no constraints.
 package algebra
 
 import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
 )
 
 // A plan is an array that is not built yet.
@@ -159,15 +162,11 @@ func product(f *field, n, k int) [][]int {
 // BinaryRows is the least number of rows that cover all pairs of k binary
 // columns (Katona, 1973; Kleitman and Spencer, 1973).
 func BinaryRows(k int) int {
-	for n := 4; ; n++ {
-		ways := 1
-		for i := 1; i <= (n+1)/2; i++ {
-			ways = ways * (n - i) / i
-		}
-		if ways >= k {
-			return n
-		}
+	n := 4
+	for combin.Binomial(n-1, (n+1)/2) < k {
+		n++
 	}
+	return n
 }
 
 // binary has a row of zeros, and distinct columns that are half ones.

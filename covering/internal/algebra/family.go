@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/odds/odds/covering/internal/tuples"
+	"gonum.org/v1/gonum/stat/combin"
 )
 
 // A family is a covering perfect hash family of permutation vectors (Sherwood,
@@ -47,12 +47,13 @@ func (h *family) draw(v vector) vector {
 
 // hyperplanes returns, for each t-1 columns, the normal of their span in each block.
 func (h *family) hyperplanes() [][]vector {
-	indices, matrix := make([]int, len(h.columns)), make([]vector, h.t-1)
-	for i := range indices {
-		indices[i] = i
+	if len(h.columns) < h.t-1 {
+		return nil
 	}
+	subset, matrix := make([]int, h.t-1), make([]vector, h.t-1)
 	var planes [][]vector
-	for subset := range tuples.Subsets(indices, h.t-1) {
+	for subsets := combin.NewCombinationGenerator(len(h.columns), h.t-1); subsets.Next(); {
+		subsets.Combination(subset)
 		normals := make([]vector, h.blocks)
 		for b := range normals {
 			for i, c := range subset {

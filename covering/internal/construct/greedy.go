@@ -191,7 +191,7 @@ func (d *draft) lengthen(sets []tuples.Set) error {
 			if i > 0 && d.having.Holds(cells) || d.fit(cells, older) {
 				continue
 			}
-			row := blank(len(d.Space.Sizes))
+			row := logic.Blank(len(d.Space.Sizes))
 			for _, cell := range cells {
 				row[cell.Column] = int(cell.Value)
 			}

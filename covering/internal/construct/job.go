@@ -1,4 +1,5 @@
-// Package construct finds few valid rows that cover the wanted tuples.
+// Package construct builds the rows of a covering array: first greedily or from a known
+// construction, and then by a local search that removes rows.
 package construct
 
 import (
@@ -107,7 +108,7 @@ func (j *Job) algebraic(limit int, work *int64) [][]int {
 	n := len(j.Space.Sizes)
 	var columns []int
 	usable, most := make([][]int, n), 0
-	fixed := blank(n)
+	fixed := logic.Blank(n)
 	for c, size := range j.Space.Sizes {
 		component, scratch := j.Solver.Component(c), make([]int, n)
 		for fixed[c] = range size {
@@ -129,7 +130,7 @@ func (j *Job) algebraic(limit int, work *int64) [][]int {
 		return *work > 0 && j.Solver.Err() == nil
 	}
 	for _, symbols := range algebra.Smallest(j.Strength, len(columns), most, limit, j.Random, spend) {
-		row := blank(n)
+		row := logic.Blank(n)
 		for i, c := range columns {
 			if symbols[i] < len(usable[c]) {
 				row[c] = usable[c][symbols[i]]
@@ -141,5 +142,3 @@ func (j *Job) algebraic(limit int, work *int64) [][]int {
 	}
 	return rows
 }
-
-func blank(n int) []int { return slices.Repeat([]int{logic.Any}, n) }

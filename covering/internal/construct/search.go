@@ -21,7 +21,7 @@ const (
 // cell that is not tabu. Gaps also gain weight for as long as they last.
 type search struct {
 	*Job
-	ledger
+	coverage
 	steps   int64
 	tabu    [][]int64 // by row and column: the step until which the cell rests
 	saved   [][]int   // the last complete array
@@ -29,18 +29,18 @@ type search struct {
 	isDirty []bool
 
 	// Scratch space.
-	target  []tuples.Cell
-	related [][]*gap // by cell of the target: the gaps that share it
-	reach   []int64  // their total weight
-	slot    []int    // by column: 1 + its place in the target, or 0
-	words   []uint64
+	target        []tuples.Cell
+	related       [][]*gap // by cell of the target: the gaps that share it
+	relatedWeight []int64  // their total weight
+	slot          []int    // by column: 1 + its place in the target, or 0
+	words         []uint64
 }
 
 func newSearch(j *Job, rows [][]int) *search {
 	width := j.Space.Width
 	s := &search{
-		Job: j, ledger: newLedger(j.Space, j.Wanted, rows), isDirty: make([]bool, len(rows)),
-		related: make([][]*gap, width), reach: make([]int64, width), words: make([]uint64, width), slot: make([]int, len(j.Space.Sizes)),
+		Job: j, coverage: newCoverage(j.Space, j.Wanted, rows), isDirty: make([]bool, len(rows)),
+		related: make([][]*gap, width), relatedWeight: make([]int64, width), words: make([]uint64, width), slot: make([]int, len(j.Space.Sizes)),
 	}
 	for _, row := range rows {
 		s.saved, s.tabu = append(s.saved, slices.Clone(row)), append(s.tabu, make([]int64, len(row)))
@@ -122,13 +122,13 @@ func (s *search) step() {
 // relate finds the gaps that a move towards the target might also close.
 func (s *search) relate() {
 	for i, cell := range s.target {
-		s.slot[cell.Column], s.related[i], s.reach[i] = i+1, s.related[i][:0], 0
+		s.slot[cell.Column], s.related[i], s.relatedWeight[i] = i+1, s.related[i][:0], 0
 	}
 	for g := range s.gaps {
 		for _, cell := range s.gaps[g].cells {
 			if i := s.slot[cell.Column] - 1; i >= 0 && s.target[i] == cell {
 				s.related[i] = append(s.related[i], &s.gaps[g])
-				s.reach[i] += int64(s.tallies[s.gaps[g].index].weight)
+				s.relatedWeight[i] += int64(s.tallies[s.gaps[g].index].weight)
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func (s *search) bestMove() bool {
 			for word := allButOne &^ s.words[i]; word != 0; word &= word - 1 {
 				r := 64*w + bits.TrailingZeros64(word)
 				s.work += 8
-				if r >= len(s.rows) || s.reach[i]-s.loss[r][c] < bestScore || s.rows[r] == nil || s.tabu[r][c] > s.steps || s.locked(r, c) {
+				if r >= len(s.rows) || s.relatedWeight[i]-s.loss[r][c] < bestScore || s.rows[r] == nil || s.tabu[r][c] > s.steps || s.locked(r, c) {
 					continue
 				}
 				score, age := s.gain(s.rows[r], i)-s.loss[r][c], s.tabu[r][c]
@@ -212,7 +212,7 @@ rows:
 	if chosen < 0 {
 		return
 	}
-	fixed, row := blank(len(s.Space.Sizes)), slices.Clone(s.rows[chosen])
+	fixed, row := logic.Blank(len(s.Space.Sizes)), slices.Clone(s.rows[chosen])
 	if chosen < len(s.Required) {
 		copy(fixed, s.Required[chosen])
 	}

@@ -1,10 +1,14 @@
-// Package logic decides which rows a model's constraints allow.
+// Package logic decides which rows a model's constraints allow. A constraint is a [Formula],
+// and a [Solver] completes partial rows with a small SAT solver.
 package logic
 
 import "slices"
 
 // Any marks a cell that has no value yet.
 const Any = -1
+
+// Blank returns a row of n cells that have no value.
+func Blank(n int) []int { return slices.Repeat([]int{Any}, n) }
 
 type kind uint8
 
@@ -117,8 +121,8 @@ func (f *Formula) holds(row []int, work *int64) bool {
 	return !decisive
 }
 
-// Columns returns the columns that f reads, ascending.
-func (f Formula) Columns() []int {
+// columns returns the columns that f reads, ascending.
+func (f Formula) columns() []int {
 	var columns []int
 	f.visit(func(a *Formula) { columns = append(columns, a.column) })
 	slices.Sort(columns)

@@ -15,13 +15,13 @@ const (
 type Solver struct {
 	Work int64 // done so far, in the units of local search
 
-	ctx        context.Context
-	sizes      []int
-	components []*component
-	owner      []int       // by column: its component, or -1
-	reading    [][]Formula // by column
-	absurd     bool        // a formula without columns is false
-	err        error
+	ctx           context.Context
+	sizes         []int
+	components    []*component
+	owner         []int       // by column: its component, or -1
+	reading       [][]Formula // by column
+	unsatisfiable bool        // a formula without columns is false
+	err           error
 }
 
 // NewSolver prepares a solver for columns of the given sizes.
@@ -37,14 +37,14 @@ func NewSolver(ctx context.Context, sizes []int, formulas []Formula) *Solver {
 		}
 		return c
 	}
-	led := make([][]Formula, len(sizes)) // by first column
+	byFirstColumn := make([][]Formula, len(sizes))
 	for _, f := range And(formulas...).conjuncts() {
-		columns := f.Columns()
+		columns := f.columns()
 		if len(columns) == 0 {
-			s.absurd = s.absurd || !f.holds(nil, &s.Work)
+			s.unsatisfiable = s.unsatisfiable || !f.holds(nil, &s.Work)
 			continue
 		}
-		led[columns[0]] = append(led[columns[0]], f)
+		byFirstColumn[columns[0]] = append(byFirstColumn[columns[0]], f)
 		for _, c := range columns {
 			s.reading[c] = append(s.reading[c], f)
 			parent[root(c)] = root(columns[0])
@@ -60,7 +60,7 @@ func NewSolver(ctx context.Context, sizes []int, formulas []Formula) *Solver {
 		}
 		s.owner[c] = s.owner[root(c)]
 		part := s.components[s.owner[c]]
-		part.columns, part.formulas = append(part.columns, c), append(part.formulas, led[c]...)
+		part.columns, part.formulas = append(part.columns, c), append(part.formulas, byFirstColumn[c]...)
 	}
 	for _, part := range s.components {
 		part.encode(sizes, &s.Work)
@@ -100,7 +100,7 @@ func (s *Solver) Allows(row []int, column, value int) bool {
 // Complete reports whether some valid row agrees with fixed, whose cells may be
 // Any. If so it turns row, which must be full, into one, keeping what it can.
 func (s *Solver) Complete(fixed, row []int) bool {
-	if s.absurd {
+	if s.unsatisfiable {
 		return false
 	}
 	for i := range s.components {

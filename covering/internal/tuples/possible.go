@@ -1,7 +1,6 @@
 package tuples
 
 import (
-	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 
@@ -22,7 +21,7 @@ func (s *Space) Possible(solver *logic.Solver) ([]bool, error) {
 	p := prover{
 		sizes: s.Sizes, solver: solver, random: rand.New(rand.NewPCG(0, 0)),
 		witnesses: NewRowIndex(s.Sizes), found: make([]int, n), known: map[string][]bool{},
-		fixed: slices.Repeat([]int{logic.Any}, n), row: make([]int, n),
+		fixed: logic.Blank(n), row: make([]int, n),
 	}
 	row := make([]int, n)
 	var cells []Cell
@@ -75,11 +74,8 @@ func (p *prover) parts(set Set) [][]int {
 }
 
 func (p *prover) verdicts(part Set, recurs bool) []bool {
-	var key []byte
-	for _, term := range part.Terms {
-		key = binary.AppendUvarint(key, uint64(term.Column))
-	}
-	if verdicts, ok := p.known[string(key)]; ok {
+	key := part.key()
+	if verdicts, ok := p.known[key]; ok {
 		return verdicts
 	}
 	verdicts := make([]bool, part.End)
@@ -89,7 +85,7 @@ func (p *prover) verdicts(part Set, recurs bool) []bool {
 		verdicts[i] = p.witnesses.Holds(cells) || p.prove(cells)
 	}
 	if recurs {
-		p.known[string(key)] = verdicts
+		p.known[key] = verdicts
 	}
 	return verdicts
 }

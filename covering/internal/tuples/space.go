@@ -5,9 +5,10 @@ package tuples
 import (
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
 )
 
 // The limits on a job.
@@ -54,22 +55,22 @@ func New(sizes []int, demands []Demand) (*Space, error) {
 	}
 	s := &Space{Sizes: sizes}
 	known := map[string]bool{}
-	var key []byte
 	for _, d := range demands {
-		for subset := range Subsets(d.Columns, d.Strength) {
-			columns := slices.Concat(subset, d.Anchors)
+		subset := make([]int, d.Strength)
+		for subsets := combin.NewCombinationGenerator(len(d.Columns), d.Strength); subsets.Next(); {
+			columns := slices.Clone(d.Anchors)
+			for _, i := range subsets.Combination(subset) {
+				columns = append(columns, d.Columns[i])
+			}
 			slices.Sort(columns)
+			set := newSet(sizes, columns, s.Count)
 			if len(demands) > 1 {
-				key = key[:0]
-				for _, c := range columns {
-					key = binary.AppendUvarint(key, uint64(c))
-				}
-				if known[string(key)] {
+				key := set.key()
+				if known[key] {
 					continue
 				}
-				known[string(key)] = true
+				known[key] = true
 			}
-			set := newSet(sizes, columns, s.Count)
 			s.Sets, s.Count, s.Width = append(s.Sets, set), int(set.End), max(s.Width, len(columns))
 		}
 	}
@@ -83,6 +84,15 @@ func newSet(sizes, columns []int, first int) Set {
 		stride *= sizes[c]
 	}
 	return Set{int32(first), int32(first + stride), terms}
+}
+
+// key is the same for sets of the same columns.
+func (s *Set) key() string {
+	key := make([]byte, 0, 16)
+	for _, term := range s.Terms {
+		key = binary.AppendUvarint(key, uint64(term.Column))
+	}
+	return string(key)
 }
 
 // measure sizes a job without listing its sets.
@@ -125,27 +135,6 @@ func measure(sizes []int, demands []Demand) error {
 	}
 	return fmt.Errorf("the job is too large: %.12g combinations in %.12g sets of parameters, and %.12g rows or more before constraints; the limit is %s; lower the strength, or raise it only for a group",
 		count, sets, rows, limit)
-}
-
-// Subsets yields each choice of k items, in a slice that it reuses.
-func Subsets(items []int, k int) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		chosen := make([]int, k)
-		var extend func(depth, from int) bool
-		extend = func(depth, from int) bool {
-			if depth == k {
-				return yield(chosen)
-			}
-			for i := from; i <= len(items)-(k-depth); i++ {
-				chosen[depth] = items[i]
-				if !extend(depth+1, i+1) {
-					return false
-				}
-			}
-			return true
-		}
-		extend(0, 0)
-	}
 }
 
 // Index numbers the tuple that a full row holds.

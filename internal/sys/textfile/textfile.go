@@ -4,6 +4,8 @@ package textfile
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +17,17 @@ var (
 	lineEnds      = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 	noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ")
 )
+
+// ReadFile is [os.ReadFile], but stops one byte past limit. So the caller can refuse a file
+// that is too long, even one that never ends.
+func ReadFile(name string, limit int64) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, limit+1))
+}
 
 // Decode returns the text of a file in UTF-8, or in UTF-16 with a byte-order mark.
 // The text has "\n" for every line end, and no byte-order mark or DOS end-of-file mark.

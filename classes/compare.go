@@ -12,14 +12,14 @@ import (
 	"github.com/odds/odds/internal/sys/process"
 )
 
-// A judge decides which outputs are equivalent. The zero value demands equality.
-type judge struct {
+// A comparer decides which outputs are equivalent. The zero value demands equality.
+type comparer struct {
 	accepts   func(ctx context.Context, a, b string) (bool, error)
 	tolerance *tolerance.Tolerance
 }
 
-func newJudge(o Options) (judge, error) {
-	var j judge
+func newComparer(o Options) (comparer, error) {
+	var c comparer
 	if o.EquivalentCommand != "" {
 		words, err := process.Split(o.EquivalentCommand)
 		filled := false
@@ -27,31 +27,31 @@ func newJudge(o Options) (judge, error) {
 			filled, err = usesPlaceholders(words, []string{"a", "b"})
 		}
 		if err != nil {
-			return j, fmt.Errorf("--equivalent: %w", err)
+			return c, fmt.Errorf("--equivalent: %w", err)
 		}
 		if !filled {
 			words = append(words, "{a}", "{b}")
 		}
-		j.accepts = predicateCommand(words).accepts
+		c.accepts = predicateCommand(words).accepts
 	}
 	if o.Tolerance != 0 || o.RelativeTolerance != 0 {
-		j.tolerance = new(tolerance.New(o.Tolerance, o.RelativeTolerance))
-		o.Equivalent = j.tolerance.Accepts
+		c.tolerance = new(tolerance.New(o.Tolerance, o.RelativeTolerance))
+		o.Equivalent = c.tolerance.Accepts
 	}
 	if o.Equivalent != nil {
-		j.accepts = func(_ context.Context, a, b string) (bool, error) { return o.Equivalent(a, b), nil }
+		c.accepts = func(_ context.Context, a, b string) (bool, error) { return o.Equivalent(a, b), nil }
 	}
-	return j, nil
+	return c, nil
 }
 
-func (j judge) differ(ctx context.Context, a, b Output) (bool, error) {
-	if a.Ending != b.Ending || j.accepts == nil {
+func (c comparer) differ(ctx context.Context, a, b Output) (bool, error) {
+	if a.Ending != b.Ending || c.accepts == nil {
 		return !identical(a, b), nil
 	}
 	if a.Text == b.Text {
 		return false, nil
 	}
-	equivalent, err := j.accepts(ctx, a.Text, b.Text)
+	equivalent, err := c.accepts(ctx, a.Text, b.Text)
 	return !equivalent, err
 }
 
@@ -60,20 +60,20 @@ func identical(a, b Output) bool {
 }
 
 // conflict returns two outputs that are not equivalent, or none.
-func (j judge) conflict(ctx context.Context, outputs []Output) ([]Output, error) {
+func (c comparer) conflict(ctx context.Context, outputs []Output) ([]Output, error) {
 	first := outputs[0]
 	texts, seen := []string{first.Text}, map[string]bool{first.Text: true}
 	for _, output := range outputs {
 		if output.Ending == first.Ending && output.Detail == first.Detail && seen[output.Text] {
 			continue
 		}
-		if differ, err := j.differ(ctx, first, output); differ || err != nil {
+		if differ, err := c.differ(ctx, first, output); differ || err != nil {
 			return []Output{first, output}, err
 		}
 		texts, seen[output.Text] = append(texts, output.Text), true
 	}
-	if j.tolerance != nil {
-		if a, b, found := j.tolerance.Outliers(texts); found {
+	if c.tolerance != nil {
+		if a, b, found := c.tolerance.Outliers(texts); found {
 			return []Output{{Text: texts[a], Ending: first.Ending}, {Text: texts[b], Ending: first.Ending}}, nil
 		}
 	}

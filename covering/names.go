@@ -9,40 +9,40 @@ import (
 	"github.com/odds/odds/internal/sys/textfile"
 )
 
-// A lexicon finds what a cell names: exactly if it can, and otherwise despite
+// A nameIndex finds what a cell names: exactly if it can, and otherwise despite
 // case, spaces, quotes and the spelling of numbers, as long as only one fits.
-type lexicon struct{ exact, loose map[string]int }
+type nameIndex struct{ exact, loose map[string]int }
 
-func newLexicon(spellings [][]string) lexicon {
-	l := lexicon{map[string]int{}, map[string]int{}}
-	// Every first name outranks every alias, and every alias a defused name.
+func newNameIndex(spellings [][]string) nameIndex {
+	x := nameIndex{map[string]int{}, map[string]int{}}
+	// Every first name outranks every alias, and every alias a escaped name.
 	claim := func(name string, i int) {
-		if _, taken := l.exact[name]; !taken {
-			l.exact[name] = i
+		if _, taken := x.exact[name]; !taken {
+			x.exact[name] = i
 		}
-		l.addLoosely(name, i)
+		x.addLoosely(name, i)
 	}
 	for i, names := range spellings {
 		claim(names[0], i)
 	}
-	for _, spell := range []func(string) string{strings.Clone, defuse} {
+	for _, spell := range []func(string) string{strings.Clone, escapeFormula} {
 		for i, names := range spellings {
 			for _, name := range names {
 				claim(spell(name), i)
 			}
 		}
 	}
-	return l
+	return x
 }
 
-func (l lexicon) addLoosely(name string, i int) {
-	if other, taken := l.loose[loosen(name)]; taken && other != i {
+func (x nameIndex) addLoosely(name string, i int) {
+	if other, taken := x.loose[looseForm(name)]; taken && other != i {
 		i = -1
 	}
-	l.loose[loosen(name)] = i
+	x.loose[looseForm(name)] = i
 }
 
-func loosen(text string) string {
+func looseForm(text string) string {
 	text = strings.TrimSpace(text)
 	if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {
 		text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
@@ -55,13 +55,13 @@ func loosen(text string) string {
 }
 
 // find returns -1 if nothing fits.
-func (l lexicon) find(cell string) int {
+func (x nameIndex) find(cell string) int {
 	for _, text := range []string{cell, strings.TrimSpace(cell)} {
-		if i, ok := l.exact[text]; ok {
+		if i, ok := x.exact[text]; ok {
 			return i
 		}
 	}
-	if i, ok := l.loose[loosen(cell)]; ok {
+	if i, ok := x.loose[looseForm(cell)]; ok {
 		return i
 	}
 	return -1

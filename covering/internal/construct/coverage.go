@@ -23,8 +23,8 @@ type gap struct {
 
 type membership struct{ set, stride int32 }
 
-// A ledger keeps, as cells change, what is uncovered and what depends on each cell.
-type ledger struct {
+// A coverage keeps, as cells change, what is uncovered and what depends on each cell.
+type coverage struct {
 	sets    []tuples.Set
 	within  [][]membership // by column
 	rows    [][]int        // nil once dropped
@@ -37,8 +37,8 @@ type ledger struct {
 	latency int // the work of reaching a tally, which grows as they outgrow the caches
 }
 
-func newLedger(space *tuples.Space, wanted []bool, rows [][]int) ledger {
-	l := ledger{
+func newCoverage(space *tuples.Space, wanted []bool, rows [][]int) coverage {
+	l := coverage{
 		sets: space.Sets, within: make([][]membership, len(space.Sizes)), having: tuples.NewRowIndex(space.Sizes),
 		tallies: make([]tally, space.Count), rowLoss: make([]int64, len(rows)), latency: 15 + min(150, space.Count/20_000),
 	}
@@ -71,7 +71,7 @@ func newLedger(space *tuples.Space, wanted []bool, rows [][]int) ledger {
 	return l
 }
 
-func (l *ledger) charge(r int32, set *tuples.Set, weight int32) {
+func (l *coverage) charge(r int32, set *tuples.Set, weight int32) {
 	loss := l.loss[r]
 	for _, term := range set.Terms {
 		loss[term.Column] += int64(weight)
@@ -80,7 +80,7 @@ func (l *ledger) charge(r int32, set *tuples.Set, weight int32) {
 	l.work += int64(4 + len(set.Terms))
 }
 
-func (l *ledger) uncover(r int32, set *tuples.Set, index int32) {
+func (l *coverage) uncover(r int32, set *tuples.Set, index int32) {
 	t := &l.tallies[index]
 	t.count--
 	t.owner ^= r
@@ -97,7 +97,7 @@ func (l *ledger) uncover(r int32, set *tuples.Set, index int32) {
 	}
 }
 
-func (l *ledger) cover(r int32, set *tuples.Set, index int32) {
+func (l *coverage) cover(r int32, set *tuples.Set, index int32) {
 	t := &l.tallies[index]
 	switch t.count {
 	case 1:
@@ -113,7 +113,7 @@ func (l *ledger) cover(r int32, set *tuples.Set, index int32) {
 	t.owner ^= r
 }
 
-func (l *ledger) change(r, c, v int) {
+func (l *coverage) change(r, c, v int) {
 	row := l.rows[r]
 	step := int32(v - row[c])
 	for _, m := range l.within[c] {
@@ -128,7 +128,7 @@ func (l *ledger) change(r, c, v int) {
 	row[c] = v
 }
 
-func (l *ledger) drop(r int) {
+func (l *coverage) drop(r int) {
 	for i := range l.sets {
 		l.uncover(int32(r), &l.sets[i], l.sets[i].Index(l.rows[r]))
 	}
