@@ -20,14 +20,18 @@ Add the line for your shell to its start-up file:
 `
 
 // bashWords replaces the one function of cobra's script that needs the package
-// bash-completion, which macOS and most containers lack.
+// bash-completion, which macOS and most containers lack. The script evaluates the
+// arguments, so they are quoted: a Tab after "> FILE" must not empty that file.
 const bashWords = `
 __odds_init_completion() {
-    local line=${COMP_LINE:0:COMP_POINT}
+    local line=${COMP_LINE:0:COMP_POINT} i
     read -ra words <<<"$line"
-    [[ $line != *[[:space:]] ]] || words+=('')
+    cur=${line##*[[:space:]]}
+    for ((i = 1; i < ${#words[@]}; i++)); do
+        words[i]=$(printf %q "${words[i]}")
+    done
+    [[ -n $cur ]] || words+=('')
     cword=$((${#words[@]} - 1))
-    cur=${words[cword]}
 }
 `
 
@@ -50,7 +54,7 @@ func printCompletion(cmd *cobra.Command, arguments []string) error {
 		if err := cmd.Root().GenBashCompletionV2(os.Stdout, true); err != nil {
 			return err
 		}
-		_, err := fmt.Print(bashWords)
+		_, err := os.Stdout.WriteString(bashWords)
 		return err
 	case "zsh":
 		return cmd.Root().GenZshCompletion(os.Stdout)
