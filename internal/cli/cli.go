@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 
@@ -82,6 +83,7 @@ func (p Program) root() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.Flags().SetInterspersed(false) // a misspelled command is to blame, and not the flags after it
+	root.SetErr(io.Discard)             // or PowerShell shows the line that cobra logs after each completion
 	root.PersistentFlags().BoolP("help", "h", false, "show the flags and examples")
 	// Functions, since cobra's templates would keep the linker from dropping unused methods.
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { printHelp(cmd) })
