@@ -16,12 +16,9 @@ import (
 var sharedRoutines = machine.Routines{
 	"resolveNameOff": resolveOffset,
 	"resolveTypeOff": resolveOffset,
-	"unsafe_New": func(c call) {
-		p, _ := c.Allocate(described(c, 0), 1)
-		c.GivePointer(p)
-	},
-	"typedmemmove": func(c call) { c.Move(c.Pointer(1), c.Pointer(2), described(c, 0).Size) },
-	"ifaceE2I":     func(c call) { c.Copy(c.Writable(c.Pointer(2), 2*code.Word), c.Arg(1)) },
+	"unsafe_New":     func(c call) { c.GiveNew(described(c, 0), 1) },
+	"typedmemmove":   func(c call) { c.Move(c.Pointer(1), c.Pointer(2), described(c, 0).Size) },
+	"ifaceE2I":       func(c call) { c.Copy(c.Writable(c.Pointer(2), 2*code.Word), c.Arg(1)) },
 	"implements": func(c call) {
 		wanted := described(c, 0)
 		c.GiveBool(wanted.Kind == reflect.Interface && c.Image().Lacks(c.Image().DynamicType(c.Pointer(1)), wanted) == "")
@@ -48,8 +45,7 @@ var valueRoutines = machine.Routines{
 		if !machine.FitsGo(described(c, 0), c.Int(1)) {
 			machine.PanicPlain("runtime: allocation size out of range")
 		}
-		p, _ := c.Allocate(described(c, 0), c.Int(1))
-		c.GivePointer(p)
+		c.GiveNew(described(c, 0), c.Int(1))
 	},
 	"reflect.typedmemclr":     func(c call) { c.SetZero(c.Writable(c.Pointer(1), described(c, 0).Size)) },
 	"reflect.typedarrayclear": func(c call) { c.SetZero(c.Writable(c.Pointer(1), c.Int(2)*described(c, 0).Size)) },
@@ -72,10 +68,7 @@ var valueRoutines = machine.Routines{
 		c.Move(b, spare, t.Size)
 	},
 
-	"reflect.makemap": func(c call) {
-		header, _ := c.Allocate(described(c, 0).Header(), 1)
-		c.GivePointer(header)
-	},
+	"reflect.makemap":  func(c call) { c.GiveNew(described(c, 0).Header(), 1) },
 	"reflect.mapclear": func(c call) { c.ClearMap(c.Pointer(1)) },
 	"reflect.mapassign0": func(c call) {
 		tb := describedTable(c)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/machine"
 )
@@ -42,26 +44,25 @@ var tablePackages = []string{
 	"math/big", "regexp", "syscall", "text/template",
 }
 
-// buildsTable reports whether a function value is from one of those, and captures nothing.
-func buildsTable(c call, closure machine.Pointer) bool {
+// staticFunction returns the function of a function value, if that value is static and has source.
+func staticFunction(c call, closure machine.Pointer) *ssa.Function {
 	if !closure.Static() {
-		return false
+		return nil
 	}
-	fn := c.ClosureFunction(closure).SSA
-	if fn == nil || len(fn.FreeVars) > 0 || code.PackageOf(fn) == nil {
-		return false
-	}
-	pkg := code.PackageOf(fn)
-	return c.Image().Source.Standard(pkg) && slices.ContainsFunc(tablePackages, func(prefix string) bool { return strings.HasPrefix(pkg.Path(), prefix) })
+	return c.ClosureFunction(closure).SSA
+}
+
+// buildsTable reports whether a function value is from one of tablePackages, and captures nothing.
+func buildsTable(c call, closure machine.Pointer) bool {
+	fn := staticFunction(c, closure)
+	return fn != nil && len(fn.FreeVars) == 0 && c.Image().Source.Standard(code.PackageOf(fn)) &&
+		slices.ContainsFunc(tablePackages, func(prefix string) bool { return strings.HasPrefix(code.PackageOf(fn).Path(), prefix) })
 }
 
 // finishesCodec reports whether a function value belongs to what encoding/json/v2
 // has cached for a type. That package puts off part of the work until the first use.
 func finishesCodec(c call, closure machine.Pointer) bool {
-	if !closure.Static() {
-		return false
-	}
-	fn := c.ClosureFunction(closure).SSA
+	fn := staticFunction(c, closure)
 	return fn != nil && code.PackagePath(code.PackageOf(fn)) == "encoding/json/v2"
 }
 

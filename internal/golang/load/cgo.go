@@ -41,10 +41,8 @@ func (l *loader) restoreCgoFiles(u *unit) {
 	u.restored = l.parseFiles(u, vanished, os.ReadFile)
 	if hasFallback {
 		declared := map[string]bool{}
-		for _, file := range u.own {
-			for _, name := range declaredNames(file) {
-				declared[name] = name != "init"
-			}
+		for _, name := range declaredNames(u.own...) {
+			declared[name] = name != "init"
 		}
 		for _, file := range u.restored {
 			removeDeclarations(file, declared)

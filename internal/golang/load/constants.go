@@ -86,12 +86,8 @@ func (p *Program) Bind(constants []Constant) ([]Binding, error) {
 // expression that Bind can change.
 func (p *Program) liftConstants(b *binding) (variables []*types.Var) {
 	p.shape = b.visitSites(func(f *function, cursor *astutil.Cursor, t types.Type, _ constant.Value) {
-		home, name := f.scope.home, "const$"+strconv.Itoa(len(variables)+1)
-		variable := types.NewVar(token.NoPos, home.types, name, t)
-		declared, use := ast.NewIdent(name), identAt(cursor.Node().Pos(), name)
-		home.info.Defs[declared] = variable
-		home.synthetic.Decls = append(home.synthetic.Decls,
-			&ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{declared}}}})
+		variable := f.scope.home.declareVariable("const$"+strconv.Itoa(len(variables)+1), t)
+		use := identAt(cursor.Node().Pos(), variable.Name())
 		f.info.Uses[use], f.info.Types[use] = variable, types.TypeAndValue{Type: t}
 		cursor.Replace(use)
 		variables = append(variables, variable)

@@ -94,18 +94,10 @@ func (t *toolchain) defaultGODEBUG(ctx context.Context, store *cache.Cache, dire
 	if store == nil || !t.mayCache(nil) {
 		return t.listGODEBUG(ctx, directives)
 	}
-	key := cache.NewKey("GODEBUG", t.settings, directives)
-	if entry, ok := cache.Get[cacheEntry[string]](store, key); ok && entry.Snapshot.Holds() {
-		return entry.Answer, nil
-	}
-	settings, err := t.listGODEBUG(ctx, directives)
-	if err != nil {
-		return "", err
-	}
-	if snapshot, ok := t.snapshot(ctx, goList{}); ok {
-		cache.Put(store, key, cacheEntry[string]{settings, snapshot})
-	}
-	return settings, nil
+	return cached(ctx, t, store, cache.NewKey("GODEBUG", t.settings, directives), func() (string, goList, error) {
+		settings, err := t.listGODEBUG(ctx, directives)
+		return settings, goList{}, err
+	})
 }
 
 // listGODEBUG asks the go command about an empty program with these directives.

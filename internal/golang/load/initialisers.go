@@ -35,10 +35,7 @@ func (u *unit) planInitSteps() {
 // markInitSteps writes the steps, with their markers, where go/ssa reads them.
 func (u *unit) markInitSteps() {
 	intType := types.Typ[types.Int]
-	name, marker := ast.NewIdent(stepVariable), types.NewVar(token.NoPos, u.types, stepVariable, intType)
-	u.info.Defs[name] = marker
-	u.synthetic.Decls = append(u.synthetic.Decls,
-		&ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{name}}}})
+	marker := u.declareVariable(stepVariable, intType)
 	u.info.InitOrder = nil
 	for i := range len(u.steps) + 1 {
 		number := &ast.BasicLit{Kind: token.INT, Value: strconv.Itoa(i)}

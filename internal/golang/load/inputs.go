@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,14 +29,17 @@ func (p *Program) Inputs() []string {
 		}
 		names = append(append(names, u.files...), u.testFiles...)
 		names = append(names, moduleFiles(u.dir)...)
-		embedded, _ := p.Embedded(u.ssa) // a pattern that matches nothing embeds nothing
-		for _, files := range embedded {
-			for _, file := range files {
-				names = append(names, filepath.Join(u.dir, file.Name))
-			}
+		for _, file := range p.embeddedBy(u) {
+			names = append(names, filepath.Join(u.dir, file.Name))
 		}
 	}
 	return names
+}
+
+// embeddedBy returns nothing if a file cannot be read, since a run that needs it is refused.
+func (p *Program) embeddedBy(u *unit) []EmbeddedFile {
+	embedded, _ := p.Embedded(u.ssa)
+	return slices.Concat(slices.Collect(maps.Values(embedded))...)
 }
 
 // moduleFiles lists each go.mod and go.sum that could belong to the package in a folder.
@@ -65,11 +69,8 @@ func (p *Program) Digest() (string, error) {
 			}
 			lines = append(lines, fmt.Sprintf("%s %s %s %x", u.name, u.goVersion, filepath.Base(name), sha256.Sum256(text)))
 		}
-		embedded, _ := p.Embedded(u.ssa) // a run that needs a file which cannot be read is refused
-		for _, files := range embedded {
-			for _, file := range files {
-				lines = append(lines, fmt.Sprintf("%s %s %x", u.name, file.Name, sha256.Sum256(file.Data)))
-			}
+		for _, file := range p.embeddedBy(u) {
+			lines = append(lines, fmt.Sprintf("%s %s %x", u.name, file.Name, sha256.Sum256(file.Data)))
 		}
 	}
 	slices.Sort(lines)

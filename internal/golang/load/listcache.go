@@ -32,27 +32,28 @@ func (t *toolchain) listCached(ctx context.Context, store *cache.Cache, patterns
 		key.Add(t.dir)
 	}
 	key.Add(patterns...)
-	if entry, ok := cache.Get[cacheEntry[goList]](store, key); ok && entry.Snapshot.Holds() {
-		return entry.Answer, nil
-	}
-	found, err := t.list(ctx, patterns)
-	// An error may pass, as when a module is downloaded.
-	if err != nil || slices.ContainsFunc(found.Packages, func(pkg goPackage) bool { return len(pkg.Errors) > 0 }) {
-		return found, err
-	}
-	if snapshot, ok := t.snapshot(ctx, found); ok {
-		cache.Put(store, key, cacheEntry[goList]{found, snapshot})
-	}
-	return found, nil
+	return cached(ctx, t, store, key, func() (goList, goList, error) {
+		found, err := t.list(ctx, patterns)
+		return found, found, err
+	})
 }
 
-// snapshot records what a list depends on, unless that has changed during this run.
-func (t *toolchain) snapshot(ctx context.Context, found goList) (cache.Snapshot, bool) {
-	inputs, err := t.listInputs(found)
-	if err != nil || !t.isCurrent(ctx) {
-		return cache.Snapshot{}, false
+// cached returns the answer under key if it still holds. Otherwise it asks, and keeps the answer along with the state of
+// the packages that it rests on, unless anything has changed during this run. An error may pass, as when a module is downloaded.
+func cached[T goList | string](ctx context.Context, t *toolchain, store *cache.Cache, key cache.Key, ask func() (T, goList, error)) (T, error) {
+	if entry, ok := cache.Get[cacheEntry[T]](store, key); ok && entry.Snapshot.Holds() {
+		return entry.Answer, nil
 	}
-	return cache.Take(inputs, t.found)
+	answer, basis, err := ask()
+	if err != nil || slices.ContainsFunc(basis.Packages, func(pkg goPackage) bool { return len(pkg.Errors) > 0 }) {
+		return answer, err
+	}
+	if inputs, err := t.listInputs(basis); err == nil && t.isCurrent(ctx) {
+		if snapshot, ok := cache.Take(inputs, t.found); ok {
+			cache.Put(store, key, cacheEntry[T]{answer, snapshot})
+		}
+	}
+	return answer, nil
 }
 
 // isCurrent reports whether the settings are as they were, which a new go.work

@@ -12,6 +12,7 @@ package load
 import (
 	"context"
 	"fmt"
+	"go/token"
 	"go/types"
 	"io/fs"
 	"path/filepath"
@@ -68,7 +69,7 @@ func Load(ctx context.Context, config Config) (*Program, error) {
 		return nil, fmt.Errorf("cannot find the working folder: %w", err)
 	}
 	l := &loader{
-		sources: newSources(workDir),
+		sources: &sources{fset: token.NewFileSet(), workDir: workDir},
 		models:  config.Models,
 		listed:  map[string]*listing{},
 		units:   map[*listing]*unit{},

@@ -97,10 +97,8 @@ func (l *loader) staleDeclarations(u *unit) (problems []diagnostic) {
 		return nil
 	}
 	declared := map[string]bool{"init": true}
-	for _, file := range u.own {
-		for _, name := range declaredNames(file) {
-			declared[name] = true
-		}
+	for _, name := range declaredNames(u.own...) {
+		declared[name] = true
 	}
 	for _, file := range u.modelFiles {
 		for _, name := range declaredNames(file) {
@@ -119,10 +117,8 @@ func (m model) apply(u *unit) {
 		return
 	}
 	replaced := map[string]bool{"init": m.declarationsOnly}
-	for _, file := range m.files {
-		for _, name := range declaredNames(file) {
-			replaced[name] = true
-		}
+	for _, name := range declaredNames(m.files...) {
+		replaced[name] = true
 	}
 	for _, file := range u.own {
 		for _, fn := range funcDecls(file) {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"go/token"
 	"go/types"
 	"os"
 	"path/filepath"
@@ -75,7 +76,7 @@ func TestAnOutlineFollowsItsFilesAndItsModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, l := &project{T: t, root: t.TempDir()}, &loader{toolchain: &toolchain{}, cache: store, sources: newSources("")}
+	p, l := &project{T: t, root: t.TempDir()}, &loader{toolchain: &toolchain{}, cache: store, sources: &sources{fset: token.NewFileSet()}}
 	outline := func(modelText string) string {
 		l.models = models("-- p/model.go --\npackage p\n" + modelText)
 		m, _ := l.readModel("p")

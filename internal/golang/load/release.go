@@ -193,7 +193,7 @@ func (l *loader) removeTooNew(u *unit, problems []types.Error) []types.Error {
 func (l *loader) removeUnbuildable(u *unit) {
 	var found []ast.Expr
 	for expr, selection := range u.info.Selections {
-		if selection.Kind() == types.MethodExpr && isGenericMethod(selection.Obj()) && !isFixedReceiver(selection.Recv()) {
+		if selection.Kind() == types.MethodExpr && selection.Obj().(*types.Func).Signature().TypeParams().Len() > 0 && !isFixedReceiver(selection.Recv()) {
 			found = append(found, expr)
 		}
 	}
@@ -206,10 +206,6 @@ func (l *loader) removeUnbuildable(u *unit) {
 			}
 		}
 	}
-}
-
-func isGenericMethod(method types.Object) bool {
-	return method.(*types.Func).Signature().TypeParams().Len() > 0
 }
 
 // isFixedReceiver reports whether substituting type arguments leaves t alone.

@@ -22,10 +22,6 @@ type sources struct {
 	libraries sync.Map // folder to import path, for GOROOT and the module cache
 }
 
-func newSources(workDir string) *sources {
-	return &sources{fset: token.NewFileSet(), workDir: workDir}
-}
-
 // shorten returns the name by which a user knows a file.
 func (s *sources) shorten(filename string) string {
 	if !filepath.IsAbs(filename) {

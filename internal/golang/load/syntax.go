@@ -71,22 +71,23 @@ func genDecls(file *ast.File, keywords ...token.Token) []*ast.GenDecl {
 	return decls
 }
 
-// declaredNames returns a file's top-level names, with methods as T.M.
-func declaredNames(file *ast.File) []string {
-	var names []string
-	for _, fn := range funcDecls(file) {
+// declaredNames returns the files' top-level names, with methods as T.M.
+func declaredNames(files ...*ast.File) (names []string) {
+	for _, fn := range funcDecls(files...) {
 		if fn.Name.Name != "_" {
 			names = append(names, funcName(fn))
 		}
 	}
-	for _, decl := range genDecls(file, token.CONST, token.TYPE, token.VAR) {
-		for _, spec := range decl.Specs {
-			switch spec := spec.(type) {
-			case *ast.TypeSpec:
-				names = append(names, spec.Name.Name)
-			case *ast.ValueSpec:
-				for _, name := range spec.Names {
-					names = append(names, name.Name)
+	for _, file := range files {
+		for _, decl := range genDecls(file, token.CONST, token.TYPE, token.VAR) {
+			for _, spec := range decl.Specs {
+				switch spec := spec.(type) {
+				case *ast.TypeSpec:
+					names = append(names, spec.Name.Name)
+				case *ast.ValueSpec:
+					for _, name := range spec.Names {
+						names = append(names, name.Name)
+					}
 				}
 			}
 		}
@@ -159,3 +160,11 @@ func qualified(nodes ...ast.Node) map[string][]string {
 func identAt(pos token.Pos, name string) *ast.Ident { return &ast.Ident{NamePos: pos, Name: name} }
 
 func within(pos token.Pos, node ast.Node) bool { return node.Pos() <= pos && pos <= node.End() }
+
+// declareVariable adds a package-level variable that has no source.
+func (u *unit) declareVariable(name string, t types.Type) *types.Var {
+	id, variable := ast.NewIdent(name), types.NewVar(token.NoPos, u.types, name, t)
+	u.info.Defs[id] = variable
+	u.synthetic.Decls = append(u.synthetic.Decls, &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{id}}}})
+	return variable
+}

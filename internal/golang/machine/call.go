@@ -74,6 +74,12 @@ type Call struct {
 // IsLazy reports whether some byte of an argument is lazy.
 func (c Call) IsLazy(i int) bool { return c.Tagged(c.Arg(i)) }
 
+// GiveNew sets the result to the address of count new zero values.
+func (c Call) GiveNew(t *code.Type, count int) {
+	p, _ := c.Allocate(t, count)
+	c.GivePointer(p)
+}
+
 // GiveValue sets the result to a copy of a register.
 func (c Call) GiveValue(v View) { c.Copy(c.result(), v) }
 

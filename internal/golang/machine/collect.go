@@ -110,8 +110,7 @@ var ageRoutines = Routines{
 			c.image.Grow()
 			c.image.ageType = t
 		}
-		age, _ := c.Allocate(t, 1)
-		c.GivePointer(age)
+		c.GiveNew(t, 1)
 	},
 	"machine.Collect": func(c Call) { c.age(ageCollections, 1, agedCollections) },
 	"machine.Reachable": func(c Call) {

@@ -70,6 +70,7 @@ const (
 
 var grids = [...]lazy.Grid{Uniform64: lazy.Grid64, Uniform32: lazy.Grid32, OldUniform64: lazy.OldGrid64, OldUniform32: lazy.OldGrid32}
 
+// ChoicePackage is the one package of odds that a program may import.
 const ChoicePackage = "github.com/odds/odds/choice"
 
 // branchesAtOnce is the most values that a draw may have and not stay lazy.

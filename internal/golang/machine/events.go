@@ -43,7 +43,7 @@ func (o *observer) paymentsSoFar() payments {
 	return total
 }
 
-// observer is the part of a machine that labels, variables and rewards use.
+// An observer is the part of a machine that labels, variables and rewards use.
 type observer struct {
 	m *Machine
 	// Levels are those of the image's options, whose cuts may be replaced.

@@ -41,7 +41,8 @@ func distance(start, in *code.Instr) int {
 // exec runs until m.stop is set.
 func (m *Machine) exec() {
 	for m.stop == running {
-		switch in := m.dispatch(); {
+		in := m.dispatch()
+		switch {
 		case m.meter.Fuel >= 0:
 			if in.Op != code.CallNative || !m.branchesAt(in) {
 				m.step(in)

@@ -127,7 +127,7 @@ func NewImage(source *load.Program, options Options) *Image {
 		initialised: map[*ssa.Package]bool{},
 		embedded:    map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
-	im.findings = findings{}.clone()
+	im.findings = findings{}.cloneFindings()
 	im.seedNeeds = options.Seeds.current()
 	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
 	for _, t := range source.Results {

@@ -79,7 +79,7 @@ func (h *heap) bound(id uint32) []byte {
 func (m *Machine) noteRestart() {
 	im := m.image
 	if m.Draws == 0 && !m.sampling() && !im.boundEarly && !slices.ContainsFunc(m.Paid, func(p Payment) bool { return p != Payment{} }) {
-		im.restart = &restart{m.Save(nil), im.findings.clone()}
+		im.restart = &restart{m.Save(nil), im.cloneFindings()}
 	}
 }
 
@@ -88,7 +88,7 @@ func (m *Machine) noteRestart() {
 func (m *Machine) Start() {
 	im := m.image
 	if im.restart != nil {
-		im.findings = im.restart.findings.clone()
+		im.findings = im.restart.findings.cloneFindings()
 		m.Restore(im.restart.state)
 		return
 	}

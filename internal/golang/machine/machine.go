@@ -66,8 +66,7 @@ type Machine struct {
 func New(image *Image) *Machine {
 	m := new(Machine)
 	m.thread, m.heap = newThread(image.Options.Limits.Depth), newHeap(image)
-	m.observer.m = m
-	m.Levels, m.Paid = image.Options.Levels, make([]Payment, len(image.Options.Events))
+	m.observer = observer{m: m, Levels: image.Options.Levels, Paid: make([]Payment, len(image.Options.Events))}
 	m.space = lazy.NewSpace(image.Options.Limits.Width)
 	m.space.Spent = func() int { return intIn(m.Load(m.image.runtimeVariable("spent"), code.Word), 0) }
 	m.saver.init(m)

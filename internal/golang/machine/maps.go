@@ -255,10 +255,7 @@ func (tb *Map) Next(pending Slice) (entry View, rest Slice, ok bool) {
 func (c Call) mapArg() Map { return c.Map(c.Args[0].Type, c.Pointer(0)) }
 
 var mapRoutines = Routines{
-	"makeMap": func(c Call) {
-		header, _ := c.Allocate(c.Result.Type.Header(), 1)
-		c.GivePointer(header)
-	},
+	"makeMap": func(c Call) { c.GiveNew(c.Result.Type.Header(), 1) },
 	"mapUpdate": func(c Call) {
 		tb := c.mapArg()
 		tb.Set(c.Value(1), c.Value(2))

@@ -63,12 +63,12 @@ func TestAThreadGoesBackToItsCopy(t *testing.T) {
 	running.enter(outer, limits)
 	running.stack[0] = 1
 	var kept thread
-	running.copyTo(&kept)
+	running.copyThread(&kept)
 	running.frames = running.frames[:0]
 	running.enter(inner, limits)
 	running.enter(inner, limits)
 	running.stack[0] = 2
-	running.copyBack(&kept)
+	running.rewindThread(&kept)
 	if !slices.Equal(running.frames, []Frame{{Fn: outer}}) || running.stack[0] != 1 {
 		t.Errorf("frames %v, and a register of %d", running.frames, running.stack[0])
 	}

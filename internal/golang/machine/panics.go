@@ -14,6 +14,8 @@ import (
 // value is the text, as a string or as a type of the modelled runtime.
 type programPanic struct{ typeName, text string }
 
+// PanicRuntime makes the program panic with a runtime.Error that reads "runtime error: " and text.
+// PanicPlain leaves that prefix out, and PanicString panics with a string.
 func PanicRuntime(text string) { panic(programPanic{"errorString", text}) }
 func PanicPlain(text string)   { panic(programPanic{"plainError", text}) }
 func PanicString(text string)  { panic(programPanic{"", text}) }

@@ -161,8 +161,8 @@ type findings struct {
 	fixedSeed   string // where a generator first ran as written
 }
 
-// clone returns the findings of the initialisers, for another run to add to.
-func (f findings) clone() findings {
+// cloneFindings returns the findings of the initialisers, for another run to add to.
+func (f findings) cloneFindings() findings {
 	return findings{
 		assumptions: slices.Clone(f.assumptions), mapRanges: slices.Clone(f.mapRanges), fixedSeed: f.fixedSeed,
 		noted: map[finding]bool{}, refusals: map[string]*Refusal{},

@@ -410,7 +410,7 @@ func (m *Machine) Hold(state []byte) {
 	if !s.whole {
 		return
 	}
-	m.thread.copyTo(&s.thread)
+	m.copyThread(&s.thread)
 	m.moved = false
 	s.arena, s.dirty, s.levels = append(s.arena[:0], m.arena...), append(s.dirty[:0], m.dirty...), append(s.levels[:0], m.levels...)
 	s.end, s.allocated, s.collectAt, s.trace = m.end, m.allocated, m.collectAt, m.trace
@@ -427,7 +427,7 @@ func (m *Machine) Rewind() {
 	if len(m.arena) > 0 || m.end > 2 || len(m.dirty) > 0 {
 		m.rewindHeap()
 	}
-	m.thread.copyBack(&s.thread)
+	m.rewindThread(&s.thread)
 	m.levels = m.levels[:0]
 	if len(s.levels) > 0 {
 		m.levels = append(m.levels, s.levels...)

@@ -36,6 +36,7 @@ const (
 
 func savedInPlace(t *code.Type) bool { return !t.Interfaces && t.Size <= smallBox && !t.Direct() }
 
+// A saver writes the state of a machine as bytes.
 type saver struct {
 	m     *Machine
 	out   []byte

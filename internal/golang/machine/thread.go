@@ -125,13 +125,13 @@ func (t *thread) clearTags() {
 	t.stackTags, t.lowestTag = t.stackTags[:0], math.MaxInt
 }
 
-// copyTo makes kept a copy of the frames and their registers, without tags.
-func (t *thread) copyTo(kept *thread) {
+// copyThread makes kept a copy of the frames and their registers, without tags.
+func (t *thread) copyThread(kept *thread) {
 	kept.frames, kept.stack = append(kept.frames[:0], t.frames...), append(kept.stack[:0], t.stack[:t.nextBase()]...)
 }
 
-// copyBack undoes all that has happened to the thread since copyTo.
-func (t *thread) copyBack(from *thread) {
+// rewindThread undoes all that has happened to the thread since copyThread.
+func (t *thread) rewindThread(from *thread) {
 	t.frames = t.frames[:len(from.frames)]
 	for i := range from.frames {
 		// Most frames keep their function, and so need no write barrier.

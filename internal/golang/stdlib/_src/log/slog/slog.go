@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"log/slog/internal/buffer"
+	"unsafe"
 
 	"odds/machine"
 )
@@ -113,3 +114,11 @@ func (w *handlerWriter) OddsDrops() bool {
 	w.h.Enabled(context.Background(), w.level.Level())
 	return true
 }
+
+// A float's bytes are only moved, so a lazy one stays lazy.
+
+func Float64Value(v float64) Value {
+	return Value{num: *(*uint64)(unsafe.Pointer(&v)), any: KindFloat64}
+}
+
+func (v Value) float() float64 { return *(*float64)(unsafe.Pointer(&v.num)) }
