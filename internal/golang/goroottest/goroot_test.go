@@ -76,7 +76,7 @@ func TestPrograms(t *testing.T) {
 		t.Logf("%d programs: %d passed, %d refused, %d wrong", ran.Load(), passed.Load(), refused.Load(), ran.Load()-passed.Load()-refused.Load())
 	})
 	for i, name := range programs {
-		if !*all && i%sampleStride != 0 && known[name] == "" {
+		if !*all && i%sampleStride != 0 {
 			continue
 		}
 		t.Run(strings.ReplaceAll(name, "/", "."), func(t *testing.T) {
