@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/odds/odds/internal/logic/number"
@@ -39,6 +40,9 @@ func (op Op) Gives(widest label.Kind) label.Kind {
 
 // Number returns the kind and the value of a number as it is written.
 func Number(text string) (label.Kind, number.Real, error) {
+	if n, err := strconv.Atoi(text); err == nil && (text[0] != '0' || text == "0") { // the usual case
+		return label.Int, number.Int(int64(n)), nil
+	}
 	value, ok := number.Parse(text)
 	switch {
 	case !ok:

@@ -209,7 +209,7 @@ func (s *scanner) word(length int) lexer.Token {
 
 func (s *scanner) mark(long []string) lexer.Token {
 	for _, mark := range long {
-		if strings.HasPrefix(s.rest, mark) {
+		if mark[0] == s.rest[0] && strings.HasPrefix(s.rest, mark) { // the first test is for speed
 			return s.take(markToken, len(mark))
 		}
 	}
