@@ -78,7 +78,8 @@ func TestAViolationLastsUntilReset(t *testing.T) {
 	m := monitor(t, door, hide(), "G F open")
 	wantError(t, m.Observe("shut"), "action 1, shut")
 	wantError(t, m.Observe("open"), "action 1, shut")
-	if m.Reset(); m.Observe("open") != nil {
+	m.Reset()
+	if m.Observe("open") != nil {
 		t.Error("the violation outlasts Reset")
 	}
 }

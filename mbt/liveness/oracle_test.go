@@ -95,7 +95,8 @@ func (f formula) forever(loop []string) truths {
 		for k := 2*len(loop) - 1; k >= 0; k-- {
 			p := k % len(loop)
 			holds := f.value(i, loop[p], at[p], at[(p+1)%len(loop)])
-			if at[p] &^= 1 << i; holds {
+			at[p] &^= 1 << i
+			if holds {
 				at[p] |= 1 << i
 			}
 		}
@@ -165,7 +166,8 @@ func (o *oracle) step(from mask, action string) (to mask) {
 	for range sink + 1 {
 		for _, a := range o.arrows {
 			if from>>a.from&1 == 1 {
-				if from |= 1 << a.to; o.shows(a.action) {
+				from |= 1 << a.to
+				if o.shows(a.action) {
 					return 0
 				}
 			}
@@ -254,7 +256,8 @@ func (o *oracle) futures(f formula, lingering bool) (futures [32]map[truths]bool
 		for m := range mask(32) {
 			for _, action := range o.concrete {
 				for _, v := range slices.Collect(maps.Keys(futures[o.step(m, action)])) {
-					if v = f.before(o.image(action), v); !futures[m][v] {
+					v = f.before(o.image(action), v)
+					if !futures[m][v] {
 						futures[m][v], grown = true, true
 					}
 				}

@@ -45,8 +45,10 @@ func (v Value) call(op string, in []Value) []Value {
 	if v.flag&flagMethod != 0 {
 		callee, receiver = v.oddsBind(op)
 		cells = append(cells, receiver)
-	} else if callee = v.pointer(); callee == nil {
+	} else if v.pointer() == nil {
 		panic("reflect.Value.Call: call of nil function")
+	} else {
+		callee = v.pointer()
 	}
 	for i, arg := range oddsArguments(op, t, in) {
 		arg.mustBeExported()
