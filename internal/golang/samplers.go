@@ -50,9 +50,9 @@ func (s seededDraws) Float(distribution machine.Distribution) (float64, error) {
 	case machine.Uniform32:
 		return float64(s.Float32()), nil
 	case machine.OldUniform64:
-		return oldrand.New(oldSource{s.Rand}).Float64(), nil
+		return oldrand.New(oldSource(s)).Float64(), nil
 	case machine.OldUniform32:
-		return float64(oldrand.New(oldSource{s.Rand}).Float32()), nil
+		return float64(oldrand.New(oldSource(s)).Float32()), nil
 	case machine.Normal:
 		return s.NormFloat64(), nil
 	case machine.Exponential:
