@@ -15,6 +15,7 @@ import (
 
 	"github.com/odds/odds/covering"
 	"github.com/odds/odds/internal/cli"
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 const coverHelp = `Usage: odds cover MODEL [-t N] [flags]
@@ -52,13 +53,13 @@ func coverCommand() *cobra.Command {
 	flags.StringVar(&f.syntax.Separator, "separator", ",", "the `TEXT` between values in a PICT model, or the word space or tab")
 	flags.StringVar(&f.syntax.AliasSeparator, "alias-separator", "|", "the `TEXT` between the names of a value, or the word space or tab")
 	flags.StringVar(&f.syntax.NegativePrefix, "negative-prefix", "~", "the `TEXT` before a negative value")
-	var budget cli.Budget
-	budget.Define(flags, "stop")
-	cmd.RunE = cli.RunE(budget.Limit(func(ctx context.Context, arguments []string) (int, error) {
+	var limits cli.Budget
+	limits.Define(flags, "stop")
+	cmd.RunE = cli.RunE(limits.Limit(func(ctx context.Context, arguments []string) (int, error) {
 		if err := f.validate(flags, arguments); err != nil {
 			return 0, err
 		}
-		model, err := f.load(arguments[0])
+		model, err := budget.Await(ctx, func() (*covering.Model, error) { return f.load(arguments[0]) })
 		if err != nil {
 			return 0, err
 		}
@@ -153,11 +154,13 @@ func (f *coverFlags) generate(ctx context.Context, model *covering.Model) error 
 }
 
 func (f *coverFlags) measure(ctx context.Context, model *covering.Model) (int, error) {
-	data, err := os.ReadFile(f.verify)
-	if err != nil {
-		return 0, err
-	}
-	table, err := model.ReadTable(f.verify, data)
+	table, err := budget.Await(ctx, func() (*covering.Table, error) {
+		data, err := os.ReadFile(f.verify)
+		if err != nil {
+			return nil, err
+		}
+		return model.ReadTable(f.verify, data)
+	})
 	if err != nil {
 		return 0, err
 	}

@@ -43,7 +43,7 @@ func translatePICT(flags *pflag.FlagSet, arguments []string) []string {
 		if value != "" {
 			option += ":"
 		}
-		if format, known := pictFormats[value]; known && option == "f:" {
+		if format, known := pictFormats[strings.ToLower(value)]; known && option == "f:" {
 			value = string(format)
 		}
 		if flag, known := pictFlags[option]; known {

@@ -15,7 +15,7 @@ import (
 
 // loadWithin loads the TARGET, unless it is a .tra file that is too large for --max-memory.
 func (e *exploreFlags) loadWithin(ctx context.Context, arguments []string) (*odds.Model, error) {
-	const bytesPerByte = 4 // of the file, while it and those beside it are read
+	const bytesPerByte = 6 // of the file, while it and those beside it are read
 	target, most := e.flags.Arg(0), e.Options.MaxMemory
 	info, err := os.Stat(target)
 	if err == nil && strings.EqualFold(filepath.Ext(target), ".tra") && most > 0 && bytesPerByte*info.Size() > most {

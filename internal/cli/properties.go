@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -63,8 +64,8 @@ type Loader func(ctx context.Context, arguments []string) (Exporter, error)
 func (e *Exploration) DefineExport(flags *pflag.FlagSet, load Loader) Action {
 	prefix := flags.StringP("output", "o", "", "begin the files' names with `PREFIX`")
 	e.Files.defineForce(flags)
-	format := flags.String("format", string(export.PRISM), "the files' `FORMAT`: prism, pm, drn, dot or jpf")
-	SetChoices(flags, "format", "prism", "pm", "drn", "dot", "jpf")
+	format := flags.String("format", string(export.PRISM), "the files' `FORMAT`: "+strings.Join(chainfile.FormatNames(), ", "))
+	SetChoices(flags, "format", chainfile.FormatNames()...)
 	flags.BoolVar(&e.Options.Exact, "exact", false, "write probabilities and rewards as fractions")
 	e.DefineProperties(flags, "export")
 	return func(ctx context.Context, arguments []string) (int, error) {

@@ -3,6 +3,7 @@ package sweep
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -18,12 +19,12 @@ import (
 func Run(ctx context.Context, load job.Loader, config program.Config, grid *Grid, options job.Options) (*report.Table, error) {
 	ctx, cancel := budget.WithTime(ctx, options.MaxTime)
 	defer cancel()
-	table, where := &report.Table{Runs: []report.Row{}}, filter{text: grid.Where, config: config, load: load}
+	table, where := &report.Table{Runs: []report.Row{}}, filter{text: grid.Where, config: config, load: load, maxMemory: options.MaxMemory}
 	defer report.NameOutcomes(table)
 	var j *job.Job
 	for point := range grid.points() {
 		keep, err := where.keeps(ctx, point)
-		if err == nil && keep && j != nil && rowsFillMemory(j) {
+		if errors.Is(err, budget.ErrMemory) || err == nil && keep && j != nil && rowsFillMemory(j) {
 			table.Stopped = budget.ErrMemory.Error()
 			return table, nil
 		}

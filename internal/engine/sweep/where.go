@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +13,18 @@ import (
 	"github.com/odds/odds/internal/engine/job"
 	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/internal/sys/budget"
 	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/program"
 )
 
 // A filter evaluates Grid.Where.
 type filter struct {
-	text   string
-	config program.Config
-	load   job.Loader
-	call   target.Target // the expression as a call, once it proves not to be constant
+	text      string
+	config    program.Config
+	load      job.Loader
+	maxMemory int64
+	call      target.Target // the expression as a call, once it proves not to be constant
 }
 
 func (f *filter) keeps(ctx context.Context, point report.Point) (bool, error) {
@@ -70,12 +73,17 @@ func (f *filter) run(ctx context.Context, point report.Point) (result string, er
 	if err != nil {
 		return "", err
 	}
+	if f.maxMemory > 0 {
+		var release context.CancelFunc
+		ctx, release = budget.WithHeap(ctx, budget.HeapBytes(), func() int64 { return f.maxMemory })
+		defer release()
+	}
 	s, err := f.call.System(ctx, target.View{})
 	if err != nil {
 		return "", err
 	}
 	graph, err := explorer.Explore(ctx, s, explorer.Options{MaxStates: 1})
-	if err != nil {
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return "", err
 	}
 	if graph.Stopped() != nil {

@@ -7,24 +7,25 @@ import (
 	"github.com/odds/odds/internal/num/rational"
 )
 
-// A Law is what is known of the distribution of a value. It belongs to no Space.
+// A Law is what is known of the distribution of a value. It belongs to no Space, and a
+// state holds it as JSON, so all of its fields are exported.
 type Law struct {
 	// Least and Most bound the value. They are tight if Mean is known.
 	Least, Most *big.Rat
 	// Mean and Variance are nil if they are not known.
 	Mean, Variance *big.Rat
 	// Pieces is the whole distribution, for [Law.AtMost], or nil if that is not known.
-	Pieces []piece
+	Pieces []Piece
 	// Drift, unless nil, says that those three are for exact arithmetic, and bounds
 	// the mean distance from that to what Go computes. Error bounds the greatest.
 	Drift, Error *big.Rat
 }
 
-// A piece says that, with probability weight, a value is offset + scale*u, where
-// u is uniform on the real interval [from, to), or is the floor of that.
-type piece struct {
-	weight, offset, scale, from, to Number
-	floored                         bool
+// A Piece says that, with probability Weight, a value is Offset + Scale*u, where
+// u is uniform on the real interval [From, To), or is the floor of that.
+type Piece struct {
+	Weight, Offset, Scale, From, To Number
+	Floored                         bool
 }
 
 // Law describes v without splitting it.
@@ -56,7 +57,7 @@ func (s *Space) plainLaw(v Value) Law {
 		first, second := zero, zero
 		for _, p := range pieces {
 			m1, m2 := p.moments()
-			first, second = first.Add(p.weight.Mul(m1)), second.Add(p.weight.Mul(m2))
+			first, second = first.Add(p.Weight.Mul(m1)), second.Add(p.Weight.Mul(m2))
 		}
 		low, high := extremes(pieces)
 		lo, hi, mean, variance = lo.Add(low), hi.Add(high), mean.Add(first), variance.Add(second.Sub(first.Mul(first)))
@@ -66,10 +67,10 @@ func (s *Space) plainLaw(v Value) Law {
 
 // pieces returns nil unless v is uniform, or is affine in the floor or the
 // remainder of something uniform.
-func (s *Space) pieces(v Value) []piece {
+func (s *Space) pieces(v Value) []Piece {
 	if len(v.terms) != 1 || !s.isAtom(v.terms[0]) {
 		if p, ok := s.evenPiece(v); ok {
-			return []piece{p}
+			return []Piece{p}
 		}
 		return nil
 	}
@@ -78,27 +79,27 @@ func (s *Space) pieces(v Value) []piece {
 	if !ok {
 		return nil
 	}
-	over := func(weight, from, to Number) piece {
-		return piece{weight, v.constant, v.terms[0].coefficient, from, to, true}
+	over := func(weight, from, to Number) Piece {
+		return Piece{weight, v.constant, v.terms[0].coefficient, from, to, true}
 	}
-	n := inner.to
-	switch m := inner.scale.Inv(); {
-	case atom.kind == floorAtom && !inner.floored:
-		return []piece{over(one, inner.from, inner.to)}
+	n := inner.To
+	switch m := inner.Scale.Inv(); {
+	case atom.kind == floorAtom && !inner.Floored:
+		return []Piece{over(one, inner.From, inner.To)}
 	case atom.kind == floorAtom && m.IsInt():
-		first := inner.offset.Mul(m).Floor()
-		return []piece{over(one, first.Quo(m), first.Add(n).Quo(m))}
-	case atom.kind == floorAtom || !inner.floored || !m.Equal(one):
+		first := inner.Offset.Mul(m).Floor()
+		return []Piece{over(one, first.Quo(m), first.Add(n).Quo(m))}
+	case atom.kind == floorAtom || !inner.Floored || !m.Equal(one):
 		return nil
 	}
 	// Whole periods, and then a last stretch that may wrap round.
 	m := atom.modulus()
-	start, left := inner.offset.Mod(m), n.Mod(m)
+	start, left := inner.Offset.Mod(m), n.Mod(m)
 	end := rational.Min(start.Add(left), m)
 	wrapped := start.Add(left).Sub(end)
-	var pieces []piece
-	for _, p := range [...]piece{over(n.Sub(left).Quo(n), zero, m), over(end.Sub(start).Quo(n), start, end), over(wrapped.Quo(n), zero, wrapped)} {
-		if !p.weight.IsZero() {
+	var pieces []Piece
+	for _, p := range [...]Piece{over(n.Sub(left).Quo(n), zero, m), over(end.Sub(start).Quo(n), start, end), over(wrapped.Quo(n), zero, wrapped)} {
+		if !p.Weight.IsZero() {
 			pieces = append(pieces, p)
 		}
 	}
@@ -106,25 +107,25 @@ func (s *Space) pieces(v Value) []piece {
 }
 
 // evenPiece describes a form that spreads evenly over an interval, or over equally spaced points.
-func (s *Space) evenPiece(v Value) (piece, bool) {
+func (s *Space) evenPiece(v Value) (Piece, bool) {
 	if _, nested := s.deepest(v); nested || v.isConstant() || !s.Plain(v) {
-		return piece{}, false
+		return Piece{}, false
 	}
 	r := s.bounds(v)
 	if r.continuous {
-		return piece{one, zero, one, r.lo, r.hi, false}, true
+		return Piece{one, zero, one, r.lo, r.hi, false}, true
 	}
 	step := stride(v)
-	return piece{one, r.lo, step, zero, r.hi.Sub(r.lo).Quo(step).Add(one), true}, true
+	return Piece{one, r.lo, step, zero, r.hi.Sub(r.lo).Quo(step).Add(one), true}, true
 }
 
-func extremes(pieces []piece) (lo, hi Number) {
+func extremes(pieces []Piece) (lo, hi Number) {
 	for i, p := range pieces {
-		a, b := p.from, p.to
-		if p.floored {
+		a, b := p.From, p.To
+		if p.Floored {
 			a, b = interval{a, b, true}.floors()
 		}
-		a, b = p.offset.Add(p.scale.Mul(a)), p.offset.Add(p.scale.Mul(b))
+		a, b = p.Offset.Add(p.Scale.Mul(a)), p.Offset.Add(p.Scale.Mul(b))
 		if i == 0 {
 			lo, hi = a, a
 		}
@@ -134,38 +135,38 @@ func extremes(pieces []piece) (lo, hi Number) {
 }
 
 // moments returns the means of the value and of its square.
-func (p piece) moments() (first, second Number) {
+func (p Piece) moments() (first, second Number) {
 	// integrals are those of u and of u², from 0 to x.
 	integrals := func(x Number) (Number, Number) {
-		if !p.floored {
+		if !p.Floored {
 			return x.Mul(x).Mul(half), x.Mul(x).Mul(x).Quo(rational.Int(3))
 		}
 		k := x.Floor()
 		sum, rest := k.Mul(k.Sub(one)).Mul(half), x.Sub(k).Mul(k)
 		return sum.Add(rest), sum.Mul(k.Add(k).Sub(one)).Quo(rational.Int(3)).Add(rest.Mul(k))
 	}
-	a1, a2 := integrals(p.from)
-	b1, b2 := integrals(p.to)
-	width := p.to.Sub(p.from)
-	first, second = b1.Sub(a1).Quo(width).Mul(p.scale), b2.Sub(a2).Quo(width).Mul(p.scale).Mul(p.scale)
-	return first.Add(p.offset), second.Add(p.offset.Mul(two.Mul(first).Add(p.offset)))
+	a1, a2 := integrals(p.From)
+	b1, b2 := integrals(p.To)
+	width := p.To.Sub(p.From)
+	first, second = b1.Sub(a1).Quo(width).Mul(p.Scale), b2.Sub(a2).Quo(width).Mul(p.Scale).Mul(p.Scale)
+	return first.Add(p.Offset), second.Add(p.Offset.Mul(two.Mul(first).Add(p.Offset)))
 }
 
 // AtMost returns the probability that the value is at most x. It needs Pieces.
 func (l *Law) AtMost(x *big.Rat) *big.Rat {
 	total := zero
 	for _, p := range l.Pieces {
-		cut, rising := rational.FromRat(x).Sub(p.offset).Quo(p.scale), p.scale.Sign() > 0
-		if p.floored && rising {
+		cut, rising := rational.FromRat(x).Sub(p.Offset).Quo(p.Scale), p.Scale.Sign() > 0
+		if p.Floored && rising {
 			cut = cut.IntAbove()
-		} else if p.floored {
+		} else if p.Floored {
 			cut = cut.Ceil()
 		}
-		share := rational.Clamp(cut.Sub(p.from).Quo(p.to.Sub(p.from)), zero, one)
+		share := rational.Clamp(cut.Sub(p.From).Quo(p.To.Sub(p.From)), zero, one)
 		if !rising {
 			share = one.Sub(share)
 		}
-		total = total.Add(share.Mul(p.weight))
+		total = total.Add(share.Mul(p.Weight))
 	}
 	return total.CopyRat()
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"math/big"
 	"path/filepath"
 	"slices"
@@ -35,11 +36,19 @@ var formats = map[export.Format]format{
 	export.JPF: {".tra", false, (*writer).planJPF}, export.Dot: {".dot", false, (*writer).planDot},
 }
 
+// FormatNames lists the formats in alphabetical order.
+func FormatNames() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(formats)) {
+		names = append(names, string(name))
+	}
+	return names
+}
+
 // Path returns the name of the file that holds the transitions. It is an error
 // if the format is unknown, or the file plainly cannot be written.
 func Path(f export.Format, prefix string) (string, error) {
 	if _, ok := formats[f]; !ok {
-		return "", fmt.Errorf("unknown format %q%s", f, suggest.Hint(string(f), []string{string(export.PRISM), string(export.PM), string(export.DRN), string(export.JPF), string(export.Dot)}))
+		return "", fmt.Errorf("unknown format %q%s", f, suggest.Hint(string(f), FormatNames()))
 	}
 	if dir, name := filepath.Split(prefix); name == "" || name == "." || name == ".." {
 		return "", fmt.Errorf("the prefix %q has no file name; try %s", prefix, filepath.Join(dir, name, "chain"))

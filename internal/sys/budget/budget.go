@@ -79,3 +79,23 @@ func Explain(ctx context.Context, err error) string {
 	}
 	return err.Error()
 }
+
+// Await returns what work does, or the cause for which ctx ends first. It is for work that
+// cannot be told to stop, and leaves that running.
+func Await[T any](ctx context.Context, work func() (T, error)) (value T, err error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		value, err := work()
+		done <- result{value, err}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		return value, context.Cause(ctx)
+	}
+}

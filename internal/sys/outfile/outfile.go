@@ -17,6 +17,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/odds/odds/internal/sys/budget"
 )
 
 // A File is a name and what to write there.
@@ -96,10 +98,10 @@ func writeAll(ctx context.Context, targets []*target) error {
 	failures := make([]error, len(targets))
 	for i, t := range targets {
 		if t.Apart && !t.stream {
-			apart.Go(func() { failures[i] = t.write() })
+			apart.Go(func() { failures[i] = t.write(ctx) })
 			continue
 		}
-		failures[i] = t.write()
+		failures[i] = t.write(ctx)
 		if failures[i] != nil || ctx.Err() != nil {
 			break
 		}
@@ -113,12 +115,12 @@ func writeAll(ctx context.Context, targets []*target) error {
 	return nil
 }
 
-func (t *target) write() (err error) {
+func (t *target) write(ctx context.Context) (err error) {
 	switch {
 	case t.Stale:
 		return nil
 	case t.stream:
-		return t.writeStream()
+		return t.writeStream(ctx)
 	}
 	t.draft, err = newDraft(filepath.Dir(t.path), t.info)
 	if err != nil {
@@ -134,12 +136,13 @@ func (t *target) write() (err error) {
 	return t.draft.file.Sync()
 }
 
-func (t *target) writeStream() error {
+func (t *target) writeStream(ctx context.Context) error {
 	// Opened again, a file behind one of these would be written at a second offset.
 	if standard := standardStream(t.info); standard != nil {
 		return t.writeTo(standard)
 	}
-	stream, err := os.OpenFile(t.Name, os.O_WRONLY|os.O_APPEND, 0)
+	// A named pipe opens only once it has a reader.
+	stream, err := budget.Await(ctx, func() (*os.File, error) { return os.OpenFile(t.Name, os.O_WRONLY|os.O_APPEND, 0) })
 	if err != nil {
 		return err
 	}
