@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"go/version"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,7 +35,7 @@ const (
 
 // refusals lists, by release, the programs that odds refuses, each with a part of the message.
 // Every other program must pass.
-var refusals = map[string]map[string]string{"go1.26": refusedSince126, "go1.27": refusedSince126}
+var refusals = map[string]map[string]string{"go1.26": refusedSince126, "go1.27": with(refusedSince126, refusedSince127)}
 
 var refusedSince126 = map[string]string{
 	"fixedbugs/issue24503.go": "pointers to variables of size zero",
@@ -43,6 +44,17 @@ var refusedSince126 = map[string]string{
 	"nilptr.go":               "depends on an address",
 	"noinit.go":               "main_inittask has no value",
 	"typeparam/issue47716.go": "built-in function Offsetof",
+}
+
+var refusedSince127 = map[string]string{
+	"fixedbugs/issue79909.go": "reads the capacity of a slice",
+	"genmeth1.go":             "generic method inside generic code",
+}
+
+func with(older, more map[string]string) map[string]string {
+	all := maps.Clone(older)
+	maps.Copy(all, more)
+	return all
 }
 
 // pure lists the imports that a program may have. Package os is there for Exit
