@@ -29,8 +29,10 @@ func Printable(text string) string {
 }
 
 func prints(text string) bool {
-	hidden := func(r rune) bool { return (r < ' ' || r > '~') && !strconv.IsGraphic(r) }
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, hidden)
+	for len(text) > 0 && ' ' <= text[0] && text[0] <= '~' { // an export asks this of millions of outcomes
+		text = text[1:]
+	}
+	return text == "" || utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) })
 }
 
 // Count writes a number with its noun, as in "1 state" or "2 states".
