@@ -22,7 +22,7 @@
 //	      pager large objects, by pages                                  pages.go
 //	  saver     writes a [State], which restorer reads                   save.go, restore.go, state.go
 //	  observer  labels, watched variables and rewards                    events.go, levels.go
-//	  formatter prints the outcome                                       outcome.go
+//	  formatter prints the outcome                                       ending.go, format.go, detail.go
 //
 // Three packages below this one know nothing of it. Package arith does arithmetic, package
 // chunk stores once what many states have in common, and package watchdog counts steps and

@@ -1,0 +1,130 @@
+package machine
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/odds/odds/internal/golang/machine/arith"
+)
+
+// An EndKind is a way for a program to end, or to be known never to.
+type EndKind uint8
+
+// The kinds of ending.
+const (
+	Returned EndKind = iota
+	Exited
+	Panicked
+	NeverReturns
+	Deadlocked
+)
+
+// An Ending is how a program has stopped for good. It is good until the machine
+// runs again.
+type Ending struct {
+	Kind    EndKind
+	Outcome []byte // an outcome.Key
+	Status  int    // of Exited
+	Where   string // of Panicked, in a sampled run
+}
+
+// finish ends the program. One that is stuck stays as it was last observed.
+func (m *Machine) finish(ending Ending, results []typedView) {
+	switch {
+	case m.writesImage:
+		Refuse("an initialiser of the standard library does not return", "")
+	case m.evaluation != nil:
+		Refuse("it does not return", "")
+	case ending.Kind < NeverReturns && len(m.Levels) > 0:
+		m.readFinalLevels(results)
+		m.levels = append(m.levels[:0], m.reading...)
+	}
+	m.stop, m.Ending = Ended, ending
+}
+
+func (o *observer) readFinalLevels(results []typedView) {
+	o.ending = true
+	defer func() { o.ending = false }()
+	o.readLevels(results)
+}
+
+// SaveEnding appends the final state that the machine has reached.
+func (m *Machine) SaveEnding(buf []byte) []byte {
+	buf = append(buf, savedFinal|byte(m.Ending.Kind)<<endKindShift)
+	return append(appendObservation(buf, nil, m.levels), m.Ending.Outcome...)
+}
+
+var endRoutines = Routines{
+	"machine.returnPlain": returnPlain,
+	"machine.returnAs": func(c Call) {
+		results := c.callResults()
+		c.m.finish(Ending{Kind: Returned, Outcome: c.resultsKey(c.shown(nil, 1), results)}, results)
+	},
+	"machine.Crash":          func(c Call) { c.m.crash(crashKey("fatal", c.shown(nil, 0))) },
+	"machine.crashInRuntime": func(c Call) { c.m.crash(crashKey("runtime.Error", c.shown(nil, 0))) },
+	"machine.crashWith":      func(c Call) { c.m.crash(c.panicKey(c.shown([]byte(panicPrefix), 1), c.Arg(0))) },
+	"machine.plainText": func(c Call) {
+		f := formatter{Memory: c.Memory}
+		f.value(c.Args[0].Type, c.Arg(0), 0)
+		f.listFew()
+		c.Give(uint64(c.NewString(f.out)), uint64(len(f.out)), arith.Truth(f.printing == byKind))
+	},
+	"machine.Exit": func(c Call) {
+		c.m.finish(Ending{Kind: Exited, Status: c.Int(0), Outcome: strconv.AppendInt([]byte("exit "), int64(c.Int(0)), 10)}, nil)
+	},
+	"machine.deadlock": func(c Call) { c.m.finish(Ending{Kind: Deadlocked}, nil) },
+}
+
+const panicPrefix = "panic: "
+
+func (m *Machine) crash(key []byte) {
+	if m.panickedAt == "" {
+		m.notePanic()
+	}
+	m.finish(Ending{Kind: Panicked, Outcome: key, Where: m.panickedAt}, nil)
+}
+
+// shown appends a string argument, as an outcome shows it.
+func (c Call) shown(out []byte, i int) []byte {
+	f := formatter{Memory: c.Memory, out: out}
+	f.letters(c.Contents(i))
+	checkOutcome(len(f.out))
+	return f.out
+}
+
+// returnPlain is func(results []any). It ends the program, unless a method has
+// a say in how the results print. Either way it makes the splits that they need.
+func returnPlain(c Call) {
+	results := c.callResults()
+	if len(c.m.Levels) > 0 {
+		c.m.readFinalLevels(results)
+	}
+	f := formatter{Memory: c.Memory, out: c.m.outcome[:0], printing: byKind}
+	f.results(results)
+	f.listFew()
+	c.m.outcome = f.out
+	if f.printing != byKind {
+		return
+	}
+	if f.hides {
+		f.out = c.resultsKey(f.out, results)
+	}
+	c.m.levels = append(c.m.levels[:0], c.m.reading...)
+	c.m.stop, c.m.Ending = Ended, Ending{Kind: Returned, Outcome: f.out}
+}
+
+// callResults unpacks the []any that is the first argument. The list is never nil,
+// and is good until the next call.
+func (c Call) callResults() []typedView {
+	boxes, boxType := c.Slice(0), c.Args[0].Type.Elem()
+	c.m.results = slices.Grow(c.m.results[:0], 1)
+	for i := range boxes.Len {
+		result := typedView{c.image.resultTypes[i], c.Read(boxes.Start.Add(i*boxType.Size), boxType.Size)}
+		if result.Kind != reflect.Interface {
+			_, result.View = c.Held(result.View)
+		}
+		c.m.results = append(c.m.results, result)
+	}
+	return c.m.results
+}
