@@ -16,6 +16,7 @@ const module = "github.com/odds/odds"
 // layers go from the bottom up, as docs/architecture.md draws them. A package may import
 // those of its own folder, and those of the layers below. A folder includes the ones inside it.
 var layers = [][]string{
+	{"internal/lazyregexp"},
 	{"internal/suggest", "internal/testname", "internal/show", "internal/sys", "internal/num", "choice", "label", "export"},
 	{"internal/sliced", "internal/sparse", "internal/vector", "internal/outcome", "covering"},
 	{"internal/digraph", "program"},

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/internal/sys/process"
@@ -40,11 +40,11 @@ type Command struct {
 	MaxOutput int
 }
 
-var placeholder = regexp.MustCompile(`\{\{` + model.NamePattern + `\}\}|\{` + model.NamePattern + `\}`)
+var placeholder = lazyregexp.New(`\{\{` + model.NamePattern + `\}\}|\{` + model.NamePattern + `\}`)
 
 // fill replaces the placeholders of a template. It does not look for more in the values.
 func fill(template string, value func(name string) string) string {
-	return placeholder.ReplaceAllStringFunc(template, func(match string) string {
+	return placeholder().ReplaceAllStringFunc(template, func(match string) string {
 		inside := match[1 : len(match)-1]
 		if inside[0] == '{' {
 			return inside

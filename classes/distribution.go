@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/constant"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/odds/odds"
 	"github.com/odds/odds/classes/internal/exact"
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/report"
 	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/target"
@@ -82,7 +82,7 @@ func constants(in Input) []program.Constant {
 	return list
 }
 
-var fractionOrScaled = regexp.MustCompile(`^[-+]?(?:(?:0|[1-9]\d*)/[1-9]\d*|\d*\.?\d+[eE][-+]?\d{1,3})$`)
+var fractionOrScaled = lazyregexp.New(`^[-+]?(?:(?:0|[1-9]\d*)/[1-9]\d*|\d*\.?\d+[eE][-+]?\d{1,3})$`)
 
 func constantOf(v model.Value) constant.Value {
 	switch {
@@ -93,7 +93,7 @@ func constantOf(v model.Value) constant.Value {
 		return constant.Make(v.Number.Num())
 	case v.Number != nil:
 		return constant.Make(v.Number)
-	case fractionOrScaled.MatchString(v.Text):
+	case fractionOrScaled().MatchString(v.Text):
 		number, _ := new(big.Rat).SetString(v.Text)
 		return constant.Make(number)
 	}

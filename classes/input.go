@@ -3,12 +3,12 @@ package classes
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/odds/odds/classes/internal/model"
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 )
@@ -61,7 +61,7 @@ func (in Input) String() string {
 	return strings.Join(pairs, " ")
 }
 
-var jsonLiteral = regexp.MustCompile(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)$`)
+var jsonLiteral = lazyregexp.New(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)$`)
 
 // MarshalJSON writes an object. A value is a string unless it has no quotes in
 // the model and is spelled as JSON spells a number or a boolean.
@@ -69,7 +69,7 @@ func (in Input) MarshalJSON() ([]byte, error) {
 	object := []byte{'{'}
 	for i, v := range in.values {
 		text := []byte(v.Text)
-		if v.Quoted || !jsonLiteral.Match(text) {
+		if v.Quoted || !jsonLiteral().Match(text) {
 			text, _ = json.Marshal(v.Text) // no string fails
 		}
 		if i > 0 {

@@ -48,7 +48,7 @@ func looseForm(text string) string {
 		text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
 	}
 	// Longer numbers may differ where a float64 does not.
-	if number, err := strconv.ParseFloat(text, 64); err == nil && len(text) <= 15 && plainNumber.MatchString(text) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil && len(text) <= 15 && plainNumber().MatchString(text) {
 		return strconv.FormatFloat(number, 'g', -1, 64)
 	}
 	return strings.ToUpper(norm.NFC.String(textfile.PlainSpaces(text)))

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/internal/sys/jsonfile"
 	"github.com/odds/odds/internal/sys/textfile"
@@ -142,7 +142,7 @@ func splitTable(data []byte, names nameIndex) ([]record, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	if jsonStart.MatchString(text) {
+	if jsonStart().MatchString(text) {
 		return splitJSON(text, names)
 	}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
@@ -171,7 +171,7 @@ func splitTable(data []byte, names nameIndex) ([]record, error) {
 }
 
 // jsonStart looks past comments and a Markdown fence, so that the error names them.
-var jsonStart = regexp.MustCompile(`^\s*((//|#|\x60{3}).*\n\s*)*(\{\s*"|\[\s*\[)|^\s*\{`)
+var jsonStart = lazyregexp.New(`^\s*((//|#|\x60{3}).*\n\s*)*(\{\s*"|\[\s*\[)|^\s*\{`)
 
 // splitJSON reads the formats JSON and PICTJSON.
 func splitJSON(text string, names nameIndex) ([]record, error) {

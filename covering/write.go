@@ -7,8 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // A Format is a way to write a table.
@@ -128,13 +129,13 @@ func writeTSV(w io.Writer, table [][]string) error {
 }
 
 var (
-	plainNumber = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	plainNumber = lazyregexp.New(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	// Leading apostrophes count, so that no two texts get the same spelling.
-	formula = regexp.MustCompile(`^'*([\t\r]|\s*[-+=@])`)
+	formula = lazyregexp.New(`^'*([\t\r]|\s*[-+=@])`)
 )
 
 func escapeFormula(cell string) string {
-	if formula.MatchString(cell) && !plainNumber.MatchString(cell) {
+	if formula().MatchString(cell) && !plainNumber().MatchString(cell) {
 		return "'" + cell
 	}
 	return cell

@@ -3,8 +3,9 @@ package label
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // A SpecKind says when a Spec holds.
@@ -35,12 +36,12 @@ func (s Spec) Event() bool { return s.Kind == Call || s.Kind == Return || s.Kind
 func (s Spec) String() string { return s.Name + "=" + s.Text }
 
 var (
-	specName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+	specName = lazyregexp.New(`^[\pL\pN_][\pL\pN_.-]*$`)
 	// In a Go expression no name follows another, so a variable called in or
 	// call is told from the keyword by what comes next.
-	functionSpec = regexp.MustCompile(`^(?:(in|call)\s+(?:[\pL_]|\([^()]*\)\.)|(call|in)\(\*[^()]*\)\.|(return)(?:$|[^\pL\pN_]))`)
-	functionName = regexp.MustCompile(`^(?:\(\s*\*?[^()\s]+(?:\[.*\])?\s*\)\.)?[\pL\pN_./~-]+(?:\[.*\](?:\.[\pL\pN_]+)?)?$`)
-	panicSpec    = regexp.MustCompile(`^panic(?:$|\s+(?:\*?[\pL_]|\[\]))`)
+	functionSpec = lazyregexp.New(`^(?:(in|call)\s+(?:[\pL_]|\([^()]*\)\.)|(call|in)\(\*[^()]*\)\.|(return)(?:$|[^\pL\pN_]))`)
+	functionName = lazyregexp.New(`^(?:\(\s*\*?[^()\s]+(?:\[.*\])?\s*\)\.)?[\pL\pN_./~-]+(?:\[.*\](?:\.[\pL\pN_]+)?)?$`)
+	panicSpec    = lazyregexp.New(`^panic(?:$|\s+(?:\*?[\pL_]|\[\]))`)
 )
 
 // ParseSpec parses NAME=SPEC. It leaves the Go code in SPEC unchecked.
@@ -55,14 +56,14 @@ func ParseSpec(text string) (Spec, error) {
 func parseSpec(text string) (Spec, error) {
 	name, body, _ := strings.Cut(text, "=")
 	spec := Spec{Name: strings.TrimSpace(name), Text: strings.TrimSpace(body)}
-	if !specName.MatchString(spec.Name) || spec.Text == "" || spec.Text[0] == '=' {
+	if !specName().MatchString(spec.Name) || spec.Text == "" || spec.Text[0] == '=' {
 		return spec, errors.New("expected NAME=SPEC, as in 'full=len(queue) == 2' or 'try=call send'")
 	}
-	if panicSpec.MatchString(spec.Text) {
+	if panicSpec().MatchString(spec.Text) {
 		spec.Kind, spec.Expr = Panic, strings.TrimSpace(strings.TrimPrefix(spec.Text, "panic"))
 		return spec, nil
 	}
-	match := functionSpec.FindStringSubmatch(spec.Text)
+	match := functionSpec().FindStringSubmatch(spec.Text)
 	if match == nil {
 		spec.Expr = spec.Text
 		return spec, nil
@@ -71,7 +72,7 @@ func parseSpec(text string) (Spec, error) {
 	spec.Kind = map[string]SpecKind{"in": In, "call": Call, "return": Return}[keyword]
 	function, expr, hasColon := strings.Cut(strings.TrimPrefix(spec.Text, keyword), ":")
 	spec.Function, spec.Expr = strings.TrimSpace(function), strings.TrimSpace(expr)
-	if !functionName.MatchString(spec.Function) || hasColon && spec.Expr == "" {
+	if !functionName().MatchString(spec.Function) || hasColon && spec.Expr == "" {
 		return spec, fmt.Errorf("expected '%s FUNC' or '%[1]s FUNC: CONDITION'", keyword)
 	}
 	return spec, nil

@@ -9,9 +9,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/sys/outfile"
 )
 
@@ -37,10 +37,10 @@ func (f *failureFile) callers() (callers int) {
 
 var failureMark = outfile.Opening(`\{\s*"format": "` + failureFormat.name + `",`)
 
-var notInFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var notInFileName = lazyregexp.New(`[^A-Za-z0-9]+`)
 
 func fileName(text string) string {
-	name := strings.Trim(notInFileName.ReplaceAllString(text, "-"), "-")
+	name := strings.Trim(notInFileName().ReplaceAllString(text, "-"), "-")
 	return name[:min(len(name), 60)]
 }
 

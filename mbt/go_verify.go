@@ -5,15 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/label"
 	"github.com/odds/odds/mbt/internal/codec"
 )
 
 var (
-	namePattern   = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
+	namePattern   = lazyregexp.New(`^[\pL_][\pL\pN_.-]*$`)
 	builtInLabels = []string{label.Init, label.Deadlock, label.Unexplored}
 )
 
@@ -73,7 +73,7 @@ func (d *definition) verifyLabels() error {
 
 func (a *action) verify(stateType reflect.Type) error {
 	switch {
-	case !namePattern.MatchString(a.name):
+	case !namePattern().MatchString(a.name):
 		return errors.New("a name is a letter, and then letters, digits and _ . -")
 	case a.name == Silence:
 		return errors.New("that name is built in; silence is allowed wherever the system owes no move")
@@ -108,7 +108,7 @@ func (a *action) verify(stateType reflect.Type) error {
 
 func (p *Param) verify(a *action, stateType reflect.Type) error {
 	switch {
-	case !namePattern.MatchString(p.name):
+	case !namePattern().MatchString(p.name):
 		return errors.New("a name is a letter, and then letters, digits and _ . -")
 	case p.mistake != nil:
 		return p.mistake

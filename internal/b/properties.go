@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/show"
 )
 
@@ -18,14 +19,14 @@ const bounds = `(?:\s*(?:[<>]=?|=)\s*\w+|\s*\[\s*\w+\s*,\s*\w+\s*\])?`
 
 var (
 	// Each is matched against a text in which all that is inside brackets is blanked out.
-	commas      = regexp.MustCompile(`,`)
-	untils      = regexp.MustCompile(`\b[UWR]\b(?:\s*(?:[<>]=?|=)\s*\w+|\[_*\])?\s`)
-	connectives = regexp.MustCompile(`<=>|=>|&&?|\|->|<<?\||\|>>?|[/\\]\|[/\\]|\|\|?`)
-	orWord      = regexp.MustCompile(`\bor\b`)
+	commas      = lazyregexp.New(`,`)
+	untils      = lazyregexp.New(`\b[UWR]\b(?:\s*(?:[<>]=?|=)\s*\w+|\[_*\])?\s`)
+	connectives = lazyregexp.New(`<=>|=>|&&?|\|->|<<?\||\|>>?|[/\\]\|[/\\]|\|\|?`)
+	orWord      = lazyregexp.New(`\bor\b`)
 
-	prefix = regexp.MustCompile(`^\s*(?:[FGX]\b` + bounds + `)`)
+	prefix = lazyregexp.New(`^\s*(?:[FGX]\b` + bounds + `)`)
 	// Only these cannot have been meant for a predicate.
-	notPredicate = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|true|false|[+&|]?)$`)
+	notPredicate = lazyregexp.New(`^(?:"(?:[^"\\]|\\.)*"|true|false|[+&|]?)$`)
 )
 
 // QuotePredicates is [target.Specification.QuotePredicates].
@@ -83,17 +84,17 @@ func (q *quoter) quote(text string) string {
 		return strconv.Quote(text)
 	}
 	plain := outline(text)
-	if quoted, found := q.split(text, plain, commas); found {
+	if quoted, found := q.split(text, plain, commas()); found {
 		return quoted
 	}
-	if quoted, found := q.split(text, plain, untils); found {
+	if quoted, found := q.split(text, plain, untils()); found {
 		return quoted
 	}
-	if operator := prefix.FindString(text); operator != "" {
+	if operator := prefix().FindString(text); operator != "" {
 		return operator + " " + q.quote(text[len(operator):])
 	}
-	if quoted, found := q.split(text, plain, connectives); found {
-		q.ambiguous = q.ambiguous || orWord.MatchString(plain) && q.hint == nil
+	if quoted, found := q.split(text, plain, connectives()); found {
+		q.ambiguous = q.ambiguous || orWord().MatchString(plain) && q.hint == nil
 		return quoted
 	}
 	if rest, negated := strings.CutPrefix(text, "!"); negated {
@@ -103,13 +104,13 @@ func (q *quoter) quote(text string) string {
 }
 
 // operatorOfProperty matches what may stand before the brackets of a property.
-var operatorOfProperty = regexp.MustCompile(`^(?:filter|[AE]|[PRST](?:min|max)?(?:\{_*\})?(?:min|max)?\s*(?:=\s*\?|[<>]=?[^\[]*))?\s*$`)
+var operatorOfProperty = lazyregexp.New(`^(?:filter|[AE]|[PRST](?:min|max)?(?:\{_*\})?(?:min|max)?\s*(?:=\s*\?|[<>]=?[^\[]*))?\s*$`)
 
 // enclosed takes a text that has no operator outside its brackets.
 func (q *quoter) enclosed(text, plain string, notB error) string {
 	open := strings.LastIndexAny(plain, "([{")
-	if open < 0 || !strings.ContainsAny(text[len(text)-1:], ")]}") || !operatorOfProperty.MatchString(plain[:open]) {
-		if !notPredicate.MatchString(text) {
+	if open < 0 || !strings.ContainsAny(text[len(text)-1:], ")]}") || !operatorOfProperty().MatchString(plain[:open]) {
+		if !notPredicate().MatchString(text) {
 			q.hint = cmp.Or(q.hint, fmt.Errorf("%s: %w", show.Escape(text), notB))
 		}
 		return text

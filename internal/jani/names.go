@@ -1,12 +1,12 @@
 package jani
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/logic/eval"
 	"github.com/odds/odds/internal/logic/expr"
 	"github.com/odds/odds/label"
@@ -16,11 +16,11 @@ import (
 // It counts how often each has been asked for.
 type namer map[string]int
 
-var unspellable = regexp.MustCompile(`[^\pL\p{Nd}_.]+`)
+var unspellable = lazyregexp.New(`[^\pL\p{Nd}_.]+`)
 
 // spell returns the nearest name that is neither a keyword nor of other characters.
 func spell(name string) string {
-	name = unspellable.ReplaceAllString(name, "_")
+	name = unspellable().ReplaceAllString(name, "_")
 	if first, _ := utf8.DecodeRuneInString(name); first != '_' && !unicode.IsLetter(first) {
 		name = "_" + name
 	}

@@ -3,13 +3,13 @@ package liveness
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/logic/expr"
 )
 
@@ -17,8 +17,8 @@ import (
 const maxLength = 4096
 
 var (
-	joinedOperators = regexp.MustCompile(`(^|[^\pL\p{Nd}_."])[FGX]{2,}\s*$`)
-	boundedOperator = regexp.MustCompile(`\b[FGUWR]\s*$`)
+	joinedOperators = lazyregexp.New(`(^|[^\pL\p{Nd}_."])[FGX]{2,}\s*$`)
+	boundedOperator = lazyregexp.New(`\b[FGUWR]\s*$`)
 )
 
 func parse(text string) (*expr.Expr, error) {
@@ -44,9 +44,9 @@ func explain(before, token string) string {
 		return "it ends too soon"
 	case token == `"`:
 		return "this quote is never closed"
-	case joinedOperators.MatchString(before):
+	case joinedOperators().MatchString(before):
 		return "put spaces between operators, as in G F a"
-	case boundedOperator.MatchString(before) && strings.ContainsAny(token[:1], "<>=[{") && token != "<=>" && token != "=>":
+	case boundedOperator().MatchString(before) && strings.ContainsAny(token[:1], "<>=[{") && token != "<=>" && token != "=>":
 		return "operators take no bounds here"
 	case token == "U" || token == "W" || token == "R":
 		return fmt.Sprintf("unexpected %s; add parentheses, or quotes if it is an action", token)

@@ -4,9 +4,10 @@ package model
 import (
 	"math/big"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // A Model divides the values of some parameters into classes.
@@ -70,11 +71,11 @@ func (b bound) at(tuple []Value) *big.Rat {
 
 func (c cell) isRange() bool { return c.low.offset != nil }
 
-var decimal = regexp.MustCompile(`^[-+]?(?:\d{1,400}|\d{0,400}\.(\d{1,400}))$`)
+var decimal = lazyregexp.New(`^[-+]?(?:\d{1,400}|\d{0,400}\.(\d{1,400}))$`)
 
 func unquotedValue(text string) Value {
 	v := Value{Text: text}
-	if match := decimal.FindStringSubmatch(text); match != nil {
+	if match := decimal().FindStringSubmatch(text); match != nil {
 		v.Number, _ = new(big.Rat).SetString(text)
 		v.places = len(match[1])
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/sys/textfile"
 )
 
@@ -27,10 +27,10 @@ const (
 )
 
 var (
-	versionLine = regexp.MustCompile(`^(?:` + blank + `|\n|#[^\n]*\n)*classes` + blank + `+(\d[\d.]*)`)
-	namePattern = regexp.MustCompile(NamePattern)
-	dashedRange = regexp.MustCompile(`^(-?[\d.]+)[-–—](-?[\d.]+)$`)
-	thousands   = regexp.MustCompile(`^\d{3}(\.\d+)?$`)
+	versionLine = lazyregexp.New(`^(?:` + blank + `|\n|#[^\n]*\n)*classes` + blank + `+(\d[\d.]*)`)
+	namePattern = lazyregexp.New(NamePattern)
+	dashedRange = lazyregexp.New(`^(-?[\d.]+)[-–—](-?[\d.]+)$`)
+	thousands   = lazyregexp.New(`^\d{3}(\.\d+)?$`)
 	signs       = strings.NewReplacer("−", "-", "–", "-")
 )
 
@@ -43,7 +43,7 @@ func Parse(name string, data []byte) (*Model, error) {
 	if err := checkEncoding(name, text); err != nil {
 		return nil, err
 	}
-	if version := versionLine.FindStringSubmatch(text); version == nil {
+	if version := versionLine().FindStringSubmatch(text); version == nil {
 		return nil, fmt.Errorf(`%s: a model of classes begins with the line "classes 1"`, name)
 	} else if version[1] != "1" {
 		return nil, fmt.Errorf("%s: this odds reads version 1 of the format, not version %s", name, version[1])
@@ -65,7 +65,7 @@ func Parse(name string, data []byte) (*Model, error) {
 	}
 	m, seen, points := &Model{}, map[string]bool{}, 0
 	for _, syntax := range file.Groups {
-		g := Group{Names: namePattern.FindAllString(syntax.Heading, -1), First: len(m.Parameters)}
+		g := Group{Names: namePattern().FindAllString(syntax.Heading, -1), First: len(m.Parameters)}
 		for _, name := range g.Names {
 			if seen[name] {
 				return nil, errorAt(syntax.Pos, "parameter %s is given twice", name)
@@ -182,7 +182,7 @@ func checkCommas(c classSyntax, text string) error {
 				continue
 			}
 			before := text[strings.LastIndexAny(text[:at-1], ",(:=|\n")+1 : at-1]
-			if thousands.MatchString(cell.Low) || i == 0 && (cell.High != "" || strings.Contains(before, "..")) {
+			if thousands().MatchString(cell.Low) || i == 0 && (cell.High != "" || strings.Contains(before, "..")) {
 				return errorAt(cell.Pos, "%s may be one number or two; put a space after the comma, or write the number as in 1000 or 2.5", strings.TrimSpace(before)+","+cell.Low)
 			}
 		}
@@ -223,8 +223,8 @@ func literal(text string) (Value, error) {
 		v = Value{Text: unquoted, Quoted: true}
 	case strings.ContainsRune("'“‘", opening):
 		v = Value{Text: text[size : len(text)-size], Quoted: true}
-	case dashedRange.MatchString(text):
-		return v, fmt.Errorf("%s looks like a range; write %s, or put it in quotes", text, dashedRange.ReplaceAllString(text, "$1..$2"))
+	case dashedRange().MatchString(text):
+		return v, fmt.Errorf("%s looks like a range; write %s, or put it in quotes", text, dashedRange().ReplaceAllString(text, "$1..$2"))
 	case strings.Contains(text, "#") || strings.ContainsFunc(text, unicode.IsControl):
 		return v, fmt.Errorf("put %q in quotes, or a space before a comment", text)
 	case unquotedValue(signs.Replace(text)).Number != nil:

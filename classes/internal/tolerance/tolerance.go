@@ -3,15 +3,16 @@ package tolerance
 
 import (
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // Longer numbers, and longer exponents, are compared as text.
 const maxDigits, maxExponent = 1000, 4
 
-var numeral = regexp.MustCompile(`[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?(\d+))?`)
+var numeral = lazyregexp.New(`[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?(\d+))?`)
 
 // A Tolerance accepts two numbers that are within either of its limits. Its
 // arithmetic is exact, so 1.0 and 1.1 are within 0.1.
@@ -30,7 +31,7 @@ func New(absolute, relative float64) Tolerance {
 // split returns the numbers of a text, and the words around them.
 func split(text string) (words []string, numbers []*big.Rat) {
 	from := 0
-	for _, at := range numeral.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range numeral().FindAllStringSubmatchIndex(text, -1) {
 		if at[1]-at[0] <= maxDigits && at[3]-at[2] <= maxExponent {
 			n, _ := new(big.Rat).SetString(text[at[0]:at[1]])
 			words, numbers, from = append(words, text[from:at[0]]), append(numbers, n), at[1]

@@ -3,10 +3,10 @@ package modelfile
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/sys/textfile"
 )
 
@@ -22,10 +22,10 @@ var (
 	actsTypes = map[string]actsType{
 		"int": integer, "integer": integer, "number": integer, "boolean": boolean, "bool": boolean, "enum": enum, "": enum,
 	}
-	sectionLine   = regexp.MustCompile(`^\[([\pL ]+)\]$`)
-	parameterLine = regexp.MustCompile(`^([^:(]+)(?:\(([^)]*)\))?[\s\p{Zs}]*:(.*)$`)
-	relationLine  = regexp.MustCompile(`^(?:[^:(]*:)?[\s\p{Zs}]*\((.*),([^,]*)\)$`)
-	constraintTag = regexp.MustCompile(`^\w+\s*:`)
+	sectionLine   = lazyregexp.New(`^\[([\pL ]+)\]$`)
+	parameterLine = lazyregexp.New(`^([^:(]+)(?:\(([^)]*)\))?[\s\p{Zs}]*:(.*)$`)
+	relationLine  = lazyregexp.New(`^(?:[^:(]*:)?[\s\p{Zs}]*\((.*),([^,]*)\)$`)
+	constraintTag = lazyregexp.New(`^\w+\s*:`)
 )
 
 type actsReader struct {
@@ -54,7 +54,7 @@ func (r *reader) readACTS(lines []string) error {
 			return err
 		}
 		var err error
-		if m := sectionLine.FindStringSubmatch(line); m != nil {
+		if m := sectionLine().FindStringSubmatch(line); m != nil {
 			section = strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(m[1], " ", "")), "s")
 			switch section {
 			case "system", "parameter", "relation", "constraint", "testset":
@@ -70,7 +70,7 @@ func (r *reader) readACTS(lines []string) error {
 		case "relation":
 			err = a.readRelation(line)
 		case "constraint":
-			err = a.readConstraint(strings.TrimSpace(constraintTag.ReplaceAllString(line, "")))
+			err = a.readConstraint(strings.TrimSpace(constraintTag().ReplaceAllString(line, "")))
 		case "testset":
 			tests[i] = line
 		}
@@ -84,7 +84,7 @@ func (r *reader) readACTS(lines []string) error {
 
 // readParameter reads "name (type) : value, [base choice] ; invalid value".
 func (a *actsReader) readParameter(line string) error {
-	m := parameterLine.FindStringSubmatch(line)
+	m := parameterLine().FindStringSubmatch(line)
 	if m == nil {
 		return fmt.Errorf("expected NAME (TYPE) : VALUE, VALUE ..., not %.40q", line)
 	}
@@ -132,7 +132,7 @@ func truthOf(word string) (int64, bool) {
 }
 
 func (a *actsReader) readRelation(line string) error {
-	m := relationLine.FindStringSubmatch(line)
+	m := relationLine().FindStringSubmatch(line)
 	if m == nil {
 		return errors.New("expected a relation: R1 : (NAME, NAME ..., STRENGTH)")
 	}

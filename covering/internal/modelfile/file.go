@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/alecthomas/participle/v2"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/odds/odds/covering/internal/logic"
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/internal/sys/textfile"
 )
@@ -66,7 +66,7 @@ type Constraint struct {
 	Origin  string
 }
 
-var actsSection = regexp.MustCompile(`(?im)^[\s\p{Zs}]*\[(system|parameters?)\][\s\p{Zs}]*$`)
+var actsSection = lazyregexp.New(`(?im)^[\s\p{Zs}]*\[(system|parameters?)\][\s\p{Zs}]*$`)
 
 // Parse reads a file of either kind: ACTS's has a [System] or [Parameter] line.
 func Parse(name string, data []byte, options Options) (*File, error) {
@@ -79,7 +79,7 @@ func Parse(name string, data []byte, options Options) (*File, error) {
 	switch lines := strings.Split(text, "\n"); {
 	case strings.HasPrefix(strings.TrimSpace(text), "<?xml"):
 		err = errors.New("XML is not read; save the model in ACTS's text format")
-	case actsSection.MatchString(text):
+	case actsSection().MatchString(text):
 		err = r.readACTS(lines)
 	default:
 		err = r.readPICT(lines)
@@ -131,13 +131,13 @@ func (r *reader) addParameter(p Parameter) error {
 }
 
 // comment matches what was likely meant as a comment. "C# 10", "#fff" and "Issue #7" are not.
-var comment = regexp.MustCompile(`[\s\p{Zs}]#(\D|$)|(^|\d|\S\S)#[\s\p{Zs}]|[\s\p{Zs}](--|//)[\s\p{Zs}]`)
+var comment = lazyregexp.New(`[\s\p{Zs}]#(\D|$)|(^|\d|\S\S)#[\s\p{Zs}]|[\s\p{Zs}](--|//)[\s\p{Zs}]`)
 
 // warnOfComment tells of a comment after a value, which neither format has.
 func (r *reader) warnOfComment(p Parameter) {
 	for i, v := range p.Values {
 		text := strings.Join(v.Names, r.AliasSeparator)
-		if comment.MatchString(text) || r.Separator == " " && text == "#" && i < len(p.Values)-1 {
+		if comment().MatchString(text) || r.Separator == " " && text == "#" && i < len(p.Values)-1 {
 			r.warn("%q is read as a value of %s; a comment needs a line of its own", text, p.Name)
 			return
 		}
@@ -145,7 +145,7 @@ func (r *reader) warnOfComment(p Parameter) {
 }
 
 // invisible matches control characters other than a tab, and spaces of no width.
-var invisible = regexp.MustCompile(`[^\P{Cc}\t]|[\x{200B}\x{2060}\x{FEFF}]`)
+var invisible = lazyregexp.New(`[^\P{Cc}\t]|[\x{200B}\x{2060}\x{FEFF}]`)
 
 // warnOfHiddenCharacter tells of what an editor does not show. It stays in the table, since it may be the point of a test.
 func (r *reader) warnOfHiddenCharacter(p Parameter) {
@@ -158,7 +158,7 @@ func (r *reader) warnOfHiddenCharacter(p Parameter) {
 		case textfile.PlainSpaces(name) != name:
 			r.warn("%q has a no-break space, which is kept in the table", name)
 			return
-		case invisible.MatchString(name):
+		case invisible().MatchString(name):
 			r.warn("%q has an invisible character, which is kept in the table", name)
 			return
 		}
@@ -306,10 +306,10 @@ func parse[T any](r *reader, parser *participle.Parser[T], text string) (*T, err
 	if rest == "" {
 		message = "the constraint ends too soon"
 	}
-	if expected := expectedToken.FindStringSubmatch(syntax.Message()); expected != nil {
+	if expected := expectedToken().FindStringSubmatch(syntax.Message()); expected != nil {
 		message += "; expected " + expected[1]
 	}
 	return nil, errors.New(message)
 }
 
-var expectedToken = regexp.MustCompile(`\(expected ("[^"]+")`)
+var expectedToken = lazyregexp.New(`\(expected ("[^"]+")`)

@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/sys/textfile"
 )
 
 var (
 	// A line that starts like a constraint. "Iface: eth[0]" and "If set: a" do not.
-	constraintStart = regexp.MustCompile(`(?i)^(if|not|[\s\p{Zs}(])*($|\[|is(negative|positive)\()`)
-	bracketedName   = regexp.MustCompile(`^\[[^\]]*\][\s\p{Zs}]*:`)
-	subModel        = regexp.MustCompile(`^\{(.*)\}[\s\p{Zs}]*(@.*)?$`)
-	weighted        = regexp.MustCompile(`^(.*)\(([^(]*)\)$`)
+	constraintStart = lazyregexp.New(`(?i)^(if|not|[\s\p{Zs}(])*($|\[|is(negative|positive)\()`)
+	bracketedName   = lazyregexp.New(`^\[[^\]]*\][\s\p{Zs}]*:`)
+	subModel        = lazyregexp.New(`^\{(.*)\}[\s\p{Zs}]*(@.*)?$`)
+	weighted        = lazyregexp.New(`^(.*)\(([^(]*)\)$`)
 	separatorNames  = map[string]string{"space": " ", "tab": "\t"}
 )
 
@@ -35,7 +35,7 @@ func (r *reader) readPICT(lines []string) error {
 		var err error
 		switch {
 		case line == "" || line[0] == '#':
-		case constraintStart.MatchString(line) && !bracketedName.MatchString(line):
+		case constraintStart().MatchString(line) && !bracketedName().MatchString(line):
 			return r.readPICTConstraints(strings.TrimSpace(strings.Join(lines[i:], "\n")))
 		case line[0] == '{':
 			err = r.readSubModel(line)
@@ -110,7 +110,7 @@ func (r *reader) pictValues(text string) []Value {
 		r.warn("%s names no earlier parameter, so it is a value", text)
 	}
 	v := Value{Weight: 1}
-	if m := weighted.FindStringSubmatch(text); m != nil {
+	if m := weighted().FindStringSubmatch(text); m != nil {
 		if weight, ok := parseCount(m[2]); ok {
 			text, v.Weight = m[1], weight
 		}
@@ -127,7 +127,7 @@ func (r *reader) readSubModel(line string) (err error) {
 	if err := textfile.Check(line); err != nil {
 		return err
 	}
-	m := subModel.FindStringSubmatch(line)
+	m := subModel().FindStringSubmatch(line)
 	if m == nil {
 		return errors.New("expected a sub-model: { NAME, NAME ... } @ STRENGTH")
 	}

@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // numberPattern is what C's strtod reads, which is PICT's test for a number.
 const numberPattern = `(?i:[-+]?(?:0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)(?:p[-+]?\d+)?|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan(?:\(\w*\))?))`
 
 var (
-	wholeNumber = regexp.MustCompile(`^` + numberPattern + `$`)
-	zero        = regexp.MustCompile(`^[-+]?(0x[0.]+(p.*)?|[0.]+(e.*)?)$`)
+	wholeNumber = lazyregexp.New(`^` + numberPattern + `$`)
+	zero        = lazyregexp.New(`^[-+]?(0x[0.]+(p.*)?|[0.]+(e.*)?)$`)
 )
 
 // A number is a value of a numeric parameter.
@@ -27,7 +28,7 @@ type number struct {
 // a float64 is no number there.
 func parseNumber(text string) (n number, ok bool) {
 	const longestExact, smallestNormal = 1000, 0x1p-1022
-	if !wholeNumber.MatchString(text) {
+	if !wholeNumber().MatchString(text) {
 		return n, false
 	}
 	text = strings.ToLower(text)
@@ -38,7 +39,7 @@ func parseNumber(text string) (n number, ok bool) {
 		text += "p0" // Go needs the exponent
 	}
 	rounded, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.Abs(rounded) < smallestNormal && !zero.MatchString(text) {
+	if err != nil || math.Abs(rounded) < smallestNormal && !zero().MatchString(text) {
 		return n, false
 	}
 	n.rounded = rounded

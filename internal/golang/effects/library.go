@@ -2,13 +2,13 @@ package effects
 
 import (
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/odds/odds/internal/golang/code"
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // A function of the library is taken to write to what its arguments refer to, and
@@ -28,17 +28,17 @@ type handing struct {
 
 var (
 	// These match a function's package and name, without its receiver.
-	readsOnly = regexp.MustCompile(`^(fmt\.(S?[pP]rint|Errorf)|log\.(Print|Fatal|Panic)|strings\.(Join|NewReplacer)$|regexp\.|` +
+	readsOnly = lazyregexp.New(`^(fmt\.(S?[pP]rint|Errorf)|log\.(Print|Fatal|Panic)|strings\.(Join|NewReplacer)$|regexp\.|` +
 		`(bytes|slices|maps|unicode|unicode/utf8)\.(Contains|Index|Equal|Compare|Has|Is|In$|Valid|Decode|Clone|Keys|Values|All|Max|Min|BinarySearch)|` +
 		`path(/filepath)?\.Join$|os\.WriteFile$)`)
-	reflectsWrites = regexp.MustCompile(`^(encoding/\w+(/v2)?\.(Unmarshal|Decode|Read)|(fmt|database/sql)\.\w*[sS]can|errors\.As$|sort\.Slice|reflect\.(Set|Copy|Append|Clear|Grow|Send|Swapper|Interface$|UnsafePointer$))`)
-	reflectsCalls  = regexp.MustCompile(`^(reflect\.Call|(text|html)/template\.Execute)`)
+	reflectsWrites = lazyregexp.New(`^(encoding/\w+(/v2)?\.(Unmarshal|Decode|Read)|(fmt|database/sql)\.\w*[sS]can|errors\.As$|sort\.Slice|reflect\.(Set|Copy|Append|Clear|Grow|Send|Swapper|Interface$|UnsafePointer$))`)
+	reflectsCalls  = lazyregexp.New(`^(reflect\.Call|(text|html)/template\.Execute)`)
 	// changesPackage matches those that change their own package's variables for good.
-	changesPackage = regexp.MustCompile(`^(os|syscall|flag|expvar|mime|image|crypto|archive/zip|database/sql|encoding/gob|math/rand|net/http)\.` +
+	changesPackage = lazyregexp.New(`^(os|syscall|flag|expvar|mime|image|crypto|archive/zip|database/sql|encoding/gob|math/rand|net/http)\.` +
 		`((Set|Unset|Clear)env|Seed|Register\w*|Publish|AddExtensionType|Handle|HandleFunc|Set)$`)
 
-	printingMethod = regexp.MustCompile(`^(Format|Error|String|GoString|LogValue|IsZero|Is|As|Unwrap|(Marshal|Append)(JSON|Text|Binary|XML)|GobEncode)$`)
-	decodingMethod = regexp.MustCompile(`^(Unmarshal\w+|Scan|GobDecode)$`)
+	printingMethod = lazyregexp.New(`^(Format|Error|String|GoString|LogValue|IsZero|Is|As|Unwrap|(Marshal|Append)(JSON|Text|Binary|XML)|GobEncode)$`)
+	decodingMethod = lazyregexp.New(`^(Unmarshal\w+|Scan|GobDecode)$`)
 )
 
 func (a *Analysis) isLibrary(fn *ssa.Function) bool {
@@ -57,12 +57,12 @@ func nameOf(fn *ssa.Function) string {
 // mayWriteTo reports whether the function of that name might write to an argument of type t.
 func mayWriteTo(name string, t types.Type) bool {
 	_, isSlice := t.Underlying().(*types.Slice)
-	return !readsOnly.MatchString(name) && (!isSlice || !strings.HasSuffix(name, ".Write"))
+	return !readsOnly().MatchString(name) && (!isSlice || !strings.HasSuffix(name, ".Write"))
 }
 
 func (a *Analysis) callLibrary(fn *ssa.Function, args []ssa.Value) {
 	name := nameOf(fn)
-	reflective := reflectsWrites.MatchString(name)
+	reflective := reflectsWrites().MatchString(name)
 	a.changePackage(fn)
 	for _, arg := range args {
 		if boxed, ok := arg.(*ssa.MakeInterface); ok && reflective {
@@ -82,7 +82,7 @@ func (a *Analysis) enterLibrary(fn *ssa.Function) {
 	a.changePackage(fn)
 	for _, argument := range code.Parameters(fn.Signature) {
 		if mayWriteTo(name, argument.Type()) {
-			a.hand(argument.Type(), reflectsWrites.MatchString(name))
+			a.hand(argument.Type(), reflectsWrites().MatchString(name))
 		} else {
 			a.handContents(argument.Type(), false)
 		}
@@ -162,10 +162,10 @@ func (a *Analysis) handInterface(t *types.Interface, reflective bool) {
 }
 
 func (a *Analysis) noteReflection(name string) {
-	if name == "flag.Set" || strings.HasPrefix(name, "reflect.") && reflectsWrites.MatchString(name) {
+	if name == "flag.Set" || strings.HasPrefix(name, "reflect.") && reflectsWrites().MatchString(name) {
 		a.widen(&a.reflectsWrites)
 	}
-	if reflectsCalls.MatchString(name) && !a.reflectsCalls {
+	if reflectsCalls().MatchString(name) && !a.reflectsCalls {
 		a.widen(&a.reflectsCalls)
 		for _, fn := range a.Functions {
 			a.enter(fn)
@@ -191,8 +191,8 @@ func (a *Analysis) reflectOn(t types.Type) {
 	}
 	for method := range a.program.MethodSets.MethodSet(t).Methods() {
 		name := method.Obj().Name()
-		prints := a.reflectsPrints && printingMethod.MatchString(name) && !a.source.Standard(method.Obj().Pkg())
-		if prints || a.reflectsWrites && decodingMethod.MatchString(name) || a.reflectsCalls && method.Obj().Exported() {
+		prints := a.reflectsPrints && printingMethod().MatchString(name) && !a.source.Standard(method.Obj().Pkg())
+		if prints || a.reflectsWrites && decodingMethod().MatchString(name) || a.reflectsCalls && method.Obj().Exported() {
 			a.enterMethod(method)
 		}
 	}
@@ -200,7 +200,7 @@ func (a *Analysis) reflectOn(t types.Type) {
 
 // changePackage notes the variables that a function such as os.Setenv keeps its work in.
 func (a *Analysis) changePackage(fn *ssa.Function) {
-	if a.visited[fn] || fn.Signature.Recv() != nil || !changesPackage.MatchString(nameOf(fn)) {
+	if a.visited[fn] || fn.Signature.Recv() != nil || !changesPackage().MatchString(nameOf(fn)) {
 		return
 	}
 	a.visited[fn] = true

@@ -9,10 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 // An Error is a mistake in a file.
@@ -95,7 +96,7 @@ func closed(data []byte, limit int) []byte {
 
 // lastKey finds the key in the path of a field. The rest of a path may name Go's embedded
 // structs, and from Go 1.27 it has the indices of arrays.
-var lastKey = regexp.MustCompile(`([^.]*?)(\.\d+)*$`)
+var lastKey = lazyregexp.New(`([^.]*?)(\.\d+)*$`)
 
 func explainValue(err error) string {
 	mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err)
@@ -103,7 +104,7 @@ func explainValue(err error) string {
 		return strings.TrimPrefix(err.Error(), "math/big: ")
 	}
 	field := "the value"
-	if key := lastKey.FindStringSubmatch(mistyped.Field)[1]; key != "" {
+	if key := lastKey().FindStringSubmatch(mistyped.Field)[1]; key != "" {
 		field = fmt.Sprintf("a value of %q", key)
 	}
 	if number, ok := strings.CutPrefix(mistyped.Value, "number "); ok {

@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/odds/odds/internal/lazyregexp"
 )
 
 const space = " \t\r\n"
 
 var (
-	wholeStrings = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	lastWord     = regexp.MustCompile(`[\pL\pN_.+-]*$`)
-	firstWord    = regexp.MustCompile(`^[\pL\pN_.+-]*`)
+	wholeStrings = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
+	lastWord     = lazyregexp.New(`[\pL\pN_.+-]*$`)
+	firstWord    = lazyregexp.New(`^[\pL\pN_.+-]*`)
 )
 
 // explainSyntax returns where the mistake is, and what it is.
@@ -32,11 +33,11 @@ func explainSyntax(data []byte, syntax *json.SyntaxError) (at int, cause string)
 	}
 	line := data[bytes.LastIndexByte(data[:at], '\n')+1 : at]
 	found, _ := utf8.DecodeRune(data[at:])
-	if bytes.Count(wholeStrings.ReplaceAll(line, nil), []byte(`"`)) > 0 {
+	if bytes.Count(wholeStrings().ReplaceAll(line, nil), []byte(`"`)) > 0 {
 		return at, explainInString(found)
 	}
 	before := bytes.TrimRight(data[:at], space)
-	word := string(lastWord.Find(line[max(0, len(line)-40):])) + string(firstWord.Find(data[at:min(len(data), at+40)]))
+	word := string(lastWord().Find(line[max(0, len(line)-40):])) + string(firstWord().Find(data[at:min(len(data), at+40)]))
 	switch {
 	case found == '/' || found == '#':
 		return at, "JSON has no comments"

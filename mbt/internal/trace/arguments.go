@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/suggest"
 	"github.com/odds/odds/mbt/internal/jsonvalue"
@@ -34,17 +34,17 @@ type Parameter struct {
 }
 
 var (
-	parameterPattern = regexp.MustCompile(`^\s*([^\s=,]+)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|\[[^\]]*\]|\{[^}]*\}|[^",]*?)\s*(?:,|$)`)
-	namePattern      = regexp.MustCompile(`^\s*([^\s=,]+)\s*=\s*`)
-	idPattern        = regexp.MustCompile(`^#\d+$`)
+	parameterPattern = lazyregexp.New(`^\s*([^\s=,]+)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|\[[^\]]*\]|\{[^}]*\}|[^",]*?)\s*(?:,|$)`)
+	namePattern      = lazyregexp.New(`^\s*([^\s=,]+)\s*=\s*`)
+	idPattern        = lazyregexp.New(`^#\d+$`)
 	// A short exponent keeps the number small.
-	decimalPattern = regexp.MustCompile(`^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$`)
+	decimalPattern = lazyregexp.New(`^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$`)
 )
 
 func newParameter(name, text string) Parameter {
 	value, quoted := unquote(text)
-	p := Parameter{Name: name, Value: value, normal: value, Quoted: quoted, ID: idPattern.MatchString(text)}
-	if decimalPattern.MatchString(value) {
+	p := Parameter{Name: name, Value: value, normal: value, Quoted: quoted, ID: idPattern().MatchString(text)}
+	if decimalPattern().MatchString(value) {
 		number, _ := new(big.Rat).SetString(value)
 		p.normal = number.RatString()
 	} else if lower := strings.ToLower(value); lower == "true" || lower == "false" {
@@ -81,7 +81,7 @@ func ArgumentsOf(action string) (a Arguments) {
 }
 
 func cutParameter(text string) (name, value, rest string, ok bool) {
-	if start := namePattern.FindStringSubmatch(text); start != nil {
+	if start := namePattern().FindStringSubmatch(text); start != nil {
 		rest = text[len(start[0]):]
 		value = structured(rest)
 		rest = strings.TrimSpace(rest[len(value):])
@@ -89,7 +89,7 @@ func cutParameter(text string) (name, value, rest string, ok bool) {
 			return start[1], value, strings.TrimPrefix(rest, ","), true
 		}
 	}
-	match := parameterPattern.FindStringSubmatch(text)
+	match := parameterPattern().FindStringSubmatch(text)
 	if match == nil {
 		return "", "", "", false
 	}
