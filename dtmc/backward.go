@@ -35,6 +35,9 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num vectorNumbe
 			b.values[states[0]] = num.Read(r.Payoff, int(states[0]))
 			return nil
 		}
+		if len(states) == n && h == longRun {
+			return b.solveSole(ctx, states)
+		}
 		if len(states) > 1 {
 			digraph.Sort(states)
 			if err := huge.Afford(ctx, huge.Bytes[V](len(states)-cap(b.mass))); err != nil {
@@ -52,6 +55,17 @@ func solveBackward[V any](ctx context.Context, r Run, h horizon, num vectorNumbe
 		return err
 	})
 	return b.values, err
+}
+
+// solveSole gives the long run of a chain that is one component. It needs no search for exits, nor a value for every state.
+func (b *backwardSolver[V]) solveSole(ctx context.Context, states []int32) error {
+	digraph.Sort(states)
+	copy(b.local, states)
+	value, err := b.gain(ctx, states)
+	for state := range b.From.All() {
+		b.values[state] = value
+	}
+	return err
 }
 
 func (b *backwardSolver[V]) solve(ctx context.Context, states []int32) error {
@@ -125,9 +139,13 @@ func (b *backwardSolver[V]) gain(ctx context.Context, states []int32) (V, error)
 			return value, err
 		}
 	}
+	var reward, length V
+	if err := huge.Afford(ctx, huge.Bytes[V](len(states)-cap(b.mass))); err != nil {
+		return reward, err
+	}
+	b.mass = append(b.mass[:0], make([]V, len(states))...)
 	b.local[states[0]] = linear.Exit
 	b.mass[0] = b.num.One()
-	var reward, length V
 	if err := b.extract(ctx, states, false); err != nil {
 		return reward, err
 	}

@@ -55,10 +55,7 @@ func (i *intervals) gainSolver(ctx context.Context, chain *Chain, states []int32
 }
 
 func (i *intervals) gainBy(ctx context.Context, solver *gain.Solver, pay func(int32) wide.Interval) (wide.Interval, bool, error) {
-	paid := gain.Pay{Lower: make([]float64, len(solver.States)), Upper: make([]float64, len(solver.States))}
-	for k, state := range solver.States {
-		paid.Lower[k], paid.Upper[k] = pay(state).Float64()
-	}
+	paid := func(state int32) (lower, upper float64) { return pay(state).Float64() }
 	lower, upper, ok := solver.Enclose(ctx, paid, i.options.precision()/5)
 	return wide.Interval{Lower: wide.New(lower), Upper: wide.New(upper)}, ok, ctx.Err()
 }

@@ -149,7 +149,10 @@ func (g *Graph) freeze(workers int) {
 	for g.starts.size <= g.Len() {
 		g.starts.push(g.targets.size)
 	}
-	for _, join := range []func(int){g.starts.join, g.targets.join, g.probs.join} {
+	if 0 < g.payments.size && g.payments.size < g.targets.size {
+		g.payments.pushAt(g.targets.size-1, 0)
+	}
+	for _, join := range []func(int){g.starts.join, g.targets.join, g.probs.join, g.payments.join} {
 		join(workers)
 		if bytes >= large {
 			debug.FreeOSMemory()
@@ -172,11 +175,18 @@ func (r *rows) edgeRange(state int) (start, end int) {
 }
 
 func (r *rows) addEdge(edge edgeKey, weight uint32) {
+	n := r.targets.size
 	if edge.payment != 0 {
-		r.payments.pushAt(r.targets.size, edge.payment)
+		r.payments.pushAt(n, edge.payment)
 	}
-	r.targets.push(edge.target)
-	r.probs.push(weight)
+	if n == r.targets.room || n == r.probs.room {
+		r.targets.push(edge.target)
+		r.probs.push(weight)
+		return
+	}
+	r.targets.set(n, edge.target) // unlike push, this is inlined
+	r.probs.set(n, weight)
+	r.targets.size, r.probs.size = n+1, n+1
 }
 
 // startAction says that the next edge is the first of an action.

@@ -40,11 +40,15 @@ func (l *list[T]) push(item T) {
 
 // pushAt pushes zeros up to an index, and then item.
 func (l *list[T]) pushAt(index int, item T) {
-	var zero T
-	for l.size < index {
-		l.push(zero)
+	for l.room <= index {
+		l.grow()
 	}
-	l.push(item)
+	var zero T
+	for i := l.size; i < index; i++ {
+		l.set(i, zero)
+	}
+	l.set(index, item)
+	l.size = index + 1
 }
 
 func (l *list[T]) grow() {

@@ -9,7 +9,7 @@ import (
 
 // Payments returns one kind of reward, by its place in what was given to Pay.
 // Transition i of Chain pays amounts[edges[i]], where nil is 0. If no edge pays
-// anything, edges may be nil.
+// anything, edges may be nil. The caller must not change them.
 func (g *Graph) Payments(kind int) (edges []uint32, amounts []*big.Rat) {
 	amounts = make([]*big.Rat, len(g.amounts))
 	for payment, paid := range g.amounts {
@@ -19,6 +19,9 @@ func (g *Graph) Payments(kind int) (edges []uint32, amounts []*big.Rat) {
 	}
 	if g.payments.size == 0 {
 		return nil, amounts
+	}
+	if !g.permuted && g.payments.size == g.targets.size {
+		return g.payments.slice(0, g.payments.size), amounts
 	}
 	edges = huge.Make[uint32](g.targets.size)
 	next := 0

@@ -1,12 +1,14 @@
 package guarded
 
 import (
+	"encoding/binary"
 	"math/big"
 	"math/bits"
 	"slices"
 
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/logic/eval"
+	"github.com/odds/odds/internal/logic/number"
 	"github.com/odds/odds/internal/num/rational"
 )
 
@@ -14,12 +16,14 @@ import (
 // model of loosely coupled modules, a few thousand entries serve for millions of states (Blom, van de Pol
 // and Weber, "LTSmin", 2010). It is for states of one word, and changes no successor nor their order.
 type memo struct {
-	groups  []group // nil unless it is in use
-	found   []*entry
+	groups  []group  // nil unless it is in use
+	effects []effect // of all the entries, side by side so that they stay in the cache
+	unpaid  map[string]*head
+	found   []entry
 	entries int
 
 	states, enabled int // how many were expanded, and the commands that the first of them enabled
-	learning        *entry
+	learning        *draft
 }
 
 const (
@@ -38,17 +42,17 @@ type group struct {
 }
 
 type slot struct {
-	key   uint64
-	entry *entry
+	key uint64
+	entry
 }
 
 // An entry is what a group does in some states.
 type entry struct {
-	choices uint64
-	effects []effect
+	first   int32 // in memo.effects
+	effects uint16
+	choices uint8
+	known   bool
 }
-
-var idle = new(entry)
 
 type effect struct {
 	flips  uint64
@@ -117,13 +121,13 @@ func (s *System) groupCommands() (groups []group) {
 // find returns the slot of a key, or the empty one where it belongs.
 func (g *group) find(key uint64) *slot {
 	for i := key * 0x9e3779b97f4a7c15 >> (bits.LeadingZeros64(uint64(len(g.slots))) + 1); ; i++ {
-		if s := &g.slots[i&uint64(len(g.slots)-1)]; s.key == key || s.entry == nil {
+		if s := &g.slots[i&uint64(len(g.slots)-1)]; s.key == key || !s.known {
 			return s
 		}
 	}
 }
 
-func (g *group) add(key uint64, e *entry) {
+func (g *group) add(key uint64, e entry) {
 	*g.find(key) = slot{key, e}
 	g.used++
 	if 2*g.used <= len(g.slots) {
@@ -132,7 +136,7 @@ func (g *group) add(key uint64, e *entry) {
 	old := g.slots
 	g.slots = make([]slot, 2*len(old))
 	for _, s := range old {
-		if s.entry != nil {
+		if s.known {
 			*g.find(s.key) = s
 		}
 	}
@@ -145,7 +149,7 @@ func (s *System) expandByMemo(out *explorer.Successors) bool {
 	if m.states <= memoTrial {
 		m.enabled += len(s.enabled)
 		if m.states == memoTrial && m.enabled >= leastEnabled*memoTrial {
-			m.groups = s.groupCommands()
+			m.groups, m.unpaid = s.groupCommands(), map[string]*head{}
 		}
 		return false
 	}
@@ -153,15 +157,13 @@ func (s *System) expandByMemo(out *explorer.Successors) bool {
 	for i := range m.groups {
 		g := &m.groups[i]
 		e := g.find(word & g.reads).entry
-		if e == nil {
+		if !e.known {
 			e = s.learn(g, out)
 		}
-		if e == nil {
+		if !e.known {
 			return false
 		}
-		if e != idle {
-			total, found = total+e.choices, append(found, e)
-		}
+		total, found = total+uint64(e.choices), append(found, e)
 	}
 	m.found = found
 	if total > 0 {
@@ -171,11 +173,11 @@ func (s *System) expandByMemo(out *explorer.Successors) bool {
 }
 
 func (s *System) emitFound(out *explorer.Successors, total uint64) {
-	word, paying := s.frame.Words[0], false
+	word, target, paying := s.frame.Words[0], s.buffer[:s.bytes], false
 	shared := total > 1 && !s.program.Rates && !s.program.Choices
 	for _, e := range s.memo.found {
-		for i := range e.effects {
-			effect := &e.effects[i]
+		for i := range int32(e.effects) {
+			effect := &s.memo.effects[e.first+i]
 			if h := effect.head; h != nil {
 				if s.program.Choices {
 					out.Action(h.name)
@@ -186,29 +188,31 @@ func (s *System) emitFound(out *explorer.Successors, total uint64) {
 					paying = h.amounts != nil
 				}
 			}
-			weight := effect.weight
-			if shared {
-				weight = times(rational.Weight{Num: 1, Den: total}, weight)
+			binary.LittleEndian.PutUint64(s.buffer, word^effect.flips)
+			switch weight := &effect.weight; {
+			case s.program.Rates && weight.Large == nil:
+				out.AddRate(target, weight.Num, weight.Den)
+			case s.program.Rates:
+				number.AddRate(out, target, *weight)
+			case shared:
+				number.AddEdge(out, target, times(rational.Weight{Num: 1, Den: total}, *weight))
+			default:
+				number.AddEdge(out, target, *weight)
 			}
-			s.next[0] = word ^ effect.flips
-			s.addEdge(out, s.next, weight)
 		}
 	}
 }
 
-// learn works out what a group does in the frame's state. It returns nil if that fails, or the memo is given up.
-func (s *System) learn(g *group, out *explorer.Successors) *entry {
+// learn works out what a group does in the frame's state. The entry is not known if that fails, or the memo is given up.
+func (s *System) learn(g *group, out *explorer.Successors) entry {
 	m := &s.memo
 	s.findEnabled()
 	s.enabled = slices.DeleteFunc(s.enabled, func(c *command) bool { return c.order < g.first || c.order >= g.end })
-	e := &entry{choices: s.groupMoves()}
-	m.learning = e
-	for i := 0; i < len(s.moves) && e.choices <= mostEffects; i++ {
+	choices, learnt := s.groupMoves(), new(draft)
+	m.learning = learnt
+	for i := 0; i < len(s.moves) && choices <= mostEffects; i++ {
 		move := &s.moves[i]
-		h := &head{name: move.name}
-		if s.payment(move.action) {
-			h.amounts = slices.Clone(s.amounts)
-		}
+		h := s.headOf(move)
 		if !s.program.Choices {
 			s.learnMove(out, move, h)
 			continue
@@ -221,31 +225,44 @@ func (s *System) learn(g *group, out *explorer.Successors) *entry {
 	m.entries++
 	if s.frame.Err != nil || out.Stopped() {
 		s.frame.Err = nil // the usual way finds it again
-		return nil
+		return entry{}
 	}
-	if e.choices > mostEffects || len(e.effects) > mostEffects || m.entries > min(mostEntries, freeEntries+m.states/statesPerEntry) {
-		m.groups = nil
-		return nil
+	if choices > mostEffects || len(learnt.effects) > mostEffects || m.entries > min(mostEntries, freeEntries+m.states/statesPerEntry) {
+		m.groups, m.effects = nil, nil
+		return entry{}
 	}
-	if e.choices == 0 {
-		e = idle
-	}
+	e := entry{int32(len(m.effects)), uint16(len(learnt.effects)), uint8(choices), true}
+	m.effects = append(m.effects, learnt.effects...)
 	g.add(s.frame.Words[0]&g.reads, e)
 	return e
 }
 
+// headOf gives one head to all the moves of a name that pay nothing.
+func (s *System) headOf(m *move) *head {
+	if s.payment(m.action) {
+		return &head{m.name, slices.Clone(s.amounts)}
+	}
+	if s.memo.unpaid[m.name] == nil {
+		s.memo.unpaid[m.name] = &head{name: m.name}
+	}
+	return s.memo.unpaid[m.name]
+}
+
 func (s *System) learnMove(out *explorer.Successors, m *move, h *head) {
-	e := s.memo.learning
-	first := len(e.effects)
+	d := s.memo.learning
+	first := len(d.effects)
 	s.expandMove(out, m, certain)
-	if first < len(e.effects) {
-		e.effects[first].head = h
+	if first < len(d.effects) {
+		d.effects[first].head = h
 	}
 }
 
+// A draft collects the effects of a new entry.
+type draft struct{ effects []effect }
+
 // add keeps one effect too many, which shows that there were.
-func (e *entry) add(flips uint64, weight rational.Weight) {
-	if len(e.effects) <= mostEffects {
-		e.effects = append(e.effects, effect{flips: flips, weight: weight})
+func (d *draft) add(flips uint64, weight rational.Weight) {
+	if len(d.effects) <= mostEffects {
+		d.effects = append(d.effects, effect{flips: flips, weight: weight})
 	}
 }

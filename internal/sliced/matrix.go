@@ -18,7 +18,10 @@ const (
 	// A row above longRow entries is summed by itself, with compensation.
 	longRow = 32
 	// Rows are sorted by length within a window, so that a slice needs little padding.
-	window = 256
+	window = 64
+	// A vector above cachedLength does not stay in a core's cache. The kernel then fetches
+	// its entries early, by reading the columns that are readAhead further on.
+	cachedLength, readAhead = 1 << 17, 128
 )
 
 // A Matrix has a multiple of Lanes rows.
@@ -77,7 +80,7 @@ func New(lengths []int32) *Matrix {
 		size += int(lengths[row])
 		m.ends = append(m.ends, size)
 	}
-	m.columns, m.values = huge.Make[int32](size+1), huge.Make[float64](size+1) // a slice may start at the end
+	m.columns, m.values = huge.Make[int32](size+1+readAhead), huge.Make[float64](size+1) // a slice may start at the end
 	return m
 }
 

@@ -8,17 +8,26 @@ import (
 
 // Small integers make every sum exact.
 func TestProductOfRowsOfAnyLength(t *testing.T) {
+	for _, columns := range []int32{1000, 2 * cachedLength} {
+		testProduct(t, columns)
+	}
+}
+
+func testProduct(t *testing.T, columns int32) {
 	const n = 1000
 	random := rand.New(rand.NewPCG(24, 1))
-	lengths, x, base := make([]int32, n), make([]float64, n), make([]float64, n)
+	lengths, x, base := make([]int32, n), make([]float64, columns), make([]float64, n)
+	for column := range x {
+		x[column] = float64(random.IntN(99))
+	}
 	for row := range n {
-		lengths[row], x[row], base[row] = random.Int32N(longRow+9), float64(random.IntN(99)), float64(random.IntN(99))
+		lengths[row], base[row] = random.Int32N(longRow+9), float64(random.IntN(99))
 	}
 	m, sums := New(lengths), make([]float64, n)
 	for row := range int32(n) {
 		cursor := m.Cursor(row)
 		for range lengths[row] {
-			column, value := random.Int32N(n), float64(random.IntN(99))
+			column, value := random.Int32N(columns), float64(random.IntN(99))
 			m.Put(&cursor, column, value)
 			sums[row] += value * x[column]
 		}

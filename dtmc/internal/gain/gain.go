@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/sparse"
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 // A Component is a bottom component of several states.
@@ -23,21 +24,30 @@ type Component struct {
 	Workers int
 }
 
-// Pay holds what each of a component's states pays, for a step or a unit of time.
-type Pay struct{ Lower, Upper []float64 }
+// payments holds what each of a component's states pays, for a step or a unit of time.
+type payments struct{ lower, upper []float64 }
 
-// Enclose returns bounds of about the given relative width, or false if iteration is too slow. It overwrites the pay.
-func (s *Solver) Enclose(ctx context.Context, pay Pay, precision float64) (lower, upper float64, ok bool) {
+// Enclose returns bounds of about the given relative width, or false if iteration is too slow.
+// Several goroutines may call pay at once.
+func (s *Solver) Enclose(ctx context.Context, pay func(state int32) (lower, upper float64), precision float64) (lower, upper float64, ok bool) {
 	const refinements = 2
-	return s.enclose(ctx, pay, precision, refinements)
+	paid := payments{huge.Make[float64](len(s.States)), huge.Make[float64](len(s.States))}
+	s.inParts(len(s.States), func(_, first, end int) {
+		for i := first; i < end; i++ {
+			paid.lower[i], paid.upper[i] = pay(s.States[i])
+		}
+	})
+	return s.enclose(ctx, paid, precision, refinements)
 }
 
-func (s *Solver) enclose(ctx context.Context, pay Pay, precision float64, refinements int) (lower, upper float64, ok bool) {
-	k, h := s.newSearch(pay.Upper), make([]float64, len(s.row))
+func (s *Solver) enclose(ctx context.Context, pay payments, precision float64, refinements int) (lower, upper float64, ok bool) {
+	k, h := s.newSearch(pay.upper), huge.Make[float64](len(s.row))
 	excess := func() float64 {
-		for _, state := range s.States {
-			h[state] = k.h[s.row[state]]
-		}
+		s.inParts(len(s.States), func(_, first, end int) {
+			for _, state := range s.States[first:end] {
+				h[state] = k.h[s.row[state]]
+			}
+		})
 		lower, upper = s.bounds(pay, h, false)
 		return (upper - lower) / (precision * max(lower, precision*upper))
 	}
@@ -53,7 +63,7 @@ func (s *Solver) enclose(ctx context.Context, pay Pay, precision float64, refine
 	// A tiny gain is lost in the rounding of states that are hardly ever visited. So each end
 	// of pay + Qh, which has the same gain, becomes a problem of its own.
 	s.bounds(pay, h, true)
-	below, above := Pay{pay.Lower, slices.Clone(pay.Lower)}, Pay{slices.Clone(pay.Upper), pay.Upper}
+	below, above := payments{pay.lower, slices.Clone(pay.lower)}, payments{slices.Clone(pay.upper), pay.upper}
 	if lower, _, ok = s.enclose(ctx, below, precision/3, refinements-1); ok {
 		_, upper, ok = s.enclose(ctx, above, precision/3, refinements-1)
 	}
@@ -65,23 +75,23 @@ func (s *Solver) enclose(ctx context.Context, pay Pay, precision float64, refine
 
 // bounds returns the least and the greatest entry of pay + Qh, with margins for rounding
 // and underflow. They are NaN if h is not finite. With keep, those entries become the pay.
-func (s *Solver) bounds(pay Pay, h []float64, keep bool) (lower, upper float64) {
+func (s *Solver) bounds(pay payments, h []float64, keep bool) (lower, upper float64) {
 	const unit, underflow = 0x1p-53, 0x1p-1000
 	lowers, uppers := make([]float64, s.parts), make([]float64, s.parts)
 	s.inParts(len(s.States), func(part, first, end int) {
 		least, most := math.Inf(1), math.Inf(-1)
 		for i := first; i < end; i++ {
 			targets, probs := s.transitions(s.States[i])
-			sum, size, own := 0.0, max(pay.Upper[i], -pay.Lower[i]), h[s.States[i]]
+			sum, size, own := 0.0, max(pay.upper[i], -pay.lower[i]), h[s.States[i]]
 			for k, target := range targets {
 				term := s.Weights[probs[k]] * (h[target] - own)
 				sum, size = sum+term, size+math.Abs(term)
 			}
 			margin := 2*float64(len(targets)+5)*unit*size + underflow
-			low, high := pay.Lower[i]+sum-margin, pay.Upper[i]+sum+margin
+			low, high := pay.lower[i]+sum-margin, pay.upper[i]+sum+margin
 			least, most = min(least, low), max(most, high)
 			if keep {
-				pay.Lower[i], pay.Upper[i] = low, high
+				pay.lower[i], pay.upper[i] = low, high
 			}
 		}
 		lowers[part], uppers[part] = least, most

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/odds/odds/dtmc"
@@ -29,6 +28,10 @@ func component(states int, row func(state int, add func(target int, rate uint32)
 	return c
 }
 
+func exactly(pay []float64) func(int32) (lower, upper float64) {
+	return func(state int32) (lower, upper float64) { return pay[state], pay[state] }
+}
+
 func TestRandomComponentsAgreeWithFractions(t *testing.T) {
 	const trials, precision = 100, 1e-7
 	random, solved := rand.New(rand.NewPCG(24, 2)), 0
@@ -50,7 +53,7 @@ func TestRandomComponentsAgreeWithFractions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		lower, upper, ok := gain.NewSolver(c).Enclose(t.Context(), gain.Pay{Lower: pay, Upper: slices.Clone(pay)}, precision)
+		lower, upper, ok := gain.NewSolver(c).Enclose(t.Context(), exactly(pay), precision)
 		if !ok {
 			continue
 		}
@@ -74,9 +77,9 @@ func TestWorkersShareLargeLevels(t *testing.T) {
 	})
 	var results [][2]float64
 	for _, c.Workers = range []int{1, 3} {
-		pay := gain.Pay{Lower: make([]float64, 1<<bits), Upper: make([]float64, 1<<bits)}
-		pay.Lower[0], pay.Upper[0] = 1, 1
-		lower, upper, ok := gain.NewSolver(c).Enclose(t.Context(), pay, 1e-7)
+		pay := make([]float64, 1<<bits)
+		pay[0] = 1
+		lower, upper, ok := gain.NewSolver(c).Enclose(t.Context(), exactly(pay), 1e-7)
 		if want := math.Pow(2.0/3, bits); !ok || lower > want*(1+1e-14) || upper < want*(1-1e-14) {
 			t.Errorf("got [%v, %v] and %v, want %v", lower, upper, ok, want)
 		}

@@ -26,19 +26,25 @@ type search struct {
 func (s *Solver) newSearch(pay []float64) *search {
 	k := &search{Solver: s, h: huge.Make[float64](len(s.stay)), shadow: huge.Make[float64](len(s.stay)), residual: s.newPair(), direction: s.newPair()}
 	r := k.residual
-	s.change(r, sliced.Base{Factor: 1, Vector: s.stay}, k.h)
+	s.inParts(len(s.States), func(_, first, end int) {
+		for i := first; i < end; i++ {
+			row := s.row[s.States[i]]
+			k.shadow[row] = pay[i] * s.stay[row]
+		}
+	})
+	s.sweep(r, sliced.Base{Factor: 1, Vector: s.stay})
 	k.scale = 1 / floats.Sum(r.image)
-	for i, state := range s.States {
-		k.shadow[s.row[state]] = pay[i] * s.stay[s.row[state]]
-	}
-	_, square := s.change(r, sliced.Base{Factor: 1, Vector: k.shadow}, k.h)
-	copy(r.vector, r.image)
-	copy(k.direction.vector, r.image)
-	random := rand.NewPCG(1, 2)
-	for row := range k.shadow {
-		k.shadow[row] = float64(int64(random.Uint64())) * 0x1p-64
-	}
-	k.rho, k.directionSum, k.norm = floats.Dot(k.shadow, r.vector), floats.Sum(r.vector), math.Sqrt(square)
+	_, square := s.change(r, sliced.Base{Factor: 1, Vector: k.shadow}, k.shadow)
+	k.norm = math.Sqrt(square)
+	k.rho, k.directionSum = s.sums(func(first, end int) (rho, sum float64) {
+		image, random := r.image[first:end], rand.NewPCG(1, uint64(first))
+		copy(r.vector[first:], image)
+		copy(k.direction.vector[first:], image)
+		for row := first; row < end; row++ {
+			k.shadow[row] = float64(int64(random.Uint64())) * 0x1p-64
+		}
+		return floats.Dot(k.shadow[first:end], image), floats.Sum(image)
+	})
 	return k
 }
 

@@ -2,6 +2,8 @@ package gain
 
 import (
 	"github.com/odds/odds/internal/sliced"
+	"github.com/odds/odds/internal/sys/huge"
+	"github.com/odds/odds/internal/sys/parallel"
 )
 
 // arrange gives each state of the component a row, and returns the length of each row. A state
@@ -14,7 +16,7 @@ func (s *Solver) arrange() (rowLengths []int32) {
 	for level, size := range sizes {
 		starts[level+1] = starts[level] + sliced.Padded(size)
 	}
-	rows := make([]int32, starts[len(sizes)])
+	rows := huge.Make[int32](starts[len(sizes)])
 	clear(sizes)
 	for _, state := range s.States {
 		level := levels[state]
@@ -22,20 +24,21 @@ func (s *Solver) arrange() (rowLengths []int32) {
 		sizes[level]++
 	}
 	s.levels, s.level = starts, levels
-	s.row, rowLengths = next, make([]int32, len(rows))
-	for level, size := range sizes {
-		states := rows[starts[level]:][:size]
+	s.row, rowLengths = next, huge.Make[int32](len(rows))
+	_ = parallel.Do(s.Workers, len(sizes), func(_, level int) error { // no task fails
+		states := rows[starts[level]:][:sizes[level]]
 		sliced.SortByLength(states, lengths)
 		for i, state := range states {
 			s.row[state], rowLengths[starts[level]+i] = int32(starts[level]+i), lengths[state]
 		}
-	}
+		return nil
+	})
 	return rowLengths
 }
 
 // likeliest returns the likeliest other successor of each state, and how many transitions leave it.
 func (s *Solver) likeliest() (next, lengths []int32) {
-	next, lengths = make([]int32, len(s.Chain.RowStart)), make([]int32, len(s.Chain.RowStart))
+	next, lengths = huge.Make[int32](len(s.Chain.RowStart)), huge.Make[int32](len(s.Chain.RowStart))
 	s.inParts(len(s.States), func(_, first, end int) {
 		for _, state := range s.States[first:end] {
 			most := 0.0
@@ -57,7 +60,7 @@ func (s *Solver) likeliest() (next, lengths []int32) {
 // levelsOf puts each state one level above its next, but for one state of each cycle. It also counts the states of each level.
 func levelsOf(states, next []int32) (levels []int32, sizes []int) {
 	const unseen, onPath = 0, -1
-	levels, sizes = make([]int32, len(next)), []int{0}
+	levels, sizes = huge.Make[int32](len(next)), []int{0}
 	var path []int32
 	for _, state := range states {
 		for ; levels[state] == unseen; state = next[state] {

@@ -17,7 +17,9 @@ type Solver struct {
 	levels []int     // the first row of each, and one more
 	stay   []float64 // by row, 1 over the sum of its weights; 0 for one that only pads a slice
 	// jumps makes a sweep over a pair.
-	jumps *sliced.Matrix
+	jumps   *sliced.Matrix
+	chunks  []int // the first row of each, and one more
+	earlier []int // by chunk, how many are in earlier stages of a sweep
 }
 
 // A pair is a vector by row, and then its image. A sweep reads the image of the earlier levels.
@@ -38,7 +40,8 @@ func NewSolver(c Component) *Solver {
 	}
 	s := &Solver{Component: c, parts: min(mostParts, 1<<bits.Len(uint(transitions/(2*transitionsPerPart))))}
 	lengths := s.arrange()
-	s.jumps, s.stay = sliced.New(lengths), make([]float64, len(lengths))
+	s.jumps, s.stay = sliced.New(lengths), huge.Make[float64](len(lengths))
+	s.schedule()
 	s.inParts(len(c.States), func(_, first, end int) {
 		for _, state := range c.States[first:end] {
 			s.fillRow(state)
@@ -96,23 +99,29 @@ func (s *Solver) sums(ofPart func(first, end int) (a, b float64)) (a, b float64)
 	return a, b
 }
 
-// sweep shares a level among the workers, if it is large enough to be worth waking them.
-func (s *Solver) sweep(p pair, base sliced.Base) {
-	const share = 2048 // rows
-	done := 0
-	for level, first := range s.levels[:len(s.levels)-1] {
-		end := s.levels[level+1]
-		if end-first < 2*share {
-			continue
+// schedule cuts the rows into chunks. Those of a large level make a stage, and so do small levels in a row.
+func (s *Solver) schedule() {
+	const share = 1024 // rows
+	s.chunks = []int{0}
+	addStage := func(end, size int) {
+		earlier := len(s.earlier)
+		for first := s.chunks[earlier]; first < end; first += size {
+			s.chunks, s.earlier = append(s.chunks, min(end, first+size)), append(s.earlier, earlier)
 		}
-		s.jumps.Multiply(p.image, p.whole, done, first, base)
-		_ = parallel.Do(s.Workers, (end-first+share-1)/share, func(_, i int) error { // no task fails
-			s.jumps.Multiply(p.image, p.whole, first+i*share, min(end, first+(i+1)*share), base)
-			return nil
-		})
-		done = end
 	}
-	s.jumps.Multiply(p.image, p.whole, done, len(s.stay), base)
+	for level, end := range s.levels[1:] {
+		if first := s.levels[level]; end-first >= 4*share {
+			addStage(first, first)
+			addStage(end, share)
+		}
+	}
+	addStage(len(s.stay), len(s.stay))
+}
+
+func (s *Solver) sweep(p pair, base sliced.Base) {
+	parallel.InStages(s.Workers, s.earlier, func(chunk int) {
+		s.jumps.Multiply(p.image, p.whole, s.chunks[chunk], s.chunks[chunk+1], base)
+	})
 }
 
 // change sets the image of a pair to what a Gauss-Seidel sweep adds to its vector, if each jump is
