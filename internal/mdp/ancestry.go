@@ -23,9 +23,13 @@ type ancestry struct {
 	// The transitions into component c from others are arcs[start[c]:start[c+1]].
 	start []int
 	arcs  []arc
+}
 
+// Ancestors are the components that can reach some states.
+type ancestors struct {
+	*ancestry
 	seen   []bool
-	traced []int32         // the components of the latest trace, in the plan's order
+	traced []int32         // those of the latest trace, in the plan's order
 	useful map[int32][]int // for each fan among them, its transitions that lead to them
 }
 
@@ -37,7 +41,7 @@ func newAncestry(ctx context.Context, model *sparse.Model, p *plan) (*ancestry, 
 		return nil, err
 	}
 	n := p.components()
-	a := &ancestry{model: model, order: p, component: huge.Make[int32](model.States()), fan: make([]bool, n), seen: make([]bool, n)}
+	a := &ancestry{model: model, order: p, component: huge.Make[int32](model.States()), fan: make([]bool, n)}
 	for c := range n {
 		states := p.component(c)
 		for _, state := range states {
@@ -69,7 +73,11 @@ func (a *ancestry) eachArc(visit func(from arc, to int32)) {
 	}
 }
 
-func (a *ancestry) trace(states []int32) {
+func (a *ancestry) newAncestors() *ancestors {
+	return &ancestors{ancestry: a, seen: make([]bool, len(a.fan))}
+}
+
+func (a *ancestors) trace(states []int32) {
 	a.traced, a.useful = a.traced[:0], map[int32][]int{}
 	reach := func(component int32) {
 		if !a.seen[component] {

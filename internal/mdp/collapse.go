@@ -30,7 +30,9 @@ type stay struct {
 
 func (q *question) collapse(ctx context.Context, states, index []int32) (*collapsed, error) {
 	if known := q.plan.collapsed[states[0]]; known != nil {
-		return known, nil
+		own, region := *known, *known.region // Other workers may be solving it too.
+		own.region, region.index = &region, nil
+		return &own, nil
 	}
 	whole, err := extract(ctx, q.Model, q.plan.sweepOrder(q.Model, states, index), index)
 	if err != nil {
@@ -50,6 +52,7 @@ func (q *question) collapse(ctx context.Context, states, index []int32) (*collap
 		c.region = c.quotient(whole, index, uint32(len(q.Model.Fractions)))
 	}
 	if q.plan.collapsed != nil {
+		c.findEntries()
 		q.plan.collapsed[states[0]] = c
 	}
 	return c, nil

@@ -35,8 +35,8 @@ func aimFor(p problem[span]) float64 {
 }
 
 func (it *iteration) enclose(ctx context.Context, wantChoice bool) (values []span, choice []int32, err error) {
-	const usualSweeps = 256 // that a run lasts, to judge the first push by
-	given := 0.0            // the relative width of the pay
+	const usualSweeps = 1024 // that a run lasts, to judge the first push by
+	given := 0.0             // the relative width of the pay
 	for _, pay := range it.pay {
 		if pay.size() > 0x1p-800 {
 			given = max(given, (pay.upper-pay.lower)/pay.size())

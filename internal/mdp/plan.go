@@ -20,7 +20,7 @@ type plan struct {
 	start   []int32   // of each component in states, and one more
 	cyclic  int       // the states in components of more than one
 	weights []float64 // the fractions, once they are needed
-	// collapsed, unless nil, keeps components by their first state, for the next solve.
+	// collapsed, unless nil, keeps components by their first state, for the solves that follow.
 	collapsed map[int32]*collapsed
 }
 

@@ -222,7 +222,7 @@ func TestAbsorptionAgreesWithEveryPolicyTried(t *testing.T) {
 					t.Fatal(err)
 				}
 				checkHolds(t, name+", unexplored", interval.Of(unexplored), open, precision)
-				got := interval.Of(values[k][r.Optimum-Least])
+				got := interval.Of(values[k].Ends[r.Optimum-Least])
 				if !open.IsZero() {
 					precision = max(precision, 1e-15)
 				}

@@ -48,7 +48,7 @@ func extract(ctx context.Context, model *sparse.Model, states, index []int32) (*
 		return nil, fmt.Errorf("a component has %d transitions, and the limit is %d", size, math.MaxInt32-len(states))
 	}
 	if size > checkEvery { // The estimate covers the work on the region too.
-		if err := huge.Afford(ctx, 160*int64(len(states))+80*int64(rows)+36*int64(size)); err != nil {
+		if err := huge.Afford(ctx, 288*int64(len(states))+80*int64(rows)+36*int64(size)); err != nil {
 			return nil, err
 		}
 	}
@@ -157,6 +157,13 @@ func (r *region) leaves(row int32) bool {
 
 // loops reports whether a row leads only to its own node.
 func (r *region) loops(row int32) bool { return onlyTo(r.targets(row), r.owner[row]) }
+
+// repeats reports whether a row has the node and the transitions of the one before it.
+func (r *region) repeats(row int32) bool {
+	targets, probs := r.row(row)
+	earlierTargets, earlierProbs := r.row(row - 1)
+	return r.owner[row] == r.owner[row-1] && slices.Equal(targets, earlierTargets) && slices.Equal(probs, earlierProbs)
+}
 
 // where says for each row whether it passes a test.
 func (r *region) where(test func(row int32) bool) []bool {

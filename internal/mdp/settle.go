@@ -84,7 +84,11 @@ func (s *solver[V]) settleExtremes(r *region) *region {
 		}
 	}
 	// A row that leads straight to the worst, as staying for ever often does, only slows iteration.
+	// So does one that is like the last, as those of interchangeable goroutines are.
 	useful := r.where(func(row int32) bool {
+		if row > 0 && free[row] && free[row-1] && r.repeats(row) {
+			return false
+		}
 		return losses || hopeful == nil || slices.Max(r.targets(row)) >= 0 || !keeps(row, worst)
 	})
 	if len(open) == len(r.states) && !slices.Contains(useful, false) {

@@ -320,13 +320,41 @@ func TestManyOutcomes(t *testing.T) {
 		return []action{to(state)}
 	})
 	for options, precision := range modes {
+		options.Workers = 2
 		values, _, err := Absorption(t.Context(), m, nil, 0, outcomes, func(state int) int { return state - 1 }, options)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for class, want := range map[int][2]string{0: {"1/20000", "1/10000"}, outcomes - 1: {"0", "1/20000"}} {
-			checkHolds(t, "least", interval.Of(values[class][0]), exactly(want[0]), precision)
-			checkHolds(t, "greatest", interval.Of(values[class][1]), exactly(want[1]), precision)
+			checkHolds(t, "least", interval.Of(values[class].Ends[0]), exactly(want[0]), precision)
+			checkHolds(t, "greatest", interval.Of(values[class].Ends[1]), exactly(want[1]), precision)
+		}
+	}
+}
+
+func TestAbsorptionFindsTheChoiceThatMatters(t *testing.T) {
+	t.Parallel()
+	// Both actions of state 0 come to state 3, which decides between the first two classes. No choice bears on the third.
+	m := build(7, func(state int) []action {
+		switch state {
+		case 0:
+			return []action{to(1), to(2)}
+		case 1, 2:
+			return []action{toss("1/2", 3, 6)}
+		case 3:
+			return []action{to(4), to(5)}
+		}
+		return []action{to(state)}
+	})
+	for options := range modes {
+		chances, _, err := Absorption(t.Context(), m, nil, 0, 3, func(state int) int { return state - 4 }, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for class, want := range []int{3, 3, -1} {
+			if got := chances[class].Decisive; got != want {
+				t.Errorf("with %+v, class %d is decided in state %d, want %d", options, class, got, want)
+			}
 		}
 	}
 }

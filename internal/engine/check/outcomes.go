@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 
+	"github.com/odds/odds/internal/engine/job"
 	"github.com/odds/odds/internal/num/interval"
 	"github.com/odds/odds/internal/outcome"
 	"github.com/odds/odds/internal/report"
@@ -41,7 +42,7 @@ func (e Solver) AnswerOutcomes(ctx context.Context, r *report.Report) error {
 		r.Unexplored = new(e.Quantity(d.Unexplored))
 	}
 	if len(d.Ranges) > 0 {
-		e.explainRanges(ctx, r)
+		e.explainRanges(ctx, d, r)
 	}
 	if len(e.Asked) > 0 {
 		return nil
@@ -71,20 +72,30 @@ func (e Solver) AnswerOutcomes(ctx context.Context, r *report.Report) error {
 }
 
 // explainRanges names the choice behind the ranges of the first few outcomes.
-func (e Solver) explainRanges(ctx context.Context, r *report.Report) {
+func (e Solver) explainRanges(ctx context.Context, d job.Distribution, r *report.Report) {
 	const most = 8
-	var ranged []*report.Outcome
-	for i := range r.Outcomes {
-		if r.Outcomes[i].Range != nil && len(ranged) < most {
-			ranged = append(ranged, &r.Outcomes[i])
+	culprit := e.NewCulprit()
+	var unexplained []*report.Outcome
+	for i, ranged := 0, 0; i < len(r.Outcomes) && ranged < most; i++ {
+		o := &r.Outcomes[i]
+		if o.Range == nil {
+			continue
+		}
+		ranged++
+		state, found := d.Decisive[o.Outcome]
+		o.By = culprit.Name(func() (int, bool) { return state, found })
+		if o.By == "" {
+			unexplained = append(unexplained, o)
 		}
 	}
-	goals, err := e.statesOf(ctx, ranged)
+	if len(unexplained) == 0 {
+		return
+	}
+	goals, err := e.statesOf(ctx, unexplained)
 	if err != nil {
 		return // the ranges stand without a name
 	}
-	culprit := e.NewCulprit()
-	for _, o := range ranged {
+	for _, o := range unexplained {
 		o.By = culprit.OfGoal(ctx, goals[o.Outcome])
 	}
 }

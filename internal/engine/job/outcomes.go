@@ -63,6 +63,8 @@ type Distribution struct {
 	Values []dtmc.Value
 	// Ranges has the least and the greatest probability of each class where choices set those apart.
 	Ranges map[int]*[2]dtmc.Value
+	// Decisive has, for the names of most such classes, a state in which the choice matters.
+	Decisive map[string]int
 	// Unexplored holds the probability of coming to an unexplored state, under any choices.
 	Unexplored dtmc.Value
 }
@@ -115,17 +117,21 @@ func (e *Exploration) DistributionBy(ctx context.Context, exact bool, nameOf fun
 }
 
 func (e *Exploration) findRanges(ctx context.Context, d *Distribution, classes int, classify func(state int) int, options dtmc.Options) error {
-	ends, unexplored, err := mdp.Absorption(ctx, e.Transitions, e.Model.Solver.Fairness(), e.Model.Initial, classes, classify, solver.ForEachEnd(options))
+	chances, unexplored, err := mdp.Absorption(ctx, e.Transitions, e.Model.Solver.Fairness(), e.Model.Initial, classes, classify, solver.ForEachEnd(options))
 	if err != nil {
 		return err
 	}
-	d.Values, d.Ranges = make([]dtmc.Value, len(d.Names)), map[int]*[2]dtmc.Value{}
+	d.Values, d.Ranges, d.Decisive = make([]dtmc.Value, len(d.Names)), map[int]*[2]dtmc.Value{}, map[string]int{}
 	d.Unexplored = interval.Of(unexplored).Hull(interval.Int(0)).Value()
 	for class := range d.Names {
-		result := logic.Spread(interval.Of(ends[class][0]), interval.Of(ends[class][1]), unexplored.Upper > 0, options)
+		ends := chances[class].Ends
+		result := logic.Spread(interval.Of(ends[0]), interval.Of(ends[1]), unexplored.Upper > 0, options)
 		d.Values[class] = result.Value
 		if result.Range != nil {
 			d.Ranges[class] = result.Range
+		}
+		if state := chances[class].Decisive; result.Range != nil && state >= 0 {
+			d.Decisive[d.Names[class]] = state
 		}
 	}
 	return nil
