@@ -74,8 +74,8 @@ func eachPointerInArray(b []byte, elem *code.Type, visit func(Pointer)) {
 }
 
 func eachPointer(b []byte, slots []code.Slot, visit func(Pointer)) {
-	for _, slot := range slots {
-		switch slot.Kind {
+	for i := range slots {
+		switch slot := &slots[i]; slot.Kind {
 		case code.SlotRepeat:
 			eachPointerInArray(b[slot.Offset:][:slot.Size], slot.Type, visit)
 		case code.SlotPointer, code.SlotString, code.SlotSlice:

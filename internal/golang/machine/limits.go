@@ -21,6 +21,9 @@ const (
 	longestRun  = 1 << 22 // between two looks at Machine.Stopped
 	lazyPenalty = 7       // further steps that a lazy instruction counts for, as it takes that long
 
+	stepsPerObject = 256 // of work, that pay for saving one
+	manyObjects    = 2 * watchdog.FirstPause / stepsPerObject
+
 	routinePenalty = 7         // the same for a call of a routine
 	largestProbed  = 256 << 20 // bytes of a state; copies of a larger one would exhaust the host
 )
@@ -53,6 +56,10 @@ func (m *Machine) resetWatchdog() {
 	m.meter.Reset()
 	m.cycles.Reset()
 	m.compactAt, m.clock.stillReads = watchdog.FirstPause, 0
+	if m.end > manyObjects { // to compact or to probe goes through them all, which a short run should not pay for
+		m.compactAt = max(watchdog.FirstPause, min(stepsPerObject*int64(m.end/2), m.image.Options.Limits.Steps/4))
+		m.cycles.Due = m.compactAt
+	}
 }
 
 // pause is called before an instruction when the fuel has run out. It reports
@@ -67,8 +74,7 @@ func (m *Machine) pause(in *code.Instr) bool {
 		m.meter.Steps()
 	}
 	if m.hasLazy {
-		m.meter.Add(lazyPenalty)
-		return !lazyStepper{m}.lazyStep(in)
+		return m.stepAmongLazy(in, steps)
 	}
 	m.meter.Refuel()
 	return true

@@ -20,7 +20,7 @@ type thread struct {
 	frames []Frame
 	floor  int // where the outermost frame starts
 
-	stackTags []tag // as far up the stack as any has been set
+	stackTags []tag // at least as far up the stack as any is set
 	lowestTag int   // those below it are zero
 
 	panickedAt string            // for the message of a sampled run
