@@ -29,6 +29,7 @@ type System struct {
 
 	forked      bool // it is a fork
 	started     bool
+	scouts      int                  // see target.View
 	traces      bool                 // it keeps what a witness needs
 	startsEarly bool                 // the first state is in an initialiser
 	tracedStart []byte               // the first state, with the draws that led to it
@@ -57,7 +58,7 @@ func (p *Program) System(ctx context.Context, view target.View) (*System, error)
 	}
 	s := p.system(ctx, plan, p.image(view, plan))
 	s.traces = view.Witnesses || p.races
-	s.machine.Tracing = s.traces
+	s.machine.Tracing, s.scouts = s.traces, view.Scouts
 	return s, nil
 }
 
@@ -140,6 +141,12 @@ func (s *System) Initial(out *explorer.Successors) (err error) {
 	}
 	s.startsEarly = m.InInitialiser()
 	m.Tracing, s.prepaid = false, s.plan.paid(m)
+	if s.scouts > 0 && s.image.Concurrent() && !s.startsEarly {
+		first = slices.Clone(first)
+		if err := s.scout(first, s.scouts); err != nil {
+			return err
+		}
+	}
 	if s.prepaid != nil {
 		first = machine.State(first).AppendPrelude(nil)
 	}

@@ -49,6 +49,8 @@ type View struct {
 	// Thin takes the calls of an operation from a covering array, where there are too many.
 	Claims []string
 	Thin   bool
+	// Scouts is how many states a system may look at ahead of the search, to meet the next [ErrRestart] sooner.
+	Scouts int
 	// Witnesses allows [System.Tracer] and [System.Sited].
 	Witnesses bool
 }

@@ -50,6 +50,7 @@ func (g *Group) Explore(ctx context.Context) (*Exploration, error) {
 	}
 	start := time.Now()
 	pruned := false
+	g.mostWasted = 0
 	e, err := target.Restarting(func() (*Exploration, error) {
 		e, err := g.exploreOnce(ctx, pruned)
 		switch {
@@ -70,11 +71,16 @@ func (g *Group) Explore(ctx context.Context) (*Exploration, error) {
 	return e, nil
 }
 
+// Once a restart has wasted some states, the next system may scout half as many.
+const worthScouting, mostScouted = 256, 1024
+
 func (g *Group) exploreOnce(ctx context.Context, pruned bool) (*Exploration, error) {
 	view := g.View
 	view.Exact, view.AnnouncesEndless = g.Exact, !g.Exact && !g.endless && g.Search == "" && g.Frontier == nil
 	if pruned {
 		view.Absorb = g.decided
+	} else if g.mostWasted >= worthScouting {
+		view.Scouts = min(g.mostWasted/2, mostScouted)
 	}
 	system, err := g.Target.System(ctx, view)
 	if err != nil {
@@ -118,6 +124,9 @@ func (g *Group) run(ctx context.Context, system target.System, pruned bool, stee
 	stopMeter := meter.start(g.Progress)
 	graph, err := explorer.Explore(limited, system, options)
 	stopMeter()
+	if errors.Is(err, target.ErrRestart) {
+		g.mostWasted = max(g.mostWasted, meter.counters.States())
+	}
 	if err != nil {
 		return nil, err
 	}

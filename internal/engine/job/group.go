@@ -35,7 +35,8 @@ type Group struct {
 	// Cache is set while the answers are being found.
 	Cache *dtmc.Cache
 
-	endless bool // the system has said [target.ErrEndless]
+	endless    bool // the system has said [target.ErrEndless]
+	mostWasted int  // states of a search that had to start again
 }
 
 // SolverOptions returns the options for solving the group's chain.
