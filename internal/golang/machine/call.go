@@ -31,7 +31,7 @@ var builtins = []Routines{
 	numberRoutines, stringRoutines, sliceRoutines, mapRoutines, rangeRoutines, proofRoutines, sortRoutines,
 	interfaceRoutines, unsafeRoutines, panicRoutines, coroutineRoutines,
 	printRoutines, startRoutines, skipRoutines, eventRoutines, clockRoutines, ageRoutines, formatRoutines, endRoutines,
-	goroutineRoutines, reductionRoutines, raceRoutines, counterRoutines, testRoutines,
+	goroutineRoutines, channelRoutines, reductionRoutines, raceRoutines, counterRoutines, testRoutines,
 }
 
 // A Library is the host's side of the models of the standard library, for one image.

@@ -37,8 +37,8 @@
 // # Instructions
 //
 // One loop, in exec.go, dispatches on concrete words, and leaves what is rare to step.go.
-// While a state holds a lazy draw, lazystep.go looks at each instruction first. What is too
-// large for an instruction, such as append, is a built-in routine.
+// While a state holds a lazy draw, lazystep.go looks at each instruction first, except in
+// calls that hold none (concretestep.go). What is too large for an instruction, such as append, is a built-in routine.
 //
 // An instruction that cannot go on panics before it has changed anything: with a panic of
 // the program's, with a [Refusal], or with a lazy draw that must be split. The machine
@@ -72,6 +72,7 @@
 // The models call machine.Await before each operation that goroutines share. That parks the goroutine, and
 // the scheduler gives one the turn or stops at a [Branch] (scheduler.go). Most steps are taken at once
 // (reduction.go, package schedule), unless a label could show them (visibility.go).
+// The queues of channels are kept by routines (channels.go).
 //
 // While there are several goroutines, each access that they could share is checked for a data race
 // (races.go, atomics.go, package race). A state numbers its goroutines by what they hold (savegoroutines.go).

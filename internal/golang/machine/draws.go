@@ -135,8 +135,9 @@ func sample[T uint64 | int | float64 | *big.Int](m *Machine, choose func() (T, e
 
 // Draw gives an integer uniform on [0,n), where an n of 0 means 2^64.
 func (c Call) Draw(n uint64, alwaysLazy bool) {
-	c.m.beforeDraw(Chance)
-	c.draw(n, alwaysLazy)
+	if c.m.mayDraw(Chance) {
+		c.draw(n, alwaysLazy)
+	}
 }
 
 // DrawBelowLazy is Draw for an n in the first argument that has too many values to try each. It reports whether that is so.
@@ -209,8 +210,8 @@ func (m *Machine) branchesAt(in *code.Instr) bool {
 
 // DrawFloat gives a float from a distribution.
 func (c Call) DrawFloat(distribution Distribution) {
-	c.m.beforeDraw(Chance)
 	switch {
+	case !c.m.mayDraw(Chance):
 	case c.Sampling():
 		c.GiveFloat(sampled(c, func() (float64, error) { return c.m.Sampler.Float(distribution) }))
 	case grids[distribution] != lazy.NoGrid:
@@ -230,7 +231,9 @@ func (c Call) DrawFloat(distribution Distribution) {
 
 // DrawWeighted gives an index. Floats holds the weight of each or, for a coin, the probability of 1.
 func (c Call) DrawWeighted(floats []byte, coin bool) {
-	c.m.beforeDraw(Chance)
+	if !c.m.mayDraw(Chance) {
+		return
+	}
 	probabilities := c.m.weights.probabilities(floats, coin)
 	possible, only := 0, 0
 	for i, p := range probabilities {

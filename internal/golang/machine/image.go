@@ -14,6 +14,7 @@ import (
 	"github.com/odds/odds/internal/golang/code"
 	"github.com/odds/odds/internal/golang/load"
 	"github.com/odds/odds/internal/golang/machine/chunk"
+	"github.com/odds/odds/internal/golang/machine/schedule"
 )
 
 // Options are the rules under which an image runs.
@@ -100,8 +101,9 @@ type Image struct {
 	timers       *timerList
 	startedTimer bool // some run has
 
-	startedGoroutine bool // likewise
-	offersTurns      bool // it meets some need that is added to needsTurnAt
+	startedGoroutine bool             // likewise
+	hazards          schedule.Hazards // that it meets
+	offersTurns      bool             // it meets some need that is added to needsTurnAt
 
 	observations
 
@@ -300,6 +302,7 @@ func (p *SeedPlan) current() []SeedNeed {
 
 func (im *Image) meet(needs []SeedNeed) {
 	im.seedNeeds, im.givenUp = needs, false
+	im.hazards = schedule.Hazards{Releases: im.Meets(needsReleases), Lag: im.Meets(needsLag)}
 	im.offersTurns = slices.ContainsFunc(needs, func(need SeedNeed) bool { return need >= needsTurnAt && need.isOfSchedules() })
 }
 

@@ -150,8 +150,8 @@ func (m *Machine) Run() Stop {
 		m.stop, m.events = running, m.events[:0]
 	}
 	for m.stop == running {
-		if m.switching {
-			m.guard(m.schedule)
+		if m.concurrent() {
+			m.guard(m.takeTurns)
 		} else {
 			m.guard(m.exec)
 		}

@@ -171,17 +171,6 @@ var raceRoutines = Routines{
 	"machine.Acquire": func(c Call) { c.acquireOrder(c.carrier()) },
 	"machine.Publish": func(c Call) { c.releaseOrder(c.carrier()) },
 	"machine.Atomic":  noteAtomic,
-	"machine.publishSlot": func(c Call) {
-		c.releaseOrder(race.Carrier{At: c.carrier().At, Slot: c.Int(1)})
-	},
-	"machine.forward": func(c Call) {
-		c.races.Forward(race.Carrier{At: c.carrier().At, Slot: c.Int(1)}, race.Carrier{At: race.Address(c.Pointer(2))})
-	},
-	"machine.acquireSlot": func(c Call) {
-		if g := c.ordering(); g != nil {
-			c.races.Dequeue(g, c.carrier().At)
-		}
-	},
 	"machine.NoteBytes": func(c Call) {
 		if p := c.Slice(0); c.ordering() != nil && p.Len > 0 {
 			c.access(p.Start, p.Len, c.Bool(1))

@@ -44,10 +44,6 @@ func (m *Machine) noteHazard(need SeedNeed) {
 	}
 }
 
-func (im *Image) hazards() schedule.Hazards {
-	return schedule.Hazards{Releases: im.Meets(needsReleases), Lag: im.Meets(needsLag)}
-}
-
 // noteTime is told of a short wait, or else of any other use of time. A program that only takes
 // short sleeps cannot tell when they end.
 func (m *Machine) noteTime(short bool) {
@@ -80,7 +76,13 @@ func (p knownProgram) Contended(goroutine int) bool {
 }
 
 func (p knownProgram) Alone(goroutine int, address uint64) bool {
-	return p.reach.Alone(goroutine, Pointer(address).ID())
+	object := Pointer(address).ID()
+	for i, g := range p.all { // which mostly spares a walk of the heap
+		if i != goroutine && g.status == awaiting && g.wait.object.ID() == object {
+			return false
+		}
+	}
+	return p.reach.Alone(goroutine, object)
 }
 
 // turnsInARow is how many steps are taken at once before the next goroutine in turn has one.
@@ -91,7 +93,7 @@ func (m *Machine) takeAtOnce() bool {
 	ready := m.steps.Ready
 	m.reach.forget()
 	m.earlyTurns++
-	m.steps.Hazards, m.steps.InTurn = m.image.hazards(), m.earlyTurns%turnsInARow == 0
+	m.steps.Hazards, m.steps.InTurn = m.image.hazards, m.earlyTurns%turnsInARow == 0
 	if m.steps.InTurn {
 		m.steps.First = m.earlyTurns / turnsInARow % len(ready)
 	} else {
@@ -122,7 +124,7 @@ func (m *Memory) speculate(kind schedule.Kind, at Pointer) {
 
 // checkOvertaking gives the run up if what the running goroutine does could have come before a speculative step.
 func (m *Memory) checkOvertaking(kind schedule.Kind, at Pointer, size int) {
-	if kind == schedule.Releasing && m.image.hazards().Releases {
+	if kind == schedule.Releasing && m.image.hazards.Releases {
 		kind = schedule.Shared // to release once too often does not commute with a read lock
 	}
 	if earlier, overtakes := m.races.Overtakes(&m.running().order, race.Address(at), size, kind); overtakes {
@@ -153,7 +155,7 @@ func use(c Call) {
 	case c.ordering() == nil:
 	case at != 0:
 		c.use(kind, at)
-	case c.speculating && !c.image.hazards().Commutes(kind):
+	case c.speculating && !c.image.hazards.Commutes(kind):
 		c.image.Require(needsOrdersAt + SeedNeed(c.userPos()))
 	}
 }
@@ -209,16 +211,24 @@ func (m *Machine) OfferTurns() {
 	}
 }
 
+// callSite is never token.NoPos.
+func (m *Memory) callSite() token.Pos { return max(m.userPos(), 1) }
+
+// sendsOn reports whether some run may send on a channel that a line has made.
+func (m *Memory) sendsOn(origin token.Pos) bool {
+	return !m.reduces() || m.image.Meets(needsSendsAt+SeedNeed(origin))
+}
+
 var reductionRoutines = Routines{
 	"machine.Use":             use,
 	"machine.withdraw":        withdraw,
 	"machine.HoldReadLock":    holdReadLock,
 	"machine.ReleaseReadLock": releaseReadLock,
-	"machine.lags":            func(c Call) { c.GiveBool(c.image.hazards().Lag) },
+	"machine.lags":            func(c Call) { c.GiveBool(c.image.hazards.Lag) },
 	"machine.AddKind":         addKind,
 	"machine.NoteHazard":      func(c Call) { c.m.noteHazard(needsReleases) },
 	"machine.noteTime":        func(c Call) { c.m.noteTime(c.Word(0)&1 != 0) },
-	"machine.callSite":        func(c Call) { c.GiveInt(int(max(c.userPos(), token.Pos(1)))) },
-	"machine.sendsOn":         func(c Call) { c.GiveBool(!c.m.reduces() || c.image.Meets(needsSendsAt+SeedNeed(c.Int(0)))) },
+	"machine.callSite":        func(c Call) { c.GiveInt(int(c.callSite())) },
+	"machine.sendsOn":         func(c Call) { c.GiveBool(c.sendsOn(token.Pos(c.Int(0)))) },
 	"machine.noteSend":        func(c Call) { c.m.noteHazard(needsSendsAt + SeedNeed(c.Int(0))) },
 }

@@ -64,17 +64,22 @@ func (m *Machine) usedTurn() {
 // A switched goroutine has been parked in the middle of a routine.
 type switched struct{}
 
-// beforeDraw comes before a draw or a choice. A draw shares nothing, and so is made at once unless
-// something counts it. A choice is not, since it could keep the others waiting for ever.
+// beforeDraw is mayDraw for a routine that cannot simply return.
 func (m *Machine) beforeDraw(subject Subject) {
+	if !m.mayDraw(subject) {
+		panic(switched{})
+	}
+}
+
+// mayDraw is hasTurn for a draw or a choice. A draw shares nothing, and so is made at once unless
+// something counts it. A choice is not, since it could keep the others waiting for ever.
+func (m *Machine) mayDraw(subject Subject) bool {
 	if len(m.all) < 2 {
-		return
+		return true
 	}
 	waits := m.sampling() || subject != Chance || m.image.Options.CountsDraws || m.offersTurnAt(&m.thread)
 	waits = waits || m.image.Meets(needsEarlyStarts) && slices.ContainsFunc(m.all, func(g *goroutine) bool { return g.status == started })
-	if waits && !m.hasTurn(drawing) {
-		panic(switched{})
-	}
+	return !waits || m.hasTurn(drawing)
 }
 
 // afterDraw comes before a draw or a choice is traced.
@@ -133,6 +138,20 @@ func (t *thread) awaited() wait {
 	top := t.top()
 	r, args := t.registersAt(top.base), top.Fn.Natives[top.Fn.Code[top.PC].K].Args
 	return wait{schedule.Kind(*r.uint(args[0].At)), Pointer(*r.uint(args[1].At)), Pointer(*r.uint(args[2].At))}
+}
+
+// takeTurns is exec for several goroutines.
+func (m *Machine) takeTurns() {
+	for m.stop == running {
+		if m.switching {
+			m.schedule()
+			continue
+		}
+		m.exec()
+		if m.stop == yielded {
+			m.stop = running
+		}
+	}
 }
 
 // schedule gives a goroutine the turn, or else stops to branch.

@@ -124,7 +124,8 @@ func isPending(a Access, goroutines []*Goroutine, heap Heap) bool {
 // carrying lists in order, under their names, the carriers that know of one of the accesses.
 func (d *Detector) carrying(accesses []Access, heap Heap) []namedCarrier {
 	d.named = d.named[:0]
-	for carrier, knows := range d.carriers {
+	for i, carrier := range d.carriers.keys {
+		knows := d.carriers.lists[i]
 		name, dropped, live := heap.Name(carrier.At.object())
 		if live && uint32(carrier.At) >= dropped && slices.ContainsFunc(accesses, func(a Access) bool { return knows.has(a.epoch) }) {
 			carrier.At = Address(name)<<32 | Address(uint32(carrier.At)-dropped)
@@ -179,29 +180,29 @@ func (d *Detector) Read(in []byte, goroutines []*Goroutine, object func(name uin
 	if count == 0 {
 		return r.in
 	}
-	d.prepare()
 	d.epochs, d.kept = count, count
 	for epoch := range count {
 		at, shape := r.address(), r.number()
 		a := Access{At: at, Size: 1, Write: shape%shapes&shapeWrite != 0, Atomic: shape%shapes&shapeAtomic != 0, Pos: token.Pos(r.number()), epoch: epoch}
 		if shape%shapes == shapeOperation {
-			block := at &^ (blockSize - 1)
+			list := d.operations.place(at &^ (blockSize - 1))
 			a.Kind = schedule.Kind(shape / shapes)
-			d.operations[block] = append(d.operations[block], a)
+			*list = append(*list, a)
 			continue
 		}
 		for end := at + Address(shape/shapes); a.At < end; a.At = a.end() { // blocks move when a state drops the start of an object
 			block := a.At &^ (blockSize - 1)
 			a.Size = int(min(end, block+blockSize) - a.At)
-			d.blocks[block] = append(d.blocks[block], a)
+			list := d.blocks.place(block)
+			*list = append(*list, a)
 		}
 	}
 	for _, g := range goroutines {
 		g.knows = r.known(g.knows, count)
 	}
 	for range r.number() {
-		carrier := Carrier{r.address(), r.number()}
-		d.carry(carrier, r.known(nil, count))
+		carried := d.carried(Carrier{r.address(), r.number()})
+		*carried = r.known(*carried, count)
 	}
 	return r.in
 }

@@ -38,7 +38,9 @@ type Access struct {
 
 func (a Access) end() Address { return a.At + Address(a.Size) }
 
-func (a Access) overlaps(b Access) bool { return a.At < b.end() && b.At < a.end() }
+func (a *Access) overlaps(at Address, size int) bool {
+	return a.At < at+Address(size) && at < a.At+Address(a.Size)
+}
 
 func (a Access) conflicts(b Access) bool { return (a.Write || b.Write) && (!a.Atomic || !b.Atomic) }
 
@@ -77,10 +79,10 @@ type Carrier struct {
 
 // A Detector is the accesses that may yet race. The zero value has none.
 type Detector struct {
-	blocks     map[Address][]Access
-	operations map[Address][]Access // likewise by block
-	carriers   map[Carrier]epochs
-	slots      map[Address][]int // those that are carriers, in ascending order
+	blocks     accessTable
+	operations accessTable
+	carriers   table[Carrier, epochs, uint64]
+	slots      table[Address, []int, int] // those that are carriers, in ascending order
 	epochs     int
 	kept       int // how many epochs Read left
 
@@ -88,16 +90,19 @@ type Detector struct {
 	named  []namedCarrier
 }
 
-// Empty reports whether d remembers no access.
-func (d *Detector) Empty() bool { return len(d.blocks) == 0 && len(d.operations) == 0 }
+// An accessTable has a list for each block.
+type accessTable = table[Address, []Access, Access]
+
+// Empty reports whether d is sure to remember no access.
+func (d *Detector) Empty() bool { return len(d.blocks.keys) == 0 && len(d.operations.keys) == 0 }
 
 // Reset forgets all. Each Goroutine must be reset too.
 func (d *Detector) Reset() {
 	if d.epochs > 0 {
-		clear(d.blocks)
-		clear(d.operations)
-		clear(d.carriers)
-		clear(d.slots)
+		d.blocks.reset()
+		d.operations.reset()
+		d.carriers.reset()
+		d.slots.reset()
 		d.epochs, d.kept = 0, 0
 	}
 }
@@ -107,13 +112,11 @@ func (d *Detector) Crowded() bool { return d.epochs > 2*d.kept+1024 }
 
 // ForgetAtomics forgets every atomic access.
 func (d *Detector) ForgetAtomics() {
-	for block, list := range d.blocks {
-		d.blocks[block] = slices.DeleteFunc(list, func(a Access) bool { return a.Atomic })
-	}
+	d.blocks.prune(func(list []Access) []Access { return slices.DeleteFunc(list, func(a Access) bool { return a.Atomic }) })
 }
 
 // Size is about how many lists Append goes through.
-func (d *Detector) Size() int { return len(d.blocks) + len(d.carriers) }
+func (d *Detector) Size() int { return len(d.blocks.keys) + len(d.carriers.keys) }
 
 // Follows reports whether g is ordered after every access and operation.
 func (d *Detector) Follows(g *Goroutine) bool {
@@ -131,9 +134,10 @@ func (d *Detector) Check(g *Goroutine, a Access) (earlier Access, races bool) {
 		return Access{}, false
 	}
 	for block := a.At &^ (blockSize - 1); block < a.end(); block += blockSize {
-		for _, old := range d.blocks[block] {
-			if old.overlaps(a) && old.conflicts(a) && !g.knows.has(old.epoch) {
-				return old, true
+		list := d.blocks.get(block)
+		for i := range list {
+			if old := &list[i]; old.overlaps(a.At, a.Size) && !g.knows.has(old.epoch) && old.conflicts(a) {
+				return *old, true
 			}
 		}
 	}
@@ -152,7 +156,6 @@ func (d *Detector) Record(g *Goroutine, a Access) {
 // epochOf returns that of g's next access.
 func (d *Detector) epochOf(g *Goroutine) int {
 	if g.epoch == 0 {
-		d.prepare()
 		g.knows.add(d.epochs)
 		d.epochs++
 		g.epoch = d.epochs
@@ -162,46 +165,42 @@ func (d *Detector) epochOf(g *Goroutine) int {
 
 // record adds an access within one block. Whatever races with an earlier access that it covers races with it too.
 func (d *Detector) record(g *Goroutine, a Access) {
-	block := a.At &^ (blockSize - 1)
-	list := d.blocks[block]
+	place := d.blocks.place(a.At &^ (blockSize - 1))
+	list, emptied := *place, false
 	for i := range list {
-		old := list[i]
-		switch {
-		case !old.overlaps(a) || !g.knows.has(old.epoch):
+		if !list[i].overlaps(a.At, a.Size) || !g.knows.has(list[i].epoch) {
 			continue
-		case !a.covers(old):
+		}
+		old := list[i]
+		if !a.covers(old) {
 			if old.covers(a) && old.epoch == a.epoch && old.At <= a.At && a.end() <= old.end() {
 				return
 			}
 			continue
 		}
 		list[i].Size = int(max(a.At, old.At) - old.At)
+		emptied = emptied || list[i].Size == 0
 		if old.end() > a.end() {
 			old.At, old.Size = a.end(), int(old.end()-a.end())
 			list = append(list, old)
 		}
 	}
-	list = slices.DeleteFunc(list, func(old Access) bool { return old.Size == 0 })
+	if emptied {
+		list = slices.DeleteFunc(list, func(old Access) bool { return old.Size == 0 })
+	}
 	if last := len(list) - 1; last >= 0 && list[last].epoch == a.epoch && list[last].continuedBy(a) {
 		list[last].Size += a.Size
 	} else {
 		list = append(list, a)
 	}
-	d.blocks[block] = list
-}
-
-func (d *Detector) prepare() {
-	if d.blocks == nil {
-		d.blocks, d.operations, d.carriers = map[Address][]Access{}, map[Address][]Access{}, map[Carrier]epochs{}
-		d.slots = map[Address][]int{}
-	}
+	*place = list
 }
 
 // lists yields the accesses of each block, and then its operations.
 func (d *Detector) lists(yield func(Address, []Access) bool) {
-	for _, blocks := range [...]map[Address][]Access{d.blocks, d.operations} {
-		for block, list := range blocks {
-			if !yield(block, list) {
+	for _, blocks := range [...]*accessTable{&d.blocks, &d.operations} {
+		for i, block := range blocks.keys {
+			if !yield(block, blocks.lists[i]) {
 				return
 			}
 		}
@@ -212,57 +211,57 @@ func (d *Detector) lists(yield func(Address, []Access) bool) {
 func (d *Detector) Release(g *Goroutine, carrier Carrier) {
 	g.epoch = 0
 	if len(g.knows) > 0 {
-		carried := d.carriers[carrier]
-		carried.addAll(g.knows)
-		d.carry(carrier, carried)
+		d.carried(carrier).addAll(g.knows)
 	}
 }
 
-func (d *Detector) carry(carrier Carrier, carried epochs) {
-	d.carriers[carrier] = carried
-	if carrier.Slot == 0 {
-		return
+// carried returns what a carrier carries, for the caller to change.
+func (d *Detector) carried(carrier Carrier) *epochs {
+	if carrier.Slot != 0 {
+		slots := d.slots.place(carrier.At)
+		if i, found := slices.BinarySearch(*slots, carrier.Slot); !found {
+			*slots = slices.Insert(*slots, i, carrier.Slot)
+		}
 	}
-	slots := d.slots[carrier.At]
-	if i, found := slices.BinarySearch(slots, carrier.Slot); !found {
-		d.slots[carrier.At] = slices.Insert(slots, i, carrier.Slot)
-	}
+	return d.carriers.place(carrier)
 }
 
 // Acquire orders g after every Release of the carrier so far.
-func (d *Detector) Acquire(g *Goroutine, carrier Carrier) {
-	if len(d.carriers) > 0 {
-		g.knows.addAll(d.carriers[carrier])
-	}
-}
+func (d *Detector) Acquire(g *Goroutine, carrier Carrier) { g.knows.addAll(d.carriers.get(carrier)) }
 
 // Forward makes a carrier carry what another does.
 func (d *Detector) Forward(to, from Carrier) {
-	if carried := d.carriers[from]; len(carried) > 0 {
-		d.carry(to, slices.Clone(carried))
+	if known := d.carriers.get(from); len(known) > 0 {
+		carried := d.carried(to)
+		*carried = append((*carried)[:0], known...)
 	}
 }
 
-// Clear undoes every Release so far of a carrier that is no slot.
-func (d *Detector) Clear(carrier Carrier) { delete(d.carriers, carrier) }
+// Clear undoes every Release so far of a carrier.
+func (d *Detector) Clear(carrier Carrier) {
+	if i := d.carriers.find(carrier); i >= 0 {
+		d.carriers.lists[i] = d.carriers.lists[i][:0]
+	}
+}
 
 // Dequeue acquires the first slot at an address, and moves the others up.
 func (d *Detector) Dequeue(g *Goroutine, at Address) {
-	slots := d.slots[at]
+	slots := d.slots.get(at)
 	if len(slots) == 0 {
 		return
 	}
 	left := slots[:0]
 	for _, slot := range slots {
+		from := Carrier{at, slot}
 		if slot == 1 {
-			d.Acquire(g, Carrier{at, slot})
+			d.Acquire(g, from)
 		} else {
-			d.carriers[Carrier{at, slot - 1}] = d.carriers[Carrier{at, slot}]
-			left = append(left, slot-1)
+			to := d.carriers.place(Carrier{at, slot - 1})
+			*to, left = append((*to)[:0], d.carriers.get(from)...), append(left, slot-1)
 		}
-		delete(d.carriers, Carrier{at, slot})
+		d.Clear(from)
 	}
-	d.slots[at] = left
+	*d.slots.place(at) = left
 }
 
 // epochs is a set of them.

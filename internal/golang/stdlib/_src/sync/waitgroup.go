@@ -34,11 +34,16 @@ func (wg *WaitGroup) Add(delta int) {
 	default: // never on speculation, since a Done that came first might panic
 		machine.Await(machine.Shared, unsafe.Pointer(g), nil)
 	}
-	if g.count == 0 && g.waiters > 0 {
-		machine.NoteHazard()
-	}
-	if g.count != 0 && g.bubble != machine.Bubble {
+	switch count := g.count; {
+	case count == 0:
+		if g.waiters > 0 {
+			machine.NoteHazard()
+		}
+	case g.bubble != machine.Bubble:
 		fatal("sync: WaitGroup.Add called from inside and outside synctest bubble")
+	case g.phase == oddsBusy && count+int32(delta) > 0:
+		g.count = count + int32(delta)
+		return
 	}
 	g.count, g.bubble = g.count+int32(delta), machine.Bubble
 	if g.count == 0 {

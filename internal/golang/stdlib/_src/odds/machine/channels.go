@@ -3,7 +3,7 @@ package machine
 import "unsafe"
 
 // A Chan is a channel. Its elements are pointers to copies of the values, and
-// nil stands for the zero value.
+// nil stands for the zero value. The host knows its layout, and those of element, Case and waiter.
 type Chan struct {
 	first, last *element
 	len, cap    int
@@ -19,13 +19,17 @@ type element struct {
 	next  *element
 }
 
-// A receive from a buffer comes before the send that takes its place there. The free places are a
-// queue of slots at the channel's address, counted from 1, of which acquireSlot takes the first.
-func publishSlot(c *Chan, slot int)
-func acquireSlot(c *Chan)
+// trySend sends unless the channel is closed, or that would block.
+func trySend(c *Chan, value unsafe.Pointer) bool
 
-// forward publishes what has been published at another address.
-func forward(to unsafe.Pointer, slot int, from unsafe.Pointer)
+// tryReceive receives unless that would block. It knows nothing of timers.
+func tryReceive(c *Chan) (value unsafe.Pointer, ok, done bool)
+
+// partner returns the first case that waits to send, or else to receive.
+func partner(c *Chan, sends bool) *Case
+
+// wakeAll completes every case that waits at a closed channel.
+func wakeAll(c *Chan)
 
 // MakeChan is make.
 func MakeChan(capacity, elementSize int) *Chan {
@@ -77,7 +81,9 @@ func Close(c *Chan) {
 	}
 	if Concurrent {
 		Await(Sends, unsafe.Pointer(c), nil)
-		c.noteClosing()
+		if !unreduced {
+			c.noteClosing()
+		}
 	}
 	if c.closed {
 		PanicPlain("close of closed channel")
@@ -86,9 +92,7 @@ func Close(c *Chan) {
 	if Concurrent {
 		Publish(unsafe.Pointer(&c.closed))
 	}
-	for c.waiting != nil {
-		c.waiting.complete(nil, false)
-	}
+	wakeAll(c)
 }
 
 // Send is c <- *value.
@@ -97,8 +101,8 @@ func Send(c *Chan, value unsafe.Pointer) {
 		Select(AddCase(nil, 0, c, value, false), true)
 		return
 	}
-	Step(Global, nil) // what follows is all that Select would do, in a third of the instructions
-	if c.closed || c.len < c.cap || c.waiting != nil && c.partner(false) != nil || (&Case{c: c, sent: value}).block() == nil {
+	Await(Global, nil, nil) // what follows is all that Select would do, in far fewer instructions
+	if !trySend(c, value) && (c.closed || (&Case{c: c, sent: value}).block() == nil) {
 		c.send(value)
 	}
 }
@@ -109,100 +113,27 @@ func Receive(c *Chan, wanted bool) (value unsafe.Pointer, ok bool) {
 		_, ok, value = Select(AddCase(nil, 0, c, nil, wanted), true)
 		return value, ok
 	}
-	Step(Global, nil)
-	if c.len == 0 && !c.closed && (c.waiting == nil || c.partner(true) == nil) {
-		if w := (&Case{c: c, wanted: wanted}).block(); w != nil {
-			return w.value, w.ok
-		}
+	Await(Global, nil, nil)
+	if value, ok, done := tryReceive(c); done {
+		return value, ok
+	}
+	if w := (&Case{c: c, wanted: wanted}).block(); w != nil {
+		return w.value, w.ok
 	}
 	return c.receive(wanted)
 }
 
-// partner returns the first case that waits to send, or else to receive.
-func (c *Chan) partner(sends bool) *Case {
-	k := c.waiting
-	for k != nil && (k.sent != nil) != sends {
-		k = k.next
-	}
-	return k
-}
-
 // send sends on a channel that is ready for it.
 func (c *Chan) send(value unsafe.Pointer) {
-	if c.closed {
+	if !trySend(c, value) {
 		PanicPlain("send on closed channel")
-	}
-	if !Concurrent {
-		c.push(value)
-		return
-	}
-	acquireSlot(c)
-	receiver := c.partner(false)
-	if receiver == nil {
-		Publish(c.push(value))
-		return
-	}
-	arrival := receiver.waiter.arrival()
-	receiver.complete(value, true)
-	if c.cap == 0 {
-		Acquire(arrival)
-	} else {
-		forward(unsafe.Pointer(c), c.cap, arrival)
 	}
 }
 
 // receive receives from a channel that is ready for it.
 func (c *Chan) receive(wanted bool) (value unsafe.Pointer, ok bool) {
-	var sender *Case
-	if c.waiting != nil {
-		sender = c.partner(true)
+	if value, ok, done := tryReceive(c); done {
+		return value, ok
 	}
-	switch {
-	case c.len > 0 && sender != nil:
-		value = c.pop()
-		forward(c.push(sender.sent), 0, sender.waiter.arrival())
-		sender.complete(nil, true)
-	case c.len > 0:
-		value = c.pop()
-		if Concurrent {
-			publishSlot(c, c.cap-c.len)
-		}
-	case sender != nil:
-		value = sender.sent
-		Acquire(sender.waiter.arrival())
-		sender.complete(nil, true)
-	case c.closed:
-		if Concurrent {
-			Acquire(unsafe.Pointer(&c.closed))
-		}
-		return nil, false
-	default:
-		value = c.timer.take(wanted)
-	}
-	return value, true
-}
-
-// push adds an element to the buffer, and returns it.
-func (c *Chan) push(value unsafe.Pointer) unsafe.Pointer {
-	added := &element{value: value}
-	c.len++
-	if c.last == nil {
-		c.first = added
-	} else {
-		c.last.next = added
-	}
-	c.last = added
-	return unsafe.Pointer(added)
-}
-
-func (c *Chan) pop() unsafe.Pointer {
-	taken := c.first
-	c.first, c.len = taken.next, c.len-1
-	if c.len == 0 {
-		c.last = nil
-	}
-	if Concurrent {
-		Acquire(unsafe.Pointer(taken))
-	}
-	return taken.value
+	return c.timer.take(wanted), true
 }

@@ -13,23 +13,26 @@ type Case struct {
 	// These are set while the select is blocked.
 	waiter *waiter
 	next   *Case // at the same channel
-	site   int   // see join
+	site   int   // the line, if the channel is silent
 }
 
 // A waiter is a goroutine that is blocked in a select. Another completes one of its cases for it,
 // as in Go's runtime. A timer only alerts it, so that timers which are due together fire in any order.
 type waiter struct {
 	status int32
-	ok     bool
+	ok     bool  // a value was received
+	panics bool  // a send was woken by a close
 	cases  *Case // nil once one is complete
 	index  int
 	value  unsafe.Pointer
-	sent   bool
 }
 
-// arrival carries what the waiter did before it blocked, and departure what it comes after once woken.
-func (w *waiter) arrival() unsafe.Pointer   { return unsafe.Pointer(&w.cases) }
-func (w *waiter) departure() unsafe.Pointer { return unsafe.Pointer(&w.value) }
+// enqueue puts a new waiter to sleep at the channels of some cases. It reports whether one of those has a timer.
+// What the goroutine has done is published at w.cases, and it must acquire w.value once it is woken.
+func enqueue(cases *Case) (w *waiter, timed bool)
+
+// dequeue takes a waiter from its channels again.
+func dequeue(w *waiter)
 
 func drawCase(n uint64) uint64
 
@@ -43,9 +46,9 @@ func (k *Case) ready() bool {
 	case c == nil:
 		return false
 	case k.sent != nil:
-		return c.closed || c.len < c.cap || c.waiting != nil && c.partner(false) != nil
+		return c.closed || c.len < c.cap || c.waiting != nil && partner(c, false) != nil
 	default:
-		return c.closed || c.len > 0 || c.timer != nil && c.timer.ready || c.waiting != nil && c.partner(true) != nil
+		return c.closed || c.len > 0 || c.timer != nil && c.timer.ready || c.waiting != nil && partner(c, true) != nil
 	}
 }
 
@@ -134,29 +137,31 @@ func (cases *Case) block() *waiter {
 		}
 		return nil
 	}
-	w, kind := cases.enqueue(), Waking
-	if cases.countTimers() > 0 {
-		kind = wakingOrTimer
+	if cases == nil { // select {}
+		cases = new(Case)
+	}
+	w, timed := enqueue(cases)
+	if !timed {
+		Await(Waking, nil, &w.status)
 	}
 	for w.cases != nil {
 		w.status = Asleep
-		if kind == wakingOrTimer && w.cases.shortTimer() != nil {
+		if w.cases.shortTimer() != nil {
 			w.status = alerted
 		}
-		Await(kind, nil, &w.status)
+		Await(wakingOrTimer, nil, &w.status)
 		if !unreduced {
 			w.cases.noteUses(false)
 		}
 		if w.cases != nil && w.timerFires() {
-			w.dequeue()
+			dequeue(w)
 			return nil
 		}
 	}
-	Acquire(w.departure())
-	if w.sent && !w.ok {
+	Acquire(unsafe.Pointer(&w.value))
+	if w.panics {
 		PanicPlain("send on closed channel")
 	}
-	w.ok = w.ok && !w.sent
 	return w
 }
 
@@ -186,53 +191,4 @@ func (k *Case) shortTimer() (first *Timer) {
 		}
 	}
 	return first
-}
-
-func (cases *Case) enqueue() *waiter {
-	w := &waiter{cases: cases}
-	if cases == nil { // select {}
-		w.cases = new(Case)
-	}
-	for k := cases; k != nil; k = k.previous {
-		if k.c != nil {
-			k.waiter = w
-			k.join()
-		}
-	}
-	Publish(w.arrival())
-	return w
-}
-
-// join adds a case to those that wait at its channel. A close wakes them all. So if the channel is
-// only ever closed they are kept by line, and a state does not tell who came first.
-func (k *Case) join() {
-	if k.c.silent() {
-		k.site = callSite()
-	}
-	link := &k.c.waiting
-	for *link != nil && (*link).site <= k.site {
-		link = &(*link).next
-	}
-	*link, k.next = k, *link
-}
-
-func (w *waiter) dequeue() {
-	for k := w.cases; k != nil; k = k.previous {
-		if k.c != nil {
-			link := &k.c.waiting
-			for *link != k {
-				link = &(*link).next
-			}
-			*link, k.next, k.waiter, k.site = k.next, nil, nil, 0
-		}
-	}
-	w.cases = nil
-}
-
-// complete wakes the goroutine that is blocked in a case. Its channel was closed unless ok.
-func (k *Case) complete(value unsafe.Pointer, ok bool) {
-	w := k.waiter
-	w.dequeue()
-	w.status, w.index, w.value, w.ok, w.sent = Woken, k.index, value, ok, k.sent != nil
-	Publish(w.departure())
 }

@@ -82,8 +82,8 @@ func (cases *Case) noteUses(blocking bool) {
 		if c.timer != nil {
 			Use(Clock, nil)
 		}
-		if partner := c.partner(k.sent == nil); partner != nil {
-			partner.noteWaking()
+		if other := partner(c, k.sent == nil); other != nil {
+			other.noteWaking()
 		}
 	}
 }
@@ -112,7 +112,7 @@ func (k *Case) noteWaking() {
 		if other == k || c == nil {
 			continue
 		}
-		withdraw(other.use(false), unsafe.Pointer(c), k.waiter.arrival())
+		withdraw(other.use(false), unsafe.Pointer(c), unsafe.Pointer(&k.waiter.cases))
 		if c.timer != nil {
 			Use(Clock, nil)
 		}
