@@ -43,10 +43,10 @@ type System interface {
 // reports true, after which the fork must be fit for its next Expand.
 type Forker interface {
 	System
-	// Fork, called after Initial and between two expansions, returns a System
+	// Fork, called after Initial and between two expansions or pieces, returns a System
 	// for another goroutine, which runs beside any method of this one. It gives
-	// a state the same successors as this one does, in the same order and with
-	// the same bytes. Only its Expand is called, and not after Explore returns.
+	// a state the same successors as this one does, in the same order and with the
+	// same bytes. Only its Expand or a [Piece] is called, and not after Explore returns.
 	// If Fork fails, the run goes on without further forks.
 	Fork() (System, error)
 }

@@ -25,7 +25,9 @@ func (c *Checkpoint) walksExceed(bound float64) bool {
 	w := walker{
 		graph: g, absorbing: c.out.options.Absorbing, budget: 2 * c.Transitions,
 		generator: rand.New(rand.NewPCG(uint64(c.States), uint64(c.Transitions))),
-		fractions: wide.AppendRats(nil, g.fractions.values),
+	}
+	for _, fraction := range wide.AppendRats(nil, g.fractions.values) {
+		w.fractions = append(w.fractions, fraction.Float64())
 	}
 	// Wald's test of bound against many times that. Were bound right, the ratio
 	// would ever reach 1,000 with probability 1/1,000 at most.
@@ -49,7 +51,7 @@ func (c *Checkpoint) walksExceed(bound float64) bool {
 type walker struct {
 	graph     *Graph
 	absorbing func([]byte) bool
-	fractions []wide.Float
+	fractions []float64
 	generator *rand.Rand
 	budget    int // edges that it may still look at
 }
@@ -68,7 +70,7 @@ func (w *walker) leaves() bool {
 			break
 		}
 		for rest := w.generator.Float64(); edge+1 < end; edge++ {
-			rest -= w.fractions[g.probs.at(edge)].Float64()
+			rest -= w.fractions[g.probs.at(edge)]
 			if rest < 0 {
 				break
 			}

@@ -20,6 +20,7 @@ func (s *Successors) run(ctx context.Context, system System) error {
 
 	err := s.initial(system)
 	ahead := newLookahead(ctx, system, s)
+	s.ahead = ahead
 	defer ahead.close()
 	for turn := 0; err == nil && !s.abandoned && s.waiting > 0; turn++ {
 		if s.options.MaxBytes > 0 || turn < 1024 || turn%64 == 0 {

@@ -27,7 +27,8 @@ type Successors struct {
 	graph   *Graph
 	options Options
 
-	recorder *recorder // set for a fork, which has nothing else but stopped
+	recorder *recorder  // set for a fork, which has nothing else but stopped
+	ahead    *lookahead // may be nil
 
 	stopped   *atomic.Bool
 	limit     error // the limit that was met, or ErrEnough

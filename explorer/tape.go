@@ -138,11 +138,14 @@ func (s *Successors) recordAdd(target []byte, num, den uint64) {
 // appendKey is append, which for a short key would spend longer on the call than on the copy.
 func appendKey(keys, key []byte) []byte {
 	n := len(key)
-	if n < 4 || n > 8 || len(keys)+n > cap(keys) {
+	if n < 4 || n > 16 || len(keys)+n > cap(keys) {
 		return append(keys, key...)
 	}
-	room := keys[len(keys):][:n]
-	*(*[4]byte)(room), *(*[4]byte)(room[n-4:]) = [4]byte(key), [4]byte(key[n-4:])
+	if room := keys[len(keys):][:n]; n <= 8 {
+		*(*[4]byte)(room), *(*[4]byte)(room[n-4:]) = [4]byte(key), [4]byte(key[n-4:])
+	} else {
+		*(*[8]byte)(room), *(*[8]byte)(room[n-8:]) = [8]byte(key), [8]byte(key[n-8:])
+	}
 	return keys[:len(keys)+n]
 }
 

@@ -6,10 +6,11 @@ import (
 	"time"
 )
 
-// A batch is some waiting states, in ascending order, and their rows.
+// A batch is some waiting states, in ascending order, and their rows. Or else it is a piece of one row.
 type batch struct {
 	ranges []stateRange
 	keys   keys
+	piece  func(fork System, out *Successors) error
 
 	// These are a worker's until it signals on done.
 	tape tape
@@ -24,7 +25,7 @@ type batch struct {
 func newBatch() *batch { return &batch{done: make(chan struct{}, 1)} }
 
 func (b *batch) reset() {
-	b.ranges, b.rows, b.ready = b.ranges[:0], b.rows[:0], false
+	b.ranges, b.piece, b.rows, b.ready = b.ranges[:0], nil, b.rows[:0], false
 	b.tape.reset()
 	b.cancelled.Store(false)
 }
@@ -72,6 +73,11 @@ func (w *worker) run(b *batch) {
 		w.inHand.Store(nil)
 		b.done <- struct{}{}
 	}()
+	if b.piece != nil && w.fork != nil && !w.out.Stopped() {
+		if err := b.piece(w.fork, w.out); err == nil && !w.out.Stopped() {
+			rows = append(rows, recordedRow{0, int32(len(r.steps)), general})
+		}
+	}
 	for _, states := range b.ranges {
 		for state := states.start; state < states.end; state++ {
 			if w.fork == nil || w.out.Stopped() || r.bytes() > longestTape/2 {

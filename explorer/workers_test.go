@@ -293,3 +293,58 @@ func TestLargeGraphsKeepEveryEdge(t *testing.T) {
 		}
 	}
 }
+
+// A dividing system has one state with edges, which come in pieces. Forks must hand back every seventh.
+type dividing struct {
+	original *dividing // nil in the original itself
+	failsAt  int
+	byForks  atomic.Int64
+}
+
+var errPiece = errors.New("this piece fails")
+
+func (d *dividing) Initial(out *explorer.Successors) error {
+	out.Add(key(0), 1, 1)
+	return nil
+}
+
+func (d *dividing) Fork() (explorer.System, error) { return &dividing{original: d}, nil }
+
+func (d *dividing) Expand(state []byte, out *explorer.Successors) error {
+	const pieces, each = 60, 50
+	if binary.LittleEndian.Uint64(state) != 0 {
+		out.Add(state, 1, 1)
+		return nil
+	}
+	return out.Divide(d, pieces, func(system explorer.System, index int, out *explorer.Successors) error {
+		for i := index * each; i < (index+1)*each; i++ {
+			out.Add(key(1+i%100), 1, pieces*each)
+		}
+		switch forked := system != d; {
+		case index == d.failsAt, forked && index%7 == 0:
+			return errPiece
+		case forked:
+			d.byForks.Add(1)
+		}
+		return nil
+	})
+}
+
+func TestPiecesAddUpToOneRow(t *testing.T) {
+	for _, workers := range []int{0, 1, 3} {
+		d := &dividing{failsAt: -1}
+		g := explore(t, d, explorer.Options{Workers: workers, CheckRows: true})
+		edges := slices.Collect(g.Edges(0))
+		for i, edge := range edges {
+			if number(g, edge.Target) != i+1 || edge.Probability.RatString() != "1/100" {
+				t.Errorf("%d workers: edge %d leads to %d with %v", workers, i, number(g, edge.Target), edge.Probability)
+			}
+		}
+		if byForks := d.byForks.Load(); len(edges) != 100 || (byForks > 0) != (workers > 1) {
+			t.Errorf("%d workers: %d edges, and %d pieces by forks", workers, len(edges), byForks)
+		}
+		if _, err := explorer.Explore(t.Context(), &dividing{failsAt: 31}, explorer.Options{Workers: workers}); !errors.Is(err, errPiece) {
+			t.Errorf("%d workers: a failed piece gave %v", workers, err)
+		}
+	}
+}

@@ -15,7 +15,6 @@ const Large = 100_000
 func Default() Frontier { return &adaptive{nextReview: Large} }
 
 const (
-	surveySweeps   = 2  // to learn where the probability lies
 	adaptiveEffort = 16 // visits for each new edge, while going by flow
 	// Flow gets a try if a waiting state drawn by probability is this many times
 	// as likely as the average one.
@@ -117,7 +116,7 @@ func (a *adaptive) review() {
 	states := len(a.statuses)
 	a.nextReview = states + states/8
 	if a.flow == nil {
-		if s := a.survey(); s.skew >= leastSkew && s.underWay.Float64() < mostLeft*float64(a.initial) {
+		if s := a.survey(); s.skew >= leastSkew && !a.mixesSlowly(s) {
 			a.flow, a.open = a.resume(s), s.arrived.Add(s.underWay)
 		} else {
 			a.nextReview = 3 * states
@@ -132,87 +131,11 @@ func (a *adaptive) review() {
 	}
 }
 
-// A survey says where the probability lies after a few sweeps over the graph.
-type survey struct {
-	held                    []wide.Float // by state
-	arrived, underWay, lost wide.Float   // at waiting, explored and refused states
-	skew                    float64
-}
-
-// survey sweeps in the order of discovery, so one sweep settles a tree.
-func (a *adaptive) survey() survey {
-	s := survey{held: make([]wide.Float, a.graph.Len())}
-	for state := range a.initial {
-		s.held[state] = wide.New(1)
-	}
-	a.fractions = wide.AppendRats(a.fractions, a.graph.Fractions()[len(a.fractions):])
-	if a.choices {
-		a.sweepPaths(s.held)
-	}
-	for i := 0; i < surveySweeps && !a.choices; i++ {
-		a.sweep(s.held)
-	}
-	var squares wide.Float
-	count := 0.0
-	for state, amount := range s.held {
-		switch status := a.statusOf(state); {
-		case status == isWaiting:
-			s.arrived, squares = s.arrived.Add(amount), squares.Add(amount.Mul(amount))
-			count++
-		case status == isWaitingAbsorbing || amount.IsZero():
-		case a.explored(state):
-			s.underWay = s.underWay.Add(amount)
-		default:
-			s.lost = s.lost.Add(amount)
-		}
-	}
-	if !s.arrived.IsZero() {
-		s.skew = count * squares.Div(s.arrived.Mul(s.arrived)).Float64()
-	}
-	return s
-}
-
-// sweep moves what each explored state holds to its successors, as [flow.passOn] does.
-func (a *adaptive) sweep(held []wide.Float) {
-	for state, amount := range held {
-		if amount.IsZero() || a.statusOf(state) != notWaiting {
-			continue
-		}
-		targets, probabilities := a.graph.Steps(state)
-		if len(targets) == 0 {
-			continue
-		}
-		amount, _ = withSelfLoop(amount, state, targets, probabilities, a.fractions)
-		held[state] = wide.Float{}
-		for i, target := range targets {
-			if int(target) != state {
-				held[target] = held[target].Add(amount.Mul(a.fractions[probabilities[i]]))
-			}
-		}
-	}
-}
-
-// sweepPaths leaves at each unexplored state the probability of a likely path to it, as [flow.extendPaths] does.
-func (a *adaptive) sweepPaths(held []wide.Float) {
-	for state := range held {
-		targets, probabilities := a.graph.Steps(state)
-		for i, target := range targets {
-			path := held[state].Mul(a.fractions[probabilities[i]])
-			if held[target].Less(path) && (int(target) > state || !a.explored(int(target))) {
-				held[target] = path
-			}
-		}
-		if len(targets) > 0 {
-			held[state] = wide.Float{}
-		}
-	}
-}
-
 // resume returns a flow that carries on from a survey.
 func (a *adaptive) resume(s survey) *flow {
 	f := &flow{graph: a.graph, effort: adaptiveEffort, expanded: none, initial: a.initial, choices: a.choices}
 	f.readGraph()
-	for state, amount := range s.held {
+	for state, amount := range s.held[:cap(s.held)] {
 		if status := a.statusOf(state); status != notWaiting {
 			f.Push(Discovery{State: state, Absorbing: status == isWaitingAbsorbing})
 		} else if a.explored(state) {

@@ -53,11 +53,17 @@ type branching struct {
 	branch machine.Branch // of no parts, until it is known
 	family lazy.Family
 	narrow bool
-	part   uint64
+	// The parts from part up to end are left.
+	part, end uint64
 }
 
 func (e *expansion) run(state []byte) error {
 	e.from, e.reach = state, rational.Weight{Num: 1, Den: 1}
+	return e.complete()
+}
+
+// complete follows all that is left, and lets the image grow if it must.
+func (e *expansion) complete() error {
 	err := e.proceed()
 	if err != nil && errors.Is(err, machine.ErrSealed) && !e.forked {
 		e.image.Own()
@@ -106,6 +112,7 @@ func (e *expansion) open() (branches bool) {
 			e.branch = machine.Branch{Parts: all.Parts(), Split: all}
 		}
 	}
+	e.end = e.branch.Parts
 	return true
 }
 
@@ -117,12 +124,40 @@ func (e *expansion) follow() {
 	if e.branch.Parts == 0 && !e.open() {
 		return
 	}
+	isHeld := e.branch.Split == nil || e.narrow // looking for any other split has changed the state
+	if isHeld && e.costly == nil && m.OpenEven(&e.branch) {
+		if out, wide := e.divider(); wide {
+			e.followPieces(out)
+		} else {
+			e.followEven()
+		}
+	}
+	if e.part < e.end { // no part has run, or none will
+		e.followAny()
+	}
+}
+
+// followEven follows the parts that are left, until one of them is too costly.
+func (e *expansion) followEven() {
+	m, chance := e.machine, e.reach.Mul(rational.Weight{Num: 1, Den: e.branch.Parts})
+	for fresh := true; e.part < e.end && e.costly == nil && e.fatal == nil; e.part++ {
+		if e.part%1024 == 1023 && e.out.Stopped() {
+			return
+		}
+		e.arrive(m.RunPart(e.part, fresh), chance)
+		fresh = false
+	}
+}
+
+// followAny follows the parts that are left of any branch.
+func (e *expansion) followAny() {
+	m := e.machine
 	var chance rational.Weight
 	even := e.branch.Split == nil && e.branch.Weights == nil
 	if even {
 		chance = e.reach.Mul(probability(&e.branch, 0))
 	}
-	for fresh := e.branch.Split == nil; e.part < e.branch.Parts; e.part++ {
+	for fresh := e.branch.Split == nil; e.part < e.end; e.part++ {
 		if !even {
 			chance = e.reach.Mul(probability(&e.branch, e.part))
 		}

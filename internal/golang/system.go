@@ -165,11 +165,16 @@ func (s *System) Expand(state []byte, out *explorer.Successors) error {
 		out.Add(first, 1, 1)
 		return nil
 	}
+	s.poll(out)
+	e := expansion{System: s, out: out}
+	return e.run(state)
+}
+
+// poll has the machine ask out whether to stop.
+func (s *System) poll(out *explorer.Successors) {
 	if out != s.polled {
 		s.polled, s.machine.Stopped = out, out.Stopped
 	}
-	e := expansion{System: s, out: out}
-	return e.run(state)
 }
 
 // save returns the state in which the machine has stopped.

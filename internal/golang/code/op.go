@@ -245,9 +245,11 @@ func (op Op) Narrow() (size int, signed bool) {
 	return 1 << (step / 2), step%2 == 0
 }
 
-// DrawsBelow is the C of a CallNative that draws uniformly from 0 up to the word
-// in register B.
-const DrawsBelow = 1
+// The C of a CallNative may say that the machine can often do without the routine.
+const (
+	DrawsBelow = 1 + iota // it draws uniformly from 0 up to the word in register B
+	Reslices              // it is B[low:high], for a slice whose elements have A bytes
+)
 
 // Repanic is the K of a Panic that passes on a panic under way.
 const Repanic = 1

@@ -280,6 +280,7 @@ func (c *compiler) nativeValue(v ssa.Value) {
 			return
 		}
 		c.native("slice", result, c.operands(v.X, v.Low, v.High, v.Max)...)
+		c.markReslice()
 	case *ssa.SliceToArrayPointer:
 		c.native("sliceToArray", result, c.operand(v.X))
 	case *ssa.Range:
@@ -326,6 +327,7 @@ func (c *compiler) finish() {
 		}
 	}
 	c.out.Room = c.out.FrameSize + c.argsSize
+	c.out.Tidy()
 	*c.fn = c.out
 }
 

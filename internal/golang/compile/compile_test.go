@@ -78,6 +78,24 @@ func TestGeneratedCode(t *testing.T) {
 			0: if r1 <= r0 goto 2
 			1: return r0, 8 bytes
 			2: return r1, 8 bytes`},
+		{"a loop has no needless copy or jump", `func f(n, k int) int { for n > 0 && k > 0 { n -= k; k-- }; return n }`, `
+			0: r2 = r0
+			1: r3 = r1
+			2: if r2 < 1 goto 7
+			3: if r3 < 1 goto 7
+			4: r2 = r2 - r3
+			5: r3 = r3 + -1
+			6: goto 2
+			7: return r2, 8 bytes`},
+		{"a copy stays if the old value is still needed", `func f(a, b int) int { for a < 9 { a, b = a+1, a*2 }; return b }`, `
+			0: r2 = r0
+			1: r3 = r1
+			2: if r2 >= 9 goto 7
+			3: r4 = r2 + 1
+			4: r3 = r2 * 2
+			5: r2 = r4
+			6: goto 2
+			7: return r3, 8 bytes`},
 		{"a field is loaded in one step", `func f(p *struct{ a int; b uint16 }) uint16 { return p.b }`, `
 			0: r1 = uint16 *(r0 + 8)
 			1: return r1, 8 bytes`},
@@ -134,13 +152,29 @@ func TestEveryLoopHasASafePoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// Without its safe instructions, the code has no cycle.
+	var visit func(path []int)
+	visit = func(path []int) {
+		pc := path[len(path)-1]
+		in := fn.Code[pc]
+		switch {
+		case len(path) > 1 && in.Safe || in.Op == code.Return:
+		case len(path) > len(fn.Code):
+			t.Fatalf("%v has no safe instruction:\n%s", path, fn)
+		default:
+			if in.Op.Jumps() {
+				visit(append(path, int(in.A)))
+			}
+			if in.Op != code.Jump {
+				visit(append(path, pc+1))
+			}
+		}
+	}
 	loops := 0
 	for pc, in := range fn.Code {
+		visit([]int{pc})
 		if in.Op.Jumps() && int(in.A) <= pc {
 			loops++
-			if !fn.Code[in.A].Safe {
-				t.Errorf("%d jumps back to %d, which is not safe:\n%s", pc, in.A, fn)
-			}
 		}
 	}
 	if loops < 3 {

@@ -201,3 +201,11 @@ func (c *compiler) checkZeroSize(v *ssa.BinOp) {
 		c.native("checkZeroSize", code.Operand{}, c.operands(v.X, v.Y)...)
 	}
 }
+
+// markReslice marks the slice expression just emitted, if it is of the commonest kind.
+func (c *compiler) markReslice() {
+	in, args := &c.out.Code[len(c.out.Code)-1], c.out.Natives[len(c.out.Natives)-1].Args
+	if x := args[0]; x.Type.Kind == reflect.Slice && args[3].Type == nil && x.Type.Elem().Size <= maxFrame {
+		in.A, in.B, in.C = int32(x.Type.Elem().Size), x.At, code.Reslices
+	}
+}

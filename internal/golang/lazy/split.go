@@ -146,6 +146,20 @@ func (sp *Split) part(i uint64) (lo, hi Number) {
 	return lo, hi
 }
 
+// Linear reports whether v is constant + slope*i in each part i of a Split, modulo 2^64, and Apply would do no more
+// than make it so. The Space must be as it was decoded.
+func (s *Space) Linear(v Value, sp *Split) (constant, slope uint64, ok bool) {
+	if len(sp.enumerated) != 1 || len(v.terms) != 1 || v.terms[0].id != sp.enumerated[0] {
+		return 0, 0, false
+	}
+	x, coefficient := s.variables[sp.enumerated[0]], v.terms[0].coefficient
+	even := sp.shares == nil && !sp.choice && sp.cost == 0 && !sp.approximate
+	if !even || sp.journal != nil || x.replaced || x.seeded || x.coupled || !v.constant.IsInt() || !coefficient.IsInt() {
+		return 0, 0, false
+	}
+	return v.constant.Uint64(), coefficient.Uint64(), true
+}
+
 // Apply refines the Space to part i of a Split.
 func (s *Space) Apply(sp *Split, i uint64) {
 	if i >= sp.parts {

@@ -6,9 +6,11 @@ import (
 	"go/token"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,48 +34,45 @@ func (l *loader) outline(u *unit, m model, names []string) ([]string, reader) {
 	if u.isTarget {
 		return names, whole
 	}
-	key, err := m.outlineKey(names, nil)
-	if err != nil {
-		return names, whole // which reports it
-	}
-	texts, ok := cache.Get[map[string][]byte](l.cache, key)
-	if !ok {
-		// The new key is of the very bytes that are used, in case a file has just changed.
-		texts = map[string][]byte{}
-		key, err = m.outlineKey(names, func(name string, text []byte) { texts[name] = m.withoutBodies(text) })
-		if err != nil || m.trim(texts) != nil {
-			return names, whole
+	key := cache.NewKey("outline")
+	key.Add(slices.Concat(stackFunctions, names)...)
+	key.AddBytes(bytes.Join(m.texts, []byte{0}))
+	entry, ok := cache.Get[outlineEntry](l.cache, key)
+	if !ok || !entry.Snapshot.Holds() {
+		began := time.Now()
+		var err error
+		if entry.Texts, err = m.outlineOf(names, whole); err != nil {
+			return names, whole // which reports it
 		}
-		cache.Put(l.cache, key, texts)
+		if entry.Snapshot, ok = cache.Take(foldersOf(names), began); ok {
+			cache.Put(l.cache, key, entry)
+		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return texts[name] == nil }),
-		func(name string) ([]byte, error) { return texts[name], nil }
+	return slices.DeleteFunc(names, func(name string) bool { return entry.Texts[name] == nil }),
+		func(name string) ([]byte, error) { return entry.Texts[name], nil }
 }
 
-// outlineKey hashes the model and the files, and lends each text to see, if that is not nil.
-func (m model) outlineKey(names []string, see func(name string, text []byte)) (cache.Key, error) {
-	key := cache.NewKey("outline")
-	key.Add(stackFunctions...)
-	key.AddBytes(bytes.Join(m.texts, []byte{0}))
-	var text bytes.Buffer
+// An outlineEntry has what is kept of each file, and the state that the files were in.
+type outlineEntry struct {
+	Texts    map[string][]byte
+	Snapshot cache.Snapshot
+}
+
+func foldersOf(names []string) (folders []cache.Input) {
 	for _, name := range names {
-		file, err := os.Open(name)
-		if err != nil {
-			return key, err
-		}
-		text.Reset()
-		_, err = text.ReadFrom(file)
-		_ = file.Close()
-		if err != nil {
-			return key, err
-		}
-		key.Add(name)
-		key.AddBytes(text.Bytes())
-		if see != nil {
-			see(name, text.Bytes())
+		folders = append(folders, cache.Input{Path: filepath.Dir(name), Kind: cache.InstalledSources})
+	}
+	return slices.Compact(folders)
+}
+
+func (m model) outlineOf(names []string, read reader) (texts map[string][]byte, err error) {
+	texts = map[string][]byte{}
+	for _, name := range names {
+		if texts[name], err = read(name); err != nil {
+			return nil, err
 		}
 	}
-	return key, nil
+	return texts, m.trim(texts)
 }
 
 // trim cuts each text down to the declarations that are needed, and drops those with none.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -78,6 +79,7 @@ func TestAnOutlineFollowsItsFilesAndItsModel(t *testing.T) {
 	}
 	p, l := &project{T: t, root: t.TempDir()}, &loader{toolchain: &toolchain{}, cache: store, sources: &sources{fset: token.NewFileSet()}}
 	outline := func(modelText string) string {
+		time.Sleep(2 * cache.Tick) // so that the outline is kept
 		l.models = models("-- p/model.go --\npackage p\n" + modelText)
 		m, _ := l.readModel("p")
 		names, read := l.outline(&unit{}, m, []string{p.path("p.go")})
@@ -92,7 +94,7 @@ func TestAnOutlineFollowsItsFilesAndItsModel(t *testing.T) {
 	prints(t, outline(""), "package p const N = 2")
 	prints(t, outline("var _ = k"), "package p const N = 2 const k = 1")
 	entries, _ := filepath.Glob(filepath.Join(os.Getenv(cache.Variable), "*", "*"))
-	prints(t, len(entries), "3")
+	prints(t, len(entries), "2") // one for each model
 }
 
 func TestTheOutlineOfRuntimeHasAllItsAPI(t *testing.T) {

@@ -204,7 +204,8 @@ func (m *Machine) branchesAt(in *code.Instr) bool {
 	if n < 2 || n > branchesAtOnce || m.sampling() || m.writesImage || m.evaluation != nil || m.concurrent() {
 		return false
 	}
-	m.stop, m.Branch = Branched, Branch{Parts: n}
+	m.stop, m.Branch = Branched, Branch{}
+	m.Branch.Parts = n // a literal that had it would be built and then copied, which stalls the processor
 	return true
 }
 

@@ -388,9 +388,29 @@ func dispatch[Mode plain | checking](m *Machine) *code.Instr {
 				in = start
 				goto dispatch
 			}
+		case code.CallNative:
+			if in.C != code.Reslices {
+				break
+			}
+			native, s := &m.top().Fn.Natives[in.K], *(*Slice)(r.at(in.B))
+			bounds, low, high := (*[2]code.Operand)(native.Args[1:]), 0, s.Len
+			if bounds[0].Type != nil {
+				low = int(*r.int(bounds[0].At))
+			}
+			if bounds[1].Type != nil {
+				high = int(*r.int(bounds[1].At))
+			}
+			if 0 <= low && low <= high && high <= s.Cap {
+				if low < s.Cap { // as in reslice
+					s.Start = s.Start.Add(low * int(in.A))
+				}
+				result := (*Slice)(r.at(native.Result.At))
+				result.Start, result.Len, result.Cap = s.Start, high-low, s.Cap-low
+				continue
+			}
 		case code.Return:
 			if depth := len(m.frames) - 1; depth > 0 && in.C <= smallValue {
-				m.frames = m.frames[:depth]
+				m.frames, m.snapshot.intact = m.frames[:depth], min(m.snapshot.intact, depth-1)
 				caller, result := &m.frames[depth-1], r.at(in.B)
 				start, r = unsafe.SliceData(caller.Fn.Code), m.registersAt(caller.base)
 				in = instruction(start, caller.PC)

@@ -112,7 +112,7 @@ func (m *Machine) reset() {
 
 // begin counts a run from the state in hand.
 func (m *Machine) begin() {
-	m.untilAging = agingUnit
+	m.untilAging, m.snapshot.intact = agingUnit, 0
 	m.stop, m.Draws, m.events = running, 0, m.events[:0]
 	m.Choices, m.chosen, m.Passed = 0, 0, 0
 	m.speculating, m.earlyTurns = false, 0

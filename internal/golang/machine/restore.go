@@ -174,10 +174,28 @@ func (r *restorer) frames(count uint64) {
 		m.push(site.Function)
 		top := m.top()
 		top.PC = site.PC
-		if len(site.Live) > 0 {
+		switch {
+		case len(site.Live) == 0:
+		case site.Words != nil && !r.lazy:
+			r.words(m.registersAt(top.base), site.Words)
+		default:
 			r.value(m.stackView(top.base, site.Function.FrameSize), site.Live)
 		}
 	}
+}
+
+func (r *restorer) words(frame registers, offsets []int32) {
+	in, at := r.in, r.at
+	for _, offset := range offsets {
+		n := uint64(in[at])
+		for shift := 7; in[at] >= 0x80; shift += 7 {
+			at++
+			n += (uint64(in[at]) - 1) << (shift & 63) // the 1 takes back the mark of the byte before
+		}
+		at++
+		*frame.uint(offset) = unzigzag(n)
+	}
+	r.at = at
 }
 
 func (r *restorer) objects(first int) {
@@ -392,16 +410,23 @@ func (r *restorer) tagRuns(v View) {
 }
 
 func (r *restorer) tag(run tagRun) {
-	m, about := r.m, run.saved[0]
 	value := arith.Number{FloatSize: run.saved[1] & 0xf, Grid: lazy.Grid(run.saved[1] >> 4)}
 	var rest []byte
 	value.Value, rest = r.forms.Value(run.saved[2:])
 	r.read(rest)
-	owner := m.stack
-	if run.owner != onStack {
-		owner = m.objects[run.owner].bytes()
+	first, count := run.bytes()
+	r.m.tag(View{r.m.bytesOfOwner(run.owner)[run.at:][:count], run.owner, run.at}, value, int(first))
+}
+
+// bytes returns which bytes of its value the run has.
+func (run tagRun) bytes() (first, count uint8) { return run.saved[0] >> 4, run.saved[0] & 0xF }
+
+// bytesOfOwner returns the stack, or all of an object.
+func (m *Memory) bytesOfOwner(owner uint32) []byte {
+	if owner == onStack {
+		return m.stack
 	}
-	m.tag(View{owner[run.at:][:about&0xF], run.owner, run.at}, value, int(about>>4))
+	return m.objects[owner].bytes()
 }
 
 // tagAgain reads the lazy values of the last state again, for memory that is as it was then.
@@ -422,96 +447,3 @@ func (r *restorer) tagAgain() {
 }
 
 func (r *restorer) chunk() chunk.Name { return chunk.NameIn(r.take(chunk.NameSize)) }
-
-// A snapshot is a copy of the memory of a state just restored. Copying it back
-// for each part of a branch is far quicker than decoding the state again.
-type snapshot struct {
-	state []byte
-	// whole says that the copy is all of the state.
-	whole bool
-
-	thread               thread
-	goroutines           goroutinesCopy
-	arena, levels        []byte
-	dirty                []uint32
-	ranges               []Pointer
-	end                  uint32
-	allocated, collectAt int64
-	trace                Pointer
-}
-
-// Hold is Restore for a state that Rewind will go back to. The state must not
-// change until then.
-func (m *Machine) Hold(state []byte) {
-	m.Restore(state)
-	s := &m.snapshot
-	// Large objects are quicker to restore than to copy.
-	s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged)+len(m.twins) == 0 && !m.restorer.sawAddress &&
-		(!m.concurrent() || !m.restorer.lazy)
-	if !s.whole {
-		return
-	}
-	s.goroutines.all = s.goroutines.all[:0]
-	if m.concurrent() {
-		m.copyGoroutines(&s.goroutines)
-	} else {
-		m.copyThread(&s.thread)
-	}
-	m.moved = false
-	s.arena, s.dirty, s.levels = append(s.arena[:0], m.arena...), append(s.dirty[:0], m.dirty...), append(s.levels[:0], m.levels...)
-	s.ranges = append(s.ranges[:0], m.ranges...)
-	s.end, s.allocated, s.collectAt, s.trace = m.end, m.allocated, m.collectAt, m.trace
-}
-
-// Rewind puts the machine in the state last given to Hold.
-func (m *Machine) Rewind() {
-	s := &m.snapshot
-	if !s.whole || m.moved {
-		m.Hold(s.state)
-		return
-	}
-	m.resetLazy()
-	if len(m.arena) > 0 || m.end > 2 || len(m.dirty) > 0 {
-		m.rewindHeap()
-	}
-	if len(s.goroutines.all) > 0 {
-		m.rewindGoroutines(&s.goroutines)
-	} else {
-		m.rewindThread(&s.thread)
-	}
-	m.levels = m.levels[:0]
-	if len(s.levels) > 0 {
-		m.levels = append(m.levels, s.levels...)
-	}
-	if m.restorer.lazy {
-		m.restorer.tagAgain()
-	}
-	m.allocated, m.collectAt, m.trace = s.allocated, s.collectAt, s.trace
-	m.begin()
-}
-
-func (m *Machine) rewindHeap() {
-	s := &m.snapshot
-	m.dropTwins()
-	m.dropExtras()
-	if len(m.dirty) > len(s.dirty) {
-		for _, id := range m.dirty {
-			if _, held := slices.BinarySearch(s.dirty, id); !held {
-				m.showStatic(id)
-			}
-		}
-		m.dirty = append(m.dirty[:0], s.dirty...)
-	}
-	if len(m.paged) > 0 {
-		m.releasePages()
-	}
-	m.dropObjects(s.end)
-	if m.image.iterators != nil {
-		m.ranges = append(m.ranges[:0], s.ranges...)
-	}
-	copy(m.arena, s.arena)
-	if len(m.arena) > len(s.arena) {
-		clear(m.arena[len(s.arena):])
-		m.arena = m.arena[:len(s.arena)]
-	}
-}

@@ -86,6 +86,11 @@ const (
 // Save appends the state to buf. What it has in common with other states, if
 // that is large, stays in the image.
 func (m *Machine) Save(buf []byte) []byte {
+	if m.hasOnlyFrames() {
+		if saved, next := m.appendPlainFrames(append(buf, savedShared, 0, byte(len(m.frames))), 0); next == len(m.frames) && len(saved) < foldedFrom {
+			return append(saved, 0)
+		}
+	}
 	saved := m.saver.save(buf, saveShared)
 	if len(saved)-len(buf) < foldedFrom {
 		return saved
@@ -100,6 +105,12 @@ func (m *Machine) Save(buf []byte) []byte {
 	}
 	saved[len(buf)] |= savedFolded
 	return saved[:len(saved)-len(contents)+len(m.chunks.Fold(contents))]
+}
+
+// hasOnlyFrames reports whether a few frames are all that the state holds, as in a random walk.
+func (m *Machine) hasOnlyFrames() bool {
+	return m.end == 2 && len(m.dirty)+len(m.events)+len(m.levels) == 0 && len(m.frames) < 0x80 && m.stop == Branched &&
+		!m.hasLazy && !m.concurrent() && !m.image.startedTimer && len(m.twins) == 0
 }
 
 // SaveWorking is Save for a state that is not the chain's: it keeps the draw in
@@ -523,14 +534,14 @@ func (s *saver) tags(v View, offset, size int) {
 
 const longestNumber = binary.MaxVarintLen64
 
-// putNumber writes a varint at out[at], where there must be room, and returns its end.
-func putNumber(out unsafe.Pointer, at int, n uint64) int {
+// putNumber writes a varint at out, where there must be room for it and one byte more, and returns its end.
+func putNumber(out unsafe.Pointer, n uint64) unsafe.Pointer {
 	for ; n >= 0x80; n >>= 7 {
-		*(*byte)(unsafe.Add(out, at)) = byte(n) | 0x80
-		at++
+		*(*byte)(out) = byte(n) | 0x80
+		out = unsafe.Add(out, 1)
 	}
-	*(*byte)(unsafe.Add(out, at)) = byte(n)
-	return at + 1
+	*(*byte)(out) = byte(n)
+	return unsafe.Add(out, 1)
 }
 
 // thread saves the frames of the running thread.
@@ -539,7 +550,7 @@ func (s *saver) thread() {
 	s.number(uint64(len(m.frames)))
 	for i := 0; i < len(m.frames); i++ {
 		if !s.lazy {
-			i = s.plainFrames(i)
+			s.out, i = m.appendPlainFrames(s.out, i)
 			if i == len(m.frames) {
 				return
 			}
@@ -553,24 +564,27 @@ func (s *saver) thread() {
 	}
 }
 
-// plainFrames saves frames from the first on, and returns the one that holds more
+// appendPlainFrames saves frames from the first on, and returns the one that holds more
 // than words, or has a new site, or may not fit.
-func (s *saver) plainFrames(first int) (next int) {
-	frames, out, at := s.m.frames, unsafe.Pointer(unsafe.SliceData(s.out)), len(s.out)
-	for next = first; next < len(frames); next++ {
-		f := &frames[next]
-		site := f.Fn.KnownSite(f.PC, next+1 < len(frames))
-		if site == nil || site.Words == nil || at+longestNumber*(1+len(site.Words)) > cap(s.out) {
+func (t *thread) appendPlainFrames(buf []byte, first int) (_ []byte, next int) {
+	if len(buf) == cap(buf) {
+		return buf, first
+	}
+	start := unsafe.Pointer(unsafe.SliceData(buf))
+	out, room := unsafe.Add(start, len(buf)), (cap(buf)-len(buf)-1)/longestNumber
+	frames := t.frames[first:]
+	for ; len(frames) > 0; frames = frames[1:] {
+		site := frames[0].Fn.KnownSite(frames[0].PC, len(frames) > 1)
+		if site == nil || site.Words == nil || len(site.Words) >= room {
 			break
 		}
-		at = putNumber(out, at, uint64(site.ID))
-		r := s.m.registersAt(f.base)
+		room -= 1 + len(site.Words)
+		out = putNumber(out, uint64(site.ID))
 		for _, offset := range site.Words {
-			at = putNumber(out, at, zigzag(*r.uint(offset)))
+			out = putNumber(out, zigzag(*t.registersAt(frames[0].base).uint(offset)))
 		}
 	}
-	s.out = s.out[:at]
-	return next
+	return buf[:uintptr(out)-uintptr(start)], len(t.frames) - len(frames)
 }
 
 // words saves an array of words.
@@ -578,12 +592,13 @@ func (s *saver) words(b []byte) {
 	const mostAtOnce = 512 * code.Word
 	for len(b) > 0 {
 		part := b[:min(len(b), mostAtOnce)]
-		b, s.out = b[len(part):], slices.Grow(s.out, len(part)/code.Word*longestNumber)
-		out, at := unsafe.Pointer(unsafe.SliceData(s.out)), len(s.out)
-		for i := 0; i+code.Word <= len(part); i += code.Word {
-			at = putNumber(out, at, zigzag(le.Uint64(part[i:i+code.Word])))
+		b, s.out = b[len(part):], slices.Grow(s.out, len(part)/code.Word*longestNumber+1)
+		start := unsafe.Pointer(unsafe.SliceData(s.out))
+		out := unsafe.Add(start, len(s.out))
+		for _, word := range unsafe.Slice((*uint64)(unsafe.Pointer(&part[0])), len(part)/code.Word) {
+			out = putNumber(out, zigzag(word))
 		}
-		s.out = s.out[:at]
+		s.out = s.out[:uintptr(out)-uintptr(start)]
 	}
 }
 

@@ -73,6 +73,9 @@ func (im *Image) Own() {
 	im.types.Seal(false)
 }
 
+// Owned reports whether the forks are shut out. Only the first machine may ask.
+func (im *Image) Owned() bool { return im.owners > 0 }
+
 // Disown undoes Own.
 func (im *Image) Disown() {
 	im.owners--

@@ -149,15 +149,22 @@ func (t *thread) makeRoom(other *thread) {
 }
 
 // rewindThread undoes all that has happened to the thread since copyThread.
-func (t *thread) rewindThread(from *thread) {
-	t.frames = t.frames[:len(from.frames)]
-	for i := range from.frames {
+func (t *thread) rewindThread(from *thread) { t.rewindFrames(from, 0) }
+
+// rewindFrames is rewindThread for the frames from the first that may have changed.
+func (t *thread) rewindFrames(from *thread, first int) {
+	frames, sources, base := t.frames[:len(from.frames)], from.frames, 0
+	t.frames = frames
+	if first > 0 {
+		base = sources[first].base
+	}
+	for i := first; i < len(sources); i++ {
 		// Most frames keep their function, and so need no write barrier.
-		f, source := &t.frames[i], &from.frames[i]
+		f, source := &frames[i], &sources[i]
 		f.PC, f.base = source.PC, source.base
 		if f.Fn != source.Fn {
 			f.Fn = source.Fn
 		}
 	}
-	copy(t.stack, from.stack)
+	copy(t.stack[base:], from.stack[base:])
 }
