@@ -59,6 +59,8 @@ type Config struct {
 	// Lag is the longest timer or sleep that may end while a goroutine can still run, since real code takes time.
 	// Zero means DefaultLag, and a negative one means none.
 	Lag time.Duration
+	// Ticks makes each reading of the clock take a nanosecond, so that no two are equal.
+	Ticks bool
 	// EveryOrder tries all orders of goroutines, even those that are known to come to the same. It is for testing odds.
 	EveryOrder bool
 	// VirtualIO gives the program files, pipes and loopback connections in memory, in place of a refusal. It starts in

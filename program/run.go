@@ -24,6 +24,8 @@ type Execution struct {
 	Detail bool
 	// Leaks lets other goroutines go on after the call has returned, to see whether any is blocked for ever.
 	Leaks bool
+	// IgnoreRaces goes on past a data race, and makes the accesses in the order of this run.
+	IgnoreRaces bool
 }
 
 // Loop may stand once among the draws. The values after it must lead back to the state before them,

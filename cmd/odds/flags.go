@@ -38,6 +38,7 @@ func (p *programFlags) define(flags *pflag.FlagSet, steps int64) {
 	flags.BoolVar(&p.realSeeds, "real-seeds", true, "run generators that have a fixed seed as written; with =false they are ideal")
 	flags.TimeVar(&c.Clock, "clock", time.Time{}, []string{time.RFC3339, time.DateOnly}, "start the clock at this `TIME`, as in 2030-01-01T09:00:00Z, which is otherwise unknown")
 	flags.DurationVar(&p.lag, "lag", program.DefaultLag, "let a timer or a sleep of at most `DURATION` end while goroutines can still run")
+	flags.BoolVar(&c.Ticks, "ticks", false, "let each reading of the clock take a nanosecond")
 	flags.Int64Var(&c.Limits.Steps, "max-steps", steps, "refuse a path that takes more than `N` steps from one state to the next")
 	flags.IntVar(&c.Limits.Depth, "max-depth", program.DefaultDepth, "refuse calls nested more than `N` deep")
 	c.Limits.Allocation = program.DefaultAllocation

@@ -35,6 +35,7 @@ func runCommand() *cobra.Command {
 	flags.Uint64Var(&f.execution.Seed, "seed", 0, "draw from a generator with this `SEED` (default a random one, given in a note)")
 	flags.StringSliceVar(&f.execution.Draws, "draws", nil, "the `VALUES` that the draws return, in call order, separated by commas")
 	flags.BoolVar(&f.execution.Leaks, "leaks", false, "let goroutines go on after CALL has returned, and fail if one is blocked for ever")
+	flags.BoolVar(&f.race, "race", true, "end the run at a data race; with =false it goes on")
 	defineMapOrder(flags, &f.execution.MapOrder)
 	flags.BoolVar(&f.execution.Detail, "detail", false, "show the outcome's types, its quotes and what its pointers point to")
 	flags.BoolVarP(&f.output.Quiet, "quiet", "q", false, "print no notes")
@@ -47,6 +48,7 @@ func runCommand() *cobra.Command {
 type runFlags struct {
 	programFlags
 	execution program.Execution
+	race      bool
 	budget    cli.Budget
 	output    cli.Output
 }
@@ -61,7 +63,7 @@ func (f *runFlags) run(ctx context.Context, arguments []string) (int, error) {
 		return 0, err
 	}
 	execution, stdout := f.execution, &lineWriter{Writer: os.Stdout}
-	execution.Stdout, execution.Stderr = stdout, os.Stderr
+	execution.Stdout, execution.Stderr, execution.IgnoreRaces = stdout, os.Stderr, !f.race
 	if scripted {
 		execution.Draws = append([]string{}, execution.Draws...) // nil would mean the seed
 		execution.ThenSeed = seeded

@@ -58,7 +58,6 @@ func testCommand() *cobra.Command {
 	defineMapOrder(flags, &f.options.MapOrder)
 	flags.StringSliceVar(&f.replay.Draws, "draws", nil, "run the tests once, with these `VALUES` for its draws and choices")
 	flags.Uint64Var(&f.replay.Seed, "seed", 0, "run the tests once, with draws from this `SEED` after any --draws")
-	flags.BoolVar(&rules.Ticks, "ticks", false, "let each reading of the clock take a nanosecond")
 	flags.IntVar(&f.options.Workers, "workers", 0, "judge `N` tests at once (default one for each core)")
 	flags.Var((*cli.ByteSize)(&f.options.MaxMemory), "max-memory", "stop exploring before the heap has grown by about `SIZE`")
 	f.output.Define(flags)

@@ -146,7 +146,7 @@ func (p *Program) machineOptions() machine.Options {
 			Allocation: cmp.Or(limits.Allocation, program.DefaultAllocation), Width: cmp.Or(limits.Width, program.DefaultWidth),
 		},
 		Library: library.New, Env: p.config.Env, Skip: p.config.Skip, FixedSeeds: fixedSeeds, Seeds: p.seeds, Clock: p.config.Clock,
-		Lag: max(cmp.Or(p.config.Lag, program.DefaultLag), 0), EveryOrder: p.config.EveryOrder,
+		Lag: max(cmp.Or(p.config.Lag, program.DefaultLag), 0), Ticks: p.config.Ticks, EveryOrder: p.config.EveryOrder,
 		EveryMapOrder: p.everyMapOrder, VirtualIO: p.config.VirtualIO, Test: p.test,
 	}
 }

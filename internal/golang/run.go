@@ -54,7 +54,7 @@ func (p *Program) run(ctx context.Context, execution program.Execution) (program
 	if !known {
 		return program.Ending{}, fmt.Errorf("unknown map order %q", execution.MapOrder)
 	}
-	rules.MapOrder, rules.Leaks = order, execution.Leaks
+	rules.MapOrder, rules.Leaks, rules.IgnoresRaces = order, execution.Leaks, execution.IgnoreRaces
 	rules.Stdout, rules.Stderr = execution.Stdout, execution.Stderr
 	image := machine.NewImage(p.source, rules)
 	image.Bind(p.bindings)

@@ -72,6 +72,7 @@ func (s suite) Test(names []string, rules target.TestRules) (target.Test, error)
 	p := newProgram(s.source, s.config)
 	p.pool = s.pool
 	p.test = &machine.Test{TestRules: rules, Names: names, Filter: filter}
+	p.config.Ticks = p.config.Ticks || rules.Ticks
 	if !rules.Clock.IsZero() {
 		p.config.Clock, p.pool = rules.Clock, nil // no other test will start then
 	}

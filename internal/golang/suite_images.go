@@ -25,7 +25,7 @@ type pooledImage struct {
 func imageKey(rules machine.Options) string {
 	test := rules.Test
 	return fmt.Sprint(rules.Seeds.OfImages(), rules.Clock, rules.Leaks, rules.MapOrder, rules.EveryOrder, rules.ListedResults, rules.OneRun,
-		rules.Replays, rules.Stdout != nil, test.Ticks, test.Short, test.Verbose, test.Processors)
+		rules.Replays, rules.Stdout != nil, rules.Ticks, test.Short, test.Verbose, test.Processors)
 }
 
 // borrowImage returns an image for the program alone, until returnImages.

@@ -129,7 +129,6 @@ func (g *goTest) Command(execution program.Execution) string {
 	add(rules.Verbose, "-v")
 	add(g.Met().Processors, "-cpu", strconv.Itoa(rules.Processors))
 	add(rules.Leaks, "--leaks")
-	add(rules.Ticks, "--ticks")
 	add(execution.MapOrder != "", "--map-order", execution.MapOrder)
 	add(execution.Draws != nil, "--draws", strings.Join(target.FoldDraws(joinTurns(execution.Draws)), ","))
 	add(execution.Draws == nil || execution.ThenSeed, "--seed", strconv.FormatUint(execution.Seed, 10))

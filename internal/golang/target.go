@@ -149,6 +149,9 @@ func (g *goTarget) Identity() (map[string]string, error) {
 	if c.Lag != 0 {
 		identity["--lag"] = c.Lag.String()
 	}
+	if c.Ticks {
+		identity["--ticks"] = "true"
+	}
 	if len(c.Load) > 0 {
 		identity["--load"] = fmt.Sprintf("%q", c.Load)
 	}

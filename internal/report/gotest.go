@@ -153,6 +153,9 @@ func configFields(c program.Config) string {
 	if c.Lag != 0 {
 		fields += fmt.Sprintf(", Lag: %d", c.Lag)
 	}
+	if c.Ticks {
+		fields += ", Ticks: true"
+	}
 	if c.Limits.Depth > program.DefaultDepth || c.Limits.Allocation > program.DefaultAllocation {
 		fields += fmt.Sprintf(", Limits: program.Limits{Depth: %d, Allocation: %d}", c.Limits.Depth, c.Limits.Allocation)
 	}

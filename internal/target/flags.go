@@ -37,6 +37,9 @@ func Flags(c program.Config) (flags []string) {
 	if c.Lag != 0 {
 		add("--lag", max(c.Lag, 0).String())
 	}
+	if c.Ticks {
+		flags = append(flags, "--ticks")
+	}
 	raised := func(flag string, limit, usual int64) {
 		if limit > usual {
 			add(flag, strconv.FormatInt(limit, 10))

@@ -37,7 +37,7 @@ func (m *Model) CheckConfig() error {
 		{len(c.Rewards) > 0, "--reward", "; define the reward in the model"},
 		{len(c.Tags) > 0, "--tags", ""}, {len(c.Env) > 0, "--env", ""}, {len(c.Stubs) > 0, "--stub", ""},
 		{len(c.Skip) > 0, "--skip", ""}, {c.RealSeeds || c.IdealSeeds, "--real-seeds", ""}, {!c.Clock.IsZero(), "--clock", ""},
-		{c.Lag != 0, "--lag", ""},
+		{c.Lag != 0, "--lag", ""}, {c.Ticks, "--ticks", ""},
 		{changed(int64(c.Limits.Depth), program.DefaultDepth), "--max-depth", ""},
 		{changed(c.Limits.Allocation, program.DefaultAllocation), "--max-alloc", "; see --max-memory"},
 		{changed(c.Limits.Width, program.DefaultWidth), "--max-width", ""},

@@ -42,7 +42,7 @@ type TestRules struct {
 	Short, Verbose bool
 	Leaks          bool // a goroutine that is left blocked is a failure
 	Processors     int
-	// Ticks makes each reading of the clock take a nanosecond.
+	// Ticks, if set, replaces that of the config.
 	Ticks bool
 	// Clock, unless zero, replaces that of the config.
 	Clock time.Time

@@ -68,20 +68,18 @@ var refusedWithGoroutines = map[string]string{
 	"fixedbugs/issue9110.go": "ReadMemStats",
 }
 
-// racy lists the programs that have a data race, which go run -race reports too. To report it is the right verdict.
+// racy lists the programs that have a data race, which go run -race reports too. Each must
+// stop there, and pass when it is told to go on.
 var racy = strings.Fields(`atomicload.go chan/powser1.go chan/powser2.go deferfin.go ken/chan.go fixedbugs/issue5493.go
 	fixedbugs/issue13160.go fixedbugs/issue29362.go fixedbugs/issue29362b.go fixedbugs/issue80188.go`)
 
 // stressTests start goroutines to put Go's runtime under load. They are too slow for the sample.
-var stressTests = strings.Fields(`chan/doubleselect.go chan/goroutines.go gcgort.go fixedbugs/issue11256.go
+var stressTests = strings.Fields(`chan/doubleselect.go chan/goroutines.go chanlinear.go gcgort.go fixedbugs/issue11256.go
 	fixedbugs/issue13169.go fixedbugs/issue16016.go fixedbugs/issue27695.go fixedbugs/issue39541.go
 	fixedbugs/issue52612.go fixedbugs/issue79186.go fixedbugs/issue80188.go`)
 
-// moreFlags are for a program that sleeps while another goroutine spins, and so needs code to take time.
-var moreFlags = map[string][]string{"fixedbugs/issue19182.go": {"--lag", "1s"}}
-
-// timesItself doubles its work until that takes time, which virtual time never shows. It is not run.
-const timesItself = "chanlinear.go"
+// moreFlags are for the programs that need code to take time. One sleeps while another goroutine spins, and one times itself.
+var moreFlags = map[string][]string{"fixedbugs/issue19182.go": {"--lag", "1s"}, "chanlinear.go": {"--ticks"}}
 
 const raceReport = "a data race"
 
@@ -112,8 +110,8 @@ func runPrograms(t *testing.T, concurrent bool, known map[string]string) {
 	}
 	var ran, passed, raced, refused atomic.Int64
 	t.Cleanup(func() {
-		wrong := ran.Load() - passed.Load() - raced.Load() - refused.Load()
-		t.Logf("%d programs: %d passed, %d raced, %d refused, %d wrong", ran.Load(), passed.Load(), raced.Load(), refused.Load(), wrong)
+		wrong := ran.Load() - passed.Load() - refused.Load()
+		t.Logf("%d programs: %d passed, %d refused, %d wrong; %d have a race", ran.Load(), passed.Load(), refused.Load(), wrong, raced.Load())
 	})
 	for i, name := range programs {
 		if !*all && (i%sampleStride != 0 || slices.Contains(stressTests, name)) {
@@ -121,16 +119,13 @@ func runPrograms(t *testing.T, concurrent bool, known map[string]string) {
 		}
 		t.Run(strings.ReplaceAll(name, "/", "."), func(t *testing.T) {
 			t.Parallel()
-			if name == timesItself {
-				t.Skip("it would run until it met a limit")
-			}
 			ran.Add(1)
 			refusal := run(t, odds, filepath.Join(root, name), moreFlags[name])
 			if races := strings.HasPrefix(refusal, raceReport); races != slices.Contains(racy, name) {
 				t.Fatalf("it races: %v; %s", races, refusal)
 			} else if races {
 				raced.Add(1)
-				return
+				refusal = run(t, odds, filepath.Join(root, name), []string{"--race=false"})
 			}
 			if refusal == "" {
 				passed.Add(1)

@@ -92,6 +92,7 @@ var clockRoutines = Routines{
 	"machine.noteTimer":      func(c Call) { c.image.note(&c.image.startedTimer) },
 	"machine.NoteComparison": func(c Call) { c.m.clock.compared = true },
 	"machine.noteTimePassed": func(c Call) { c.m.clock, c.passedIn = clockWatch{readInRound: c.m.clock.readInRound}, max(c.turns, 1) },
+	"machine.tick":           func(c Call) { c.GiveBool(c.image.Options.Ticks) },
 	"machine.lag":            func(c Call) { c.GiveInt(int(c.image.Options.Lag)) },
 
 	"machine.dropAbandonedTimers": func(c Call) {

@@ -12,6 +12,9 @@
 // it then restores that, calls [Machine.Choose], and runs on. With a [Sampler] the machine never
 // branches, and makes a single run.
 //
+// [Machine.Hold] and [Machine.Rewind] spare decoding the state for each part (snapshot.go), and [Machine.RunPart]
+// is quicker still where it applies (parts.go).
+//
 // # Parts
 //
 //	Image       what all states share: code, types, and static objects   image.go, link.go, share.go

@@ -42,6 +42,10 @@ type Options struct {
 	EveryMapOrder bool
 	// Lag is the longest timer that may fire while a goroutine can run.
 	Lag time.Duration
+	// Ticks makes each reading of the clock take a nanosecond.
+	Ticks bool
+	// IgnoresRaces lets a single run go on past a data race.
+	IgnoresRaces bool
 	// EveryOrder tries all orders of goroutines, even those that are known to come to the same.
 	EveryOrder bool
 	// Leaks goes on after the call has returned, to see whether a goroutine is blocked for ever.

@@ -115,7 +115,7 @@ func (m *Memory) checkAccess(access race.Access) {
 		m.OnAccess(access)
 	}
 	earlier, races := m.races.Check(&m.running().order, access)
-	if !races {
+	if !races || m.image.Options.IgnoresRaces {
 		return
 	}
 	if m.reduces() {

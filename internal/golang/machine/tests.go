@@ -71,7 +71,6 @@ var testRoutines = Routines{
 	"machine.leaveTest":      leaveTest,
 	"machine.TestProcessors": testProcessors,
 	"machine.overshoot":      func(c Call) { c.GiveBool(c.image.Options.Test != nil) },
-	"machine.tick":           func(c Call) { c.GiveBool(c.image.test().Ticks) },
 	"machine.acquireAll":     acquireAll,
 	"machine.waitsForLock":   func(c Call) { c.GiveBool(c.waitsForLock()) },
 
