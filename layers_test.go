@@ -18,7 +18,7 @@ const module = "github.com/odds/odds"
 var layers = [][]string{
 	{"internal/lazyregexp"},
 	{"internal/suggest", "internal/testname", "internal/show", "internal/sys", "internal/num", "choice", "label", "export"},
-	{"internal/sliced", "internal/sparse", "internal/vector", "internal/outcome", "covering"},
+	{"internal/linear", "internal/sliced", "internal/sparse", "internal/vector", "internal/outcome", "covering"},
 	{"internal/digraph", "program"},
 	{"internal/transient"},
 	{"dtmc", "search"},

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/dtmc/internal/certify"
-	"github.com/odds/odds/dtmc/internal/gth"
+	"github.com/odds/odds/internal/linear/gth"
 	"github.com/odds/odds/internal/num/wide"
 )
 

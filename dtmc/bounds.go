@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/wide"
 )

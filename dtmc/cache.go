@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/gth"
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
+	"github.com/odds/odds/internal/linear/gth"
 	"github.com/odds/odds/internal/num/wide"
 )
 

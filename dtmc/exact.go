@@ -4,7 +4,7 @@ import (
 	"context"
 	"math/big"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/rational"
 )

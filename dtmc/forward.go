@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/sys/huge"
 )
 

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/odds/odds/dtmc/internal/certify"
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/bounded"
 	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/odds/odds/dtmc/internal/linear"
 	"github.com/odds/odds/dtmc/internal/lump"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/sparse"
 )

@@ -9,9 +9,9 @@ import (
 	"math"
 
 	"github.com/odds/odds/dtmc/internal/certify"
-	"github.com/odds/odds/dtmc/internal/gth"
-	"github.com/odds/odds/dtmc/internal/linear"
-	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/linear"
+	"github.com/odds/odds/internal/linear/gth"
+	"github.com/odds/odds/internal/linear/ordering"
 	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"
 )

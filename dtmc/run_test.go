@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/odds/odds/dtmc/internal/gth"
+	"github.com/odds/odds/internal/linear/gth"
 )
 
 // backwardMethods answers a request by each way of solving a component.

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/rational"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/internal/vector"

@@ -8,7 +8,7 @@ import (
 	"github.com/odds/odds/internal/num/wide"
 )
 
-// forward follows the probability from one state, for at most some steps. Most of a large chain is
+// forward follows the probability from one state, for at most the work of some steps over all states. Most of a large chain is
 // often all but out of reach. So it takes only the likeliest states, and counts what leaks
 // from them as anything from 0 to the ceiling. If that matters, it starts again with more.
 func (t *task) forward(ctx context.Context, limit int64) ([]wide.Interval, error) {
@@ -21,12 +21,13 @@ func (t *task) forward(ctx context.Context, limit int64) ([]wide.Interval, error
 		if tr == nil {
 			tr = t.newTrace(search.first(size), size)
 		}
-		e, err := t.follow(ctx, tr, limit, allowance)
+		most := limit * int64(max(1, len(t.states)/tr.size))
+		e, err := t.follow(ctx, tr, most, allowance)
 		if err != nil {
 			return nil, err
 		}
 		value := e.value.Add(atMost(e.leaked))
-		if e.finished && (tr.leak == nil || isWithin(e.leaked.Upper, t.tolerance(), value.Lower) || !t.tooWide(value)) {
+		if e.finished && (tr.leak == nil || e.cut || isWithin(e.leaked.Upper, t.tolerance(), value.Lower) || !t.tooWide(value)) {
 			t.Memo.keep(t, tr)
 			return []wide.Interval{value}, nil
 		}
@@ -91,6 +92,7 @@ type estimate struct {
 	value    wide.Interval // of the runs that never leak
 	leaked   wide.Interval // the most that the others add
 	finished bool
+	cut      bool // it is finished only because of the limit on steps
 }
 
 // A partialSum is the first terms of the sum over a trace.
@@ -121,7 +123,7 @@ func (t *task) follow(ctx context.Context, tr *trace, limit int64, allowance wid
 		}
 		due = nextCheck(s.terms)
 		e := s.estimate()
-		e.finished = e.finished || over
+		e.finished, e.cut = e.finished || over, !e.finished && s.terms >= limit
 		if e.finished || allowance.Less(e.leaked.Upper) || allowance.Less(s.foreseenLeak()) {
 			return e, nil
 		}
@@ -172,7 +174,7 @@ func (s *partialSum) extrapolate(e estimate) (estimate, bool) {
 	perMass := s.count.series(s.terms-1, true, d.ratio).Mul(s.ceiling)
 	rest := s.count.series(s.terms, s.summed, d.ratio).Mul(d.ratio).Mul(point(s.last.amount)).Mul(perStep)
 	rest = widen(rest.Mul(s.sampleError()), perMass.Mul(point(d.sum)))
-	whole := estimate{e.value.Add(rest), e.leaked.Add(perMass.Mul(point(s.last.leak))), true}
+	whole := estimate{value: e.value.Add(rest), leaked: e.leaked.Add(perMass.Mul(point(s.last.leak))), finished: true}
 	return whole, isWithin(width(rest), s.reachableWidth(s.uniformised, left), whole.value.Lower)
 }
 
@@ -184,5 +186,6 @@ func (s *partialSum) sampleError() wide.Interval {
 // rescaled allows for the roundings of the steps, and for the scale of the distribution.
 func (s *partialSum) rescaled(e estimate) estimate {
 	factor := wide.Roundings(s.terms * s.stepRoundings()).Mul(s.sampleError()).Div(point(top))
-	return estimate{e.value.Mul(factor), e.leaked.Mul(factor), e.finished}
+	e.value, e.leaked = e.value.Mul(factor), e.leaked.Mul(factor)
+	return e
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/odds/odds/internal/num/wide"
 )
 
-// A pair is a number that is not negative, as the sum of two float64s: about 106 bits. An operation
-// that does not underflow errs by less than pairUnit of its result (Joldes, Muller and Popescu,
+// A pair is a number as the sum of two float64s: about 106 bits. An operation that does not underflow
+// errs by less than pairUnit of what its result would be if no operand were negative (Joldes, Muller and Popescu,
 // "Tight and Rigorous Error Bounds for Basic Building Blocks of Double-Word Arithmetic", 2017).
 type pair struct{ high, low float64 }
 
@@ -56,7 +56,7 @@ func (x pair) mul(y pair) pair {
 	return normalised(product, math.FMA(x.high, y.high, -product)+(x.high*y.low+x.low*y.high))
 }
 
-// times takes a power of two.
+// times takes a power of two, or its negative.
 func (x pair) times(power float64) pair { return pair{float64(x.high * power), float64(x.low * power)} }
 
 // addScaled adds factor times x to sum.

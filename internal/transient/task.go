@@ -151,6 +151,7 @@ func (t *task) scaled(amounts []wide.Interval, scale wide.Float) (lower, upper [
 func (t *task) solve(ctx context.Context) ([]wide.Interval, error) {
 	// Costs are in nanoseconds, roughly.
 	const trivial, endless, beforeGivingUp = 2e6, 2e12, 5e9
+	const fewSteps = 1 << 20 // no elimination is quicker than these
 	transitions := 0
 	for _, state := range t.states {
 		transitions += 1 + len(t.targets(state))
@@ -165,20 +166,69 @@ func (t *task) solve(ctx context.Context) ([]wide.Interval, error) {
 		limit = endless / stepCost
 	}
 	squares := t.planSquaring(rate, transitions)
+	budget := min(steps*stepCost, endless) // for any other method
 	if squares != nil && squares.cost < trivial {
 		return squares.solve(ctx)
 	} else if squares != nil {
-		limit = min(limit, squares.cost/stepCost)
+		limit, budget = min(limit, squares.cost/stepCost), min(budget, squares.cost)
 	}
-	stepping := t.backward
-	if len(t.from) == 1 && steps <= hugeMean {
-		stepping = t.forward
+	var strides *implicit
+	if t.Chain.Rates && steps > fewSteps {
+		var err error
+		if strides, err = t.planImplicit(ctx, budget); err != nil {
+			return nil, err
+		}
 	}
-	values, err := stepping(ctx, int64(min(limit, math.MaxInt64/2)))
-	if err == nil && squares != nil && slices.ContainsFunc(values, t.tooWide) {
-		return squares.solve(ctx)
+	// Stepping comes first, since it often ends early. It may cost a share of what the next method would.
+	methods := []method{t.stepping(limit)}
+	if strides != nil {
+		brief := min(limit, strides.cost/stepCost/4)
+		methods = []method{t.stepping(brief), func(ctx context.Context) ([]wide.Interval, error) { return strides.solve(ctx, budget) }}
+		if brief < limit {
+			methods = append(methods, t.stepping(limit))
+		}
 	}
-	return values, err
+	if squares != nil {
+		methods = append(methods, squares.solve)
+	}
+	return t.byFirstThatServes(ctx, methods)
+}
+
+// A method returns the value of each state of t.from, or nil if it gives up.
+type method func(ctx context.Context) ([]wide.Interval, error)
+
+// stepping takes at most some steps over all the states.
+func (t *task) stepping(limit float64) method {
+	step := t.backward
+	if len(t.from) == 1 && t.meanSteps <= hugeMean {
+		step = t.forward
+	}
+	return func(ctx context.Context) ([]wide.Interval, error) { return step(ctx, int64(min(limit, 2*hugeMean))) }
+}
+
+func (t *task) byFirstThatServes(ctx context.Context, methods []method) (values []wide.Interval, err error) {
+	for _, solve := range methods {
+		found, err := solve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		values = meet(values, found)
+		if !slices.ContainsFunc(values, t.tooWide) {
+			break
+		}
+	}
+	return values, nil
+}
+
+// meet returns the narrowest bounds that two sets of them give. Either may be nil.
+func meet(values, others []wide.Interval) []wide.Interval {
+	if values == nil {
+		return others
+	}
+	for i, other := range others {
+		values[i] = values[i].Meet(other)
+	}
+	return values
 }
 
 func (t *task) tooWide(value wide.Interval) bool {

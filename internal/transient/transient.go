@@ -8,7 +8,8 @@
 //
 // There are three ways to the sum. For one state, forward.go follows the probability through
 // the part of the chain that it is likely to reach. For many, backward.go steps their values.
-// For a small chain and a long time, square.go squares the matrix. See docs/solver.md.
+// For a small chain and a long time, square.go squares the matrix. A large chain with too many
+// steps goes to implicit.go, which does not uniformise. See docs/solver.md.
 package transient
 
 import (

@@ -1,6 +1,7 @@
 package transient
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/big"
@@ -15,6 +16,8 @@ import (
 	"github.com/odds/odds/internal/vector"
 	"github.com/odds/odds/label"
 )
+
+var chains = flag.Int("chains", 300, "how many random chains to solve")
 
 type edge struct {
 	to     int
@@ -61,24 +64,66 @@ func solveFor(t *testing.T, p Problem, options Options, state int) wide.Interval
 	return vector.Interval(values, state)
 }
 
-// byEachMethod returns the value of state 0, for a problem with one term. It is nil if that is plainly 0.
-func byEachMethod(t *testing.T, p Problem) map[string]wide.Interval {
+// taskOf takes a problem with one term. It returns nil if the value of state 0 is plainly 0, and else what 1 stands for too.
+func taskOf(t *testing.T, p Problem) (*task, wide.Interval) {
 	t.Helper()
 	s := &solver{Problem: p, Options: usual, weights: wide.AppendRats(nil, p.Chain.Fractions), values: make([]wide.Interval, p.Moving.Len())}
 	paid := s.terms()[0]
 	task := &task{solver: s, summed: paid.summed}
 	amounts, _ := task.findLive(t.Context(), paid)
 	if len(task.from) == 0 {
-		return nil
+		return nil, wide.Interval{}
 	}
 	task.rates, _ = pairsOf(p.Chain.Fractions)
 	scale := task.setScale(amounts, paid.most)
 	_, task.amounts, _ = task.scaled(amounts, scale)
+	return task, wide.Point(scale)
+}
+
+func bySquaring(t *testing.T, task *task) wide.Interval {
+	values, _ := task.planSquaring(task.uniformRate(task.states), 0).solve(t.Context())
+	return values[0]
+}
+
+func byStrides(t *testing.T, task *task) wide.Interval {
+	const budget = 1e12
+	_, task.meanSteps = task.length().Mul(point(task.uniformRate(task.states))).Float64()
+	strides, _ := task.planImplicit(t.Context(), budget)
+	values, _ := strides.solve(t.Context(), budget)
+	return values[0]
+}
+
+// byEachMethod returns the value of state 0, or nil if that is plainly 0.
+func byEachMethod(t *testing.T, p Problem) map[string]wide.Interval {
+	t.Helper()
+	task, scale := taskOf(t, p)
+	if task == nil {
+		return nil
+	}
 	forward, _ := task.forward(t.Context(), math.MaxInt32)
 	backward, _ := task.backward(t.Context(), math.MaxInt32)
-	squared, _ := task.planSquaring(task.uniformRate(task.states), 0).solve(t.Context())
-	factor := wide.Point(scale)
-	return map[string]wide.Interval{"forward": forward[0].Mul(factor), "backward": backward[0].Mul(factor), "squaring": squared[0].Mul(factor)}
+	values := map[string]wide.Interval{"forward": forward[0].Mul(scale), "backward": backward[0].Mul(scale), "squaring": bySquaring(t, task).Mul(scale)}
+	if isWithin(task.ceiling.Upper, 1/leastByStrides, forward[0].Lower) {
+		values["strides"] = byStrides(t, task).Mul(scale)
+	}
+	return values
+}
+
+// leastByStrides is how far below the greatest value an answer may be, for strides to give it the usual precision.
+const leastByStrides = 1e-15
+
+// threeQuestions asks where a run is at the end, whether it has come to the last state, and how long it was in odd states.
+func threeQuestions(chain *sparse.Matrix, time *big.Rat) []Problem {
+	n := len(chain.RowStart) - 1
+	goal := setOf(n, n-1)
+	final := Problem{Chain: chain, From: setOf(n, 0), Moving: setOf(n).Not(), Time: time}
+	reach, sum := final, final
+	final.Final, reach.Payoff, reach.Moving = vector.Indicator(goal), vector.Indicator(goal), goal.Not()
+	sum.Reward.Amounts = []*big.Rat{nil, big.NewRat(1, 1)}
+	for state := range n {
+		sum.Reward.State = append(sum.Reward.State, uint32(state%2))
+	}
+	return []Problem{final, reach, sum}
 }
 
 // exponential returns the first row of exp(time·Q). A last column collects the reward of states.
@@ -103,7 +148,7 @@ func exponential(p Problem) []float64 {
 
 func TestRandomChainsAgreeWithTheMatrixExponential(t *testing.T) {
 	random := rand.New(rand.NewPCG(23, 1))
-	for trial := range 300 {
+	for trial := range *chains {
 		n := 2 + random.IntN(7)
 		chain := chainOf(n, true, func(int) (row []edge) {
 			for range 1 + random.IntN(3) {
@@ -111,15 +156,7 @@ func TestRandomChainsAgreeWithTheMatrixExponential(t *testing.T) {
 			}
 			return row
 		})
-		goal := setOf(n, n-1)
-		final := Problem{Chain: chain, From: setOf(n, 0), Moving: setOf(n).Not(), Time: big.NewRat(1+random.Int64N(300), []int64{1, 100}[random.IntN(2)])}
-		reach, sum := final, final
-		final.Final, reach.Payoff, reach.Moving = vector.Indicator(goal), vector.Indicator(goal), goal.Not()
-		sum.Reward.Amounts = []*big.Rat{nil, big.NewRat(1, 1)}
-		for state := range n {
-			sum.Reward.State = append(sum.Reward.State, uint32(state%2))
-		}
-		for i, p := range []Problem{final, reach, sum} {
+		for i, p := range threeQuestions(chain, big.NewRat(1+random.Int64N(300), []int64{1, 100}[random.IntN(2)])) {
 			want := exponential(p)[[]int{n - 1, n - 1, n}[i]]
 			values := byEachMethod(t, p)
 			if values == nil && math.Abs(want) > 1e-12 {

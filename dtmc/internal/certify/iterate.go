@@ -6,7 +6,7 @@ package certify
 import (
 	"context"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/wide"
 	"github.com/odds/odds/internal/sys/huge"
 )

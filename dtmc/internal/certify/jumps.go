@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 	"github.com/odds/odds/internal/num/wide"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/odds/odds/dtmc/internal/linear"
+	"github.com/odds/odds/internal/linear"
 )
 
 var unlimited = Budget{Work: math.Inf(1), Entries: math.MaxInt, Effort: math.MaxInt}

@@ -3,8 +3,8 @@ package gth
 import (
 	"context"
 
-	"github.com/odds/odds/dtmc/internal/linear"
-	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/linear"
+	"github.com/odds/odds/internal/linear/ordering"
 	"github.com/odds/odds/internal/num/rational"
 )
 

@@ -9,8 +9,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/linear"
-	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/linear"
+	"github.com/odds/odds/internal/linear/ordering"
 	"github.com/odds/odds/internal/sys/huge"
 	"github.com/odds/odds/internal/sys/parallel"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/linear/ordering"
 )
 
 // A subtree is a front and all below it, which make a run of the plan.

@@ -4,8 +4,8 @@ import (
 	"math/big"
 	"testing"
 
-	"github.com/odds/odds/dtmc/internal/linear"
-	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/linear"
+	"github.com/odds/odds/internal/linear/ordering"
 	"github.com/odds/odds/internal/num/rational"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math/big"
 
-	"github.com/odds/odds/dtmc/internal/linear"
-	"github.com/odds/odds/dtmc/internal/ordering"
+	"github.com/odds/odds/internal/linear"
+	"github.com/odds/odds/internal/linear/ordering"
 	"github.com/odds/odds/internal/num/rational"
 )
 
