@@ -16,10 +16,10 @@ func (t *task) forward(ctx context.Context, limit int64) ([]wide.Interval, error
 	const guess, caution = 1e-5, 1e-3 // how much smaller the answer may be than its bound
 	allowance := t.ceiling.Upper.Mul(wide.New(t.tolerance() * guess))
 	search := newLikeliest(t)
-	tr, size := t.Memo.take(t), firstSize
+	tr, size, boldness := t.Memo.take(t), firstSize, 3.0
 	for {
 		if tr == nil {
-			tr = t.newTrace(search.first(size), size)
+			tr = t.newTrace(search.first(size), size, boldness)
 		}
 		most := limit * int64(max(1, len(t.states)/tr.size))
 		e, err := t.follow(ctx, tr, most, allowance)
@@ -27,6 +27,10 @@ func (t *task) forward(ctx context.Context, limit int64) ([]wide.Interval, error
 			return nil, err
 		}
 		value := e.value.Add(atMost(e.leaked))
+		if tr.doubt > 0 && !e.cut && t.tooWide(value) { // the answer is smaller than it looked
+			tr, size, boldness = nil, tr.size, 0
+			continue
+		}
 		if e.finished && (tr.leak == nil || e.cut || isWithin(e.leaked.Upper, t.tolerance(), value.Lower) || !t.tooWide(value)) {
 			t.Memo.keep(t, tr)
 			return []wide.Interval{value}, nil
@@ -47,21 +51,24 @@ type trace struct {
 	samples           []sample // of the first steps
 	parts             []sample // by chunk
 	workers           int
+	boldness          float64 // how long a leap may be, beside the steps before it
+	doubt             float64 // the mass that leaps may have misplaced
 }
+
+const mostSamples = 1 << 22
 
 // A sample is the expected amount after some steps, and the chance that the next step leaks.
 type sample struct{ amount, leak float64 }
 
-func (t *task) newTrace(states []int32, size int) *trace {
+func (t *task) newTrace(states []int32, size int, boldness float64) *trace {
 	u := t.uniformise(states, true)
-	tr := &trace{uniformised: u, size: size, previous: u.vector(), current: u.vector(), parts: make([]sample, u.chunks()), workers: t.Workers}
+	tr := &trace{uniformised: u, size: size, previous: u.vector(), current: u.vector(), parts: make([]sample, u.chunks()), workers: t.Workers, boldness: boldness}
 	tr.current[u.place[t.from[0]]] = top
 	return tr
 }
 
 // at returns a sample that was kept, or else the next one.
 func (tr *trace) at(step int64) sample {
-	const mostKept = 1 << 22
 	if step < tr.steps {
 		return tr.samples[step]
 	}
@@ -74,7 +81,7 @@ func (tr *trace) at(step int64) sample {
 	}
 	s := sample{amount.Sum(), leak.Sum()}
 	tr.steps++
-	if len(tr.samples) < mostKept {
+	if len(tr.samples) < mostSamples {
 		tr.samples = append(tr.samples, s)
 	}
 	return s
@@ -126,6 +133,9 @@ func (t *task) follow(ctx context.Context, tr *trace, limit int64, allowance wid
 		e.finished, e.cut = e.finished || over, !e.finished && s.terms >= limit
 		if e.finished || allowance.Less(e.leaked.Upper) || allowance.Less(s.foreseenLeak()) {
 			return e, nil
+		}
+		if s.terms == tr.steps && s.leapIfItPays(ctx, e, limit) {
+			known = tr.steps
 		}
 	}
 }
@@ -183,9 +193,9 @@ func (s *partialSum) sampleError() wide.Interval {
 	return wide.Roundings(int64(min(len(s.current), chunkRows) + entryRoundings + 5))
 }
 
-// rescaled allows for the roundings of the steps, and for the scale of the distribution.
+// rescaled allows for the roundings of the steps, for leaps, and for the scale of the distribution.
 func (s *partialSum) rescaled(e estimate) estimate {
 	factor := wide.Roundings(s.terms * s.stepRoundings()).Mul(s.sampleError()).Div(point(top))
-	e.value, e.leaked = e.value.Mul(factor), e.leaked.Mul(factor)
+	e.value, e.leaked = widen(e.value, point(s.doubt).Mul(s.ceiling)).Mul(factor), e.leaked.Mul(factor)
 	return e
 }

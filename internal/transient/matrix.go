@@ -38,10 +38,15 @@ func (m matrix) chunks() int { return (m.Rows() + chunkRows - 1) / chunkRows }
 
 // apply sets y to floor + Mx. It calls beside, on any goroutine, for each chunk of rows.
 func (m matrix) apply(y, x []float64, workers int, beside func(chunk, first, end int)) {
+	m.applyWith(y, x, sliced.Base{Factor: floor}, workers, beside)
+}
+
+// applyWith is apply with another base, which may be y itself.
+func (m matrix) applyWith(y, x []float64, base sliced.Base, workers int, beside func(chunk, first, end int)) {
 	const fewEntries = 1 << 18
 	do := func(_, chunk int) error {
 		first, end := chunk*chunkRows, min(len(y), (chunk+1)*chunkRows)
-		m.Multiply(y, x, first, end, sliced.Base{Factor: floor})
+		m.Multiply(y, x, first, end, base)
 		beside(chunk, first, end)
 		return nil
 	}

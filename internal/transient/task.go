@@ -245,5 +245,7 @@ func isWithin(err wide.Float, share float64, value wide.Float) bool {
 
 func width(x wide.Interval) wide.Float { return x.Sub(x).Upper }
 
+const firstCheck = 16
+
 // nextCheck spaces out the checks for whether the rest of a sum is known.
-func nextCheck(steps int64) int64 { return steps + max(16, steps/32) }
+func nextCheck(steps int64) int64 { return steps + max(firstCheck, steps/32) }

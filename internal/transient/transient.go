@@ -7,7 +7,7 @@
 // precision, and a count of the roundings gives true bounds.
 //
 // There are three ways to the sum. For one state, forward.go follows the probability through
-// the part of the chain that it is likely to reach. For many, backward.go steps their values.
+// the part of the chain that it is likely to reach, and leap.go may spare it most products. For many, backward.go steps their values.
 // For a small chain and a long time, square.go squares the matrix. A large chain with too many
 // steps goes to implicit.go, which does not uniformise. See docs/solver.md.
 package transient
