@@ -53,7 +53,7 @@ func TestSumsAndOrdersAreExact(t *testing.T) {
 		{"2*rand.IntN(1e6) < 3*rand.IntN(1e6)", "666666333333/1000000000000"},
 		{"slept(2) < time.Second", "1000000001/2000000000"},
 		{"jitter(time.Second) == jitter(time.Second)", "1/1000000000"},
-		{"float64(int(1000*rand.Float64()))/10+float64(int(1000*rand.Float64()))/10 < 0.3", "6/1000000"}, // 0.1+0.2 is more
+		{"float64(int(100*rand.Float64()))/10+float64(int(1000*rand.Float64()))/10 < 0.3", "6/100000"}, // 0.1+0.2 is more
 		{"jitter(time.Second).Milliseconds() < jitter(time.Second).Milliseconds()", "999/2000"},
 		{"(jitter(time.Second)+jitter(time.Second)).Seconds() < 0.5", "500000001/4000000000"},
 	}

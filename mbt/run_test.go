@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/odds/odds/mbt"
@@ -112,7 +113,10 @@ func TestTroubleThatIsNotTheSystemsIsInconclusive(t *testing.T) {
 	}
 }
 
-func TestTheProbeTellsDeathFromStallFromChance(t *testing.T) {
+// In a bubble, the wait for a dead system to come back takes no time.
+func TestTheProbeTellsDeathFromStallFromChance(t *testing.T) { synctest.Test(t, testProbe) }
+
+func testProbe(t *testing.T) {
 	probe := scenarioOf("up")
 	options := mbt.Options{Probe: &probe, KeepGoing: true, ErrorRate: -1, Scenarios: []mbt.Scenario{probe, scenarioOf("up", "up"), probe}}
 	stalls, dead := 0, false

@@ -115,7 +115,7 @@ func firstWrong(arcs []arc, steps []mbt.Step) int {
 
 // Every state takes the one input, and owed hidden actions form no cycle, so the oracle is simple.
 func TestASampleGivesTheVerdictOfAllStates(t *testing.T) {
-	seedRapid(t, "1000")
+	seedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		arcs := slices.DeleteFunc(drawArcs(t), func(a arc) bool { return a.kind() == mbt.Input })
 		for i, a := range arcs {

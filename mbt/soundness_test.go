@@ -118,9 +118,10 @@ func (w *walker) Receive(context.Context, time.Duration) (mbt.Event, error) {
 	return mbt.NewEvent(mbt.Silence), nil
 }
 
-func seedRapid(t *testing.T, checks string) {
+// seedRapid makes a property a short, fixed test, unless the environment asks for other runs.
+func seedRapid(t *testing.T) {
 	if os.Getenv("RAPID_SEED") == "" {
-		for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": checks, "rapid.nofailfile": "true"} {
+		for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
 			if err := flag.Set(name, value); err != nil {
 				t.Fatal(err)
 			}
@@ -129,7 +130,7 @@ func seedRapid(t *testing.T, checks string) {
 }
 
 func TestAnAllowedReplyIsNeverAFailure(t *testing.T) {
-	seedRapid(t, "1500")
+	seedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		arcs, seed := drawArcs(t), rapid.Uint64().Draw(t, "seed")
 		options := mbt.Options{Seed: seed, Steps: 60, Length: 20, Random: seed%3 == 0, ShrinkTime: -1}

@@ -8,7 +8,10 @@ import (
 	"github.com/odds/odds/oddstest"
 )
 
-var schedules = oddstest.In("../testdata/schedules")
+var (
+	schedules = oddstest.In("../testdata/schedules")
+	timers    = oddstest.In("../testdata/schedules/timers")
+)
 
 // pastedReplay returns the draws of the call of Replay that a failure advises.
 func pastedReplay(t *testing.T, failure, options string) string {
@@ -36,8 +39,8 @@ func TestRaceFailsAnyAssertion(t *testing.T) {
 func TestLeakReplays(t *testing.T) {
 	t.Parallel()
 	r, again := &recorder{TB: t, ctx: t.Context()}, &recorder{TB: t, ctx: t.Context()}
-	oddstest.Holds(r, "Timeout()", `P<=0 [ F "leak" ]`, schedules)
-	got := oddstest.Replay(again, "Timeout()", pastedReplay(t, r.errors.String(), "oddstest.Leaks()"), schedules, oddstest.Leaks())
+	oddstest.Holds(r, "Timeout()", `P<=0 [ F "leak" ]`, timers)
+	got := oddstest.Replay(again, "Timeout()", pastedReplay(t, r.errors.String(), "oddstest.Leaks()"), timers, oddstest.Leaks())
 	if got != "false" || !strings.Contains(again.errors.String(), "leaves a goroutine blocked for ever") {
 		t.Errorf("got %q, with the errors %q", got, &again.errors)
 	}
@@ -45,6 +48,6 @@ func TestLeakReplays(t *testing.T) {
 
 func TestLag(t *testing.T) {
 	t.Parallel()
-	oddstest.Equal(t, "Hasty()", "Pmax=? [ F result ]", 1, schedules)
-	oddstest.Equal(t, "Hasty()", "Pmax=? [ F result ]", 0, schedules, oddstest.Lag(0))
+	oddstest.Equal(t, "Hasty()", "Pmax=? [ F result ]", 1, timers)
+	oddstest.Equal(t, "Hasty()", "Pmax=? [ F result ]", 0, timers, oddstest.Lag(0))
 }

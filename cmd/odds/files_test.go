@@ -20,20 +20,21 @@ type project struct {
 }
 
 var projectFiles = map[string]string{
-	"go.mod":     "module example.com/m\n\ngo 1.26\n",
-	"m.go":       "package m\n\nimport (\n\t_ \"embed\"\n\n\t\"example.com/m/lib\"\n)\n\n//go:embed index.html\nvar page string\n\nfunc F(n int) int { return lib.Coin() + 0*n }\n",
-	"m_test.go":  "package m\n\nimport \"testing\"\n\nfunc TestF(t *testing.T) { F(1) }\n",
-	"echo.mch":   "MACHINE echo OPERATIONS ping = skip END\n",
-	"lib/lib.go": "package lib\n\nimport \"math/rand\"\n\nfunc Coin() int { return rand.Intn(2) }\n",
-	"index.html": "<!DOCTYPE html>\n",
-	"m.pm":       "dtmc\nmodule m\nx : [0..2];\n[] x=0 -> 0.5 : (x'=1) + 0.5 : (x'=2);\nendmodule\nrewards true : 1; endrewards\n",
-	"q.props":    "P=? [ F x=1 ];\n",
-	"two.tra":    "2 2\n0 1 1\n1 1 1\n",
-	"two.lab":    "0=\"init\"\n0: 0\n",
-	"n.classes":  "classes 1\nn: small = 0, 1 | large = 2, 3\n",
-	"accept.txt": "late-change-cipher-spec\n",
-	"runs.json":  `{"scenarios": [{"steps": [{"action": "ping"}]}]}`,
-	"saved.json": `{"format": "odds failure", "version": 1, "model": "echo", "recurred": 1, "repeats": 1, "steps": [{"kind": "input", "action": "ping"}]}`,
+	"go.mod":         "module example.com/m\n\ngo 1.26\n",
+	"m.go":           "package m\n\nimport \"example.com/m/lib\"\n\nfunc F(n int) int { return lib.Coin() + 0*n }\n",
+	"m_test.go":      "package m\n\nimport \"testing\"\n\nfunc TestF(t *testing.T) { F(1) }\n",
+	"echo.mch":       "MACHINE echo OPERATIONS ping = skip END\n",
+	"lib/lib.go":     "package lib\n\nimport \"math/rand\"\n\nfunc Coin() int { return rand.Intn(2) }\n",
+	"web/web.go":     "package web\n\nimport _ \"embed\"\n\n//go:embed index.html\nvar page string\n",
+	"web/index.html": "<!DOCTYPE html>\n",
+	"m.pm":           "dtmc\nmodule m\nx : [0..2];\n[] x=0 -> 0.5 : (x'=1) + 0.5 : (x'=2);\nendmodule\nrewards true : 1; endrewards\n",
+	"q.props":        "P=? [ F x=1 ];\n",
+	"two.tra":        "2 2\n0 1 1\n1 1 1\n",
+	"two.lab":        "0=\"init\"\n0: 0\n",
+	"n.classes":      "classes 1\nn: small = 0, 1 | large = 2, 3\n",
+	"accept.txt":     "late-change-cipher-spec\n",
+	"runs.json":      `{"scenarios": [{"steps": [{"action": "ping"}]}]}`,
+	"saved.json":     `{"format": "odds failure", "version": 1, "model": "echo", "recurred": 1, "repeats": 1, "steps": [{"kind": "input", "action": "ping"}]}`,
 }
 
 func newProject(t *testing.T) project {
@@ -112,7 +113,8 @@ type outputUse struct {
 }
 
 var outputUses = []outputUse{
-	{"odds check . F(1) --progress out", "out", "m.go go.mod lib/lib.go index.html"},
+	{"odds check . F(1) --progress out", "out", "m.go go.mod lib/lib.go"},
+	{"odds check ./web len(page) --progress out", "out", "web/index.html"},
 	{"odds check . F(n) --const n=1:2 --html out", "out", "lib/lib.go"},
 	{"odds check m.pm --props q.props --html out", "out", "m.pm q.props"},
 	{"odds check two.tra --props q.props --vector out", "out", "two.tra two.lab q.props"},
@@ -162,7 +164,7 @@ func (u outputUse) name() string {
 
 func TestOutputFlags(t *testing.T) {
 	bin := t.TempDir()
-	output, err := exec.Command("go", "build", "-o", bin, "./testdata/echomodel", "../../examples/tls/gopeer").CombinedOutput()
+	output, err := exec.Command("go", "build", "-ldflags=-w", "-o", bin, "./testdata/echomodel", "../../examples/tls/gopeer").CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

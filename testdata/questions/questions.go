@@ -3,10 +3,8 @@ package questions
 
 import (
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/odds/odds/choice"
 )
@@ -95,24 +93,12 @@ func Flips() (n int) {
 	return n
 }
 
-func Delay() time.Duration { return time.Duration(choice.Die(2)) * time.Second }
-
 // Cents prints as a number that is not its value.
 type Cents int
 
 func (c Cents) String() string { return strconv.Itoa(int(c) / 100) }
 
 func Price() Cents { return Cents(100 * choice.Die(2)) }
-
-// Greet needs a stub and the environment.
-func Greet(limit float64) string {
-	if rand.Float64() < limit {
-		return os.Getenv("WHO") + fetch()
-	}
-	return "nobody"
-}
-
-func fetch() string { panic("needs a stub") }
 
 // Cut breaks a stick at a uniform point.
 func Cut() (left, right float64) {

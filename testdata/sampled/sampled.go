@@ -1,10 +1,7 @@
 // Package sampled has programs for the tests of simulation.
 package sampled
 
-import (
-	"math/rand/v2"
-	"os"
-)
+import "math/rand/v2"
 
 var queue int
 
@@ -51,13 +48,4 @@ func First() int {
 		return key
 	}
 	return -1
-}
-
-// Reads opens a file one time in ten.
-func Reads() bool {
-	if rand.IntN(10) > 0 {
-		return false
-	}
-	_, err := os.ReadFile("settings")
-	return err == nil
 }

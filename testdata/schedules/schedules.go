@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/odds/odds/choice"
 )
@@ -41,30 +40,6 @@ func Closed() {
 	c := make(chan int, 1)
 	go func() { close(c) }()
 	c <- 1
-}
-
-// Timeout leaves its goroutine blocked for ever, one time in three.
-func Timeout() bool {
-	reply := make(chan bool)
-	go func() {
-		time.Sleep(time.Duration(1+rand.IntN(3)) * time.Second)
-		reply <- true
-	}()
-	select {
-	case <-reply:
-		return true
-	case <-time.After(2500 * time.Millisecond):
-		return false
-	}
-}
-
-// Ticks leaks one goroutine, and leaves another that ticks for ever.
-func Ticks() {
-	go func() { select {} }()
-	go func() {
-		for range time.Tick(time.Second) {
-		}
-	}()
 }
 
 // Busy is blocked for ever, while two goroutines go on.
@@ -116,13 +91,6 @@ func Wide() {
 		}
 		return
 	}
-}
-
-// Hasty is true if its timer fires while it can still run.
-func Hasty() bool {
-	var fired atomic.Bool
-	time.AfterFunc(time.Microsecond, func() { fired.Store(true) })
-	return fired.Load()
 }
 
 // Order panics if its map begins with 3 and then 1.
