@@ -3,6 +3,7 @@ package b
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math/big"
@@ -13,7 +14,6 @@ import (
 	"github.com/odds/odds/explorer"
 	"github.com/odds/odds/internal/b/eval"
 	"github.com/odds/odds/internal/b/model"
-	"github.com/odds/odds/internal/b/syntax"
 	"github.com/odds/odds/internal/b/value"
 	"github.com/odds/odds/internal/target"
 	"github.com/odds/odds/label"
@@ -23,11 +23,14 @@ import (
 // A system is a [target.Machine]. An action is named by its operation alone, which costs no text.
 type system struct {
 	target.ModelStates
+	ctx      context.Context
 	instance *eval.Instance
 	labels   []string
 	compiled map[string]*eval.Claim // by label
 	thinning *eval.Thinning
-	claims   []*eval.Claim
+	claims   []*claim
+	reading  account  // for the labels of properties
+	paying   *account // for the predicate in hand, or nil
 	found    target.Findings
 	err      error
 
@@ -38,21 +41,16 @@ type system struct {
 
 var errStopped = errors.New("the exploration has stopped")
 
-func (t *machineTarget) newSystem(view target.View) *system {
-	s := &system{instance: eval.New(t.machine), compiled: map[string]*eval.Claim{}}
+func (t *machineTarget) newSystem(ctx context.Context, view target.View) *system {
+	s := &system{ctx: ctx, instance: eval.New(t.machine), reading: headStart, compiled: map[string]*eval.Claim{}}
 	s.labels = slices.DeleteFunc(t.names.UsualLabels(), func(name string) bool { return name == label.Init || name == label.Unexplored })
 	s.instance.MaxSteps = cmp.Or(t.Loaded.Limits.Steps, program.DefaultSteps)
-	s.instance.Interrupt = func() error {
-		if s.out != nil && s.out.Stopped() {
-			return errStopped
-		}
-		return nil // the states that were found are read even after the time is up
-	}
+	s.instance.Interrupt = s.interrupt
 	if view.Thin {
 		s.thinning = &eval.Thinning{Strength: 2}
 	}
 	for _, name := range view.Claims {
-		s.claims = append(s.claims, s.claim(name))
+		s.claims = append(s.claims, &claim{Claim: s.compile(name), account: headStart})
 	}
 	s.found.Broken, s.found.Undecided = make([]*target.Finding, len(s.claims)), make([]*target.Finding, len(s.claims))
 	s.add = func(operation int, next []byte) bool {
@@ -64,8 +62,8 @@ func (t *machineTarget) newSystem(view target.View) *system {
 	return s
 }
 
-// claim compiles a label, which the job has checked.
-func (s *system) claim(name string) *eval.Claim {
+// compile takes a label, which the job has checked.
+func (s *system) compile(name string) *eval.Claim {
 	if s.compiled[name] != nil {
 		return s.compiled[name]
 	}
@@ -98,10 +96,8 @@ func (s *system) Initial(out *explorer.Successors) error {
 func (s *system) Expand(state []byte, out *explorer.Successors) error {
 	s.out, s.made = out, s.made[:0]
 	defer func() { s.out = nil }()
-	for i, claim := range s.claims {
-		if s.found.Broken[i] == nil && s.found.Undecided[i] == nil {
-			s.judge(i, claim, state)
-		}
+	for i := range s.claims {
+		s.judge(i, state)
 	}
 	err := s.instance.Moves(state, s.thinning, s.add)
 	if _, isLimit := errors.AsType[*eval.Error](err); isLimit && s.claims != nil {
@@ -118,17 +114,6 @@ func (s *system) Expand(state []byte, out *explorer.Successors) error {
 		}
 	}
 	return s.noteUndefined(state)
-}
-
-func (s *system) judge(i int, claim *eval.Claim, state []byte) {
-	switch part, err := claim.Broken(state); {
-	case part != nil:
-		s.found.Broken[i] = &target.Finding{State: bytes.Clone(state), Cause: syntax.Errorf(part.Pos, "%v is false", part).Error()}
-	case eval.IsUndefined(err):
-		s.found.Broken[i] = &target.Finding{State: bytes.Clone(state), Cause: err.Error()}
-	case err != nil && !errors.Is(err, errStopped):
-		s.found.Undecided[i] = &target.Finding{Cause: err.Error()}
-	}
 }
 
 // noteUndefined makes a finding of what the instance has just met. Any other job would miss moves, so for those it is an error.
@@ -219,7 +204,7 @@ func (s *system) Holds(name string, state []byte) bool {
 	if name == label.Init || name == label.End || name == label.Panicked || name == label.Unexplored {
 		return false
 	}
-	broken, err := s.claim(name).Broken(state)
+	broken, err := s.read(name, state)
 	if eval.IsUndefined(err) && slices.Contains(s.labels, name) {
 		return false // a definition may be meant for use under a guard
 	}

@@ -130,6 +130,6 @@ func (t *machineTarget) Identity() (map[string]string, error) {
 	return map[string]string{"the source": fmt.Sprintf("%x", sha256.Sum256(texts)), "--const": target.ConstantsIdentity(t.Loaded.Constants)}, nil
 }
 
-func (t *machineTarget) System(_ context.Context, view target.View) (target.System, error) {
-	return t.newSystem(view), nil
+func (t *machineTarget) System(ctx context.Context, view target.View) (target.System, error) {
+	return t.newSystem(ctx, view), nil
 }

@@ -16,13 +16,12 @@ import (
 // A walker samples a machine. It picks evenly among the initial states, and then among the moves.
 type walker struct {
 	*system
-	ctx         context.Context
 	initial     []string // in order
 	state, next []byte
 }
 
 func (t *machineTarget) Walker(ctx context.Context, view target.View, _ target.Sampling) (target.Walker, error) {
-	w := &walker{system: t.newSystem(view), ctx: ctx}
+	w := &walker{system: t.newSystem(ctx, view)}
 	w.instance.Interrupt = ctx.Err
 	w.thinning = &eval.Thinning{Strength: 2}
 	err := w.instance.Initial(func(state []byte) bool {

@@ -29,8 +29,10 @@ type Machine interface {
 	Call(state []byte, action int) (Call, bool)
 	// Changes writes the variables that differ between two states, with their new values.
 	Changes(from, to []byte) string
-	// Findings returns what the states expanded so far show, under [View.Claims].
+	// Findings returns what the states expanded so far show, under [View.Claims]. Until Finish, a slow claim may lag behind.
 	Findings() Findings
+	// Finish judges what was put off, for as long as the context of the system lasts. The rest is undecided.
+	Finish()
 	// Thinned reports whether some calls have been left out so far, under [View.Thin].
 	Thinned() bool
 	// Frontier returns a search for deep goals. It is breadth first until Thinned.

@@ -152,7 +152,20 @@ func (m *Instance) compileExpression(e *model.Expr) expression {
 	if isWhole(e) {
 		return func() value.Value { return value.Whole(evaluate()) }
 	}
+	if e.Type.Is(model.Set) && e.Op != syntax.Apply {
+		return m.counted(evaluate)
+	}
 	return evaluate
+}
+
+// counted meters each set that an operator gives.
+func (m *Instance) counted(evaluate expression) expression {
+	meter := value.Meter(m.count)
+	return func() value.Value {
+		set := evaluate()
+		meter.Count(set)
+		return set
+	}
 }
 
 func number(e *model.Expr) *big.Int {
@@ -266,7 +279,7 @@ func (m *Instance) binary(e *model.Expr, left, right expression, f func(a, b val
 }
 
 func (m *Instance) operator(e *model.Expr, operands []expression) expression {
-	if f := unaryOperators[e.Op]; f != nil {
+	if f := unaryOperator(e, m.count); f != nil {
 		operand := operands[0]
 		return func() value.Value {
 			a := operand()
@@ -274,7 +287,7 @@ func (m *Instance) operator(e *model.Expr, operands []expression) expression {
 			return f(a)
 		}
 	}
-	if f := binaryOperator(e); f != nil {
+	if f := binaryOperator(e, m.count); f != nil {
 		return m.binary(e, operands[0], operands[1], f)
 	}
 	f := listOperator(e)

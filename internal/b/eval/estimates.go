@@ -216,7 +216,7 @@ func (x *estimator) compile(e *model.Expr) estimation {
 }
 
 func (x *estimator) operation(e *model.Expr) estimation {
-	operands, apply := each(e.Operands, x.estimation), concreteOperator(e)
+	operands, apply := each(e.Operands, x.estimation), x.concreteOperator(e)
 	return func(p *puzzle) estimate {
 		var few [2]estimate
 		parts := few[:0]
@@ -261,7 +261,7 @@ func (x *estimator) arithmetic(e *model.Expr) estimation {
 
 // application reads only those images of an unknown function that the argument may stand for.
 func (x *estimator) application(e *model.Expr) estimation {
-	function, argument, apply := x.estimation(e.Operands[0]), x.estimation(e.Operands[1]), concreteOperator(e)
+	function, argument, apply := x.estimation(e.Operands[0]), x.estimation(e.Operands[1]), x.concreteOperator(e)
 	return func(p *puzzle) estimate {
 		f, key := function(p), argument(p)
 		if f.form == undefinedForm || key.form == undefinedForm {
@@ -296,11 +296,11 @@ func (p *puzzle) imageSpan(f *shape, keys value.Value) estimate {
 	return all
 }
 
-func concreteOperator(e *model.Expr) func([]value.Value) value.Value {
-	if f := unaryOperators[e.Op]; f != nil {
+func (x *estimator) concreteOperator(e *model.Expr) func([]value.Value) value.Value {
+	if f := unaryOperator(e, x.m.count); f != nil {
 		return func(operands []value.Value) value.Value { return f(operands[0]) }
 	}
-	if f := binaryOperator(e); f != nil {
+	if f := binaryOperator(e, x.m.count); f != nil {
 		return func(operands []value.Value) value.Value { return f(operands[0], operands[1]) }
 	}
 	if e.Op == syntax.Field {

@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -120,6 +121,31 @@ func TestTruths(t *testing.T) {
 		for claim, want := range map[string]bool{text: true, "not(" + text + ")": false} {
 			if got, err := holds(t, m, states[0], claim); got != want || err != nil {
 				t.Errorf("%s is %v, %v", strings.TrimSpace(claim), got, err)
+			}
+		}
+	}
+}
+
+// A claim that was put off is evaluated again, so an interruption must leave nothing half done.
+func TestAnInterruptedClaimCanStartAgain(t *testing.T) {
+	m, states := start(t, prelude)
+	const most = 20_000
+	enough := errors.New("enough")
+	for _, text := range lines(truths) {
+		predicate, err := m.Predicate(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		claim := m.Claim([]*model.Expr{predicate})
+		for limit := int64(1); limit < most; limit *= 2 {
+			m.Interrupt = func() error {
+				if m.Work() > limit {
+					return enough
+				}
+				return nil
+			}
+			if broken, err := claim.Broken(states[0]); broken != nil || err != nil && !errors.Is(err, enough) {
+				t.Errorf("%s, within %d: %v is false, or %v", strings.TrimSpace(text), limit, broken, err)
 			}
 		}
 	}

@@ -43,18 +43,21 @@ type guard struct {
 	// Unbounded is the first name that the last call kept to a part of an infinite set.
 	Unbounded *Error
 
-	at      *model.Expr // the operator that ran last
-	running *operation
-	inBody  bool // the parameters of that operation have values
-	steps   int64
-	leftOut bool // some calls
-	depth   int  // of rules that call rules
+	inHand   bool        // the call has not ended
+	at       *model.Expr // the operator that ran last
+	running  *operation
+	inBody   bool // the parameters of that operation have values
+	steps    int64
+	elements int64 // that operators on sets have gone through
+	leftOut  bool  // some calls
+	depth    int   // of rules that call rules
 }
 
-func (m *Instance) begin() { m.guard = guard{} }
+func (m *Instance) begin() { m.guard = guard{inHand: true} }
 
 // end, when deferred, turns a panic into an error.
 func (m *Instance) end(err *error) {
+	m.inHand = false
 	switch cause := recover().(type) {
 	case nil:
 		return
@@ -156,7 +159,25 @@ func (m *Instance) poll() {
 	if m.MaxSteps > 0 && m.steps > m.MaxSteps {
 		panic(m.located(&value.Fault{Cause: value.TooLarge, Message: fmt.Sprintf("the work on one state takes more than %d steps; see --max-steps", m.MaxSteps)}))
 	}
-	if m.Interrupt == nil {
+	m.heed()
+}
+
+// count is a [value.Meter]. Without it, the steps between two polls could take minutes.
+func (m *Instance) count(elements int) {
+	const between = 1 << 12
+	before := m.elements
+	m.elements += int64(elements)
+	if before/between != m.elements/between {
+		m.heed()
+	}
+}
+
+// Work is the steps and the elements of the last call, or of the one in hand so far.
+func (m *Instance) Work() int64 { return m.steps + m.elements }
+
+// heed ends the call if Interrupt says so.
+func (m *Instance) heed() {
+	if m.Interrupt == nil || !m.inHand {
 		return
 	}
 	if err := m.Interrupt(); err != nil {

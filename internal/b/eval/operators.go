@@ -44,7 +44,6 @@ var unaryOperators = map[syntax.Op]monadic{
 	"dom":         value.Dom,
 	"ran":         value.Ran,
 	"~":           value.Inverse,
-	"closure1":    value.Closure,
 	"fnc":         value.ToFunction,
 	"rel":         value.ToRelation,
 	"seq":         sequences(value.Sequences{}),
@@ -75,8 +74,6 @@ var unaryOperators = map[syntax.Op]monadic{
 	"CHOOSE":        value.Choose,
 	"MAXIMIZE":      value.Greatest,
 	"SORT":          value.Sort,
-	"SCCS":          value.Components,
-	"CLOSURE1":      value.Closure,
 	"ABS":           value.Abs,
 	"STRING_LENGTH": value.StringLength,
 	"STRING_CHARS":  value.Characters,
@@ -110,7 +107,6 @@ var binaryOperators = map[syntax.Op]dyadic{
 	"|>":            value.RestrictRange,
 	"|>>":           value.SubtractRange,
 	"<+":            value.Override,
-	";":             value.Compose,
 	"><":            value.DirectProduct,
 	"||":            value.ParallelProduct,
 	"prj1":          projection(value.Value.Left),
@@ -155,7 +151,21 @@ func identityOn(relation *model.Expr) value.Value {
 	return value.Identity(wholeType(relation.Type.Part(0).Part(0)))
 }
 
-func binaryOperator(e *model.Expr) dyadic {
+func unaryOperator(e *model.Expr, meter value.Meter) monadic {
+	switch e.Op {
+	case "closure1", "CLOSURE1":
+		return func(relation value.Value) value.Value { return value.Closure(relation, meter) }
+	case "closure":
+		return func(relation value.Value) value.Value {
+			return value.Union(value.Closure(relation, meter), identityOn(e))
+		}
+	case "SCCS":
+		return func(relation value.Value) value.Value { return value.Components(relation, meter) }
+	}
+	return unaryOperators[e.Op]
+}
+
+func binaryOperator(e *model.Expr, meter value.Meter) dyadic {
 	if arrow, ok := arrows[e.Op]; ok {
 		return func(from, to value.Value) value.Value {
 			return value.FromLazy(value.Relations{From: from, To: to, Arrow: arrow})
@@ -164,12 +174,14 @@ func binaryOperator(e *model.Expr) dyadic {
 	switch e.Op {
 	case model.WithField:
 		return func(record, field value.Value) value.Value { return record.With(e.Index, field) }
+	case ";":
+		return func(a, b value.Value) value.Value { return value.Compose(a, b, meter) }
 	case "iterate":
 		return func(relation, count value.Value) value.Value {
 			if count == value.Int(0) {
 				return identityOn(e)
 			}
-			return value.Iterate(relation, count)
+			return value.Iterate(relation, count, meter)
 		}
 	}
 	return binaryOperators[e.Op]
@@ -192,10 +204,6 @@ func listOperator(e *model.Expr) func([]value.Value) value.Value {
 		return func(v []value.Value) value.Value { return value.Son(v[0], v[1], v[2]) }
 	case "ASSERT_EXPR":
 		return func(v []value.Value) value.Value { return value.Asserted(v[0], v[1], v[2]) }
-	case "closure":
-		return func(relation []value.Value) value.Value {
-			return value.Union(value.Closure(relation[0]), identityOn(e))
-		}
 	}
 	panic("no meaning for " + e.Op)
 }

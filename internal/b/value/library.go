@@ -27,8 +27,8 @@ func Greatest(set Value) Value {
 func Sort(set Value) Value { return SequenceOf(append([]Value(nil), set.Items()...)) }
 
 // Components returns the strongly connected components of a relation.
-func Components(relation Value) Value {
-	forwards := Closure(Sorted(relation.Items()))
+func Components(relation Value, meter Meter) Value {
+	forwards := Closure(Sorted(relation.Items()), meter)
 	backwards := Inverse(forwards)
 	return mapped(Union(Dom(forwards), Ran(forwards)), func(v Value) Value {
 		return Union(SetOf(v), Intersection(ImagesOf(forwards, v), ImagesOf(backwards, v)))

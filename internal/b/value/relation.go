@@ -185,16 +185,18 @@ func Update(relation, pair Value) Value {
 }
 
 // Compose returns (a ; b).
-func Compose(a, b Value) Value {
+func Compose(a, b Value, meter Meter) Value {
 	if !a.few() {
 		images := func(key Value) Value { return Image(b, ImagesOf(a, key)) }
-		rule := derived(a, func(a Value) Value { return Compose(a, b) }, func(pair Value) bool { return images(pair.Left()).Has(pair.Right()) })
+		rule := derived(a, func(a Value) Value { return Compose(a, b, meter) }, func(pair Value) bool { return images(pair.Left()).Has(pair.Right()) })
 		rule.Images, rule.Functional = images, isFunctional(a) && isFunctional(b)
 		return FromLazy(rule)
 	}
 	var pairs []Value
 	for _, pair := range a.Items() {
-		for _, image := range ImagesOf(b, pair.Right()).Items() {
+		images := ImagesOf(b, pair.Right()).Items()
+		meter(len(images))
+		for _, image := range images {
 			pairs = append(pairs, Pair(pair.Left(), image))
 		}
 		if len(pairs) > 2*MaxItems {
@@ -231,12 +233,12 @@ func ParallelProduct(a, b Value) Value {
 }
 
 // Closure returns closure1(relation).
-func Closure(relation Value) Value {
+func Closure(relation Value, meter Meter) Value {
 	if !relation.few() {
 		reaches := func(pair Value) bool {
 			return !eachReached(relation, pair.Left(), func(v Value) bool { return !Equal(v, pair.Right()) })
 		}
-		rule := derived(relation, Closure, reaches)
+		rule := derived(relation, func(relation Value) Value { return Closure(relation, meter) }, reaches)
 		rule.Images = func(key Value) Value {
 			var reached []Value
 			eachReached(relation, key, func(v Value) bool {
@@ -263,6 +265,7 @@ func Closure(relation Value) Value {
 				}
 			}
 		}
+		meter(len(pairs) - start)
 		pairs = append(pairs[:start], SetOf(pairs[start:]...).Items()...)
 		CheckCount(len(pairs))
 	}
@@ -289,16 +292,16 @@ func eachReached(relation, from Value, yield func(Value) bool) bool {
 }
 
 // Iterate returns iterate(relation, count), for a count that is not 0.
-func Iterate(relation, count Value) Value {
+func Iterate(relation, count Value, meter Meter) Value {
 	times := count.Big()
 	if times.Sign() < 0 {
 		Fail(Undefined, "the count is negative")
 	}
 	power := relation
 	for bit := times.BitLen() - 2; bit >= 0; bit-- {
-		power = Compose(power, power)
+		power = Compose(power, power, meter)
 		if times.Bit(bit) == 1 {
-			power = Compose(power, relation)
+			power = Compose(power, relation, meter)
 		}
 	}
 	return power

@@ -97,7 +97,7 @@ func (v Value) list() {
 		failUnbounded()
 	}
 	var items []Value
-	v.object.lazy.Each(func(item Value) bool {
+	v.Each(func(item Value) bool {
 		items = append(items, item)
 		CheckCount(len(items))
 		return true
@@ -131,7 +131,7 @@ func (v Value) few() bool { return v.Listed() || v.Size() <= fewItems }
 // Each yields the elements of a set, and reports whether it came to the end.
 func (v Value) Each(yield func(Value) bool) bool {
 	if !v.Listed() {
-		return v.object.lazy.Each(yield)
+		return v.object.lazy.Each(v.object.meter.over(yield))
 	}
 	for _, item := range v.object.items {
 		if !yield(item) {

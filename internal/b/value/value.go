@@ -43,9 +43,10 @@ type object struct {
 
 // rare keeps the common objects small.
 type rare struct {
-	text string
-	big  *big.Int
-	lazy Lazy
+	text  string
+	big   *big.Int
+	lazy  Lazy
+	meter Meter // of a lazy set, or nil
 }
 
 var packed = &object{kind: packedKind}

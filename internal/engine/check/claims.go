@@ -83,6 +83,7 @@ func (c *checker) checkClaims(ctx context.Context, claims []target.Claim) (*repo
 	} else if err != nil {
 		return nil, err
 	}
+	machine.Finish()
 	r := c.EmptyReport()
 	r.Seconds.Explore = time.Since(start).Seconds()
 	return r, judge(e, machine, claims, r)
