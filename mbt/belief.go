@@ -1,6 +1,11 @@
 package mbt
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
+)
 
 const (
 	// maxCandidates is the most states of a system that are ever looked at together.
@@ -102,8 +107,8 @@ func (b *belief) explain(reply Event, blame func(Rule) *violation) (seeds []*can
 		}
 		for _, r := range readings {
 			next := b.along(c, r.edge, r.bound)
-			if !r.edge.allowed() && next.pending == nil {
-				next.pending = blame(r.edge.broken)
+			if !r.edge.Allowed() && next.pending == nil {
+				next.pending = blame(r.edge.Broken)
 			}
 			b.note(r.edge)
 			seeds, edges = append(seeds, next), append(edges, r.edge)
@@ -130,11 +135,11 @@ func (b *belief) explains(reply Event) bool {
 func (b *belief) mildest(unexplained []*candidate, reply Event, broken Rule) Rule {
 	// The last candidates have read the most.
 	for _, c := range slices.Backward(unexplained) {
-		rule := b.state(c.node.key).unexpected(reply)
-		if !rule.fatal() {
+		rule := b.State(c.node.key).Unexpected(reply)
+		if !event.IsFatal(rule) {
 			return rule
 		}
-		if broken.Name == "" || broken == ruleAllowed || broken == ruleReplies {
+		if broken.Name == "" || broken == spec.RuleAllowed || broken == spec.RuleReplies {
 			broken = rule
 		}
 	}
@@ -216,8 +221,8 @@ func (b *belief) allowed() []Event {
 	replies, seen := []Event{}, map[string]bool{}
 	for _, c := range b.candidates {
 		for _, e := range c.node.edges {
-			if e.action.kind == Output && e.allowed() && !seen[e.text] {
-				replies, seen[e.text] = append(replies, e.event), true
+			if e.Action.Kind == Output && e.Allowed() && !seen[e.Text] {
+				replies, seen[e.Text] = append(replies, e.Event), true
 			}
 		}
 	}

@@ -1,9 +1,14 @@
 package mbt
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
+)
 
 // Return is the output that carries the result of a [Call], or the results of an operation in B.
-const Return = "return"
+const Return = spec.Return
 
 // resultName is the parameter of [Return] that has what a call gives.
 const resultName = "result"
@@ -21,7 +26,7 @@ type Call[S any] struct {
 // Call adds a call, which has no reply yet.
 func (m *Model[S]) Call(name string, params ...Param) Call[S] {
 	input := m.Input(name, params...)
-	input.action.isCall = true
+	input.action.IsCall = true
 	return Call[S]{m, input}
 }
 
@@ -51,22 +56,22 @@ func (c Call[S]) Do(effect func(s *S, e Event)) Action[S] {
 // Returns adds the reply [Return], whose parameter "result" is what the function gives for the state
 // before the call. That is a [Value] of any type but [ID], or nil for no result.
 func (c Call[S]) Returns(result func(s S, e Event) any) Action[S] {
-	return c.Reply(Return, Param{
-		name: resultName, domain: computedDomain, structured: true, result: true, stateType: reflect.TypeFor[S](),
-		compute: func(state reflect.Value, call Event) []Value {
-			value := valueOf(result(*stateAs[S](state), call))
-			if value == null {
+	return c.Reply(Return, Param{spec.Param{
+		Name: resultName, Domain: spec.ComputedDomain, Structured: true, Result: true, StateType: reflect.TypeFor[S](),
+		Compute: func(state reflect.Value, call Event) []Value {
+			value := event.ValueOf(result(*spec.StateAs[S](state), call))
+			if value == event.Null {
 				value = Value{}
 			}
 			return []Value{value}
 		},
-	})
+	}})
 }
 
 // Reply adds a reply that is an output of its own name and parameters.
 func (c Call[S]) Reply(name string, params ...Param) Action[S] {
 	reply := c.model.Output(name, params...)
-	reply.action.call = c.input.action
+	reply.action.Call = c.input.action
 	return reply
 }
 
@@ -74,12 +79,12 @@ func (c Call[S]) Reply(name string, params ...Param) Action[S] {
 func Returned(results ...any) []Event {
 	var result Value
 	if len(results) == 1 {
-		result = valueOf(results[0])
+		result = event.ValueOf(results[0])
 	} else if len(results) > 1 {
-		result = valueOf(results)
+		result = event.ValueOf(results)
 	}
-	if result == null {
+	if result == event.Null {
 		result = Value{}
 	}
-	return Reply(Return, Args{{resultName, result}}.given()...)
+	return Reply(Return, event.Given(Args{{Name: resultName, Value: result}})...)
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // A candidate is a state that the system may be in, given all that a test has seen so far.
@@ -31,7 +34,7 @@ func candidatesAt(nodes []*node) (candidates []*candidate) {
 // A sentInput is a concrete input on its way.
 type sentInput struct {
 	Event
-	speculative bool // the tester assumes that the system enables it; see speculative.go
+	speculative bool // the tester assumes that the system enables it; see speculation.go
 }
 
 // An identity is equal for candidates that have the same future.
@@ -45,7 +48,7 @@ type identity struct {
 func (c *candidate) identity() identity {
 	var bound strings.Builder
 	for _, value := range c.bound {
-		fmt.Fprintf(&bound, "%d%s,", value.kind, value)
+		fmt.Fprintf(&bound, "%d%s,", event.KindOf(value), value)
 	}
 	return identity{c.node, bound.String(), len(c.unread), c.pending}
 }
@@ -56,7 +59,7 @@ func (c *candidate) settled() bool { return len(c.unread) == 0 }
 func (c *candidate) bindings() string {
 	var pairs []string
 	for i, value := range c.bound {
-		if value.kind != noValue {
+		if event.KindOf(value) != event.NoValue {
 			pairs = append(pairs, fmt.Sprintf("#%d is %s", i+1, value))
 		}
 	}
@@ -70,8 +73,8 @@ func (c *candidate) bindings() string {
 func (c *candidate) concrete(e Event) (Event, bool) {
 	e.Params = slices.Clone(e.Params)
 	for i, arg := range e.Params {
-		if id := int(arg.Value.number); arg.Value.kind == idValue {
-			if id < 1 || id > len(c.bound) || c.bound[id-1].kind == noValue {
+		if id, isID := event.IDOf(arg.Value); isID {
+			if id < 1 || id > len(c.bound) || event.KindOf(c.bound[id-1]) == event.NoValue {
 				return e, false
 			}
 			e.Params[i].Value = c.bound[id-1]
@@ -83,36 +86,36 @@ func (c *candidate) concrete(e Event) (Event, bool) {
 // abstract reads an event as one of the action, with IDs for the system's values and
 // without parameters that the action lacks. It returns the bindings that then hold.
 // If the event does not fit, broken may say why.
-func (c *candidate) abstract(a *action, e Event) (event Event, bound []Value, broken Rule, ok bool) {
-	event, bound = Event{Action: a.name, Params: make(Args, len(a.params))}, c.bound
-	for i, p := range a.params {
-		value, ok := p.in(e)
+func (c *candidate) abstract(a *spec.Action, e Event) (own Event, bound []Value, broken Rule, ok bool) {
+	own, bound = Event{Action: a.Name, Params: make(Args, len(a.Params))}, c.bound
+	for i, p := range a.Params {
+		value, ok := p.In(e)
 		if !ok {
-			return event, nil, Rule{}, false
+			return own, nil, Rule{}, false
 		}
 		id := slices.Index(bound, value) + 1
 		switch {
-		case p.domain == freshDomain && id > 0:
+		case p.Domain == spec.FreshDomain && id > 0:
 			broken = ruleFresh
 			fallthrough
-		case p.domain == freshDomain:
+		case p.Domain == spec.FreshDomain:
 			bound = append(slices.Clone(bound), Value{})
-			for id = 1; bound[id-1].kind != noValue || slices.Contains(c.node.ids, id); id++ {
+			for id = 1; event.KindOf(bound[id-1]) != event.NoValue || slices.Contains(c.node.ids, id); id++ {
 				bound = append(bound, Value{})
 			}
-			bound[id-1], value = value, valueOf(ID(id))
-		case id > 0 && (p.domain == knownDomain || p.yieldsIDs):
-			value = valueOf(ID(id))
-		case value.kind == idValue: // the system cannot know the model's name for its value
-			return event, nil, Rule{}, false
+			bound[id-1], value = value, event.ValueOf(ID(id))
+		case id > 0 && (p.Domain == spec.KnownDomain || p.YieldsIDs):
+			value = event.ValueOf(ID(id))
+		case event.KindOf(value) == event.IDValue: // the system cannot know the model's name for its value
+			return own, nil, Rule{}, false
 		}
-		event.Params[i] = Arg{p.name, value}
+		own.Params[i] = Arg{Name: p.Name, Value: value}
 	}
-	return event, bound, broken, true
+	return own, bound, broken, true
 }
 
 func (e *edge) optionalMoves() int {
-	if e.action.kind == Hidden && e.action.optional {
+	if e.Action.Kind == Hidden && e.Action.Optional {
 		return 1
 	}
 	return 0
@@ -126,7 +129,7 @@ func (b *belief) along(c *candidate, e *edge, bound []Value) *candidate {
 		next.trail = append(slices.Clip(c.trail[max(0, len(c.trail)-longest):]), e)
 	}
 	for _, id := range next.node.ids {
-		if id <= len(bound) && bound[id-1].kind != noValue {
+		if id <= len(bound) && event.KindOf(bound[id-1]) != event.NoValue {
 			next.bound = append(append(next.bound, make([]Value, id-1-len(next.bound))...), bound[id-1])
 		}
 	}
@@ -142,8 +145,8 @@ type reading struct {
 // read returns the ways to explain a concrete event. Without any, it returns the rule
 // that an enabled output breaks, if there is one.
 func (g *graph) read(c *candidate, kind Kind, e Event) (readings []reading, broken Rule) {
-	for _, action := range g.actions {
-		if action.name != e.Action || action.kind != kind {
+	for _, action := range g.Actions {
+		if action.Name != e.Action || action.Kind != kind {
 			continue
 		}
 		event, bound, stale, ok := c.abstract(action, e)

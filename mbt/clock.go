@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // The model's time passes only while the tester waits, but the system's passes during calls too.
@@ -24,8 +25,8 @@ type timing struct {
 	sawExpiry bool // a test has judged a reply after a timer ran out
 }
 
-func newTiming(d *definition, slack time.Duration) timing {
-	t := timing{timed: d.hasWait() || d.longestDeadline() >= 0, slack: slack}
+func newTiming(d *spec.Definition, slack time.Duration) timing {
+	t := timing{timed: d.HasWait() || d.LongestDeadline() >= 0, slack: slack}
 	if t.timed && inBubble() {
 		t.virtual, t.slack = make(chan struct{}, 1), 0
 	}
@@ -108,7 +109,7 @@ func (s *session) wait(ctx context.Context, d time.Duration) {
 // It reports false if there is nothing to judge.
 func (s *session) hearWhileTimePasses(ctx context.Context, kind Kind, span time.Duration) (hearing, bool) {
 	start, nearest := time.Now(), s.nearestTimer()
-	span = sooner(span, nearest)
+	span = spec.Sooner(span, nearest)
 	h, ok := s.hear(ctx, span)
 	if !ok {
 		return h, false
@@ -148,7 +149,7 @@ func (s *session) elapseBy(ctx context.Context, kind Kind, d time.Duration) {
 	if kind == Hidden && s.nearestTimer() == 0 {
 		return
 	}
-	event := waitEvent(d)
+	event := spec.WaitEvent(d)
 	s.record(Step{Kind: kind, Event: event})
 	seeds := s.elapse(event)
 	if kind == Hidden || slices.ContainsFunc(s.recent, func(e *edge) bool { return !slices.Contains(e.from.edges, e) }) {

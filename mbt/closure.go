@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/mbt/internal/event"
 )
 
 // A closure finds what may follow unseen from some candidates: hidden actions, and the
@@ -94,7 +95,7 @@ func (x *closure) add(a advance) *candidate {
 	default:
 		c = x.along(a.from, a.edge, a.bound)
 		c.detours = a.detours
-		if a.edge.action.kind == Input {
+		if a.edge.Action.Kind == Input {
 			c.unread = c.unread[1:]
 		}
 	}
@@ -115,7 +116,7 @@ func (x *closure) add(a advance) *candidate {
 
 // addsNothing spares most hidden actions of a large closure the making of a candidate.
 func (x *closure) addsNothing(a advance) bool {
-	if a.edge.action.kind != Hidden || len(a.bound) > 0 {
+	if a.edge.Action.Kind != Hidden || len(a.bound) > 0 {
 		return false
 	}
 	old := x.known[identity{node: a.edge.to, unread: len(a.from.unread), pending: a.from.pending}]
@@ -127,12 +128,12 @@ func (x *closure) addsNothing(a advance) bool {
 func (x *closure) expand(c *candidate, by advance) {
 	plainTaken := false
 	for _, e := range c.node.edges {
-		if e.action.kind != Hidden {
+		if e.Action.Kind != Hidden {
 			continue
 		}
 		e.tried = true
 		next := advance{c, reading{e, c.bound}, by.detours + 1, by.depth + 1}
-		if !plainTaken && !e.action.optional {
+		if !plainTaken && !e.Action.Optional {
 			next.detours, plainTaken = by.detours, true
 		}
 		if !x.addsNothing(next) {
@@ -168,16 +169,16 @@ func tooUncertain(states int, candidates []*candidate, depth int) error {
 	events := map[string]bool{}
 	for _, c := range candidates {
 		for _, e := range c.node.edges {
-			if e.action.kind == Hidden && !events[e.text] {
-				events[e.text], names = true, append(names, e.text)
+			if e.Action.Kind == Hidden && !events[e.Text] {
+				events[e.Text], names = true, append(names, e.Text)
 			}
 		}
 	}
 	cause := "the model has too many ways to take the same steps"
 	if len(names) > 0 && depth > 4*len(names) {
-		cause = "a hidden action may repeat without end: " + joinFew(names)
+		cause = "a hidden action may repeat without end: " + event.JoinFew(names)
 	} else if len(names) > 0 {
-		cause = fmt.Sprintf("it may or may not have taken each of %s: %s", show.Count(len(names), "hidden action"), joinFew(names))
+		cause = fmt.Sprintf("it may or may not have taken each of %s: %s", show.Count(len(names), "hidden action"), event.JoinFew(names))
 	}
 	return fmt.Errorf("the system may be in more than %d states at once; %s", states, cause)
 }

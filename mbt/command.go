@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/odds/odds/internal/sys/process"
+	"github.com/odds/odds/mbt/internal/event"
 )
 
 // maxLine is the longest line that a Command may write.
@@ -131,7 +132,7 @@ func (c *Command) Send(ctx context.Context, input Event) error {
 	if c.child == nil {
 		return errNotRunning
 	}
-	if slices.ContainsFunc(input.Params, func(arg Arg) bool { return !utf8.ValidString(arg.Value.text) }) {
+	if slices.ContainsFunc(input.Params, func(arg Arg) bool { return !utf8.ValidString(event.TextOf(arg.Value)) }) {
 		return fmt.Errorf("%w: JSON cannot hold %s, which is not UTF-8", ErrInconclusive, input)
 	}
 	data, err := json.Marshal(input)
@@ -199,7 +200,7 @@ func (c *Command) parse(text string) (Event, error) {
 	if line.Action == Silence && !c.Lockstep {
 		return Event{}, errors.New(`the process wrote {"action": "silence"}, which needs Lockstep (--lockstep)`)
 	}
-	line.Event.Detail = line.Detail.text
+	line.Event.Detail = event.TextOf(line.Detail)
 	return line.Event, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/mbt/internal/event"
 )
 
 // conclude turns what the tests found into the result.
@@ -68,7 +69,7 @@ func (r *run) listMissed(ctx context.Context) {
 	if r.UntilCovered && !r.covered {
 		r.miss("the run ended before all was covered")
 	}
-	if r.result.Reached != nil || r.result.Inconclusive > 0 || len(r.result.Findings) > 0 && r.result.Findings[0].fatal() {
+	if r.result.Reached != nil || r.result.Inconclusive > 0 || len(r.result.Findings) > 0 && event.IsFatal(r.result.Findings[0].Rule) {
 		return
 	}
 	unsent, coverage := r.unsent(), r.result.Coverage
@@ -76,7 +77,7 @@ func (r *run) listMissed(ctx context.Context) {
 		unsent = slices.DeleteFunc(unsent, func(name string) bool { return slices.Contains(coverage.Dead, name) })
 	}
 	if r.free && len(unsent) > 0 {
-		r.miss("%s %s never sent", joinFew(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
+		r.miss("%s %s never sent", event.JoinFew(unsent), map[bool]string{true: "was", false: "were"}[len(unsent) == 1])
 	}
 	if len(r.result.Findings) == 0 && !slices.ContainsFunc(r.classes.list, func(c *class) bool { return c.seen }) {
 		r.miss("nothing was tested: no input was sent, and no output came")

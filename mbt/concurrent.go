@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/odds/odds/mbt/internal/event"
 	"github.com/odds/odds/mbt/internal/linear"
 )
 
@@ -139,7 +140,7 @@ func (s *session) checkHistory(ctx context.Context, m *serialModel, history []*o
 		s.cutShort()
 	case m.unspecified != nil:
 		var text strings.Builder
-		writeSteps(&text, s.steps)
+		event.WriteSteps(&text, s.steps)
 		s.giveUp(errors.New("this test may have broken " + ruleLinearizable.String() + "\n" + text.String() + m.unspecified.explain(s.graph)))
 	default:
 		s.fail(ruleLinearizable, m.explain(history, order, linear.Next(calls, order)))

@@ -3,6 +3,8 @@ package mbt
 import (
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 const (
@@ -34,23 +36,18 @@ func (s *session) drawCall(state *stateSet, lanes [][]Event, lane int) (Event, b
 		return Event{}, false
 	}
 	b := belief{graph: s.graph, candidates: state.candidates}
-	inputs := slices.DeleteFunc(b.choices(), func(c choice) bool { return c.action.isWait })
+	inputs := slices.DeleteFunc(b.choices(), func(c choice) bool { return c.Action.IsWait })
 	const tries = 4
 	for try := 0; try < tries && len(inputs) > 0; try++ {
 		i := drawChoice(inputs, s.run.random.Float64()*weightOf(inputs))
 		longer := slices.Clone(lanes)
-		longer[lane] = append(slices.Clip(lanes[lane]), inputs[i].event)
-		if !slices.ContainsFunc(s.actions, (*action).isConditional) || s.alwaysEnabled(state, longer) {
-			return inputs[i].event, true
+		longer[lane] = append(slices.Clip(lanes[lane]), inputs[i].Event)
+		if !slices.ContainsFunc(s.Actions, (*spec.Action).IsConditional) || s.alwaysEnabled(state, longer) {
+			return inputs[i].Event, true
 		}
 		inputs = slices.Delete(inputs, i, i+1)
 	}
 	return Event{}, false
-}
-
-// isConditional reports whether the action is an input that some state may not enable.
-func (a *action) isConditional() bool {
-	return a.kind == Input && !a.isWait && (len(a.guards) > 0 || slices.ContainsFunc(a.params, func(p Param) bool { return !p.isFixed() }))
 }
 
 // alwaysEnabled follows every interleaving of the lanes, with every move of the system's.
@@ -72,7 +69,7 @@ func (g *graph) alwaysEnabled(state *stateSet, lanes [][]Event) bool {
 	for i := 0; i < len(points) && len(points) <= maxInterleaved; i++ {
 		p := points[i]
 		for _, e := range g.open(p.node).edges {
-			if e.action.kind != Input && !e.unknown {
+			if e.Action.Kind != Input && !e.Unknown {
 				meet(point{e.to, p.made})
 			}
 		}

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/odds/odds/mbt/internal/codec"
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // A serialModel is a model that takes a whole operation in one step. Its states are sets
@@ -38,7 +42,7 @@ func (m *serialModel) belief(candidates []*candidate) *belief {
 func (m *serialModel) intern(candidates []*candidate) *stateSet {
 	var keys []string
 	for _, c := range candidates {
-		keys = append(keys, string(appendText(appendText(nil, c.node.key), c.identity().bound)))
+		keys = append(keys, string(codec.AppendText(codec.AppendText(nil, c.node.key), c.identity().bound)))
 	}
 	slices.Sort(keys)
 	key := strings.Join(keys, "")
@@ -98,8 +102,8 @@ func (m *serialModel) close(b *belief, seeds []*candidate) bool {
 
 // objection says why a reply, which breaks a rule, has no place.
 func (b *belief) objection(broken Rule) string {
-	text := "where the model allows " + joinEvents(b.allowed())
-	if broken != ruleAllowed && broken != ruleReplies {
+	text := "where the model allows " + event.JoinEvents(b.allowed())
+	if broken != spec.RuleAllowed && broken != spec.RuleReplies {
 		text = fmt.Sprintf("which breaks %s, %s", broken, text)
 	}
 	return text
@@ -107,9 +111,9 @@ func (b *belief) objection(broken Rule) string {
 
 // brokenInvariant returns the rule of an invariant that no candidate keeps.
 func (b *belief) brokenInvariant() Rule {
-	for i, l := range b.labels {
-		if l.invariant && !b.some(func(c *candidate) bool { return b.hasLabel(c.node, i) }) {
-			return l.rule()
+	for i, l := range b.Labels {
+		if l.Invariant && !b.some(func(c *candidate) bool { return b.hasLabel(c.node, i) }) {
+			return l.Rule()
 		}
 	}
 	return Rule{}
@@ -124,11 +128,11 @@ func (m *serialModel) explain(history []*operation, order, next []int) string {
 		steps = append(steps, strconv.Itoa(history[i].Start))
 	}
 	for _, c := range set.candidates {
-		states = append(states, m.describe(c.node.key))
+		states = append(states, m.Describe(c.node.key))
 	}
-	text := "no call can take effect first, in the state " + strings.Join(firstFew(states), " or ")
+	text := "no call can take effect first, in the state " + strings.Join(event.FirstFew(states), " or ")
 	if len(order) > 0 {
-		text = fmt.Sprintf("the longest order that the model allows has the calls at %s\nit leaves the state %s", strings.Join(steps, ", "), strings.Join(firstFew(states), " or "))
+		text = fmt.Sprintf("the longest order that the model allows has the calls at %s\nit leaves the state %s", strings.Join(steps, ", "), strings.Join(event.FirstFew(states), " or "))
 	}
 	if bindings := set.candidates[0].bindings(); bindings != "" {
 		text += "\n" + bindings

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // grace is how long a call has to notice that its time is up.
@@ -93,7 +95,7 @@ func await[T any](done <-chan struct{}, f func() (T, error)) (T, error) {
 		r := result{err: errors.New("the goroutine was ended, as by t.Fatal")}
 		defer func() {
 			if cause := recover(); cause != nil {
-				r.err = fmt.Errorf("panic%s: %v", panicSite(), cause)
+				r.err = fmt.Errorf("panic%s: %v", spec.PanicSite(), cause)
 			}
 			results <- r
 		}()

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/odds/odds/internal/sys/ordered"
+	"github.com/odds/odds/mbt/internal/event"
 )
 
 // exploreAll opens the nodes within the horizon, and returns them if they are the whole model.
 func (r *run) exploreAll() map[*node]bool {
-	everything := lookahead{graph: r.graph, from: r.roots(), passable: func(e *edge) bool { return e.allowed() }, wanted: func(*node) *edge { return nil }}
+	everything := lookahead{graph: r.graph, from: r.roots(), passable: func(e *edge) bool { return e.Allowed() }, wanted: func(*node) *edge { return nil }}
 	everything.search(r.Horizon)
 	if everything.cut {
 		return nil
@@ -33,10 +34,10 @@ func (r *run) coverage() Coverage {
 			c.States.Covered++
 		}
 		for _, e := range n.edges {
-			if e.allowed() {
+			if e.Allowed() {
 				transitions++
 			}
-			if e.allowed() && e.taken {
+			if e.Allowed() && e.taken {
 				c.Transitions.Covered++
 			}
 		}
@@ -49,10 +50,10 @@ func (r *run) coverage() Coverage {
 	}
 	for _, variant := range r.variants.list {
 		ratio, missing := &c.Inputs, &c.Unsent
-		if variant.action.kind == Output {
+		if variant.action.Kind == Output {
 			ratio, missing = &c.Outputs, &c.Unseen
 		}
-		if variant.action.kind == Hidden || !variant.allowed {
+		if variant.action.Kind == Hidden || !variant.allowed {
 			continue
 		}
 		ratio.Total++
@@ -65,9 +66,9 @@ func (r *run) coverage() Coverage {
 	slices.Sort(c.Unseen)
 	slices.Sort(c.Unsent)
 	c.Absent = r.absent()
-	for i, l := range r.labels {
-		if !l.invariant {
-			c.Labels[l.name] = r.reached[i]
+	for i, l := range r.Labels {
+		if !l.Invariant {
+			c.Labels[l.Name] = r.reached[i]
 		}
 	}
 	return c
@@ -77,8 +78,8 @@ func (r *run) coverage() Coverage {
 func (r *run) absent() []string {
 	kinds := []string{}
 	var titles []string
-	for _, a := range r.actions {
-		titles = ordered.Append(titles, a.titled(a.name))
+	for _, a := range r.Actions {
+		titles = ordered.Append(titles, a.Titled(a.Name))
 	}
 	for _, name := range titles {
 		allowed, seen := r.variants.replies(name)
@@ -112,7 +113,7 @@ func lacks(param string, allowed, seen, fixed map[Value]bool) (ways []string) {
 		return append(ways, fmt.Sprintf("with %s other than %s", param, came[0]))
 	}
 	for _, value := range missing {
-		if value.kind == textValue && fixed[value] {
+		if event.KindOf(value) == event.TextValue && fixed[value] {
 			ways = append(ways, fmt.Sprintf("with %s=%s", param, value))
 		}
 	}
@@ -123,14 +124,14 @@ func lacks(param string, allowed, seen, fixed map[Value]bool) (ways []string) {
 // replies lists the parameters of the classes of one output.
 func (p *partition) replies(name string) (allowed, seen []Args) {
 	for _, c := range p.list {
-		if c.action.kind != Output || c.action.titled(c.event.Action) != name {
+		if c.action.Kind != Output || c.action.Titled(c.event.Action) != name {
 			continue
 		}
 		if c.allowed {
-			allowed = append(allowed, c.event.Params.given())
+			allowed = append(allowed, event.Given(c.event.Params))
 		}
 		if c.seen {
-			seen = append(seen, c.event.Params.given())
+			seen = append(seen, event.Given(c.event.Params))
 		}
 	}
 	return allowed, seen
@@ -157,7 +158,7 @@ func column(list []Args, param string) map[Value]bool {
 
 // unsent lists the names of the inputs of which no event was sent.
 func (r *run) unsent() []string {
-	return slices.DeleteFunc(r.actionNames(), func(name string) bool {
-		return r.kindOf(name) != Input || r.usages[name].seen || r.Callers > 1 && r.named(name).isWait
+	return slices.DeleteFunc(r.ActionNames(), func(name string) bool {
+		return r.KindOf(name) != Input || r.usages[name].seen || r.Callers > 1 && r.Named(name).IsWait
 	})
 }

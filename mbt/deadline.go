@@ -9,22 +9,11 @@ import (
 // The age of an output is how long it has surely been due. Only the time in the adapter counts,
 // so a slow tester blames no system.
 
-// longestDeadline returns the greatest limit of Within, or -1.
-func (d *definition) longestDeadline() time.Duration {
-	longest := time.Duration(-1)
-	for _, a := range d.actions {
-		if a.within != nil {
-			longest = max(longest, *a.within)
-		}
-	}
-	return longest
-}
-
 // dueEdges yields the outputs that the system owes in a node.
 func (n *node) dueEdges() iter.Seq[*edge] {
 	return func(yield func(*edge) bool) {
 		for _, e := range n.edges {
-			if e.action.kind == Output && e.allowed() && !e.action.optional && !yield(e) {
+			if e.Action.Kind == Output && e.Allowed() && !e.Action.Optional && !yield(e) {
 				return
 			}
 		}
@@ -66,11 +55,11 @@ func (s *session) patience(due bool) (wait time.Duration, timePasses bool) {
 	for _, c := range s.candidates {
 		for e := range c.node.dueEdges() {
 			limit := usual
-			if e.action.within != nil { // a nanosecond more, so that an output at the deadline is heard
-				limit = max(*e.action.within-s.ages[e.variant], 0) + s.run.slack + time.Nanosecond
+			if e.Action.Within != nil { // a nanosecond more, so that an output at the deadline is heard
+				limit = max(*e.Action.Within-s.ages[e.variant], 0) + s.run.slack + time.Nanosecond
 			}
 			wait = max(wait, limit)
-			timePasses = timePasses && e.action.within != nil && e.action.call == nil
+			timePasses = timePasses && e.Action.Within != nil && e.Action.Call == nil
 		}
 	}
 	if !due || wait == 0 {
@@ -83,10 +72,10 @@ func (s *session) patience(due bool) (wait time.Duration, timePasses bool) {
 func (s *session) lateness(edges []*edge) (message string) {
 	for _, e := range edges {
 		age := s.ages[e.variant]
-		if e.action.within == nil || age <= *e.action.within+s.run.slack {
+		if e.Action.Within == nil || age <= *e.Action.Within+s.run.slack {
 			return ""
 		}
-		message = fmt.Sprintf("it was due within %v, and came after %v", *e.action.within, age)
+		message = fmt.Sprintf("it was due within %v, and came after %v", *e.Action.Within, age)
 	}
 	return message
 }
@@ -95,8 +84,8 @@ func (s *session) lateness(edges []*edge) (message string) {
 func (s *session) missedDeadline() string {
 	for _, c := range s.candidates {
 		for e := range c.node.dueEdges() {
-			if e.action.within != nil {
-				return fmt.Sprintf("%s was due within %v", e.event, *e.action.within)
+			if e.Action.Within != nil {
+				return fmt.Sprintf("%s was due within %v", e.Event, *e.Action.Within)
 			}
 		}
 	}

@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/odds/odds/internal/suggest"
 )
 
 // scenarioMaxMisses is how often the tester tries for one output of a scenario.
@@ -25,51 +22,6 @@ type pathDriver struct {
 type waypoint struct {
 	Step
 	edges []*edge
-}
-
-// resolve gives each step of a scenario its kind, and says what is wrong with any.
-func (d *definition) resolve(steps []Step) ([]Step, error) {
-	steps = slices.Clone(steps)
-	for i, step := range steps {
-		if step.Action == Silence {
-			steps[i].Kind = Output
-			continue
-		}
-		steps[i].Kind = d.kindOf(step.Action)
-		if steps[i].Kind == "" {
-			return nil, fmt.Errorf("step %d: the model has no action %q%s", i+1, step.Action, suggest.Hint(step.Action, d.actionNames()))
-		}
-		if err := d.checkParams(step.Event); err != nil {
-			return nil, fmt.Errorf("step %d: %w", i+1, err)
-		}
-		if step.Caller != 0 {
-			return nil, fmt.Errorf("step %d: a scenario cannot have callers", i+1)
-		}
-	}
-	return steps, nil
-}
-
-// checkParams finds a mistyped parameter, which a run would only report as a step not made.
-func (d *definition) checkParams(e Event) error {
-	if d.isWait(e) && waitOf(e) <= 0 {
-		return fmt.Errorf(`%s needs a time above 0, as in wait(for="1.5s")`, e)
-	}
-	var names []string
-	for _, a := range d.actions {
-		if a.name != e.Action {
-			continue
-		}
-		names = nil
-		fits := !slices.ContainsFunc(e.Params, func(arg Arg) bool { return a.param(arg.Name) < 0 }) && len(e.Params) <= len(a.params)
-		for _, p := range a.params {
-			_, given := p.in(e)
-			names, fits = append(names, p.name), fits && given
-		}
-		if fits {
-			return nil
-		}
-	}
-	return fmt.Errorf("%s does not have the model's parameters, which are [%s]", e, strings.Join(names, ", "))
 }
 
 // waypoints follows the steps through the model.
@@ -118,17 +70,17 @@ func (g *graph) hiddenClosure(nodes []*node) (all []*node, _ error) {
 
 // edgesOf returns the allowed edges of an event of the model, from nodes that differ.
 func (g *graph) edgesOf(nodes []*node, event Event) (edges []*edge) {
-	for _, action := range g.actions {
-		if action.name != event.Action {
+	for _, action := range g.Actions {
+		if action.Name != event.Action {
 			continue
 		}
-		inOrder := Event{Action: action.name}
-		for _, p := range action.params {
-			value, _ := p.in(event)
-			inOrder.Params = append(inOrder.Params, Arg{p.name, value})
+		inOrder := Event{Action: action.Name}
+		for _, p := range action.Params {
+			value, _ := p.In(event)
+			inOrder.Params = append(inOrder.Params, Arg{Name: p.Name, Value: value})
 		}
 		for _, n := range nodes {
-			if e, _ := g.find(n, action, inOrder); e != nil && e.allowed() {
+			if e, _ := g.find(n, action, inOrder); e != nil && e.Allowed() {
 				edges = append(edges, e)
 			}
 		}

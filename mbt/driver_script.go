@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // A scriptDriver drives a test through a list of inputs. Any other step of the list only says
@@ -13,15 +16,15 @@ type scriptDriver struct {
 	then    *steeringDriver // takes over at the end; may be nil
 	sure    bool            // it leaves out speculative inputs
 	ended   bool
-	skipped []Step       // inputs that the model did not enable when their turn came
-	values  map[ID]Value // for the IDs of the list, where replies have shown them
+	skipped []Step        // inputs that the model did not enable when their turn came
+	values  map[int]Value // for the IDs of the list, where replies have shown them
 	waited  int
 }
 
 func (d *scriptDriver) step(ctx context.Context, s *session) bool {
 	for ; len(d.steps) > 0; d.steps, d.waited = d.steps[1:], 0 {
 		step := d.steps[0]
-		if step.Kind == Hidden && s.isWait(step.Event) && !s.mustListen() { // shrinking has left nothing to listen for
+		if step.Kind == Hidden && s.IsWait(step.Event) && !s.mustListen() { // shrinking has left nothing to listen for
 			step.Kind = Input
 		}
 		if step.Kind != Input {
@@ -61,11 +64,11 @@ func (d *scriptDriver) sent(s *session, passed time.Duration) {
 	if passed > 0 {
 		d.waited = 0
 	}
-	if !s.isWait(step.Event) || waitOf(step.Event) <= passed || d.waited > maxStreak {
+	if !s.IsWait(step.Event) || spec.WaitOf(step.Event) <= passed || d.waited > maxStreak {
 		d.waited = 0
 		return
 	}
-	step.Event = waitEvent(waitOf(step.Event) - passed)
+	step.Event = spec.WaitEvent(spec.WaitOf(step.Event) - passed)
 	d.steps = slices.Concat([]Step{step}, d.steps)
 	d.waited++
 }
@@ -80,11 +83,12 @@ func (d *scriptDriver) speculationPolicy() speculationPolicy {
 // bind keeps an ID's meaning when shrinking has removed steps, and so changed its number.
 func (d *scriptDriver) bind(listed, reply Event) {
 	for _, arg := range listed.Params {
-		if value, ok := reply.Value(arg.Name); ok && arg.Value.kind == idValue && listed.Action == reply.Action {
+		id, isID := event.IDOf(arg.Value)
+		if value, ok := reply.Value(arg.Name); ok && isID && listed.Action == reply.Action {
 			if d.values == nil {
-				d.values = map[ID]Value{}
+				d.values = map[int]Value{}
 			}
-			d.values[ID(arg.Value.number)] = value
+			d.values[id] = value
 		}
 	}
 }
@@ -92,7 +96,8 @@ func (d *scriptDriver) bind(listed, reply Event) {
 func (d *scriptDriver) concrete(s *session, input Event) (Event, bool) {
 	input.Params = slices.Clone(input.Params)
 	for i, arg := range input.Params {
-		if value, ok := d.values[ID(arg.Value.number)]; ok && arg.Value.kind == idValue {
+		id, isID := event.IDOf(arg.Value)
+		if value, ok := d.values[id]; ok && isID {
 			input.Params[i].Value = value
 		}
 	}
@@ -110,6 +115,6 @@ func forcedStep(ctx context.Context, s *session) bool {
 		return true
 	}
 	primary := s.primary()
-	inputs := slices.DeleteFunc(slices.Clone(primary.node.edges), func(e *edge) bool { return e.action.kind != Input })
+	inputs := slices.DeleteFunc(slices.Clone(primary.node.edges), func(e *edge) bool { return e.Action.Kind != Input })
 	return len(inputs) == 1 && s.offerEdge(ctx, primary, inputs[0], neverSpeculate)
 }

@@ -95,7 +95,7 @@ func (d *steeringDriver) choose(s *session) bool {
 	d.hurried = false
 	// An input with many values must not take up the whole run.
 	if r.halfDone() && r.goal == nil && !d.noRoute && len(r.unsent()) > 0 {
-		d.noRoute = !d.plan(s, horizon, ownEdges, func(e *edge) bool { return e.action.kind == Input && !e.class.usage.seen })
+		d.noRoute = !d.plan(s, horizon, ownEdges, func(e *edge) bool { return e.Action.Kind == Input && !e.class.usage.seen })
 		if !d.noRoute {
 			return true
 		}
@@ -117,7 +117,7 @@ func (d *steeringDriver) choose(s *session) bool {
 			d.pause = 0
 		}
 	}
-	return found || !r.UntilCovered && d.plan(s, horizon, ownEdges, func(e *edge) bool { return !e.tried && e.action.kind != Hidden })
+	return found || !r.UntilCovered && d.plan(s, horizon, ownEdges, func(e *edge) bool { return !e.tried && e.Action.Kind != Hidden })
 }
 
 func (d *steeringDriver) isNew(r *run, e *edge) bool {
@@ -128,11 +128,11 @@ func (d *steeringDriver) isNew(r *run, e *edge) bool {
 	if r.finite {
 		class = e.variant
 	}
-	if e.action.kind != Hidden && !class.seen && class.misses < 2*d.navigator.maxMisses {
+	if e.Action.Kind != Hidden && !class.seen && class.misses < 2*d.navigator.maxMisses {
 		return true
 	}
-	for i, l := range r.labels {
-		if r.reached[i] == 0 && !l.invariant && !e.tried && r.hasLabel(e.to, i) {
+	for i, l := range r.Labels {
+		if r.reached[i] == 0 && !l.Invariant && !e.tried && r.hasLabel(e.to, i) {
 			return true
 		}
 	}

@@ -1,155 +1,90 @@
 package mbt
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/odds/odds/internal/show"
-	"github.com/odds/odds/internal/suggest"
+	"github.com/odds/odds/mbt/internal/event"
 )
 
-// Silence is the action of the event in which the system says nothing.
-const Silence = "silence"
-
-// An Event is an action with a value for each of its parameters. In a model, a
-// value that the system invented is an [ID]; an [Adapter] sees the value itself.
+// An Event is an Action, which is a name, with Params, which give each of its parameters a value. In
+// a model, a value that the system invented is an [ID]; an [Adapter] sees the value itself. Detail is
+// an adapter's comment on a reply. It is shown, and never compared.
 //
-// Its accessors panic if the parameter is missing or has another type. The tester
-// turns that into an error.
-type Event struct {
-	Action string `json:"action"`
-	Params Args   `json:"params"`
-	// Detail is an adapter's comment on a reply. It is shown, and never compared.
-	Detail string `json:"detail,omitempty"`
-}
+// Its methods read a parameter by its name:
+//
+//	Text, Int, Bool   one of that type
+//	ID                one of [Fresh] or [Known], inside a model
+//	Value             one of any type, and whether the event has it
+//	Decode            as [Get], but it returns an error
+//
+// The first four panic if the parameter is missing or has another type. The tester turns that into
+// an error. String writes the event as a call, such as put(key="a", n=2), or as a bare name.
+type Event = event.Event
 
-// Args are the values of an event's parameters. In JSON they are an object.
-type Args []Arg
-
-// An Arg is the value of one parameter.
-type Arg struct {
-	Name  string
-	Value Value
-}
-
-// With gives a parameter a value. It panics if that cannot be a [Value].
-func With[T any](name string, value T) Arg { return Arg{name, valueOf(value)} }
+// Silence is the action of the event in which the system says nothing.
+const Silence = event.Silence
 
 // NewEvent returns an event of the action.
-func NewEvent(action string, params ...Arg) Event { return Event{Action: action, Params: params} }
+func NewEvent(action string, params ...Arg) Event { return event.New(action, params...) }
 
-// Text returns a parameter that is a string.
-func (e Event) Text(name string) string { return e.get(name, textValue).text }
+// Args are the values of an event's parameters. In JSON they are an object.
+type Args = event.Args
 
-// Int returns a parameter that is an integer.
-func (e Event) Int(name string) int { return int(e.get(name, intValue).number) }
+// An Arg is the Name and the Value of one parameter.
+type Arg = event.Arg
 
-// Bool returns a parameter that is a boolean.
-func (e Event) Bool(name string) bool { return e.get(name, boolValue).number == 1 }
+// With gives a parameter a value. It panics if that cannot be a [Value].
+func With[T any](name string, value T) Arg { return event.With(name, value) }
 
-// ID returns a [Fresh] or [Known] parameter, inside a model.
-func (e Event) ID(name string) ID { return ID(e.get(name, idValue).number) }
+// JSON is a text that [WithJSON] takes as it is.
+type JSON = json.RawMessage
 
-// Value returns a parameter of any type, and reports whether the event has it.
-func (e Event) Value(name string) (Value, bool) {
-	for _, arg := range e.Params {
-		if arg.Name == name {
-			return arg.Value, true
-		}
-	}
-	return Value{}, false
+// WithJSON gives a parameter a value as [json.Marshal] writes it, and panics if that fails.
+// An empty set needs a slice that is not nil.
+func WithJSON(name string, value any) Arg { return event.WithJSON(name, value) }
+
+// Get returns a parameter of any type, as [json.Unmarshal] reads it. It panics
+// if the parameter is missing or does not fit T.
+func Get[T any](e Event, name string) (value T) { return event.Get[T](e, name) }
+
+// A Value is a boolean, an integer, a string, an ID or a structured value. Values compare with ==.
+//
+// A structured value is any other that [json.Marshal] can write in full, such as a float, a slice,
+// a map, or a struct whose fields are exported. Two are equal if their JSON is, in any order of
+// keys. A nil slice or map is an empty one, and an error is its message.
+//
+// String writes a value as Go would, and an ID as #1. In JSON an ID is {"$id":1}.
+type Value = event.Value
+
+// Scalar is the types whose values are not structured, and which an [Event] has a method to read.
+type Scalar interface {
+	~bool | ~string | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32
 }
 
-// A paramError is the panic of an accessor.
-type paramError struct{ error }
+// An ID is an integer that stands, in a model, for a value that the system invented. Zero is none.
+type ID = event.ID
 
-func (e Event) get(name string, kind valueKind) Value {
-	value, ok := e.Value(name)
-	if !ok {
-		panic(paramError{e.lacks(name)})
-	}
-	if value.kind != kind {
-		panic(paramError{fmt.Errorf("the parameter %s of %s is %s, not %s", name, e.Action, valueKindNames[value.kind], valueKindNames[kind])})
-	}
-	return value
-}
+// A Kind says who chooses an action.
+type Kind = event.Kind
 
-func (e Event) lacks(name string) error {
-	var names []string
-	for _, arg := range e.Params {
-		names = append(names, arg.Name)
-	}
-	return fmt.Errorf("%s has no parameter %q%s", e.Action, name, suggest.Hint(name, names))
-}
+// The kinds of action.
+const (
+	Input  = event.Input
+	Output = event.Output
+	Hidden = event.Hidden
+)
 
-// given leaves out the result of a call that has none.
-func (a Args) given() Args {
-	absent := func(arg Arg) bool { return arg.Value.kind == noValue }
-	if !slices.ContainsFunc(a, absent) {
-		return a
-	}
-	return slices.DeleteFunc(slices.Clone(a), absent)
-}
+// A Step is an [Event] of a scenario or of a test, which it embeds. Its other fields are:
+//
+//	Kind      a scenario may leave it out; that of silence is [Output]
+//	Allowed   the replies that the model allows, after an input or in place of an output; a run ignores them
+//	Early     the input is sent while an output is due
+//	Caller    the goroutine, from 1, that made the step among others; a scenario has none
+type Step = event.Step
 
-// String writes the event as a call, such as put(key="a", n=2), or as a bare name.
-func (e Event) String() string {
-	e.Params = e.Params.given()
-	if len(e.Params) == 0 {
-		return show.Printable(e.Action)
-	}
-	var b strings.Builder
-	b.WriteString(show.Printable(e.Action))
-	separator := "("
-	for _, arg := range e.Params {
-		b.WriteString(separator + show.Printable(arg.Name) + "=" + arg.Value.String())
-		separator = ", "
-	}
-	return b.String() + ")"
-}
-
-// MarshalJSON writes an object, in the order of the parameters.
-func (a Args) MarshalJSON() ([]byte, error) {
-	data := []byte("{")
-	for i, arg := range a.given() {
-		name, _ := json.Marshal(arg.Name)
-		value, err := arg.Value.MarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			data = append(data, ',')
-		}
-		data = append(append(append(data, name...), ':'), value...)
-	}
-	return append(data, '}'), nil
-}
-
-// UnmarshalJSON reads an object. For none it also takes null, and the [] of languages in
-// which an empty list and an empty map are one value.
-func (a *Args) UnmarshalJSON(data []byte) error {
-	*a = nil
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	token, err := decoder.Token()
-	if err != nil || token == nil || token == json.Delim('[') && !decoder.More() {
-		return err
-	}
-	if token != json.Delim('{') {
-		return errors.New(`"params" must be an object`)
-	}
-	for decoder.More() {
-		name, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		arg := Arg{Name: fmt.Sprint(name)}
-		if err := decoder.Decode(&arg.Value); err != nil {
-			return err
-		}
-		*a = append(*a, arg)
-	}
-	return nil
-}
+// A Scenario is a planned test: its Steps, and perhaps a Name.
+//
+// If it has only inputs, they are sent in order, whatever allowed replies come. Otherwise
+// it is a path of the model, whose hidden steps may be left out. When the system goes
+// another way, the tester then steers back to the step that it missed.
+type Scenario = event.Scenario

@@ -13,11 +13,13 @@ import (
 
 	"github.com/odds/odds/internal/lazyregexp"
 	"github.com/odds/odds/internal/sys/outfile"
+	"github.com/odds/odds/mbt/internal/spec"
+	"github.com/odds/odds/mbt/internal/stored"
 )
 
 // A failureFile is a finding as it is stored.
 type failureFile struct {
-	heading
+	stored.Heading
 	Rule
 	Recurred int    `json:"recurred"`
 	Repeats  int    `json:"repeats"`
@@ -35,8 +37,6 @@ func (f *failureFile) callers() (callers int) {
 	return 0
 }
 
-var failureMark = outfile.Opening(`\{\s*"format": "` + failureFormat.name + `",`)
-
 var notInFileName = lazyregexp.New(`[^A-Za-z0-9]+`)
 
 func fileName(text string) string {
@@ -47,7 +47,7 @@ func fileName(text string) string {
 // save names the file by the rule and the inputs, so that it replaces no other failure.
 func (r *run) save(ctx context.Context, f *Finding) error {
 	digest := sha256.New()
-	_, _ = fmt.Fprintln(digest, r.name, f.Rule)
+	_, _ = fmt.Fprintln(digest, r.Name, f.Rule)
 	for _, i := range inputsOf(f.Steps) {
 		_, _ = fmt.Fprintln(digest, f.Steps[i].Event)
 		if caller := f.Steps[i].Caller; caller > 0 {
@@ -58,14 +58,14 @@ func (r *run) save(ctx context.Context, f *Finding) error {
 	if err := os.MkdirAll(r.Failures, 0o777); err != nil {
 		return err
 	}
-	file := outfile.File{Name: stem + ".json", Mark: failureMark}
-	for n := 2; outfile.Exists(file.Name) && !failureMark.Opens(file.Name); n++ { // someone else's
+	file := outfile.File{Name: stem + ".json", Mark: stored.Failure.Mark()}
+	for n := 2; outfile.Exists(file.Name) && !file.Mark.Opens(file.Name); n++ { // someone else's
 		file.Name = fmt.Sprintf("%s-%d.json", stem, n)
 	}
 	err := outfile.Guard{}.Write(context.WithoutCancel(ctx), file.With(func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(failureFile{failureFormat.heading(r.name), f.Rule, f.Recurred, f.Repeats, f.Steps})
+		return encoder.Encode(failureFile{stored.Failure.Heading(r.Name), f.Rule, f.Recurred, f.Repeats, f.Steps})
 	}))
 	if err == nil {
 		f.File = file.Name
@@ -94,17 +94,17 @@ type foreignFailure struct{ error }
 // it has several callers. Of the options it uses the timeouts, the monitor and OnTest.
 func (m *Model[S]) Replay(ctx context.Context, file string, options Options, adapter Adapter) (*Result, error) {
 	var f failureFile
-	if err := readFile(file, failureFormat, &f); err != nil {
+	if err := stored.Read(file, stored.Failure, &f); err != nil {
 		return nil, err
 	}
-	if f.Model != m.name {
-		return nil, foreignFailure{fmt.Errorf("%s is a failure of the model %q, not of %q", file, f.Model, m.name)}
+	if f.Model != m.definition.Name {
+		return nil, foreignFailure{fmt.Errorf("%s is a failure of the model %q, not of %q", file, f.Model, m.definition.Name)}
 	}
 	if f.Rule == ruleMonitor && options.Monitor == nil {
 		return nil, foreignFailure{fmt.Errorf("%s is a monitor's failure, so replay needs the same --monitor, --hide and --rename, or Options.Monitor", file)}
 	}
 	for i, step := range f.Steps {
-		if err := m.checkSaved(step); err != nil {
+		if err := checkSaved(&m.definition, step); err != nil {
 			return nil, fmt.Errorf("%s: step %d: %w", file, i+1, err)
 		}
 	}
@@ -120,7 +120,7 @@ func (m *Model[S]) Replay(ctx context.Context, file string, options Options, ada
 		tries, options.Monitor = repeats*racePersistence, nil
 	}
 	options.Steps = (tries + 1) * (len(f.Steps) + 1) * maxStreak
-	return m.execute(ctx, options, []Adapter{adapter}, func(r *run, ctx context.Context, conn *connection) {
+	return execute(ctx, &m.definition, options, []Adapter{adapter}, func(r *run, ctx context.Context, conn *connection) {
 		var skipped []Step
 		whole := false
 		for try := 0; try < tries && r.mayTest(ctx, conn) && r.result.finding(f.Rule) == nil; try++ {
@@ -137,16 +137,16 @@ func (m *Model[S]) Replay(ctx context.Context, file string, options Options, ada
 }
 
 // checkSaved says what is wrong with a step of a failure file.
-func (d *definition) checkSaved(step Step) error {
+func checkSaved(d *spec.Definition, step Step) error {
 	switch {
 	case step.Caller < 0 || step.Caller > maxCallers:
 		return fmt.Errorf(`its "caller" is not between 1 and %d`, maxCallers)
-	case step.Kind == Output, step.Kind == Hidden && d.isWait(step.Event):
+	case step.Kind == Output, step.Kind == Hidden && d.IsWait(step.Event):
 		return nil
 	case step.Kind != Input:
 		return errors.New(`its "kind" is neither "input" nor "output"`)
-	case d.kindOf(step.Action) != Input:
+	case d.KindOf(step.Action) != Input:
 		return fmt.Errorf("the model has no input %q", step.Action)
 	}
-	return d.checkParams(step.Event)
+	return d.CheckParams(step.Event)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/odds/odds/mbt/internal/bias"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // A filter follows how likely the system is to be in each state, given what a test has
@@ -39,11 +40,11 @@ func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*no
 	for round, shares := 0, f.shares; len(shares) > 0; round++ {
 		var next []share[*node]
 		for _, at := range shares {
-			choices := slices.DeleteFunc(slices.Clone(s.open(at.of).edges), func(e *edge) bool { return e.action.kind == Input || !e.allowed() })
+			choices := slices.DeleteFunc(slices.Clone(s.open(at.of).edges), func(e *edge) bool { return e.Action.Kind == Input || !e.Allowed() })
 			total := 0.0
 			for _, e := range choices {
-				total += e.weight
-				if e.action.optional || e.action.isOpen() || e.action.weight == nil && len(choices) > 1 {
+				total += e.Weight
+				if e.Action.Optional || e.Action.IsOpen() || e.Action.Weight == nil && len(choices) > 1 {
 					return nil, nil, false
 				}
 			}
@@ -51,7 +52,7 @@ func (f *filter) settle(s *session) (outputs []share[*edge], waiting []share[*no
 				waiting = addShare(waiting, at.of, at.mass)
 			}
 			for _, e := range choices {
-				if mass := at.mass * e.weight / total; e.action.kind == Output {
+				if mass := at.mass * e.Weight / total; e.Action.Kind == Output {
 					outputs = addShare(outputs, e, mass)
 				} else if mass > negligible {
 					next = addShare(next, e.to, mass)
@@ -71,13 +72,13 @@ func (f *filter) send(s *session, sent *edge) {
 	outputs, waiting, ok := f.settle(s)
 	// No weight says whether an input comes before or after a hidden action that it may interrupt.
 	races := slices.ContainsFunc(f.shares, func(at share[*node]) bool { return at.of.owes }) &&
-		slices.ContainsFunc(s.actions, func(a *action) bool { return a.anytime && a.name == sent.action.name })
+		slices.ContainsFunc(s.Actions, func(a *spec.Action) bool { return a.Anytime && a.Name == sent.Action.Name })
 	f.shares, f.lastInput = nil, sent.class.name
 	if !ok || races || len(outputs) > 0 {
 		return
 	}
 	for _, at := range waiting {
-		edges := s.edgesOf([]*node{at.of}, sent.event)
+		edges := s.edgesOf([]*node{at.of}, sent.Event)
 		if len(edges) != 1 {
 			f.shares = nil
 			return
@@ -99,9 +100,9 @@ func (f *filter) listen(s *session, seeds []*candidate, edges []*edge) {
 		}
 	}
 	for _, out := range outputs {
-		predicted = addShare(predicted, out.of.text, out.mass)
+		predicted = addShare(predicted, out.of.Text, out.mass)
 		if slices.Contains(edges, out.of) {
-			next, total, observed = addShare(next, out.of.to, out.mass), total+out.mass, out.of.text
+			next, total, observed = addShare(next, out.of.to, out.mass), total+out.mass, out.of.Text
 		}
 	}
 	if ok && total > 0 {
@@ -142,22 +143,22 @@ func (f *filter) weigh(s *session, predicted []share[string], observed string) {
 // weighPlaces counts an output whose values come from the state by its place among them.
 // A bias towards the oldest entry, say, favours no key, and is spread thin over the states.
 func weighPlaces(s *session, outputs []share[*edge], taken []*edge) {
-	if len(taken) != 1 || !slices.ContainsFunc(taken[0].action.params, func(p Param) bool { return p.domain == computedDomain || p.domain == knownDomain }) {
+	if len(taken) != 1 || !slices.ContainsFunc(taken[0].Action.Params, func(p spec.Param) bool { return p.Domain == spec.ComputedDomain || p.Domain == spec.KnownDomain }) {
 		return
 	}
-	action, total := taken[0].action, 0.0
+	action, total := taken[0].Action, 0.0
 	var choices []share[*edge]
 	for _, out := range outputs {
-		if out.of.event.Action != action.name {
+		if out.of.Event.Action != action.Name {
 			continue
 		}
-		if out.of.action != action || out.of.from != taken[0].from {
+		if out.of.Action != action || out.of.from != taken[0].from {
 			return // the reply might not tell its place
 		}
 		choices, total = append(choices, out), total+out.mass
 	}
 	for i := 0; i < len(choices) && len(choices) > 1; i++ {
-		reply := fmt.Sprintf("choice %d of the %d for %s", i+1, len(choices), action.name)
+		reply := fmt.Sprintf("choice %d of the %d for %s", i+1, len(choices), action.Name)
 		s.tally(situation{reply: reply}, choices[i].mass/total, choices[i].of == taken[0])
 	}
 }
@@ -178,7 +179,7 @@ type situation struct {
 func (at situation) describe(g *graph, t *bias.Tally, errorRate float64) string {
 	where := ""
 	if at.node != nil {
-		where = "from the state " + g.describe(at.node.key) + ", "
+		where = "from the state " + g.Describe(at.node.key) + ", "
 	} else if at.input != "" {
 		where = "after " + at.input + ", "
 	}

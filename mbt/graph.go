@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // maxEdges keeps a graph to about 2 GB.
@@ -14,7 +17,7 @@ var errGraphFull = fmt.Errorf("the states met so far have more than %d events; g
 // A graph is the part of a model that a run has met or looked ahead to, with what
 // the tests have done there. It spares the model's functions a second call.
 type graph struct {
-	*definition
+	*spec.Definition
 	strength int
 	nodes    map[string]*node
 	// classes tell events apart by their fixed values. However large the model, it has finitely many.
@@ -53,7 +56,7 @@ type node struct {
 }
 
 type edge struct {
-	move
+	spec.Move
 	from, to       *node
 	class, variant *class
 	tried          bool // perhaps taken
@@ -70,8 +73,8 @@ type partition struct {
 // A class is the events of an action that agree on some of its parameters.
 type class struct {
 	name    string
-	event   Event   // with only those
-	action  *action // the first that had it
+	event   Event        // with only those
+	action  *spec.Action // the first that had it
 	usage   *usage
 	allowed bool // by some state in the graph
 	seen    bool
@@ -85,14 +88,14 @@ type usage struct {
 	heard bool // it was sent where not, and the tester listened next
 }
 
-func newGraph(d *definition, strength int) *graph {
+func newGraph(d *spec.Definition, strength int) *graph {
 	g := &graph{
-		definition: d, strength: strength, nodes: map[string]*node{}, usages: map[string]*usage{},
+		Definition: d, strength: strength, nodes: map[string]*node{}, usages: map[string]*usage{},
 		classes: partition{byName: map[string]*class{}}, variants: partition{byName: map[string]*class{}},
-		reached: make([]int, len(d.labels)), trapped: map[*node]bool{},
+		reached: make([]int, len(d.Labels)), trapped: map[*node]bool{},
 	}
-	for _, action := range d.actions {
-		g.usages[action.name] = new(usage)
+	for _, action := range d.Actions {
+		g.usages[action.Name] = new(usage)
 	}
 	return g
 }
@@ -110,7 +113,7 @@ func (g *graph) node(key string) *node {
 
 // roots returns the nodes of the initial states.
 func (g *graph) roots() (nodes []*node) {
-	for _, key := range g.initial() {
+	for _, key := range g.Initial() {
 		nodes = append(nodes, g.open(g.node(key)))
 	}
 	return nodes
@@ -121,21 +124,21 @@ func (g *graph) open(n *node) *node {
 	if n.opened {
 		return n
 	}
-	s := g.state(n.key)
-	moves, owes := s.moves(g.strength)
-	n.ids, n.owes = s.heldIDs(), owes
-	if timed, ok := s.(timedState); ok {
-		n.timer = timed.nearestTimer()
-		g.shortestTimer = sooner(g.shortestTimer, n.timer)
+	s := g.State(n.key)
+	moves, owes := s.Moves(g.strength)
+	n.ids, n.owes = s.HeldIDs(), owes
+	if timed, ok := s.(spec.TimedState); ok {
+		n.timer = timed.NearestTimer()
+		g.shortestTimer = spec.Sooner(g.shortestTimer, n.timer)
 	}
 	for _, m := range moves {
 		e := g.edge(n, m)
-		if m.allowed() {
+		if m.Allowed() {
 			e.class.allowed, e.variant.allowed = true, true
 		}
 		n.edges = append(n.edges, e)
-		if m.action.kind == Output {
-			n.mayOutput, n.due = true, n.due || m.allowed() && !m.action.optional
+		if m.Action.Kind == Output {
+			n.mayOutput, n.due = true, n.due || m.Allowed() && !m.Action.Optional
 		}
 	}
 	n.opened, g.size = true, g.size+len(moves)
@@ -143,27 +146,27 @@ func (g *graph) open(n *node) *node {
 	return n
 }
 
-func (g *graph) edge(from *node, m move) *edge {
-	e := &edge{move: m, from: from, to: g.node(m.target)}
-	e.class = g.classify(&g.classes, m, Param.isFixed)
-	e.variant = g.classify(&g.variants, m, func(p Param) bool {
-		return p.isFixed() || p.domain == computedDomain && !p.yieldsIDs && !m.action.isWait
+func (g *graph) edge(from *node, m spec.Move) *edge {
+	e := &edge{Move: m, from: from, to: g.node(m.Target)}
+	e.class = g.classify(&g.classes, m, spec.Param.IsFixed)
+	e.variant = g.classify(&g.variants, m, func(p spec.Param) bool {
+		return p.IsFixed() || p.Domain == spec.ComputedDomain && !p.YieldsIDs && !m.Action.IsWait
 	})
-	e.target = e.to.key // one copy for all edges
+	e.Target = e.to.key // one copy for all edges
 	return e
 }
 
 // classify returns the class of a move, by the parameters that count.
-func (g *graph) classify(p *partition, m move, counts func(Param) bool) *class {
-	name, event := m.text, m.event
-	if slices.ContainsFunc(m.action.params, func(p Param) bool { return !counts(p) }) {
-		event = m.action.project(event, counts)
+func (g *graph) classify(p *partition, m spec.Move, counts func(spec.Param) bool) *class {
+	name, event := m.Text, m.Event
+	if slices.ContainsFunc(m.Action.Params, func(p spec.Param) bool { return !counts(p) }) {
+		event = m.Action.Project(event, counts)
 		name = event.String()
 	}
-	name = m.action.titled(name)
+	name = m.Action.Titled(name)
 	c := p.byName[name]
 	if c == nil {
-		c = &class{name: name, event: event, action: m.action, usage: g.usages[event.Action]}
+		c = &class{name: name, event: event, action: m.Action, usage: g.usages[event.Action]}
 		p.byName[name], p.list = c, append(p.list, c)
 	}
 	return c
@@ -176,44 +179,44 @@ func (e *edge) see() {
 
 // find returns the edge of an event whose parameters are in the action's order. If
 // there is none, it returns the fatal rule that the event breaks, if any.
-func (g *graph) find(n *node, action *action, event Event) (*edge, Rule) {
-	if action.kind == Input && n.owes && !action.anytime && !action.isWait {
+func (g *graph) find(n *node, action *spec.Action, sought Event) (*edge, Rule) {
+	if action.Kind == Input && n.owes && !action.Anytime && !action.IsWait {
 		return nil, Rule{}
 	}
 	for _, edges := range [][]*edge{n.edges, n.extra} {
 		for _, e := range edges {
-			if e.action == action && slices.Equal(e.event.Params, event.Params) {
+			if e.Action == action && slices.Equal(e.Event.Params, sought.Params) {
 				return e, Rule{}
 			}
 		}
 	}
 	// The edges lack only inputs that were left out, and outputs that break a rule or have a value of Where.
-	if action.kind == Output && len(action.requirements) == 0 && !action.unlisted && !action.isOpen() {
+	if action.Kind == Output && len(action.Requirements) == 0 && !action.Unlisted && !action.IsOpen() {
 		return nil, Rule{}
 	}
-	m, ok := g.state(n.key).judge(action, event)
-	if !ok || m.broken.fatal() {
-		return nil, m.broken
+	m, ok := g.State(n.key).Judge(action, sought)
+	if !ok || event.IsFatal(m.Broken) {
+		return nil, m.Broken
 	}
 	if pattern := n.pattern(m); pattern != nil {
 		pattern.tried = true
-		if m.allowed() && !pattern.unknown && pattern.target == m.target {
+		if m.Allowed() && !pattern.Unknown && pattern.Target == m.Target {
 			return pattern, Rule{} // so values that change nothing take no room
 		}
 	}
 	e := g.edge(n, m)
 	const mostKept = 100 // of events that seldom recur, which would make each look at the node slow
-	if len(n.extra) < mostKept || !action.isWait && !action.isOpen() {
+	if len(n.extra) < mostKept || !action.IsWait && !action.IsOpen() {
 		n.extra = append(n.extra, e)
 	}
 	return e, Rule{}
 }
 
 // pattern returns the edge that stands for a move with values of Where, or nil.
-func (n *node) pattern(m move) *edge {
-	fits := func(listed, given Arg) bool { return listed == given || listed.Value.kind == openValue }
+func (n *node) pattern(m spec.Move) *edge {
+	fits := func(listed, given Arg) bool { return listed == given || listed.Value == event.Open }
 	for _, e := range n.edges {
-		if e.action == m.action && e.action.isOpen() && slices.EqualFunc(e.event.Params, m.event.Params, fits) {
+		if e.Action == m.Action && e.Action.IsOpen() && slices.EqualFunc(e.Event.Params, m.Event.Params, fits) {
 			return e
 		}
 	}
@@ -222,14 +225,14 @@ func (n *node) pattern(m move) *edge {
 
 // shown returns the edge's event, with the values of Where that a reply had.
 func (e *edge) shown(reply Event) Event {
-	event := e.event
-	event.Params = slices.Clone(event.Params.given())
-	for i, arg := range event.Params {
-		if arg.Value.kind == openValue {
-			event.Params[i].Value, _ = reply.Value(arg.Name)
+	shown := e.Event
+	shown.Params = slices.Clone(event.Given(shown.Params))
+	for i, arg := range shown.Params {
+		if arg.Value == event.Open {
+			shown.Params[i].Value, _ = reply.Value(arg.Name)
 		}
 	}
-	return event
+	return shown
 }
 
 // trim lets go of the nodes if they are many. It is for jobs that neither steer nor count states.
@@ -245,10 +248,10 @@ func (g *graph) trim() bool {
 // hasLabel reports whether a node has a label, without the cost of its edges.
 func (g *graph) hasLabel(n *node, label int) bool {
 	if n.labels == nil {
-		s := g.state(n.key)
-		labels := make([]bool, len(g.labels))
+		s := g.State(n.key)
+		labels := make([]bool, len(g.Labels))
 		for i := range labels {
-			labels[i] = s.holds(i)
+			labels[i] = s.Holds(i)
 		}
 		n.labels = labels
 		g.work += moveCost

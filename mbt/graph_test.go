@@ -12,7 +12,7 @@ func TestTooManyStatesAreBlamedOnTheirHiddenActions(t *testing.T) {
 	m.Input("poke")
 	m.Hidden("flip", Range("n", 0, 19)).Optional().Do(func(s *uint64, e Event) { *s |= 1 << e.Int("n") })
 	rude := Func(func() func(Event) []Event { return func(Event) []Event { return Reply("ouch") } })
-	result, err := m.execute(t.Context(), Options{Steps: 1}, []Adapter{rude}, func(r *run, ctx context.Context, conn *connection) {
+	result, err := execute(t.Context(), &m.definition, Options{Steps: 1}, []Adapter{rude}, func(r *run, ctx context.Context, conn *connection) {
 		r.size = maxEdges - 50_000
 		r.work(ctx, conn)
 	})
@@ -25,7 +25,7 @@ func TestAFullGraphEndsTheRun(t *testing.T) {
 	m := New("counter", 0)
 	m.Input("add").Do(func(s *int, _ Event) { *s++ })
 	mute := Func(func() func(Event) []Event { return func(Event) []Event { return nil } })
-	result, err := m.execute(t.Context(), Options{}, []Adapter{mute}, func(r *run, ctx context.Context, conn *connection) {
+	result, err := execute(t.Context(), &m.definition, Options{}, []Adapter{mute}, func(r *run, ctx context.Context, conn *connection) {
 		r.size = maxEdges - 10
 		r.work(ctx, conn)
 	})

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // maxPutOff is how many optional outputs may come while a reply is due.
@@ -100,7 +102,7 @@ func (s *session) judge(ctx context.Context, h hearing, due bool) {
 	}
 	s.filter.listen(s, seeds, edges)
 	s.advance(ctx, reply, seeds)
-	if due && !s.over && !s.mayBeSilent() && !slices.ContainsFunc(edges, func(e *edge) bool { return !e.action.optional }) {
+	if due && !s.over && !s.mayBeSilent() && !slices.ContainsFunc(edges, func(e *edge) bool { return !e.Action.Optional }) {
 		s.putOff(ctx, h.waited)
 	} else {
 		s.delay = delay{}
@@ -114,7 +116,7 @@ func (s *session) judge(ctx context.Context, h hearing, due bool) {
 func (s *session) putOff(ctx context.Context, waited time.Duration) {
 	s.delay.outputs++
 	s.delay.waited += waited
-	overdue := s.delay.waited > max(s.run.Timeout, s.longestDeadline())
+	overdue := s.delay.waited > max(s.run.Timeout, s.LongestDeadline())
 	switch {
 	case !overdue && s.delay.outputs < maxPutOff:
 	case s.delay.sampled || s.partial: // other candidates may owe no reply, so the wait begins again with all
@@ -123,7 +125,7 @@ func (s *session) putOff(ctx context.Context, waited time.Duration) {
 			s.widen(ctx, (*belief).mayBeSilent)
 		}
 	case overdue:
-		s.fail(ruleReplies, fmt.Sprintf("only optional outputs came within %v", s.run.Timeout)).stall = true
+		s.fail(spec.RuleReplies, fmt.Sprintf("only optional outputs came within %v", s.run.Timeout)).stall = true
 	default:
 		s.giveUp(fmt.Errorf("a reply was due, but %d optional outputs came in its place", maxPutOff))
 	}
@@ -132,7 +134,7 @@ func (s *session) putOff(ctx context.Context, waited time.Duration) {
 // rejection blames the reply that was just recorded, while the belief is as before it.
 func (s *session) rejection(rule Rule) *violation {
 	message := s.primary().bindings()
-	if missed := s.missedDeadline(); rule == ruleReplies && missed != "" {
+	if missed := s.missedDeadline(); rule == spec.RuleReplies && missed != "" {
 		rule, message = ruleDeadline, missed
 	}
 	v := s.newViolation(rule, message)

@@ -42,7 +42,7 @@ func (l *lookahead) search(horizon int) (route []*edge) {
 			return route
 		}
 		for e := range rotated(n.edges, l.random) {
-			l.cut = l.cut || e.unknown
+			l.cut = l.cut || e.Unknown
 			if e.to.search != l.searches && l.passable(e) {
 				l.meet(e.to, e)
 			}

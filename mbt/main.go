@@ -13,6 +13,8 @@ import (
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/mbt/internal/cmdline"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // Main gives a model a command line, and exits. Its commands are scenarios, test, replay,
@@ -30,8 +32,13 @@ func Main[S any](m *Model[S], adapters ...Adapter) {
 		m.Test(t.T, t.options, adapters...)
 		return
 	}
-	c := commandLine{definition: &m.definition, adapters: adapters, name: filepath.Base(os.Args[0]), run: m.Run, replay: m.Replay}
-	os.Exit(c.program().Run(os.Args[1:]))
+	c := commandLine{Definition: &m.definition, adapters: adapters, programName: filepath.Base(os.Args[0]), run: m.Run, replay: m.Replay}
+	d := c.Definition
+	program := c.program(
+		cmdline.Scenarios(d, m.Scenarios, len(adapters) > 0), c.testCommand(), c.replayCommand(),
+		cmdline.Check(d), cmdline.Export(d), cmdline.Liveness(d, m.CheckTrace),
+	)
+	os.Exit(program.Run(os.Args[1:]))
 }
 
 // RunMain is [Model.Test] for the model that main gives to [Main], which then returns
@@ -62,11 +69,11 @@ var (
 
 // A commandLine is a call of Main, without the model's type.
 type commandLine struct {
-	*definition
-	adapters []Adapter
-	name     string // of the program
-	run      func(context.Context, Options, ...Adapter) (*Result, error)
-	replay   func(context.Context, string, Options, Adapter) (*Result, error)
+	*spec.Definition
+	adapters    []Adapter
+	programName string
+	run         func(context.Context, Options, ...Adapter) (*Result, error)
+	replay      func(context.Context, string, Options, Adapter) (*Result, error)
 }
 
 const mainIntroduction = `PROGRAM is the model %s, with which it tests a running system.
@@ -83,20 +90,12 @@ const mainExamples = `  PROGRAM test --junit report.xml -- python3 system.py
   PROGRAM check -p 'P=? [ F<=20 "deadlock" ]'
 `
 
-func (c commandLine) program() cli.Program {
-	named := strings.NewReplacer("PROGRAM", c.name).Replace
-	commands := []*cobra.Command{c.scenariosCommand(), c.testCommand(), c.replayCommand(), c.checkCommand(), c.exportCommand(), c.livenessCommand()}
+func (c commandLine) program(commands ...*cobra.Command) cli.Program {
+	named := strings.NewReplacer("PROGRAM", c.programName).Replace
 	for _, cmd := range commands {
 		cmd.Long = named(cmd.Long)
 	}
 	return cli.Program{
-		Name: c.name, Introduction: named(fmt.Sprintf(mainIntroduction, show.Printable(c.definition.name))), Examples: named(mainExamples), Commands: commands,
+		Name: c.programName, Introduction: named(fmt.Sprintf(mainIntroduction, show.Printable(c.Name))), Examples: named(mainExamples), Commands: commands,
 	}
-}
-
-func noArguments(arguments []string) error {
-	if len(arguments) > 0 {
-		return fmt.Errorf("unexpected argument %q", arguments[0])
-	}
-	return nil
 }

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/odds/odds/internal/cli"
 	"github.com/odds/odds/internal/report/junit"
+	"github.com/odds/odds/mbt/internal/cmdline"
+	"github.com/odds/odds/mbt/internal/planner"
 )
 
 const testHelp = `Usage: PROGRAM test [flags] [-- SYSTEM ...]
@@ -36,7 +36,7 @@ func (c commandLine) testCommand() *cobra.Command {
 	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` that picks among inputs that are equally good (default: drawn at random, and printed)")
 	flags.IntVar(&o.Steps, "steps", 0, "make `N` inputs and observations (default 1000; a million with --scenarios or --until-covered)")
 	flags.IntVar(&o.Length, "length", 0, "reset the system after `N` steps (default 200)")
-	defineStrength(flags, &o.Strength)
+	cmdline.DefineStrength(flags, &o.Strength)
 	flags.IntVar(&o.Horizon, "horizon", 0, "look ahead to `N` states (default 2000)")
 	if len(c.adapters) > 0 {
 		flags.IntVar(&o.Callers, "callers", 0, "call the built-in system from `N` goroutines at once, for 20000 steps, and check that it is linearizable")
@@ -75,55 +75,12 @@ func (c commandLine) replayCommand() *cobra.Command {
 	return cmd
 }
 
-func defineStrength(flags *pflag.FlagSet, strength *int) {
-	flags.IntVarP(strength, "strength", "t", 2, "combine any `T` parameters of an input in every way")
-}
-
-// systemFlags choose the system under test.
-type systemFlags struct {
-	flags           *pflag.FlagSet
-	reuse, lockstep bool
-	timeout, silent time.Duration
-}
-
-func (s *systemFlags) define(flags *pflag.FlagSet) {
-	s.flags = flags
-	flags.BoolVar(&s.reuse, "reuse", false, `keep one SYSTEM for all tests; it must answer {"action": "reset"} with {"action": "ready"}`)
-	flags.BoolVar(&s.lockstep, "lockstep", false, `SYSTEM ends its outputs for each input with {"action": "silence"}, so silence costs no time`)
-	flags.Var((*cli.Seconds)(&s.timeout), "timeout", "wait this `TIME` for a reply that is due (default 5s)")
-	flags.Var((*cli.Seconds)(&s.silent), "silence", "listen for this `TIME` where silence is allowed (default 100ms)")
-}
-
-// command returns what follows --, or nil. Before that come so many files.
-func (s *systemFlags) command(arguments []string, files int) (*Command, error) {
-	dash := s.flags.ArgsLenAtDash()
-	switch {
-	case dash == len(arguments):
-		return nil, errors.New("a command must follow --")
-	case dash < 0 && (s.reuse || s.lockstep):
-		return nil, errors.New("--reuse and --lockstep go with -- SYSTEM")
-	case dash < 0:
-		dash = len(arguments)
-	}
-	switch {
-	case dash < files:
-		return nil, errors.New("no FILE given: name a saved failure")
-	case dash > files:
-		return nil, fmt.Errorf("unexpected argument %q; put -- before the system's command", arguments[files])
-	case dash == len(arguments):
-		return nil, nil
-	}
-	_, err := exec.LookPath(arguments[dash])
-	return &Command{Args: arguments[dash:], Reuse: s.reuse, Lockstep: s.lockstep}, err
-}
-
-var errNoSystem = errors.New("there is no system to test: end the command line with -- and its command, or give mbt.Main an adapter")
-
 // onlineFlags are shared by test and replay.
 type onlineFlags struct {
 	commandLine
-	system      systemFlags
-	abstraction abstractionFlags
+	flags       *pflag.FlagSet
+	system      cmdline.SystemFlags
+	abstraction cmdline.AbstractionFlags
 	output      cli.Output
 	options     Options
 
@@ -135,12 +92,13 @@ type onlineFlags struct {
 }
 
 func (f *onlineFlags) define(flags *pflag.FlagSet) {
-	f.system.define(flags)
+	f.flags = flags
+	f.system.Define(flags)
 	flags.StringVar(&f.monitor, "monitor", "", "also fail a test that leaves the model no way to satisfy this LTL `PROPERTY`")
-	if f.hasWait() || f.longestDeadline() >= 0 {
+	if f.HasWait() || f.LongestDeadline() >= 0 {
 		flags.Var((*cli.Seconds)(&f.options.Slack), "slack", "let the system's timers and deadlines be off by this `TIME` (default 5ms)")
 	}
-	f.abstraction.define(flags)
+	f.abstraction.Define(flags)
 	f.budget.Define(flags, "stop")
 	f.junit = f.files.DefineJUnit(flags)
 	f.output.Define(flags)
@@ -149,7 +107,7 @@ func (f *onlineFlags) define(flags *pflag.FlagSet) {
 type onlineJob func(context.Context, []Adapter) (*Result, error)
 
 func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int, job onlineJob) (int, error) {
-	f.files.Inputs = append(f.files.Inputs, f.sources...)
+	f.files.Inputs = append(f.files.Inputs, f.Sources...)
 	if err := f.files.Check(cli.CommandFiles(arguments[min(files, len(arguments)):])...); err != nil {
 		return 0, err
 	}
@@ -158,7 +116,7 @@ func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int
 	result, err := f.result(ctx, arguments, files, job)
 	if err != nil {
 		err = cli.Cause(ctx, err)
-		return 0, errors.Join(err, f.junit.Save(junit.Untested(f.definition.name, "the run", err).Write))
+		return 0, errors.Join(err, f.junit.Save(junit.Untested(f.Name, "the run", err).Write))
 	}
 	err = f.output.Print(printedResult{result}, result.Notes)
 	return cli.Status(result.Verdict == Fail, result.Verdict == Pass), errors.Join(err, f.junit.Save(result.WriteJUnit))
@@ -166,18 +124,18 @@ func (f *onlineFlags) perform(ctx context.Context, arguments []string, files int
 
 func (f *onlineFlags) result(ctx context.Context, arguments []string, files int, job onlineJob) (result *Result, _ error) {
 	adapters := f.adapters
-	command, err := f.system.command(arguments, files)
+	process, err := f.system.Process(arguments, files)
 	switch {
 	case err != nil:
 		return nil, err
-	case command != nil:
-		adapters = []Adapter{command}
+	case process != nil:
+		adapters = []Adapter{&Command{Args: process.Args, Reuse: process.Reuse, Lockstep: process.Lockstep}}
 	case len(adapters) == 0:
-		return nil, errNoSystem
+		return nil, cmdline.ErrNoSystem
 	}
 	defer func() { closeAll(adapters, result.leftACall()) }()
 	if f.monitor != "" {
-		behaviour, err := f.abstraction.explore(ctx, f.definition, true)
+		behaviour, err := f.abstraction.Explore(ctx, f.Definition, true)
 		if err == nil {
 			f.options.Monitor, err = behaviour.Monitor(ctx, f.monitor)
 		}
@@ -185,26 +143,26 @@ func (f *onlineFlags) result(ctx context.Context, arguments []string, files int,
 		if err != nil {
 			return nil, fmt.Errorf("--monitor: %w", err)
 		}
-	} else if f.abstraction.given() {
+	} else if f.abstraction.Given() {
 		return nil, errors.New("--hide and --rename go with --monitor")
 	}
-	f.options.Timeout, f.options.Quiet = f.system.timeout, f.system.silent
+	f.options.Timeout, f.options.Quiet = f.system.Timeout, f.system.Silence
 	return job(ctx, adapters)
 }
 
 func (f *onlineFlags) test(ctx context.Context, adapters []Adapter) (_ *Result, err error) {
-	if err := cli.RefuseEmpty(f.system.flags, "steps", "length", "strength", "horizon", "reach", "scenarios", "monitor", "error-rate"); err != nil {
+	if err := cli.RefuseEmpty(f.flags, "steps", "length", "strength", "horizon", "reach", "scenarios", "monitor", "error-rate"); err != nil {
 		return nil, err
 	}
 	if err := checkFailureFolder(f.options.Failures); err != nil {
 		return nil, fmt.Errorf("--failures: %w", err)
 	}
 	if f.scenarioFile != "" {
-		if f.options.Scenarios, err = f.readScenarioFile(f.scenarioFile); err != nil {
+		if f.options.Scenarios, err = planner.Read(f.Definition, f.scenarioFile); err != nil {
 			return nil, err
 		}
 	}
-	f.options.seeded = f.system.flags.Changed("seed")
+	f.options.seeded = f.flags.Changed("seed")
 	return f.run(ctx, f.options, adapters...)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/odds/odds/mbt/internal/event"
 	"github.com/odds/odds/mbt/liveness"
 )
 
@@ -23,12 +24,12 @@ func (s *session) notifyMonitor() {
 	if s.run.Monitor == nil || len(s.steps) == 0 || s.justSilent() || s.unmonitored {
 		return
 	}
-	event := s.steps[len(s.steps)-1].Event
-	event.Params = slices.DeleteFunc(slices.Clone(event.Params), func(arg Arg) bool {
-		disagrees := func(e *edge) bool { return e.event.Action == event.Action && !slices.Contains(e.event.Params, arg) }
-		return s.partial && arg.Value.kind == idValue || slices.ContainsFunc(s.recent, disagrees)
+	last := s.steps[len(s.steps)-1].Event
+	last.Params = slices.DeleteFunc(slices.Clone(last.Params), func(arg Arg) bool {
+		disagrees := func(e *edge) bool { return e.Event.Action == last.Action && !slices.Contains(e.Event.Params, arg) }
+		return s.partial && event.KindOf(arg.Value) == event.IDValue || slices.ContainsFunc(s.recent, disagrees)
 	})
-	switch err := s.run.Monitor.Observe(event.String()); {
+	switch err := s.run.Monitor.Observe(last.String()); {
 	case errors.Is(err, liveness.ErrLeftOut):
 		s.stopMonitoring("an input had a combination of values that the monitor's model lacks")
 	case errors.Is(err, liveness.ErrUnknownParameter):

@@ -17,7 +17,7 @@ type navigator struct {
 }
 
 func (n *navigator) passable(e *edge) bool {
-	return e.allowed() && e.misses < n.maxMisses && !n.withheld[e]
+	return e.Allowed() && e.misses < n.maxMisses && !n.withheld[e]
 }
 
 // plan looks for a route to an edge that wanted accepts, among those that edges lists.
@@ -25,7 +25,7 @@ func (n *navigator) plan(s *session, horizon int, edges func(*node) []*edge, wan
 	l := lookahead{graph: s.graph, passable: n.passable, random: s.run.random, mayOpen: n.mayOpen, wanted: func(at *node) (found *edge) {
 		count := 0
 		for _, e := range edges(at) {
-			if e.allowed() && wanted(e) && !n.withheld[e] && n.arrivals[e] < n.maxMisses {
+			if e.Allowed() && wanted(e) && !n.withheld[e] && n.arrivals[e] < n.maxMisses {
 				count++
 				if s.run.random.IntN(count) == 0 {
 					found = e
@@ -65,18 +65,18 @@ func (n *navigator) follow(ctx context.Context, s *session) bool {
 	}
 	e, moved := n.route[0], true
 	switch {
-	case e.action.kind == Output:
+	case e.Action.Kind == Output:
 		e.misses++ // until it comes
 		e.class.misses++
 		e.variant.misses++
 		s.listen(ctx)
-	case e.action.kind == Input && s.offerEdge(ctx, c, e, n.policy):
+	case e.Action.Kind == Input && s.offerEdge(ctx, c, e, n.policy):
 	case s.mustListen():
 		s.listen(ctx)
-		if e.action.kind == Input {
+		if e.Action.Kind == Input {
 			return true
 		}
-	case e.action.kind == Input && s.conservative && n.withheld != nil:
+	case e.Action.Kind == Input && s.conservative && n.withheld != nil:
 		n.withheld[e], n.route = true, nil
 		return false
 	default: // hidden, or an input that is too speculative
@@ -105,12 +105,12 @@ func (b *belief) choices() (choices []choice) {
 	add := func(c *candidate) {
 		first := len(choices)
 		for _, e := range c.node.edges {
-			if e.action.kind == Input && !listed[e.text] {
+			if e.Action.Kind == Input && !listed[e.Text] {
 				choices = append(choices, choice{e, c})
 			}
 		}
 		for i := first; i < len(choices) && len(b.candidates) > 1; i++ {
-			listed[choices[i].text] = true
+			listed[choices[i].Text] = true
 		}
 	}
 	add(primary)
@@ -124,15 +124,15 @@ func (b *belief) choices() (choices []choice) {
 
 func weightOf(choices []choice) (total float64) {
 	for _, c := range choices {
-		total += c.weight
+		total += c.Weight
 	}
 	return total
 }
 
 // drawChoice returns the index of the choice at a point between 0 and the sum of their weights.
 func drawChoice(choices []choice, point float64) (i int) {
-	for ; i < len(choices)-1 && point >= choices[i].weight; i++ {
-		point -= choices[i].weight
+	for ; i < len(choices)-1 && point >= choices[i].Weight; i++ {
+		point -= choices[i].Weight
 	}
 	return i
 }
@@ -141,11 +141,11 @@ func drawChoice(choices []choice, point float64) (i int) {
 // if there is nothing left to do.
 func randomStep(ctx context.Context, s *session) bool {
 	primary, turn := s.primary(), s.mustListen()
-	inputs := slices.DeleteFunc(s.choices(), func(c choice) bool { return turn && !c.action.anytime })
+	inputs := slices.DeleteFunc(s.choices(), func(c choice) bool { return turn && !c.Action.Anytime })
 	total, listening := weightOf(inputs), 0.0
 	for _, e := range primary.node.edges {
-		if e.action.kind == Output && e.allowed() {
-			listening += e.weight
+		if e.Action.Kind == Output && e.Allowed() {
+			listening += e.Weight
 		}
 	}
 	if s.justSilent() {
@@ -162,7 +162,7 @@ func randomStep(ctx context.Context, s *session) bool {
 		if s.offerEdge(ctx, inputs[i].candidate, inputs[i].edge, speculateIfNeeded) {
 			return true
 		}
-		total -= inputs[i].weight
+		total -= inputs[i].Weight
 		inputs = slices.Delete(inputs, i, i+1)
 	}
 	if listening > 0 {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // resetTimeout is the least time that an adapter has for Reset.
@@ -83,29 +85,6 @@ type Options struct {
 	keepAll, keepSome int  // fewCandidates and sampleSize, which the package's tests lower
 }
 
-// A Scenario is a planned test.
-//
-// If it has only inputs, they are sent in order, whatever allowed replies come. Otherwise
-// it is a path of the model, whose hidden steps may be left out. When the system goes
-// another way, the tester then steers back to the step that it missed.
-type Scenario struct {
-	Name  string `json:"name,omitempty"`
-	Steps []Step `json:"steps"`
-}
-
-// A Step is an event of a scenario or of a test. Silence is a step of kind [Output].
-type Step struct {
-	Kind Kind `json:"kind,omitempty"` // a scenario may leave it out
-	Event
-	// Allowed lists the replies that the model allows: after an input, or in place of
-	// an output. It is for the reader, and a run ignores it.
-	Allowed []Event `json:"allowed,omitzero"`
-	// Early marks an input that is sent while an output is due.
-	Early bool `json:"early,omitempty"`
-	// Caller numbers, from 1, the goroutine that made the step among others. A scenario has none.
-	Caller int `json:"caller,omitempty"`
-}
-
 func (o Options) validate(adapters int) error {
 	switch {
 	case adapters == 0:
@@ -134,7 +113,7 @@ func (o Options) withDefaults() Options {
 		o.Steps = cmp.Or(o.Steps, 20_000)
 	}
 	o.Slack = cmp.Or(o.Slack, 5*time.Millisecond)
-	o.Steps, o.Length, o.Strength, o.Horizon = cmp.Or(o.Steps, 1000), cmp.Or(o.Length, 200), cmp.Or(o.Strength, 2), cmp.Or(o.Horizon, 2000)
+	o.Steps, o.Length, o.Strength, o.Horizon = cmp.Or(o.Steps, 1000), cmp.Or(o.Length, 200), cmp.Or(o.Strength, spec.DefaultStrength), cmp.Or(o.Horizon, 2000)
 	o.Timeout, o.Quiet = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.Quiet, 100*time.Millisecond)
 	o.ErrorRate, o.ShrinkTime = cmp.Or(o.ErrorRate, 1e-6), cmp.Or(o.ShrinkTime, 30*time.Second)
 	o.keepAll, o.keepSome = cmp.Or(o.keepAll, fewCandidates), cmp.Or(o.keepSome, sampleSize)

@@ -10,64 +10,19 @@ import (
 
 	"github.com/odds/odds/internal/report/junit"
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/mbt/internal/event"
 )
-
-// joinFew joins the first few of a list.
-func joinFew(list []string) string {
-	const most = 12
-	if len(list) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(list[:most], ", "), len(list)-most)
-	}
-	return strings.Join(list, ", ")
-}
-
-func joinEvents(events []Event) string {
-	var texts []string
-	for _, e := range events {
-		texts = append(texts, e.String())
-	}
-	return joinFew(texts)
-}
-
-// indented writes text that may have come from the system.
-func indented(b *strings.Builder, indent, text string) {
-	for line := range strings.Lines(text) {
-		fmt.Fprintf(b, "%s%s\n", indent, show.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
-	}
-}
-
-var arrows = map[Kind]string{Input: "->", Output: "<-", Hidden: ".."}
-
-func writeSteps(b *strings.Builder, steps []Step) {
-	for i, step := range steps {
-		event := step.String()
-		if shown := fmt.Sprintf("%.1000s", event); shown != event { // a system may say a great deal
-			event = fmt.Sprintf("%s ... and %d more bytes", shown, len(event)-len(shown))
-		}
-		caller := ""
-		if step.Caller > 0 {
-			caller = fmt.Sprintf("%scaller %d ", strings.Repeat("    ", min(step.Caller-1, 8)), step.Caller)
-		}
-		fmt.Fprintf(b, "  %3d %s%s %s\n", i+1, caller, arrows[step.Kind], event)
-		if i == len(steps)-1 {
-			indented(b, "         ", step.Detail)
-		}
-		if step.Allowed != nil {
-			fmt.Fprintf(b, "         allowed: %s\n", joinEvents(step.Allowed))
-		}
-	}
-}
 
 // String writes the rule, the test that breaks it, and how often it does.
 func (f Finding) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "broken %s\n", f.Rule)
-	writeSteps(&b, f.Steps)
-	indented(&b, "  ", f.Message)
-	indented(&b, "  ", f.Stack)
+	event.WriteSteps(&b, f.Steps)
+	event.Indented(&b, "  ", f.Message)
+	event.Indented(&b, "  ", f.Stack)
 	for _, steps := range f.Suspects {
 		b.WriteString("  or the cause was this test:\n")
-		writeSteps(&b, steps)
+		event.WriteSteps(&b, steps)
 	}
 	var facts []string
 	if f.Count > 1 {
@@ -82,7 +37,7 @@ func (f Finding) String() string {
 	if f.File != "" {
 		facts = append(facts, "saved as "+f.File)
 	}
-	indented(&b, "  ", strings.Join(facts, "; "))
+	event.Indented(&b, "  ", strings.Join(facts, "; "))
 	return b.String()
 }
 
@@ -103,7 +58,7 @@ func (c Coverage) String() string {
 	unreached := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Labels)), func(name string) bool { return c.Labels[name] > 0 })
 	for i, list := range [][]string{c.Unsent, c.Unseen, unreached} {
 		if len(list) > 0 {
-			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + show.Printable(joinFew(list)) + "\n"
+			text += [...]string{"never sent: ", "allowed but never seen: ", "labels never reached: "}[i] + show.Printable(event.JoinFew(list)) + "\n"
 		}
 	}
 	return text
@@ -113,10 +68,10 @@ func (c Coverage) String() string {
 func (c Coverage) gaps() string {
 	var gaps []string
 	if len(c.Absent) > 0 {
-		gaps = append(gaps, "never saw "+show.Printable(joinFew(c.Absent)))
+		gaps = append(gaps, "never saw "+show.Printable(event.JoinFew(c.Absent)))
 	}
 	if len(c.Dead) > 0 {
-		gaps = append(gaps, "never sent "+joinFew(c.Dead)+", which no state enables")
+		gaps = append(gaps, "never sent "+event.JoinFew(c.Dead)+", which no state enables")
 	}
 	return strings.Join(gaps, ", and ")
 }
@@ -134,7 +89,7 @@ func (r *Result) String() string {
 	}
 	if r.Reached != nil {
 		b.WriteString("the goal was reached\n")
-		writeSteps(&b, r.Reached)
+		event.WriteSteps(&b, r.Reached)
 	}
 	b.WriteString(r.inconclusiveText() + r.Coverage.String())
 	if r.Overlaps > 0 {
@@ -144,7 +99,7 @@ func (r *Result) String() string {
 		fmt.Fprintf(&b, "no frequency departs from the weights, at an error rate of %g\n", r.ErrorRate)
 	}
 	for _, note := range r.Notes {
-		indented(&b, "note: ", note)
+		event.Indented(&b, "note: ", note)
 	}
 	return b.String()
 }
@@ -155,8 +110,8 @@ func (r *Result) inconclusiveText() string {
 	if r.Inconclusive > 0 {
 		fmt.Fprintf(&b, "%s had no verdict\n", show.Count(r.Inconclusive, "test"))
 	}
-	indented(&b, "  ", strings.Join(r.Causes, "\n"))
-	indented(&b, "missed: ", strings.Join(r.Missed, "\n"))
+	event.Indented(&b, "  ", strings.Join(r.Causes, "\n"))
+	event.Indented(&b, "missed: ", strings.Join(r.Missed, "\n"))
 	return b.String()
 }
 

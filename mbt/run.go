@@ -13,6 +13,9 @@ import (
 	"github.com/odds/odds/internal/show"
 	"github.com/odds/odds/internal/sys/ordered"
 	"github.com/odds/odds/mbt/internal/bias"
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
+	"github.com/odds/odds/mbt/internal/system"
 )
 
 // A run is a series of tests. Each test is a session, whose steps a driver chooses, and whose
@@ -54,14 +57,14 @@ type plan struct {
 // An error means that the model or the options are wrong. Whatever the system does,
 // and if ctx ends, there is a verdict.
 func (m *Model[S]) Run(ctx context.Context, options Options, adapters ...Adapter) (*Result, error) {
-	return m.execute(ctx, options.withSeed(), adapters, (*run).work)
+	return execute(ctx, &m.definition, options.withSeed(), adapters, (*run).work)
 }
 
 // execute does the work on each adapter, and then draws the conclusions.
-func (d *definition) execute(ctx context.Context, options Options, adapters []Adapter, work func(*run, context.Context, *connection)) (_ *Result, err error) {
-	defer catch(&err)
+func execute(ctx context.Context, d *spec.Definition, options Options, adapters []Adapter, work func(*run, context.Context, *connection)) (_ *Result, err error) {
+	defer spec.Catch(&err)
 	start := time.Now()
-	r, err := d.newRun(options, adapters)
+	r, err := newRun(d, options, adapters)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +83,7 @@ func (d *definition) execute(ctx context.Context, options Options, adapters []Ad
 			r.mutex.Lock()
 			defer r.mutex.Unlock()
 			defer func() { r.finished = r.finished || faults[i] != nil }()
-			defer catch(&faults[i])
+			defer spec.Catch(&faults[i])
 			work(r, ctx, conn)
 		})
 	}
@@ -91,20 +94,20 @@ func (d *definition) execute(ctx context.Context, options Options, adapters []Ad
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.conclude(ctx)
-	r.result.Notes = append(r.result.Notes, d.assumed("assuming ")...)
+	r.result.Notes = append(r.result.Notes, d.Assumed("assuming ")...)
 	r.result.stuck = slices.ContainsFunc(r.connections, func(conn *connection) bool { return conn.stuck })
 	r.result.Seconds = time.Since(start).Seconds()
 	return r.result, nil
 }
 
-func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
-	if err := cmp.Or(d.validate(), options.validate(len(adapters))); err != nil {
+func newRun(d *spec.Definition, options Options, adapters []Adapter) (*run, error) {
+	if err := cmp.Or(d.Validate(), options.validate(len(adapters))); err != nil {
 		return nil, err
 	}
 	options = options.withDefaults()
 	r := &run{
 		graph: newGraph(d, options.Strength), Options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
-		result:           &Result{Model: d.name, Seed: options.Seed, Findings: []Finding{}},
+		result:           &Result{Model: d.Name, Seed: options.Seed, Findings: []Finding{}},
 		steering:         steeringState{maxMisses: initialMaxMisses, arrivals: map[*edge]int{}},
 		speculationState: speculationState{answered: map[place]bool{}},
 	}
@@ -118,11 +121,11 @@ func (d *definition) newRun(options Options, adapters []Adapter) (*run, error) {
 		}
 		r.connections = append(r.connections, &connection{Adapter: adapter})
 	}
-	if r.ErrorRate > 0 && slices.ContainsFunc(d.actions, func(a *action) bool { return a.kind != Input && a.weight != nil }) {
+	if r.ErrorRate > 0 && slices.ContainsFunc(d.Actions, func(a *spec.Action) bool { return a.Kind != Input && a.Weight != nil }) {
 		r.frequencies = bias.New[situation](r.ErrorRate)
 	}
 	if r.Probe != nil {
-		steps, err := d.resolve(r.Probe.Steps)
+		steps, err := d.Resolve(r.Probe.Steps)
 		if err != nil {
 			return nil, fmt.Errorf("the probe, %w", err)
 		}
@@ -136,7 +139,7 @@ func (r *run) readGoal() error {
 	if r.Reach == "" {
 		return nil
 	}
-	holds, err := (&System{definition: r.definition, strength: r.Strength}).predicate(r.Reach)
+	holds, err := system.Predicate(r.Definition, r.Strength, r.Reach)
 	known := map[*node]bool{}
 	r.goal = func(n *node) bool {
 		if _, ok := known[n]; !ok {
@@ -151,7 +154,7 @@ func (r *run) readScenarios() error {
 	for i, scenario := range r.Scenarios {
 		p := plan{name: show.Printable(cmp.Or(scenario.Name, fmt.Sprint("scenario ", i+1)))}
 		var err error
-		if p.steps, err = r.resolve(scenario.Steps); err == nil && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Kind != Input }) {
+		if p.steps, err = r.Resolve(scenario.Steps); err == nil && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Kind != Input }) {
 			p.waypoints, err = r.waypoints(p.steps)
 		}
 		if err != nil {
@@ -236,7 +239,7 @@ func (r *run) runCounted(ctx context.Context, conn *connection, d driver) *sessi
 		}
 		if v != nil {
 			r.report(v)
-			r.finished = r.finished || v.rule.fatal() && (!r.KeepGoing || v.rule == ruleFrequency)
+			r.finished = r.finished || event.IsFatal(v.rule) && (!r.KeepGoing || v.rule == ruleFrequency)
 		}
 	}
 	if s.noVerdict != nil && ctx.Err() == nil {

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/odds/odds/mbt/internal/event"
 )
 
 // Independent hidden actions multiply the states that a system may be in: fourteen give
@@ -61,8 +63,8 @@ func (s *session) advance(ctx context.Context, event Event, seeds []*candidate) 
 // seemsDecided reports whether review would find something, if a sample were all.
 func (s *session) seemsDecided(b *belief) bool {
 	passed := b.commonTrail()
-	for i, l := range s.labels {
-		if l.invariant && b.surely(passed, func(n *node) bool { return !s.hasLabel(n, i) }) {
+	for i, l := range s.Labels {
+		if l.Invariant && b.surely(passed, func(n *node) bool { return !s.hasLabel(n, i) }) {
 			return true
 		}
 	}
@@ -71,8 +73,8 @@ func (s *session) seemsDecided(b *belief) bool {
 
 // decisive reports whether a state is the goal, or breaks an invariant.
 func (s *session) decisive(n *node) bool {
-	for i, l := range s.labels {
-		if l.invariant && !s.hasLabel(n, i) {
+	for i, l := range s.Labels {
+		if l.Invariant && !s.hasLabel(n, i) {
 			return true
 		}
 	}
@@ -111,7 +113,7 @@ func (s *session) widen(ctx context.Context, enough func(*belief) bool) bool {
 		}
 	}
 	var steps strings.Builder
-	writeSteps(&steps, s.steps)
+	event.WriteSteps(&steps, s.steps)
 	s.giveUp(fmt.Errorf("this test could not be judged, since %w\n%s", cause, strings.TrimRight(steps.String(), "\n")))
 	s.run.finished = s.run.finished || s.counts // the next such test would take as long
 	return false
@@ -131,7 +133,7 @@ func (s *session) retrace(ctx context.Context, first, width int) (*belief, *spec
 			step = s.steps[at.step-1]
 		}
 		switch {
-		case step.Kind != Output && s.isWait(step.Event):
+		case step.Kind != Output && s.IsWait(step.Event):
 			seeds = b.elapse(at.event)
 		case step.Kind == Input:
 			_, d := b.admit(at.event, step.Early)

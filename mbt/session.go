@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/event"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 const (
@@ -67,7 +70,7 @@ type driver interface {
 
 // test runs one test. Its caller holds the run's lock, which is let go while an adapter works.
 func (r *run) test(ctx context.Context, conn *connection, d driver, counts bool) *session {
-	s := &session{belief: belief{graph: r.graph}, run: r, connection: conn, counts: counts, labelled: make([]bool, len(r.labels))}
+	s := &session{belief: belief{graph: r.graph}, run: r, connection: conn, counts: counts, labelled: make([]bool, len(r.Labels))}
 	s.conservative = 2*r.speculativeSteps > r.result.Steps && r.emptyTests == 0 && !r.UntilCovered
 	s.origin = time.Now()
 	r.mutex.Unlock()
@@ -118,9 +121,9 @@ func (s *session) mustListen() bool {
 // offer sends a concrete input, if the model enables it now.
 func (s *session) offer(ctx context.Context, input Event, policy speculationPolicy) bool {
 	early := s.mustListen()
-	if s.isWait(input) {
+	if s.IsWait(input) {
 		if !early {
-			s.wait(ctx, waitOf(input))
+			s.wait(ctx, spec.WaitOf(input))
 		}
 		return !early
 	}
@@ -132,8 +135,8 @@ func (s *session) offer(ctx context.Context, input Event, policy speculationPoli
 	if e == nil || d != nil && !policy(s, e, d) {
 		return false
 	}
-	s.record(Step{Kind: Input, Event: e.event, Early: early})
-	s.inputs, s.streak, s.delay, s.lastInput = s.inputs+1, 0, delay{}, e.text
+	s.record(Step{Kind: Input, Event: e.Event, Early: early})
+	s.inputs, s.streak, s.delay, s.lastInput = s.inputs+1, 0, delay{}, e.Text
 	e.see() // before another test can choose it too
 	if d == nil {
 		e.class.usage.sure = true
@@ -147,7 +150,7 @@ func (s *session) offer(ctx context.Context, input Event, policy speculationPoli
 	if !early && s.nearestTimer() == 0 {
 		s.origin = time.Now()
 	}
-	h, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.connection.Send(ctx, input) }, max(s.longestDeadline(), 0))
+	h, ok := s.call(ctx, func(ctx context.Context) (Event, error) { return Event{}, s.connection.Send(ctx, input) }, max(s.LongestDeadline(), 0))
 	if ok && s.inStep(s.doubt()) {
 		s.filter.send(s, e)
 		s.advance(ctx, input, s.send(sentInput{input, d != nil || s.partial}))
@@ -158,7 +161,7 @@ func (s *session) offer(ctx context.Context, input Event, policy speculationPoli
 
 // offerEdge is offer for the input of an edge from a candidate's node.
 func (s *session) offerEdge(ctx context.Context, c *candidate, e *edge, policy speculationPolicy) bool {
-	input, ok := c.concrete(e.event)
+	input, ok := c.concrete(e.Event)
 	return ok && s.offer(ctx, input, policy)
 }
 
@@ -242,9 +245,9 @@ func (s *session) review() {
 	if here := s.candidates[0].node; s.surely(func(n *node) bool { return n == here }) {
 		here.visited = true
 	}
-	for i, l := range s.labels {
-		if l.invariant && s.surely(func(n *node) bool { return !s.hasLabel(n, i) }) {
-			s.fail(l.rule(), "")
+	for i, l := range s.Labels {
+		if l.Invariant && s.surely(func(n *node) bool { return !s.hasLabel(n, i) }) {
+			s.fail(l.Rule(), "")
 		}
 		if !s.labelled[i] && s.counts && s.surely(func(n *node) bool { return s.hasLabel(n, i) }) {
 			s.labelled[i] = true
@@ -273,5 +276,5 @@ func (s *session) broke(rule Rule) *violation {
 }
 
 func (s *session) failed() bool {
-	return slices.ContainsFunc(s.violations, func(v *violation) bool { return v.rule.fatal() })
+	return slices.ContainsFunc(s.violations, func(v *violation) bool { return event.IsFatal(v.rule) })
 }

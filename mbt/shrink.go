@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 const (
@@ -139,7 +141,7 @@ func (k *shrinker) isShorter(steps, than []Step) bool {
 	size := func(steps []Step) []int {
 		inputs := inputsOf(steps)
 		all := len(inputs)
-		return []int{len(slices.DeleteFunc(inputs, func(i int) bool { return k.isWait(steps[i].Event) })), all}
+		return []int{len(slices.DeleteFunc(inputs, func(i int) bool { return k.IsWait(steps[i].Event) })), all}
 	}
 	return slices.Compare(size(steps), size(than)) < 0
 }
@@ -193,9 +195,9 @@ func (k *shrinker) simplifyValues(ctx context.Context) (progress bool) {
 
 // plainest returns the first value of an input's parameter, if it has fixed ones.
 func (k *shrinker) plainest(step Step, param string) (Value, bool) {
-	for _, a := range k.actions {
-		if i := a.param(param); a.name == step.Action && a.kind == Input && i >= 0 && a.params[i].domain == fixedDomain {
-			return a.params[i].values[0], true
+	for _, a := range k.Actions {
+		if i := a.ParamIndex(param); a.Name == step.Action && a.Kind == Input && i >= 0 && a.Params[i].Domain == spec.FixedDomain {
+			return a.Params[i].Values[0], true
 		}
 	}
 	return Value{}, false

@@ -56,7 +56,7 @@ func (g *graph) findTraps(start *node) {
 // owedAfter lists where a node's hidden actions that are not optional lead.
 func owedAfter(n *node) (next []*node) {
 	for _, e := range n.edges {
-		if e.action.kind == Hidden && !e.action.optional {
+		if e.Action.Kind == Hidden && !e.Action.Optional {
 			next = append(next, e.to)
 		}
 	}

@@ -5,13 +5,14 @@ import (
 
 	"github.com/odds/odds/internal/engine/scenario"
 	"github.com/odds/odds/label"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // A coinSpace has no Go functions behind its actions. A coin lies on either side at the
 // start, and "look" is answered by that side.
 type coinSpace struct {
-	look  *action
-	sides map[string]*action
+	look  *spec.Action
+	sides map[string]*spec.Action
 }
 
 type coinState struct {
@@ -19,30 +20,30 @@ type coinState struct {
 	key string // the side, and a "?" while a reply is due
 }
 
-func (coinSpace) verify() error               { return nil }
-func (coinSpace) initial() []string           { return []string{"heads", "tails"} }
-func (c coinSpace) state(key string) state    { return coinState{c, key} }
-func (coinSpace) describe(key string) string  { return key }
-func (coinSpace) variables() []label.Variable { return nil }
+func (coinSpace) Verify() error                 { return nil }
+func (coinSpace) Initial() []string             { return []string{"heads", "tails"} }
+func (c coinSpace) State(key string) spec.State { return coinState{c, key} }
+func (coinSpace) Describe(key string) string    { return key }
+func (coinSpace) Variables() []label.Variable   { return nil }
 
-func (s coinState) moves(int) ([]move, bool) {
+func (s coinState) Moves(int) ([]spec.Move, bool) {
 	a, target := s.look, s.key+"?"
 	if side := s.sides[s.key]; side != nil {
-		a, target = side, side.name
+		a, target = side, side.Name
 	}
-	return []move{{action: a, event: NewEvent(a.name), text: a.name, target: target, weight: 1}}, a != s.look
+	return []spec.Move{{Action: a, Event: NewEvent(a.Name), Text: a.Name, Target: target, Weight: 1}}, a != s.look
 }
 
-func (coinState) judge(*action, Event) (move, bool) { return move{}, false }
-func (coinState) unexpected(Event) Rule             { return ruleAllowed }
-func (coinState) heldIDs() []int                    { return nil }
-func (coinState) holds(int) bool                    { return false }
-func (coinState) variable(string) label.Value       { return label.Value{} }
+func (coinState) Judge(*spec.Action, Event) (spec.Move, bool) { return spec.Move{}, false }
+func (coinState) Unexpected(Event) Rule                       { return spec.RuleAllowed }
+func (coinState) HeldIDs() []int                              { return nil }
+func (coinState) Holds(int) bool                              { return false }
+func (coinState) Variable(string) label.Value                 { return label.Value{} }
 
-func coinModel() *definition {
-	look, heads, tails := &action{name: "look", kind: Input}, &action{name: "heads", kind: Output}, &action{name: "tails", kind: Output}
-	space := coinSpace{look, map[string]*action{"heads?": heads, "tails?": tails}}
-	return &definition{name: "coin", actions: []*action{look, heads, tails}, stateSpace: space}
+func coinModel() *spec.Definition {
+	look, heads, tails := &spec.Action{Name: "look", Kind: Input}, &spec.Action{Name: "heads", Kind: Output}, &spec.Action{Name: "tails", Kind: Output}
+	space := coinSpace{look, map[string]*spec.Action{"heads?": heads, "tails?": tails}}
+	return &spec.Definition{Name: "coin", Actions: []*spec.Action{look, heads, tails}, Space: space}
 }
 
 func TestASystemMayStartInAnyInitialState(t *testing.T) {
@@ -57,7 +58,7 @@ func TestASystemMayStartInAnyInitialState(t *testing.T) {
 				return Reply(c.replies[looks%len(c.replies)])
 			}
 		})
-		result, err := coinModel().execute(t.Context(), Options{Steps: 20}, []Adapter{system}, (*run).work)
+		result, err := execute(t.Context(), coinModel(), Options{Steps: 20}, []Adapter{system}, (*run).work)
 		if err != nil || result.Verdict != c.want || result.Coverage.States != (Ratio{Covered: 2, Total: 4}) && c.want == Pass {
 			t.Errorf("%v gives %v, %v", c.replies, result, err)
 		}
@@ -65,7 +66,7 @@ func TestASystemMayStartInAnyInitialState(t *testing.T) {
 }
 
 func TestScenariosStartFromEachInitialState(t *testing.T) {
-	suite, err := coinModel().scenarios(t.Context(), scenario.Criterion{}, SuiteOptions{})
+	suite, err := (&Model[string]{*coinModel()}).Scenarios(t.Context(), scenario.Criterion{}, SuiteOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

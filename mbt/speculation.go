@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/odds/odds/mbt/internal/event"
 )
 
 // An input is speculative if only some of the states that the system may be in enable it. The
@@ -24,7 +26,7 @@ type speculation struct {
 
 func (sp *speculation) explain(g *graph) string {
 	return fmt.Sprintf("at step %d the system may have been in the state %s, which does not enable %s; if the system is right, add an input that says what it does there",
-		sp.step, g.describe(sp.lacking.key), sp.input)
+		sp.step, g.Describe(sp.lacking.key), sp.input)
 }
 
 // admit returns an edge by which the system may take a concrete input now, or nil. If the
@@ -57,10 +59,10 @@ func (b *belief) admit(input Event, early bool) (taken *edge, sp *speculation) {
 	switch {
 	case taken == nil || lacking == nil:
 		return taken, nil
-	case early && !taken.action.anytime:
+	case early && !taken.Action.Anytime:
 		return nil, nil
 	}
-	return taken, &speculation{input: taken.event, lacking: lacking.node, likely: plainest.optional < lacking.optional}
+	return taken, &speculation{input: taken.Event, lacking: lacking.node, likely: plainest.optional < lacking.optional}
 }
 
 // A speculationPolicy says whether to send a speculative input.
@@ -108,7 +110,7 @@ type place struct {
 
 // suspect reports whether a state that does not enable an earlier input may excuse the violation.
 func (v *violation) suspect() bool {
-	return v.speculation != nil && v.rule.fatal() && !v.crash
+	return v.speculation != nil && event.IsFatal(v.rule) && !v.crash
 }
 
 // suspect keeps a violation for the end of the run, unless its sure inputs alone break a Must.
@@ -136,7 +138,7 @@ func (r *run) judgeSuspects(ctx context.Context, conn *connection) {
 	slices.SortStableFunc(r.suspects, func(a, b *violation) int { return len(a.steps) - len(b.steps) })
 	deadline := time.Now().Add(6 * r.Timeout)
 	for _, v := range r.suspects {
-		failed := slices.ContainsFunc(r.result.Findings, func(f Finding) bool { return f.fatal() })
+		failed := slices.ContainsFunc(r.result.Findings, func(f Finding) bool { return event.IsFatal(f.Rule) })
 		if (!failed || r.KeepGoing) && r.result.finding(v.rule) == nil && r.alwaysRecurs(ctx, conn, v, deadline) {
 			r.report(v)
 		}
@@ -176,6 +178,6 @@ func (r *run) reportUndecided(v *violation) {
 		return
 	}
 	var text strings.Builder
-	writeSteps(&text, v.steps)
+	event.WriteSteps(&text, v.steps)
 	r.inconclusive(fmt.Errorf("this test may have broken %s\n%s%s", v.rule, &text, v.message))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/odds/odds/internal/show"
+	"github.com/odds/odds/mbt/internal/spec"
 )
 
 // testLabel is the key of a profiler label, which a goroutine passes on to those that it starts.
@@ -26,7 +27,7 @@ func stacksOf(adapter Adapter, label string) string {
 		}
 		switch frames := framesOf(record); {
 		case frames == "":
-		case strings.Contains(record, packagePrefix+"await["):
+		case strings.Contains(record, spec.OwnPath+".await["):
 			stacks = slices.Insert(stacks, 0, "the call is in\n"+frames)
 		default:
 			stacks = append(stacks, "a goroutine that the test started is in\n"+frames)
@@ -45,7 +46,7 @@ func framesOf(record string) string {
 	for line := range strings.Lines(record) {
 		// A frame is "#", an address, function+offset and file:line, between tabs.
 		fields := strings.FieldsFunc(line, func(r rune) bool { return r == '\t' || r == '\n' })
-		if len(fields) != 4 || strings.HasPrefix(fields[2], packagePrefix) {
+		if len(fields) != 4 || spec.IsOwn(fields[2]) {
 			continue
 		}
 		function, _, _ := strings.Cut(fields[2], "+0x")

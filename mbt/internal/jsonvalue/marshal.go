@@ -12,6 +12,9 @@ import (
 
 const maxDepth = 1000
 
+// ErrBanned is the error for a value of a banned type.
+var ErrBanned = errors.New("cannot be part of another value")
+
 // Marshal is [json.Marshal] and then [Canonical], except that a nil slice or map is an empty one,
 // and an error is its message. It refuses what JSON would drop or change in silence, since
 // different values would then be equal. It also refuses values of the banned types.
@@ -46,7 +49,7 @@ func (c copier) copy(v reflect.Value, depth int) (_ reflect.Value, err error) {
 	case depth > maxDepth:
 		return v, errors.New("it points to itself, or is nested too deeply")
 	case slices.Contains(c.banned, t):
-		return v, fmt.Errorf("an %s cannot be part of another value", t)
+		return v, fmt.Errorf("an %s %w", t, ErrBanned)
 	case (kind == reflect.Pointer || kind == reflect.Interface) && v.IsNil(), writesItself(t):
 		return v, nil
 	case kind == reflect.String && !utf8.ValidString(v.String()):
