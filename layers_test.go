@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/lazyregexp"},
 	{"internal/suggest", "internal/testname", "internal/show", "internal/sys", "internal/num", "choice", "label", "export"},
 	{"internal/linear", "internal/sliced", "internal/sparse", "internal/vector", "internal/outcome", "covering"},
-	{"internal/digraph", "program"},
+	{"internal/digraph", "internal/factors", "program"},
 	{"internal/transient"},
 	{"dtmc", "search"},
 	{"explorer", "internal/mdp"},

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/odds/odds/classes/internal/model"
 	"github.com/odds/odds/covering"
+	"github.com/odds/odds/internal/factors"
 	"github.com/odds/odds/internal/show"
 )
 
@@ -94,16 +94,8 @@ func generate(ctx context.Context, sizes []int, strength int, seed uint64) ([][]
 	if len(sizes) == 0 {
 		return [][]int{{}}, nil
 	}
-	var m covering.Model
-	for i, size := range sizes {
-		parameter := covering.Parameter{Name: strconv.Itoa(i)}
-		for value := range size {
-			parameter.Values = append(parameter.Values, strconv.Itoa(value))
-		}
-		m.Parameters = append(m.Parameters, parameter)
-	}
 	// A run needs an array for each shape, so a search for a few rows less would cost more than it saves.
-	array, err := covering.Generate(ctx, &m, covering.Options{Strength: min(strength, len(sizes)), Seed: seed, Work: -1})
+	array, err := covering.Generate(ctx, factors.Model(sizes), covering.Options{Strength: min(strength, len(sizes)), Seed: seed, Work: -1})
 	if err != nil {
 		return nil, err
 	}

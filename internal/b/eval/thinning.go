@@ -6,11 +6,11 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/odds/odds/covering"
 	"github.com/odds/odds/internal/b/model"
 	"github.com/odds/odds/internal/b/value"
+	"github.com/odds/odds/internal/factors"
 )
 
 // MostCalls is how many calls of one operation in one state are all made, under a Thinning.
@@ -161,16 +161,8 @@ func (t *Thinning) array(levels []int) [][]int {
 		t.arrays = map[string][][]int{}
 	}
 	return cached(t.arrays, fmt.Sprint(levels), func(string) [][]int {
-		factors := new(covering.Model)
-		for i, count := range levels {
-			factor := covering.Parameter{Name: strconv.Itoa(i)}
-			for level := range count {
-				factor.Values = append(factor.Values, strconv.Itoa(level))
-			}
-			factors.Parameters = append(factors.Parameters, factor)
-		}
 		const work = 20_000_000 // about 20 ms
-		array, err := covering.Generate(context.Background(), factors, covering.Options{Strength: t.Strength, Work: work})
+		array, err := covering.Generate(context.Background(), factors.Model(levels), covering.Options{Strength: t.Strength, Work: work})
 		if err != nil {
 			value.Fail(value.TooLarge, "the parameters cannot be combined: %v", err)
 		}
