@@ -26,6 +26,8 @@ const (
 	headStart account = 1 << 17
 	// share is what a state earns.
 	share account = 1 << 12
+	// overtime is what the labels of properties have beyond their shares, once the time is up.
+	overtime account = 1 << 23
 	// growth is how much more a claim must have, to try again where it was cut short.
 	growth = 8
 )
@@ -72,7 +74,10 @@ func (s *system) isOverdrawn() bool { return account(s.instance.Work()) > *s.pay
 
 // read evaluates a label of a property.
 func (s *system) read(name string, state []byte) (*model.Expr, error) {
-	s.reading = max(s.reading, 0) + share
+	if s.ctx.Err() == nil {
+		s.reading = overtime
+	}
+	s.reading += share
 	return s.evaluate(s.compile(name), state, &s.reading)
 }
 

@@ -42,7 +42,7 @@ type system struct {
 var errStopped = errors.New("the exploration has stopped")
 
 func (t *machineTarget) newSystem(ctx context.Context, view target.View) *system {
-	s := &system{ctx: ctx, instance: eval.New(t.machine), reading: headStart, compiled: map[string]*eval.Claim{}}
+	s := &system{ctx: ctx, instance: eval.New(t.machine), reading: overtime, compiled: map[string]*eval.Claim{}}
 	s.labels = slices.DeleteFunc(t.names.UsualLabels(), func(name string) bool { return name == label.Init || name == label.Unexplored })
 	s.instance.MaxSteps = cmp.Or(t.Loaded.Limits.Steps, program.DefaultSteps)
 	s.instance.Interrupt = s.interrupt
