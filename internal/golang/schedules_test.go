@@ -173,3 +173,34 @@ func (s schedules) answers(labels []string) (map[string]string, error) {
 	}
 	return s.spans(labels...)
 }
+
+func TestScoutsMeetTheRestartsBeforeTheSearchBegins(t *testing.T) {
+	t.Parallel()
+	p := mustLoad(t, program.Config{Target: "testdata/goroutines", Call: "ConflictsBehindADraw()"})
+	for _, scouts := range []int{0, 100} {
+		p.Afresh(false)
+		wasted := 0
+		s, err := target.Restarting(func() (schedules, error) {
+			system, err := p.System(t.Context(), target.View{Scouts: scouts})
+			if err != nil {
+				return schedules{}, err
+			}
+			var progress explorer.Progress
+			graph, err := explorer.Explore(t.Context(), system, explorer.Options{CheckRows: true, Progress: &progress})
+			if err != nil {
+				wasted += progress.States()
+			}
+			return schedules{explored{graph, system}, t}, err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := s.spans()
+		if want := map[string]string{"0": "0..1", "1": "0..1/2", "2": "0..1/2"}; err != nil || !maps.Equal(got, want) {
+			t.Errorf("with %d scouted, got %v (%v), want %v", scouts, got, err, want)
+		}
+		if (wasted == 0) != (scouts > 0) {
+			t.Errorf("with %d scouted, the searches wasted %d states", scouts, wasted)
+		}
+	}
+}

@@ -101,8 +101,8 @@ func (b *bellman) floor(x []float64) float64 {
 	return leastFloor*(1+hull.size()) + 8*min(-hull.lower, hull.upper)
 }
 
-// sweep is one Gauss-Seidel pass, which moves each result by push times its magnitude. It
-// returns the greatest change, relative to that magnitude.
+// sweep is one Gauss-Seidel pass, which moves each result by push times the magnitude of the value that it
+// replaces. It returns the greatest change, relative to that magnitude.
 func (b *bellman) sweep(x []float64, push, floor float64) (change float64) {
 	heads, tails, ends := b.heads, b.tails, b.groupStart[1:][:len(x)]
 	row, k := 0, 0
@@ -116,9 +116,8 @@ func (b *bellman) sweep(x []float64, push, floor float64) (change float64) {
 			}
 			least = min(least, sum)
 		}
-		best := -least
-		size := math.Abs(best) + floor
-		best += push * size
+		size := math.Abs(x[node]) + floor // The next node need not wait for this. Once x is proved, the result is all but as large.
+		best := push*size - least
 		if moved := math.Abs(best - x[node]); moved > change*size {
 			change = moved / size
 		}

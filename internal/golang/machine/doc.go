@@ -41,7 +41,8 @@
 //
 // One loop, in exec.go, dispatches on concrete words, and leaves what is rare to step.go.
 // While a state holds a lazy draw, lazystep.go looks at each instruction first, except in
-// calls that hold none (concretestep.go). What is too large for an instruction, such as append, is a built-in routine.
+// calls that hold none (concretestep.go). What is too large for an instruction, such as
+// append, is a built-in routine.
 //
 // An instruction that cannot go on panics before it has changed anything: with a panic of
 // the program's, with a [Refusal], or with a lazy draw that must be split. The machine

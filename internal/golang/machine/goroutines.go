@@ -169,9 +169,17 @@ func (m *Memory) dropGoroutines() {
 
 // setConcurrent tells the models whether they must mind other goroutines.
 func (m *Memory) setConcurrent(concurrent bool) {
-	m.overwrite(m.image.runtimeVariable("Concurrent"), 1)[0] = byte(arith.Truth(concurrent))
-	if concurrent && m.image.Options.EveryOrder {
-		m.overwrite(m.image.runtimeVariable("unreduced"), 1)[0] = 1
+	im := m.image
+	if im.concurrentFlag == 0 {
+		im.Grow()
+		im.concurrentFlag = im.runtimeVariable("Concurrent")
+		if im.Options.EveryOrder {
+			im.unreducedFlag = im.runtimeVariable("unreduced")
+		}
+	}
+	m.overwrite(im.concurrentFlag, 1)[0] = byte(arith.Truth(concurrent))
+	if concurrent && im.Options.EveryOrder {
+		m.overwrite(im.unreducedFlag, 1)[0] = 1
 	}
 }
 
@@ -204,6 +212,13 @@ func (m *Memory) keepOrderOfIDs() {
 	}
 	m.all[last] = added
 	m.current = slices.Index(m.all, running)
+}
+
+func (gs *goroutines) indexOf(id int) int {
+	if i := id - mainID; i >= 0 && i < len(gs.all) && gs.all[i].id == id { // as it is until one has ended
+		return i
+	}
+	return slices.IndexFunc(gs.all, func(g *goroutine) bool { return g.id == id })
 }
 
 func (gs *goroutines) freeID() int {
@@ -288,6 +303,7 @@ var goroutineRoutines = Routines{
 	"machine.exit":         exit,
 	"machine.nextDeferred": nextDeferred,
 	"machine.Await":        await,
+	"machine.turn":         await,
 	"machine.isMain":       func(c Call) { c.GiveBool(c.current == 0) },
 	"machine.goroutines":   func(c Call) { c.GiveInt(max(1, len(c.all))) },
 	"machine.observe":      func(c Call) { c.happen(nil) },

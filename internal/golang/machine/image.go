@@ -109,6 +109,10 @@ type Image struct {
 	hazards          schedule.Hazards // that it meets
 	offersTurns      bool             // it meets some need that is added to needsTurnAt
 
+	concurrentFlag, unreducedFlag Pointer // see Memory.setConcurrent
+
+	called func() token.Pos // see calledPos
+
 	observations
 
 	lenderTypes map[*code.Type]*code.Type // see Memory.lend
@@ -165,7 +169,7 @@ func NewImage(source *load.Program, options Options) *Image {
 		initialised:        map[*ssa.Package]bool{},
 		embedded:           map[*ssa.Package]map[*ssa.Global][]load.EmbeddedFile{},
 	}
-	im.findings = findings{}.cloneFindings()
+	im.findings, im.called = findings{}.cloneFindings(), sync.OnceValue(im.calledPos)
 	im.meet(options.Seeds.current())
 	im.levelsRun = slices.ContainsFunc(options.Levels, func(level Level) bool { return level.running() })
 	for _, t := range source.Results {

@@ -100,7 +100,7 @@ func (m *Memory) explain(cause any) *Refusal {
 	}
 	if refusal.unplaced {
 		t, where := &m.thread, m.Where()
-		if m.concurrent() && t.position(m.image) == m.image.calledPos() { // the library's own goroutine, such as one that dials
+		if m.concurrent() && t.position(m.image) == m.image.called() { // the library's own goroutine, such as one that dials
 			t = m.mainThread()
 			where = m.image.Source.Where(t.position(m.image))
 		}

@@ -202,7 +202,9 @@ func (s *saver) state() {
 func (s *saver) objects(first int) {
 	for i := first; i < len(s.queue); i++ {
 		o := &s.m.objects[s.queue[i]]
-		if v := (View{o.bytes()[o.low:], s.queue[i], o.low}); s.sharing && savedAsTree(o.typ, len(v.Bytes)) {
+		if t := o.typ; t.Pointers && int(o.readable) == t.Size && o.low == 0 && !s.lazy { // as most are
+			s.slots(o.bytes(), t.Slots)
+		} else if v := (View{o.bytes()[o.low:], s.queue[i], o.low}); s.sharing && savedAsTree(o.typ, len(v.Bytes)) {
 			s.tree(o, v)
 		} else {
 			s.array(v, o.typ)
@@ -350,9 +352,12 @@ func isZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && bytes.Equal(b[1:
 
 func (s *saver) slots(value []byte, slots []code.Slot) {
 	for i := range slots {
-		if slot := &slots[i]; slot.Kind == code.SlotWord {
+		switch slot := &slots[i]; slot.Kind {
+		case code.SlotWord:
 			s.number(zigzag(le.Uint64(value[slot.Offset:])))
-		} else {
+		case code.SlotPointer:
+			s.pointer(PointerIn(value[slot.Offset:]), false)
+		default:
 			s.slot(value[slot.Offset:], slot)
 		}
 	}
@@ -368,8 +373,6 @@ func (s *saver) slot(b []byte, slot *code.Slot) {
 		s.number(uint64(le.Uint32(b)))
 	case code.SlotRepeat:
 		s.repeat(b[:slot.Size], slot.Type)
-	case code.SlotPointer:
-		s.pointer(PointerIn(b), false)
 	case code.SlotString:
 		s.string(PointerIn(b), intIn(b, 1))
 	case code.SlotSlice:
@@ -408,16 +411,15 @@ func (s *saver) pointer(p Pointer, ofSlice bool) {
 	if o.mark < s.firstEpoch || low < o.low {
 		o.low, s.again = low, s.again || o.mark == s.m.epoch
 	}
+	out := s.out
 	if o.mark == s.m.epoch {
-		s.number(savedObject + 2*uint64(o.number))
+		out = binary.AppendUvarint(out, savedObject+2*uint64(o.number))
 	} else {
 		o.mark, o.number = s.m.epoch, uint32(len(s.queue))
 		s.queue = append(s.queue, id)
-		s.number(savedNewObject)
-		s.number(uint64(o.typ.ID))
-		s.number(uint64(o.readable - o.low))
+		out = binary.AppendUvarint(binary.AppendUvarint(append(out, savedNewObject), uint64(o.typ.ID)), uint64(o.readable-o.low))
 	}
-	s.number(uint64(uint32(p) - o.low))
+	s.out = binary.AppendUvarint(out, uint64(uint32(p)-o.low))
 }
 
 func (s *saver) slice(slice Slice) {

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/odds/odds/internal/golang/machine/arith"
 	"github.com/odds/odds/internal/golang/machine/schedule"
 )
 
@@ -19,10 +20,14 @@ const (
 	awaitTimer
 )
 
-// await is func(kind Kind, object unsafe.Pointer, busy *int32).
+// await is func(kind Kind, object unsafe.Pointer, busy *int32). With no arguments, it takes them to be zero.
 func await(c Call) {
 	m := c.m
-	object, busy := c.Pointer(1), c.Pointer(2)
+	var w wait
+	if len(c.Args) > 0 {
+		w = wait{schedule.Kind(c.Int(0)), c.Pointer(1), c.Pointer(2)}
+	}
+	object, busy := w.object, w.busy
 	if !m.concurrent() || m.evaluation != nil || m.running().status == finishing {
 		if busy == 0 || int32(le.Uint32(c.Load(busy, 4))) <= 0 {
 			return
@@ -37,10 +42,10 @@ func await(c Call) {
 		return
 	}
 	if object != 0 { // the step may be blocked for ever by one that it could have overtaken
-		m.checkOvertaking(schedule.Kind(c.Int(0)), object, 1)
+		m.checkOvertaking(w.kind, object, 1)
 	}
 	if !c.showsChange() {
-		m.running().wait = wait{schedule.Kind(c.Int(0)), object, busy}
+		m.running().wait = w
 		m.park(awaiting)
 	}
 }
@@ -137,6 +142,9 @@ type wait struct {
 func (t *thread) awaited() wait {
 	top := t.top()
 	r, args := t.registersAt(top.base), top.Fn.Natives[top.Fn.Code[top.PC].K].Args
+	if len(args) == 0 {
+		return wait{}
+	}
 	return wait{schedule.Kind(*r.uint(args[0].At)), Pointer(*r.uint(args[1].At)), Pointer(*r.uint(args[2].At))}
 }
 
@@ -213,17 +221,21 @@ func (m *Machine) chooseTurn(index int) {
 
 // sampleTurn is schedule for a sampled run, which needs to know only who can run.
 func (m *Machine) sampleTurn() {
-	ready := m.ids[:0]
+	ready, count := slices.Grow(m.ids[:0], len(m.all))[:len(m.all)], 0
 	for i, g := range m.all {
-		switch {
-		case g.status == started:
+		ready[count] = g.id
+		switch g.status {
+		case awaiting: // with no branch on what the processor cannot foresee
+			count += int(arith.Truth(m.busyWord(g.wait.busy) <= 0))
+		case started:
 			m.giveTurn(i, true, false)
 			return
-		case g.status == spinning, g.status == returned, g.status == awaiting && m.busyWord(g.wait.busy) > 0:
+		case spinning, returned:
 		default:
-			ready = append(ready, g.id)
+			count++
 		}
 	}
+	ready = ready[:count]
 	m.ids = ready
 	if len(ready) == 0 {
 		m.advanceClock()
@@ -237,7 +249,7 @@ func (m *Machine) sampleTurn() {
 		m.Choices++
 		m.progressed()
 	}
-	m.giveTurn(slices.IndexFunc(m.all, func(g *goroutine) bool { return g.id == id }), false, false)
+	m.giveTurn(m.indexOf(id), false, false)
 	if m.Slices && m.turns > slicedFrom && len(ready) > 1 {
 		m.slice = sliceLength
 	}

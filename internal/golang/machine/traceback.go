@@ -41,7 +41,7 @@ func (t *thread) position(im *Image) token.Pos {
 			return f.Pos()
 		}
 	}
-	return im.calledPos()
+	return im.called()
 }
 
 // calledPos returns the function that gives the call its result, for what

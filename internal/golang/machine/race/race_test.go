@@ -49,7 +49,7 @@ func TestDetectorAgreesWithVectorClocks(t *testing.T) {
 			default:
 				a := Access{At: 2<<32 | Address(blockSize-8+random.IntN(16)), Size: 1 + random.IntN(4), Write: random.IntN(3) == 0, Atomic: random.IntN(3) == 0, Pos: 1}
 				want := slices.ContainsFunc(history, func(old past) bool {
-					return old.overlaps(a) && (old.Write || a.Write) && (!old.Atomic || !a.Atomic) && old.time > clocks[g][old.by]
+					return old.overlaps(a.At, a.Size) && (old.Write || a.Write) && (!old.Atomic || !a.Atomic) && old.time > clocks[g][old.by]
 				})
 				_, raced = d.Check(goroutines[g], a)
 				if raced != want {

@@ -156,3 +156,16 @@ func SendsThenQuits() int {
 func QuitsThenSends() int {
 	return worksOrQuits(func(work chan int, quit chan struct{}) { close(quit); work <- 1 })
 }
+
+// A capacity with too many values to try each stays undecided while the program is alone.
+//
+// want 1=1/1099511627776 2=1099511627775/1099511627776
+func FillsAWideCapacity() int {
+	c := make(chan struct{}, 1+rand.Int64N(1<<40))
+	c <- struct{}{}
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+	return len(c)
+}

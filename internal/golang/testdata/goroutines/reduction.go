@@ -1,6 +1,7 @@
 package goroutines
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -144,4 +145,16 @@ func takesTurns() (order int) {
 		}
 	})
 	return order
+}
+
+// want 0=0..1 1=0..1/2 2=0..1/2
+func ConflictsBehindADraw() int32 {
+	var n atomic.Int32
+	var group sync.WaitGroup
+	drawn := make(chan int32)
+	group.Go(func() { n.Store(<-drawn) })
+	drawn <- 1 + rand.Int32N(2)
+	n.Store(0)
+	group.Wait()
+	return n.Load()
 }

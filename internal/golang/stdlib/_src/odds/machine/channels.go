@@ -101,7 +101,7 @@ func Send(c *Chan, value unsafe.Pointer) {
 		Select(AddCase(nil, 0, c, value, false), true)
 		return
 	}
-	Await(Global, nil, nil) // what follows is all that Select would do, in far fewer instructions
+	turn() // what follows is all that Select would do, in far fewer instructions
 	if !trySend(c, value) && (c.closed || (&Case{c: c, sent: value}).block() == nil) {
 		c.send(value)
 	}
@@ -113,7 +113,7 @@ func Receive(c *Chan, wanted bool) (value unsafe.Pointer, ok bool) {
 		_, ok, value = Select(AddCase(nil, 0, c, nil, wanted), true)
 		return value, ok
 	}
-	Await(Global, nil, nil)
+	turn()
 	if value, ok, done := tryReceive(c); done {
 		return value, ok
 	}

@@ -44,6 +44,9 @@ const (
 // The step uses object. Either pointer may be nil.
 func Await(kind int, object unsafe.Pointer, busy *int32)
 
+// turn is Await(Global, nil, nil).
+func turn()
+
 // Step is Await for a step that never blocks.
 func Step(kind int, object unsafe.Pointer) {
 	if Concurrent {
