@@ -21,7 +21,7 @@ func (m *Machine) stepAmongLazy(in *code.Instr, steps int64) bool {
 	switch {
 	case len(m.stackTags) > base || len(m.holders) > mostHidden:
 		m.meter.Add(lazyPenalty)
-	case steps < m.meter.PauseAt && in.Op != code.CallNative:
+	case steps < m.meter.PauseAt && in.Op != code.CallNative && in.Op != code.New:
 		m.meter.Refuel()
 		m.meter.Fuel++ // for the instruction that has been counted
 		in = m.dispatchConcrete()

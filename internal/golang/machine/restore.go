@@ -31,6 +31,7 @@ type restorer struct {
 // A tagRun is some lazy bytes, and their saved form.
 type tagRun struct {
 	owner, at uint32
+	goroutine int // whose stack it is on, if on any
 	saved     []byte
 }
 
@@ -404,7 +405,7 @@ func (r *restorer) tags(v View) {
 
 func (r *restorer) tagRuns(v View) {
 	for start := uint32(r.number()); start != 0; start = uint32(r.number()) {
-		r.runs = append(r.runs, tagRun{v.owner, v.at + start - 1, r.rest()})
+		r.runs = append(r.runs, tagRun{v.owner, v.at + start - 1, r.m.current, r.rest()})
 		r.tag(r.runs[len(r.runs)-1])
 	}
 }
@@ -433,9 +434,12 @@ func (m *Memory) bytesOfOwner(owner uint32) []byte {
 func (r *restorer) tagAgain() {
 	r.m.expectLazy()
 	r.forms.Reset(r.m.space)
+	current := r.m.current
 	for _, run := range r.runs[:r.untraced] {
+		r.m.switchTo(run.goroutine)
 		r.tag(run)
 	}
+	r.m.switchTo(current)
 	r.forms.Coupling(r.coupling)
 	for _, run := range r.runs[r.untraced:] {
 		r.tag(run)

@@ -28,8 +28,7 @@ func (m *Machine) Hold(state []byte) {
 	m.Restore(state)
 	s := &m.snapshot
 	// Large objects are quicker to restore than to copy.
-	s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged)+len(m.twins) == 0 && !m.restorer.sawAddress &&
-		(!m.concurrent() || !m.restorer.lazy)
+	s.state, s.whole = state, !m.observedHere && m.spilled == 0 && len(m.paged)+len(m.twins) == 0 && !m.restorer.sawAddress
 	if !s.whole {
 		return
 	}

@@ -89,7 +89,10 @@ func (d *Detector) pending(goroutines []*Goroutine, heap Heap) []Access {
 		}
 	}
 	slices.SortFunc(d.sorted, func(a, b Access) int {
-		if order := cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.shape(), b.shape()), cmp.Compare(a.Pos, b.Pos)); order != 0 {
+		if a.At != b.At {
+			return cmp.Compare(a.At, b.At)
+		}
+		if order := cmp.Or(cmp.Compare(a.shape(), b.shape()), cmp.Compare(a.Pos, b.Pos)); order != 0 {
 			return order
 		}
 		for _, g := range goroutines {
