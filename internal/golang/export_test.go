@@ -1,9 +1,6 @@
 package golang
 
-import (
-	"github.com/odds/odds/internal/golang/machine"
-	"github.com/odds/odds/internal/target"
-)
+import "github.com/odds/odds/internal/golang/machine"
 
 // Resave restores a state and saves it again.
 func (s *System) Resave(state []byte) []byte {
@@ -24,10 +21,5 @@ func (p *Program) Afresh(everyOrder bool) {
 // ChooseEveryMapOrder does without the proofs that the order of a map cannot matter.
 func (p *Program) ChooseEveryMapOrder() { p.everyMapOrder = true }
 
-// Tick gives the systems that follow the clock of odds test --ticks, or else the usual one.
-func (p *Program) Tick(ticks bool) {
-	p.test = nil
-	if ticks {
-		p.test = &machine.Test{TestRules: target.TestRules{Ticks: true}}
-	}
-}
+// Tick gives the systems that follow the clock of --ticks, or else the usual one.
+func (p *Program) Tick(ticks bool) { p.config.Ticks = ticks }
