@@ -29,9 +29,11 @@ func Printable(text string) string {
 }
 
 func prints(text string) bool {
-	for len(text) > 0 && ' ' <= text[0] && text[0] <= '~' { // an export asks this of millions of outcomes
-		text = text[1:]
+	plain := 0
+	for plain < len(text) && text[plain]-' ' <= '~'-' ' { // an export asks this of millions of outcomes
+		plain++
 	}
+	text = text[plain:]
 	return text == "" || utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) })
 }
 

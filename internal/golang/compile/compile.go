@@ -274,13 +274,7 @@ func (c *compiler) nativeValue(v ssa.Value) {
 	case *ssa.MakeSlice:
 		c.native("makeSlice", result, c.operands(v.Len, v.Cap)...)
 	case *ssa.Slice:
-		// go/ssa writes make([]T, n, 3) as new([3]T)[:n], which panics in other words.
-		if array, ok := v.X.(*ssa.Alloc); ok && array.Comment == "makeslice" && !c.isLength(v.High, c.pointee(array).Len) {
-			c.native("makeSlice", result, c.operand(v.High), c.number(intType, c.pointee(array).Len))
-			return
-		}
-		c.native("slice", result, c.operands(v.X, v.Low, v.High, v.Max)...)
-		c.markReslice()
+		c.slice(result, v)
 	case *ssa.SliceToArrayPointer:
 		c.native("sliceToArray", result, c.operand(v.X))
 	case *ssa.Range:

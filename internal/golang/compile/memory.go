@@ -202,10 +202,22 @@ func (c *compiler) checkZeroSize(v *ssa.BinOp) {
 	}
 }
 
-// markReslice marks the slice expression just emitted, if it is of the commonest kind.
-func (c *compiler) markReslice() {
-	in, args := &c.out.Code[len(c.out.Code)-1], c.out.Natives[len(c.out.Natives)-1].Args
-	if x := args[0]; x.Type.Kind == reflect.Slice && args[3].Type == nil && x.Type.Elem().Size <= maxFrame {
-		in.A, in.B, in.C = int32(x.Type.Elem().Size), x.At, code.Reslices
+func (c *compiler) slice(result code.Operand, v *ssa.Slice) {
+	array, isNew := v.X.(*ssa.Alloc)
+	switch {
+	case isNew && array.Comment == "makeslice" && !c.isLength(v.High, c.pointee(array).Len):
+		// go/ssa writes make([]T, n, 3) as new([3]T)[:n], which panics in other words.
+		c.native("makeSlice", result, c.operand(v.High), c.number(intType, c.pointee(array).Len))
+	case isNew && v.Low == nil && v.High == nil: // as for a literal, or variadic arguments
+		c.zero(result.At, result.Type.Size) // liveness needs one instruction to write the whole slot
+		c.move(result.At, c.home(array).At, code.Word)
+		c.setWord(result.At+code.Word, uint64(c.pointee(array).Len))
+		c.setWord(result.At+2*code.Word, uint64(c.pointee(array).Len))
+	default:
+		x := c.native("slice", result, c.operands(v.X, v.Low, v.High, v.Max)...).Args[0]
+		if x.Type.Kind == reflect.Slice && v.Max == nil && x.Type.Elem().Size <= maxFrame {
+			in := &c.out.Code[len(c.out.Code)-1]
+			in.A, in.B, in.C = int32(x.Type.Elem().Size), x.At, code.Reslices
+		}
 	}
 }

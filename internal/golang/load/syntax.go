@@ -38,6 +38,17 @@ func funcDecls(files ...*ast.File) (funcs []*ast.FuncDecl) {
 	return funcs
 }
 
+// declaredBytes returns the length of the files' declarations. One that is very long is mostly text or comments, and counts for less.
+func declaredBytes(files []*ast.File) (bytes int) {
+	const longest = 1 << 16
+	for _, file := range files {
+		for _, decl := range file.Decls {
+			bytes += min(max(0, int(decl.End()-decl.Pos())), longest)
+		}
+	}
+	return bytes
+}
+
 // directives returns the comments that begin with a prefix, such as //go:embed.
 func directives(prefix string, files ...*ast.File) (found []*ast.Comment) {
 	for _, file := range files {

@@ -89,8 +89,8 @@ func dispatch[Mode plain | checking](m *Machine) *code.Instr {
 			*r.int(in.A) = in.K
 			continue
 		case code.Zero:
-			if in.K == 2*code.Word {
-				*(*[2]uint64)(r.at(in.A)) = [2]uint64{}
+			if in.K == 2*code.Word || in.K == 3*code.Word { // a string, an interface or a slice
+				*(*[2]uint64)(r.at(in.A)), *r.uint(in.A + int32(in.K) - code.Word) = [2]uint64{}, 0
 				continue
 			}
 		case code.Move:

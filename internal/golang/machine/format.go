@@ -122,21 +122,30 @@ func (f *formatter) letters(text View) {
 
 func (f *formatter) list(elem *code.Type, length int, v View, depth int) {
 	f.text("[")
-	plain := length > 0 && elem.Kind == reflect.Int && !f.Tagged(v) && f.image.printingOf(elem) == byKind
-	for i := range length {
-		if i > 0 {
-			f.text(" ")
-		}
-		if !plain {
+	if length > 0 && elem.Kind == reflect.Int && !f.Tagged(v) && f.image.printingOf(elem) == byKind {
+		f.out = appendInts(f.out, v.Bytes[:length*code.Word])
+	} else {
+		for i := range length {
+			if i > 0 {
+				f.text(" ")
+			}
 			f.value(elem, v.Part(i*elem.Size, elem.Size), f.nest(depth))
-		} else if n := intIn(v.Bytes, i); uint(n) < 10 {
-			f.out = append(f.out, '0'+byte(n))
-		} else {
-			checkOutcome(len(f.out))
-			f.out = strconv.AppendInt(f.out, int64(n), 10)
 		}
 	}
 	f.text("]")
+}
+
+// appendInts writes one or more words, with spaces between them.
+func appendInts(out, words []byte) []byte {
+	for ; len(words) >= code.Word; words = words[code.Word:] {
+		if n := le.Uint64(words); n < 10 {
+			out = append(out, '0'+byte(n), ' ')
+		} else {
+			out = append(strconv.AppendInt(out, int64(n), 10), ' ')
+		}
+		checkOutcome(len(out) - 1)
+	}
+	return out[:len(out)-1]
 }
 
 func (f *formatter) structure(t *code.Type, v View, depth int) {
