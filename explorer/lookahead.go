@@ -236,7 +236,7 @@ func (l *lookahead) discard() {
 		b.cancelled.Store(true)
 	}
 	for len(l.preview.batches) > 0 {
-		l.preview.drop()
+		l.dropPreview()
 	}
 	l.queue, l.begun, l.due = nil, 0, stateRange{}
 	for l.poll() != nil {

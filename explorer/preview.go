@@ -13,7 +13,7 @@ const (
 )
 
 // A preview has forks expand the states that a search is about to take, where those are in no order.
-// The explorer never waits for it, and expands a state itself if the recording is late.
+// The explorer never waits for it. If a recording is late, it helps with the batches that no worker has begun, and then expands the state itself.
 type preview struct {
 	search   search.Previewer
 	batches  []*batch // the oldest first
@@ -42,7 +42,10 @@ func (l *lookahead) takePreviewed(state int) (t *tape, row recordedRow) {
 	}
 	if at, sent := p.places[state]; sent {
 		delete(p.places, state)
-		if at.batch.isReady() && at.row < len(at.batch.rows) {
+		for !at.batch.isReady() && len(l.own) > 0 && len(l.todo) > 0 {
+			l.runOne()
+		}
+		if at.batch.ready && at.row < len(at.batch.rows) {
 			t, row = &at.batch.tape, at.batch.rows[at.row]
 		}
 	}
@@ -75,7 +78,10 @@ func (l *lookahead) sendPreview() {
 	for l.workers < 2 && l.most >= 2 {
 		l.fork()
 	}
-	b, rows := newBatch(), 0
+	if l.workers < 2 {
+		return
+	}
+	b, rows := l.emptyBatch(), 0
 	b.keys = g.store.keys
 	for _, state := range p.upcoming[previewBatch:] {
 		if _, sent := p.places[state]; !sent && rows < previewBatch && state >= 0 && state < g.Len() && g.waits(state) {
@@ -84,23 +90,28 @@ func (l *lookahead) sendPreview() {
 			rows++
 		}
 	}
-	if rows == 0 || l.workers < 2 {
+	if rows == 0 {
+		l.free = append(l.free, b)
 		return
 	}
 	p.credit, p.batches = p.credit-rows, append(p.batches, b)
 	l.todo <- b
 	if len(p.batches) > previewBatches*l.workers {
-		p.drop()
+		l.dropPreview()
 	}
 	if len(l.todo) >= l.workers {
 		l.forkIfDue()
 	}
 }
 
-// drop forgets the oldest batch.
-func (p *preview) drop() {
+// dropPreview forgets the oldest batch.
+func (l *lookahead) dropPreview() {
+	p := &l.preview
 	b := p.batches[0]
 	b.cancelled.Store(true)
+	if b.isReady() {
+		l.free = append(l.free, b)
+	}
 	for _, states := range b.ranges {
 		for state := states.start; state < states.end; state++ {
 			delete(p.places, state)

@@ -15,8 +15,12 @@ var negligible = wide.New(0x1p-10)
 // circulate moves flow from explored states towards waiting ones, while credit
 // lasts. States take turns, so that a busy cycle cannot starve the rest.
 func (f *flow) circulate() {
-	for len(f.waiting.items) > 0 {
-		wanted := f.waiting.items[0].probability.Mul(negligible)
+	for len(f.chosen)+len(f.waiting.items) > 0 {
+		best := f.chosen
+		if len(best) == 0 {
+			best = f.waiting.items
+		}
+		wanted := best[0].probability.Mul(negligible)
 		if f.threshold.Less(wanted) {
 			f.threshold = wanted
 		}
@@ -88,7 +92,7 @@ func (f *flow) receive(state int32, amount wide.Float) {
 		f.lost = f.lost.Add(amount)
 	case waiting:
 		f.waiting.raise(int(state), amount)
-	case queued:
+	case queued, chosen:
 		f.held[state] = f.held[state].Add(amount)
 	case drained, parked:
 		f.held[state] = f.held[state].Add(amount)
@@ -129,7 +133,7 @@ func (f *flow) unpark() {
 func (f *flow) prune() {
 	unexplored := func(yield func(int) bool) {
 		for state, role := range f.roles {
-			if (role == waiting || role == refused) && !yield(state) {
+			if (role == waiting || role == chosen || role == refused) && !yield(state) {
 				return
 			}
 		}

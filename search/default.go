@@ -15,7 +15,8 @@ const Large = 100_000
 func Default() Frontier { return &adaptive{nextReview: Large} }
 
 const (
-	adaptiveEffort = 16 // visits for each new edge, while going by flow
+	adaptiveEffort = 16  // visits for each new edge, while going by flow
+	adaptiveWindow = 256 // states that are chosen ahead of their turn
 	// Flow gets a try if a waiting state drawn by probability is this many times
 	// as likely as the average one.
 	leastSkew = 3
@@ -125,7 +126,7 @@ func (a *adaptive) review() {
 	}
 	a.flow.update()
 	before := a.open
-	a.open = a.flow.waiting.total().Add(a.flow.underWay())
+	a.open = a.flow.arrived().Add(a.flow.underWay())
 	if !a.open.Less(before.Mul(wide.New(mostLeft))) {
 		a.flow, a.nextReview = nil, 2*states
 	}
@@ -133,7 +134,7 @@ func (a *adaptive) review() {
 
 // resume returns a flow that carries on from a survey.
 func (a *adaptive) resume(s survey) *flow {
-	f := &flow{graph: a.graph, effort: adaptiveEffort, expanded: none, initial: a.initial, choices: a.choices}
+	f := &flow{graph: a.graph, effort: adaptiveEffort, window: adaptiveWindow, expanded: none, initial: a.initial, choices: a.choices}
 	f.readGraph()
 	for state, amount := range s.held[:cap(s.held)] {
 		if status := a.statusOf(state); status != notWaiting {

@@ -23,6 +23,7 @@ type role uint8
 const (
 	refused role = iota // never pushed, so unexplored for good
 	waiting             // it gathers in the heap
+	chosen              // about to be popped, and gathers in held
 	sink                // no unexplored state can follow, so it is dropped
 	drained             // explored, and holds none
 	parked              // explored, and holds too little to matter yet
@@ -40,7 +41,9 @@ type flow struct {
 	roles     []role
 	waiting   heap
 	absorbing stack
-	expanded  int // the state popped last, until its flow is passed on
+	chosen    []candidate // out of the heap, in the order in which they will be popped
+	window    int         // how many those may be, beside the next
+	expanded  int         // the state popped last, until its flow is passed on
 	initial   int
 	choices   bool
 	lost      wide.Float // to refused states
@@ -77,18 +80,44 @@ func (f *flow) Pop() (int, bool) {
 	if state, ok := f.absorbing.Pop(); ok {
 		return state, true
 	}
-	next, ok := f.waiting.take()
-	if ok {
-		f.expanded, f.held[next.state] = next.state, next.probability
+	f.choose()
+	if len(f.chosen) == 0 {
+		return 0, false
 	}
-	return next.state, ok
+	f.expanded, f.chosen = f.chosen[0].state, f.chosen[1:]
+	return f.expanded, true
+}
+
+// choose takes states out of the heap ahead of their turn, so that other cores can be told which come next.
+// Each has at least half the flow of the very next.
+func (f *flow) choose() {
+	for len(f.waiting.items) > 0 && len(f.chosen) <= f.window {
+		if best := f.waiting.items[0].probability; len(f.chosen) > 0 && best.Add(best).Less(f.chosen[0].probability) {
+			return
+		}
+		next, _ := f.waiting.take()
+		f.chosen, f.roles[next.state], f.held[next.state] = append(f.chosen, next), chosen, next.probability
+	}
 }
 
 func (f *flow) Upcoming(states []int, most int) []int {
-	for _, c := range f.waiting.items[:min(most, len(f.waiting.items))] {
-		states = append(states, c.state)
+	for _, candidates := range [...][]candidate{f.chosen, f.waiting.items} {
+		candidates = candidates[:min(most, len(candidates))]
+		most -= len(candidates)
+		for _, c := range candidates {
+			states = append(states, c.state)
+		}
 	}
 	return states
+}
+
+// arrived returns the probability that has come to the states that wait.
+func (f *flow) arrived() wide.Float {
+	sum := f.waiting.total()
+	for _, c := range f.chosen {
+		sum = sum.Add(f.held[c.state])
+	}
+	return sum
 }
 
 func (f *flow) Unexplored() (lower, upper float64) {
@@ -96,7 +125,7 @@ func (f *flow) Unexplored() (lower, upper float64) {
 	if f.choices {
 		return 0, 1
 	}
-	return estimate(f.waiting.total().Add(f.lost), f.underWay(), f.initial)
+	return estimate(f.arrived().Add(f.lost), f.underWay(), f.initial)
 }
 
 // estimate brackets the unexplored probability by the flow that has arrived at unexplored
@@ -160,8 +189,11 @@ func (f *flow) extendPaths(state int) {
 	path := f.held[state]
 	f.held[state], f.roles[state] = wide.Float{}, drained
 	for i, target := range targets {
-		if f.roles[target] == waiting {
-			f.waiting.raiseTo(int(target), path.Mul(f.fractions[probabilities[i]]))
+		switch longer := path.Mul(f.fractions[probabilities[i]]); {
+		case f.roles[target] == waiting:
+			f.waiting.raiseTo(int(target), longer)
+		case f.roles[target] == chosen && f.held[target].Less(longer):
+			f.held[target] = longer
 		}
 	}
 }
