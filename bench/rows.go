@@ -152,14 +152,14 @@ func (b *bench) decisionRows() []row {
 // continuousRows are continuous-time chains. The values are published ones, known to within a share of
 // themselves. That of tandem is from a separate uniformisation, and that of polling.15 has six digits.
 func (b *bench) continuousRows() []row {
-	against := func(name, file, constants, property string, value, share float64) row {
+	against := func(name, file, constants, property string, value, share float64, method ...string) row {
 		family, _, _ := strings.Cut(file, ".")
 		q := b.inSuite("ctmc/"+family+"/"+file+".prism", constants, property, value)
 		ours := b.solve(q)
 		ours.check = holdsWithin(value, share)
 		r := row{name: "ctmc-" + name, problem: strings.TrimSpace(file+" "+constants) + ", `" + property + "`", entrants: []entrant{ours}, speed: 2}
 		for _, engine := range []string{"-sparse", "-hybrid", "-explicit"} {
-			r.entrants = append(r.entrants, b.askPRISM(q, engine))
+			r.entrants = append(r.entrants, b.askPRISM(q, append([]string{engine}, method...)...))
 		}
 		return r
 	}
@@ -167,7 +167,8 @@ func (b *bench) continuousRows() []row {
 		against("cluster-steady", "cluster", size(b, "N=128", "N=2"), `S=? [ "premium" ]`, size(b, 0.9979378911, 0.9999615335623628), 3e-10),
 		against("cluster-time", "cluster", "N=64", `R{"time_not_min"}=? [ C<=2000 ]`, 0.00421944377, 5e-8),
 		against("tandem", "tandem", size(b, "c=511", "c=5"), "P=? [ F<=0.2 sc=c ]", size(b, 5.776170367347692e-07, 0.3352605618624793), 1e-10),
-		against("kanban", "kanban", size(b, "t=5", "t=1"), `R{"throughput"}=? [ S ]`, size(b, 0.3071247593, 0.0925846346333826), 3e-10),
+		// PRISM's default, Jacobi's method, never converges on kanban.
+		against("kanban", "kanban", size(b, "t=5", "t=1"), `R{"throughput"}=? [ S ]`, size(b, 0.3071247593, 0.0925846346333826), 3e-10, "-gs"),
 		against("polling", size(b, "polling.15", "polling.3"), "", "P=? [ !(s=2 & a=1) U (s=1 & a=1) ]", size(b, 0.54, 0.5214543254248217), 1e-6),
 	}
 }

@@ -3,6 +3,8 @@ package digraph
 import (
 	"iter"
 	"slices"
+
+	"github.com/odds/odds/internal/sys/huge"
 )
 
 func sole(states iter.Seq[int]) (state int32, alone bool) {
@@ -15,10 +17,12 @@ func sole(states iter.Seq[int]) (state int32, alone bool) {
 	return state, alone
 }
 
-// oneComponent returns the states of a large set if it soon shows that they can all reach one of them, from which they
-// were all found. Sweeps read memory in order, and so beat a search several times over.
+// oneComponent returns the states of a large set if it soon shows that they can all reach the one from which they were found.
+//
+// Most states lead straight to an earlier one, and so in the end to a root, which leads to none. It is enough that the roots
+// are one component. Finding them reads memory in order, and so beats a search several times over.
 func (g Graph) oneComponent(found Set, start int32, stop func(int32) bool) []int32 {
-	const fewStates, mostPasses = 1 << 16, 8
+	const fewStates, statesPerRoot = 1 << 16, 4
 	if found.Len() < fewStates {
 		return nil
 	}
@@ -30,35 +34,45 @@ func (g Graph) oneComponent(found Set, start int32, stop func(int32) bool) []int
 	if stop(last) || !slices.ContainsFunc(g.targets(last), func(target int32) bool { return target != last }) {
 		return nil
 	}
-	states := make([]int32, 0, found.Len())
+	var roots []int32
+	states, rootOf := huge.Make[int32](found.Len())[:0], huge.Make[int32](g.Len())
+	mostRoots := cap(states) / statesPerRoot
 	for state := range last + 1 {
-		if found.Has(state) {
-			if stop(state) {
-				return nil
-			}
-			states = append(states, state)
+		if !found.Has(state) {
+			continue
 		}
-	}
-	returns := newSet(g.Len())
-	returns.add(start)
-	left := slices.Clone(states)
-	for budget := mostPasses * len(states); len(left) > 0; slices.Reverse(left) {
-		before := len(left)
-		left = slices.DeleteFunc(left, func(state int32) bool {
-			for _, target := range g.targets(state) {
-				if returns.Has(target) {
-					returns.add(state)
-					return true
-				}
-			}
-			return false
-		})
-		budget -= before
-		if len(left) == before || budget < len(left) {
+		if stop(state) || len(roots) > mostRoots {
 			return nil
 		}
+		states = append(states, state)
+		earliest := state
+		for _, target := range g.targets(state) {
+			earliest = min(earliest, target)
+		}
+		if earliest < state && state != start {
+			rootOf[state] = rootOf[earliest]
+		} else {
+			rootOf[state], roots = int32(len(roots)), append(roots, state)
+		}
+	}
+	components := 0
+	g.among(roots, rootOf).AllComponents(func([]int32) { components++ })
+	if components > 1 {
+		return nil
 	}
 	return states
+}
+
+// among returns the graph of some roots, in which a transition goes on to the root of its target.
+func (g Graph) among(roots, rootOf []int32) Graph {
+	small := Graph{RowStart: []int{0}}
+	for _, root := range roots {
+		for _, target := range g.targets(root) {
+			small.Target = append(huge.Grow(small.Target, 1), rootOf[target])
+		}
+		small.RowStart = append(small.RowStart, len(small.Target))
+	}
+	return small
 }
 
 func (g Graph) targets(state int32) []int32 { return g.Target[g.RowStart[state]:g.RowStart[state+1]] }

@@ -51,7 +51,7 @@ func (s *Solver) enclose(ctx context.Context, pay payments, precision float64, r
 		lower, upper = s.bounds(pay, h, false)
 		return (upper - lower) / (precision * max(lower, precision*upper))
 	}
-	if !k.improve(ctx, excess) {
+	if !k.improve(ctx, precision, excess) {
 		return 0, 0, false
 	}
 	if lower > 0 && upper-lower <= precision*lower {

@@ -98,15 +98,15 @@ func isFinite(x float64) bool { return math.Abs(x) < math.MaxFloat64 }
 
 // improve moves h until the bounds are narrow or it can do no more. It calls check from time to time,
 // and last of all, for how many times too wide the bounds are. It reports false if it is too slow.
-func (k *search) improve(ctx context.Context, check func() (excess float64)) bool {
+func (k *search) improve(ctx context.Context, precision float64, check func() (excess float64)) bool {
 	const (
 		patience   = 100 // steps in which the residual must halve
 		mostSteps  = 2000
-		firstCheck = 1e-6 // of the first residual
+		firstCheck = 0.05 // of the first residual, times the precision
 		floor      = 1e-12
 	)
 	first := k.norm
-	goal, best, stalled := first*firstCheck, first, 0
+	goal, best, stalled := first*max(firstCheck*precision, floor), first, 0
 	for step := 0; step < mostSteps && stalled < patience && ctx.Err() == nil; step++ {
 		if !k.step() {
 			check()
