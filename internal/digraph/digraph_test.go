@@ -97,7 +97,7 @@ func TestSort(t *testing.T) {
 	})
 }
 
-// A large ring with chords, most of which go back, is one component, until one of its states stops or is left no way out.
+// A large ring with chords, some of which go back, is one component, until one of its states stops or is left no way out.
 func TestLargeGraphsThatAreNearlyOneComponent(t *testing.T) {
 	const n, odd = 1 << 17, 12345
 	for _, c := range []struct {
@@ -109,13 +109,13 @@ func TestLargeGraphsThatAreNearlyOneComponent(t *testing.T) {
 			if c.trapped && state == odd {
 				g.Target = append(g.Target, state)
 			} else {
-				g.Target = append(g.Target, (state+1)%n, (state+2)%n, state-state%8)
+				g.Target = append(g.Target, (state+1)%n, (state+2)%n, (state+8)%n, state-state%8)
 			}
 			g.RowStart = append(g.RowStart, len(g.Target))
 		}
 		stop := func(state int32) bool { return c.stops && state == odd }
-		found, _ := g.Reachable(t.Context(), slices.Values([]int{7}), stop)
-		if isOne := g.oneComponent(found, 7, stop) != nil; isOne != (c.components == 1) {
+		found, _ := g.Reachable(t.Context(), slices.Values([]int{0}), stop)
+		if isOne := g.oneComponent(found, 0, stop) != nil; isOne != (c.components == 1) {
 			t.Errorf("%+v: the short cut finds one component: %v", c, isOne)
 		}
 		components, states := 0, 0

@@ -47,10 +47,10 @@ func setOf(states int, members ...int) *label.Set {
 
 var usual = Options{Precision: 1e-6, Workers: 2}
 
-// wantNear allows for the error of the oracle.
+// wantNear allows for the error of the oracle. An answer that underflows has no relative precision.
 func wantNear(t *testing.T, name string, got wide.Interval, want, allowed float64) {
 	t.Helper()
-	if lower, upper := got.Float64(); lower > want+allowed || upper < want-allowed || !got.Within(usual.Precision) {
+	if lower, upper := got.Float64(); lower > want+allowed || upper < want-allowed || !got.Within(usual.Precision) && upper > 1e-300 {
 		t.Errorf("%s is [%.15g, %.15g], want %.15g", name, lower, upper, want)
 	}
 }
@@ -126,8 +126,9 @@ func threeQuestions(chain *sparse.Matrix, time *big.Rat) []Problem {
 	return []Problem{final, reach, sum}
 }
 
-// exponential returns the first row of exp(time·Q). A last column collects the reward of states.
-func exponential(p Problem) []float64 {
+// exponential returns the first row of exp(time·Q). A last column collects the reward of states. The error
+// in that column grows with the norm of time·Q, and can even make it negative.
+func exponential(p Problem) (row []float64, norm float64) {
 	n := p.Moving.Len()
 	q := mat.NewDense(n+1, n+1, nil)
 	for state := range p.Moving.All() {
@@ -143,7 +144,7 @@ func exponential(p Problem) []float64 {
 	q.Scale(time, q)
 	var result mat.Dense
 	result.Exp(q)
-	return result.RawRowView(0)
+	return result.RawRowView(0), mat.Norm(q, 1)
 }
 
 func TestRandomChainsAgreeWithTheMatrixExponential(t *testing.T) {
@@ -157,13 +158,17 @@ func TestRandomChainsAgreeWithTheMatrixExponential(t *testing.T) {
 			return row
 		})
 		for i, p := range threeQuestions(chain, big.NewRat(1+random.Int64N(300), []int64{1, 100}[random.IntN(2)])) {
-			want := exponential(p)[[]int{n - 1, n - 1, n}[i]]
+			row, norm := exponential(p)
+			want, noise := row[n-1], 1e-14
+			if p.Reward.State != nil {
+				want, noise = row[n], noise+2e-14*norm
+			}
 			values := byEachMethod(t, p)
-			if values == nil && math.Abs(want) > 1e-12 {
+			if values == nil && math.Abs(want) > max(1e-12, noise) {
 				t.Errorf("trial %d, question %d is 0, want %g", trial, i, want)
 			}
 			for method, got := range values {
-				wantNear(t, fmt.Sprint("trial ", trial, ", question ", i, " by ", method), got, want, 1e-10*math.Abs(want)+1e-14)
+				wantNear(t, fmt.Sprint("trial ", trial, ", question ", i, " by ", method), got, want, 1e-10*math.Abs(want)+noise)
 			}
 		}
 	}
