@@ -54,11 +54,14 @@ func TestAnswersAreJudged(t *testing.T) {
 func TestOnlyABeatenRivalIsStopped(t *testing.T) {
 	ours, quick, next := &timing{seconds: []float64{1}}, &timing{seconds: []float64{3}}, &timing{}
 	r := result{timings: []*timing{ours, quick, next}}
-	if got := r.patience(next); got != 3*time.Second {
+	if got := r.patience(next, time.Minute); got != 3*time.Second {
 		t.Errorf("the second rival gets %v", got)
 	}
+	if got := r.patience(next, time.Second); got != time.Second {
+		t.Errorf("under a limit, it gets %v", got)
+	}
 	r.share = 0.2
-	if r.patience(ours) < time.Hour || r.patience(quick) < time.Hour || r.patience(next) < time.Hour {
+	if r.patience(ours, time.Minute) < time.Hour || r.patience(quick, time.Minute) < time.Hour || r.patience(next, time.Minute) < time.Hour {
 		t.Error("an entrant whose memory counts is stopped")
 	}
 }
@@ -69,17 +72,21 @@ func TestTheTable(t *testing.T) {
 	}
 	wrong := timed("odds", 5, 1, 1)
 	wrong.err = errors.New("WRONG")
+	stopped := timed("slow", 0, 0, 60)
+	stopped.unfinished = true
 	report := (&bench{}).report([]result{
 		{row{problem: "a", speed: 8, share: 0.2}, []*timing{timed("odds", 1000, 300, 9, 2, 1), timed("best", 0, 50, 20), timed("big", 0, 1000, 30)}},
 		{row{problem: "b", speed: 1.0 / 3}, []*timing{timed("odds", 5, 1, 4), timed("floor", 5, 1, 1)}},
 		{row{problem: "c", speed: 1 / 1.5, perState: true, leastStates: 99, mostMegabytes: 9}, []*timing{timed("odds", 100, 8, 12), timed("tenth", 10, 1, 1)}},
 		{row{problem: "d", speed: 1}, []*timing{wrong, timed("peer", 0, 1, 50)}},
+		{row{problem: "e", speed: 2}, []*timing{timed("odds", 5, 1, 4), stopped}},
 	})
 	for _, want := range []string{
 		"| a | 1,000 | 2.00 | 300 | best | 20.0 | 1,000 (big) | 10.0× as fast | ≥ 8: met | 0.300 | ≤ 0.2: **missed** |",
 		"| 4.00× its time | ≤ 3: **missed** |",
 		"| 1.20× its time a state | ≤ 1.5: met |  | over 99 states in 9 MB: met |",
 		"| d |  |  |  | peer | 50.0 | 1 |  |  |  |  |",
+		"| slow | over 60.0 |  | over 15.0× as fast | ≥ 2: met |",
 		"- d: odds **failed**: `` WRONG ``",
 	} {
 		if !strings.Contains(report, want) {

@@ -19,6 +19,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -28,6 +29,7 @@ const module = "github.com/odds/odds"
 type options struct {
 	jpf, jdk, prism, spinFile, suite string
 	runs, peerRuns                   int
+	peerLimit                        time.Duration
 	only                             string
 	small, huge, list                bool
 }
@@ -42,6 +44,7 @@ func main() {
 	pflag.StringVar(&o.suite, "suite", "", "the `FOLDER` of the benchmark set that has dtmc/nand/nand.prism")
 	pflag.IntVar(&o.runs, "runs", 5, "how many times to run odds and the floor")
 	pflag.IntVar(&o.peerRuns, "peer-runs", 1, "how many times to run Java PathFinder, PRISM and the huge rows")
+	pflag.DurationVar(&o.peerLimit, "peer-limit", 10*time.Minute, "stop a peer after this `TIME`, and give the ratio as a bound")
 	pflag.StringVar(&o.only, "only", "", "run only the rows whose names match this `REGEXP`")
 	pflag.BoolVar(&o.huge, "huge", false, "add the rows of 100 million states in 12 GB, and of a billion in 2 GB")
 	pflag.BoolVar(&o.small, "small", false, "use small sizes, to try the set-up; the targets do not apply")
@@ -103,8 +106,8 @@ func run(ctx context.Context, o options, out io.Writer) error {
 
 // resolve catches a mistyped path before a long run, and makes each absolute.
 func (o *options) resolve() (err error) {
-	if o.runs < 1 || o.peerRuns < 1 {
-		return errors.New("--runs and --peer-runs must be at least 1")
+	if o.runs < 1 || o.peerRuns < 1 || o.peerLimit <= 0 {
+		return errors.New("--runs, --peer-runs and --peer-limit must be positive")
 	}
 	for _, given := range []struct {
 		flag   string

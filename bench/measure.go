@@ -51,10 +51,11 @@ type finding struct {
 type timing struct {
 	entrant
 	finding
-	seconds   []float64
-	megabytes float64 // the largest peak; 0 where the system does not say
-	err       error
-	beaten    bool // it was stopped, as another rival is quicker
+	seconds    []float64
+	megabytes  float64 // the largest peak; 0 where the system does not say
+	err        error
+	beaten     bool // it was stopped, as another rival is quicker
+	unfinished bool // it was stopped at the limit, which stands for its time
 }
 
 func (t *timing) measured() bool { return t.err == nil && len(t.seconds) > 0 }
@@ -75,10 +76,9 @@ func (r result) failed() bool {
 }
 
 // patience is how long an entrant may take. Unless memory is compared, a rival need not outlast one that has finished.
-func (r result) patience(t *timing) time.Duration {
-	limit := 24 * time.Hour
+func (r result) patience(t *timing, limit time.Duration) time.Duration {
 	if r.share > 0 || t == r.timings[0] || t.measured() {
-		return limit
+		return 24 * time.Hour
 	}
 	for _, rival := range r.timings[1:] {
 		if rival.measured() {
@@ -136,11 +136,16 @@ func (b *bench) measure(r row) result {
 	}
 	for turn := range most {
 		for _, t := range measured.timings {
-			if turn < t.runs && t.needs == "" && t.err == nil && b.ctx.Err() == nil {
-				ctx, cancel := context.WithTimeout(b.ctx, measured.patience(t))
-				t.err = b.time(ctx, t)
-				t.beaten = t.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
-				cancel()
+			if turn >= t.runs || t.needs != "" || t.err != nil || t.unfinished || b.ctx.Err() != nil {
+				continue
+			}
+			patience := measured.patience(t, b.peerLimit)
+			ctx, cancel := context.WithTimeout(b.ctx, patience)
+			t.err = b.time(ctx, t)
+			t.beaten = t.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
+			cancel()
+			if t.beaten && patience == b.peerLimit {
+				t.seconds, t.unfinished, t.beaten, t.err = []float64{patience.Seconds()}, true, false, nil
 			}
 		}
 		measured.timings = slices.DeleteFunc(measured.timings, func(t *timing) bool { return t.beaten })

@@ -37,7 +37,7 @@ func (b *bench) meanSpeeds(results []result) (notes []string) {
 	for _, target := range meanTargets {
 		var speeds []float64
 		for _, r := range results {
-			if speed, ok := r.speedUp(); ok && strings.HasPrefix(r.name, target.prefix) {
+			if speed, ok := r.speedUp(); ok && !r.quickest().unfinished && strings.HasPrefix(r.name, target.prefix) {
 				speeds = append(speeds, speed)
 			}
 		}
@@ -96,6 +96,9 @@ func (r result) cells(judged bool) []string {
 		}
 		if r.perState {
 			speed += " a state"
+		}
+		if rival.unfinished {
+			itsSeconds, speed = "over "+itsSeconds, "over "+speed
 		}
 		if r.share > 0 && last.megabytes > 0 {
 			share = fmt.Sprintf("%.3f", ours.megabytes/last.megabytes)
