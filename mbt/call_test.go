@@ -84,8 +84,8 @@ func TestMistakesInCallsAndValuesAreNamed(t *testing.T) {
 		"is known only to Do and Require": func(m *mbt.Model[int]) {
 			m.Call("a").Reply("b", mbt.Where("n", anything)).When(func(_ int, e mbt.Event) bool { return e.Int("n") > 0 })
 		},
-		"each above 0":            func(m *mbt.Model[int]) { m.Wait(0) },
-		"Within is for an output": func(m *mbt.Model[int]) { m.Input("a").Within(1) },
+		"each above 0":    func(m *mbt.Model[int]) { m.Wait(0) },
+		"can have Within": func(m *mbt.Model[int]) { m.Input("a").Within(1) },
 	} {
 		m := mbt.New("wrong", 0)
 		build(m)

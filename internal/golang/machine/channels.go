@@ -18,7 +18,7 @@ type (
 		first, last    Pointer
 		len, cap       int64 // only cap can be lazy
 		closed         bool
-		bubble         int32
+		_              int32 // bubble
 		origin         int64
 		timer, waiting Pointer
 	}
@@ -27,7 +27,7 @@ type (
 		previous      Pointer
 		index         int64
 		channel, sent Pointer
-		wanted        bool
+		_             bool // wanted
 		waiter, next  Pointer
 		site          int64
 	}

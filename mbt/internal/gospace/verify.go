@@ -40,7 +40,7 @@ func verifyRole(d *spec.Definition, a *spec.Action) error {
 	first := d.Named(a.Name)
 	switch {
 	case first != a && (a.IsWait || first.IsWait):
-		return errors.New("Wait adds an input of that name, and a model has only one")
+		return errors.New("a model has only one Wait, which adds an input of that name")
 	case first != a && (a.IsCall || first.IsCall):
 		return errors.New("a call cannot share its name; give the one Call several replies")
 	case a.IsCall && !slices.ContainsFunc(d.Actions, func(reply *spec.Action) bool { return reply.Call == a }):
@@ -67,11 +67,11 @@ func verifyAction(a *spec.Action, stateType reflect.Type) error {
 	case a.Kind == event.Input && a.Optional:
 		return errors.New("only the system's actions can be Optional")
 	case a.Kind != event.Input && (a.Anytime || a.Combined):
-		return errors.New("Anytime and Combine are for inputs")
+		return errors.New("only an input can have Anytime or Combine")
 	case a.Kind != event.Output && len(a.Requirements) > 0:
 		return errors.New("only an output can break a rule; use When")
 	case a.Within != nil && (a.Kind != event.Output || a.Optional || *a.Within < 0):
-		return errors.New("Within is for an output that is not Optional, and must not be negative")
+		return errors.New("only an output that is not Optional can have Within, which must not be negative")
 	case a.Combined && a.Strength < 1:
 		return errors.New("the strength of Combine must be at least 1")
 	case slices.ContainsFunc(a.Requirements, func(r spec.Requirement) bool { return r.Rule.Name == "" }):
