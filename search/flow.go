@@ -89,7 +89,7 @@ func (f *flow) Pop() (int, bool) {
 }
 
 // choose takes states out of the heap ahead of their turn, so that other cores can be told which come next.
-// Each has at least half the flow of the very next.
+// It takes only those with at least half the flow of the next to be popped.
 func (f *flow) choose() {
 	for len(f.waiting.items) > 0 && len(f.chosen) <= f.window {
 		if best := f.waiting.items[0].probability; len(f.chosen) > 0 && best.Add(best).Less(f.chosen[0].probability) {

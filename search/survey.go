@@ -4,8 +4,8 @@ import "github.com/odds/odds/internal/num/wide"
 
 const surveySweeps = 2
 
-// trifle is a probability that cannot add up to anything, even if every state holds it.
-var trifle = wide.New(0x1p-64)
+// leastSwept is so small a probability that it would not matter if every state kept that much.
+var leastSwept = wide.New(0x1p-64)
 
 // A survey says where the probability lies after a few sweeps over the graph.
 type survey struct {
@@ -17,7 +17,7 @@ type survey struct {
 
 // survey first leaves what is negligible where it is. In a chain that mixes slowly that is enough, and spares most states a visit.
 func (a *adaptive) survey() survey {
-	s := a.surveyAbove(trifle)
+	s := a.surveyAbove(leastSwept)
 	if s.rough && !a.mixesSlowly(s) {
 		return a.surveyAbove(wide.Float{})
 	}

@@ -132,7 +132,7 @@ func (e *expansion) follow() {
 			e.followEven()
 		}
 	}
-	if e.part < e.end { // no part has run, or none will
+	if e.part < e.end { // the branch is not even, or the rest is refused as too costly
 		e.followAny()
 	}
 }

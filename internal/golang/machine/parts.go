@@ -2,9 +2,9 @@ package machine
 
 import "github.com/odds/odds/internal/golang/code"
 
-// Most branches are even: their parts are equally likely, and differ only in some words of the
-// state. So is a small draw, and a wide one of which each value is tried. Rewind, Choose and Run
-// allow for far more, and would take longer than many a program does between two draws.
+// A branch is even if its parts are equally likely, and differ only in some words of the state.
+// That holds for a small draw, and often for a wide one of which each value is tried. This file takes
+// such parts directly. The general way, by Rewind, Choose and Run, often costs more than the program's own work.
 
 // A placeOfPart is some bytes of the held state, which are to be those of constant + slope*part.
 type placeOfPart struct {
